@@ -1,0 +1,12 @@
+import { languages, type TextDocument } from "vscode";
+
+// Files are chosen by name, because the language id of a .tf file depends on which other
+// extensions are installed, and .tf.json shares its id with all other JSON.
+export const documentSelector = [
+  { scheme: "file", pattern: "**/*.{tf,tfvars,tofu,tftpl}" },
+  { scheme: "file", pattern: "**/*.{tf,tfvars,tofu}.json" },
+];
+
+export function isServed(document: TextDocument): boolean {
+  return languages.match(documentSelector, document) > 0;
+}

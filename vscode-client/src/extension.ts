@@ -1,0 +1,49 @@
+import { commands, type ExtensionContext, type TextDocument, window, workspace } from "vscode";
+import { isServed } from "./documents";
+import { yieldToOpenTofu } from "./opentofu";
+import { Server } from "./server";
+import { StatusItem } from "./status";
+
+let running: Server | undefined;
+
+export function activate(context: ExtensionContext): void {
+  const log = window.createOutputChannel("tfls", { log: true });
+  const server = new Server(context.extensionPath, log);
+  const status = new StatusItem(server);
+  running = server;
+
+  const onOpen = (document: TextDocument) => {
+    if (!isServed(document)) return;
+    yieldToOpenTofu(document, context.extension.id);
+    // Any JSON file activates the extension, so the server waits for a file that it serves.
+    if (server.state === "idle") server.restart();
+  };
+  const restartIfStarted = () => {
+    if (server.state !== "idle") server.restart();
+  };
+
+  context.subscriptions.push(
+    log,
+    status,
+    commands.registerCommand("tfls.restart", () => server.restart()),
+    commands.registerCommand("tfls.showLog", () => log.show()),
+    server.onDidChangeState(() => status.refresh()),
+    window.onDidChangeActiveTextEditor(() => status.refresh()),
+    workspace.onDidSaveTextDocument(() => status.refresh()),
+    workspace.onDidOpenTextDocument(onOpen),
+    workspace.onDidGrantWorkspaceTrust(restartIfStarted),
+    workspace.onDidChangeConfiguration(async (event) => {
+      if (event.affectsConfiguration("tfls.serverCommand")) {
+        restartIfStarted();
+      } else if (event.affectsConfiguration("tfls")) {
+        await server.sendSettings();
+        await status.refresh();
+      }
+    }),
+  );
+  workspace.textDocuments.forEach(onOpen);
+}
+
+export async function deactivate(): Promise<void> {
+  await running?.stop();
+}

@@ -1,0 +1,125 @@
+import { createInterface } from "node:readline";
+import type { Readable } from "node:stream";
+import { setTimeout as delay } from "node:timers/promises";
+import { EventEmitter, type LogOutputChannel, type Uri, workspace } from "vscode";
+import {
+  DidChangeConfigurationNotification,
+  LanguageClient,
+  State,
+} from "vscode-languageclient/node";
+import { type Discovery, findServer } from "./discovery";
+import { documentSelector } from "./documents";
+import { explainMissingServer } from "./installation";
+import { serverCommand, serverSettings } from "./settings";
+
+export type ServerState = "idle" | "starting" | "running" | "stopped";
+
+export interface TerraformVersion {
+  version: string;
+  source: string;
+}
+
+const START_PATIENCE_MS = 10_000;
+
+export class Server {
+  state: ServerState = "idle";
+  private readonly stateChanged = new EventEmitter<void>();
+  readonly onDidChangeState = this.stateChanged.event;
+  private client: LanguageClient | undefined;
+  private queue = Promise.resolve();
+
+  constructor(
+    private readonly extensionPath: string,
+    private readonly log: LogOutputChannel,
+  ) {}
+
+  restart(): Promise<void> {
+    this.setState("starting");
+    this.stop();
+    return this.enqueue(() => this.start());
+  }
+
+  stop(): Promise<void> {
+    return this.enqueue(async () => {
+      const client = this.client;
+      this.client = undefined;
+      await client?.dispose();
+    });
+  }
+
+  sendSettings(): Promise<void> {
+    return this.enqueue(async () => {
+      if (!this.client?.isRunning()) return;
+      await this.client.sendNotification(DidChangeConfigurationNotification.type, {
+        settings: { tfls: serverSettings() },
+      });
+    });
+  }
+
+  async terraformVersion(document: Uri): Promise<TerraformVersion | null> {
+    if (!this.client?.isRunning()) return null;
+    const uri = this.client.code2ProtocolConverter.asUri(document);
+    try {
+      return await this.client.sendRequest("tfls/terraformVersion", { uri });
+    } catch (error) {
+      this.log.warn(`Asking for the Terraform version failed: ${error}`);
+      return null;
+    }
+  }
+
+  private async start(): Promise<void> {
+    this.setState("starting");
+    const discovery = await findServer(serverCommand(), {
+      trusted: workspace.isTrusted,
+      folders: (workspace.workspaceFolders ?? []).map((folder) => folder.uri.fsPath),
+      extensionPath: this.extensionPath,
+      env: process.env,
+    });
+    if (discovery.kind !== "found") {
+      this.setState("stopped");
+      void explainMissingServer(discovery, this.log);
+      return;
+    }
+    const client = createClient(discovery, this.log);
+    this.client = client;
+    client.onDidChangeState(({ newState }) => {
+      if (this.client !== client) return;
+      if (newState === State.Running) this.setState("running");
+      else this.setState(newState === State.Starting ? "starting" : "stopped");
+    });
+    // A server that never answers must not hold up the restart that would replace it.
+    await Promise.race([client.start(), delay(START_PATIENCE_MS, undefined, { ref: false })]);
+  }
+
+  // Granting trust can change the command too, and two restarts at once would leak a process.
+  private enqueue(step: () => Promise<void>): Promise<void> {
+    this.queue = this.queue.then(step).catch((error) => this.log.error(String(error)));
+    return this.queue;
+  }
+
+  private setState(state: ServerState): void {
+    this.state = state;
+    this.stateChanged.fire();
+  }
+}
+
+function createClient(
+  { program, args, environment, version }: Extract<Discovery, { kind: "found" }>,
+  log: LogOutputChannel,
+): LanguageClient {
+  log.info(`Starting tfls ${version}: ${[program, ...args, "serve"].join(" ")}`);
+  // The server logs to stderr, every line of which the client would otherwise label an error.
+  const logLines = (input: Readable) =>
+    createInterface({ input }).on("line", (line) => log.info(line));
+  return new LanguageClient(
+    "tfls",
+    "tfls",
+    { command: program, args: [...args, "serve"], options: environment },
+    {
+      documentSelector,
+      initializationOptions: serverSettings,
+      outputChannel: log,
+      stdioOptions: { stdout: logLines, stderr: logLines },
+    },
+  );
+}

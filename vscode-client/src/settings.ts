@@ -1,0 +1,21 @@
+import { workspace } from "vscode";
+
+export function serverCommand(): unknown {
+  return workspace.getConfiguration("tfls").get("serverCommand", []);
+}
+
+export function serverSettings() {
+  const settings = workspace.getConfiguration("tfls");
+  return {
+    terraformVersion: settings.get("terraformVersion", ""),
+    schemas: settings.get("schemas", ""),
+    // Even the user's own command would run the providers that the workspace names.
+    schemaCommand: workspace.isTrusted ? settings.get("schemaCommand", "") : "",
+    inlayHints: {
+      locals: settings.get("inlayHints.locals", true),
+      outputs: settings.get("inlayHints.outputs", true),
+      forVariables: settings.get("inlayHints.forVariables", true),
+      conversions: settings.get("inlayHints.conversions", true),
+    },
+  };
+}
