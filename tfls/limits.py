@@ -1,0 +1,19 @@
+"""The bounds that keep any input from hanging tfls or exhausting its memory. `docs/limits.md` explains each."""
+
+FILE_BYTES = 32 * 1024 * 1024
+DATA_FILE_BYTES = 2 * 1024 * 1024
+NESTING_DEPTH = 100
+CHAINED_TERMS = 2000
+
+VALUE_SIZE = 50_000
+VALUE_DEPTH = 64
+CONSTANT_LENGTH = 1_000_000
+UNROLLED_STEPS = 5000
+KNOWN_ELEMENTS = 1024
+
+TEMPLATE_DEPTH = 8
+MODULE_DEPTH = 32
+SPECIALIZED_MODULE_DEPTH = 3
+
+# The deepest tree that the limits above allow needs this many Python frames.
+PYTHON_FRAMES = 20_000

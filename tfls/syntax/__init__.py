@@ -1,0 +1,1 @@
+"""Text to trees: native syntax, the 0.11 dialect, JSON and templates. Knows nothing of types."""

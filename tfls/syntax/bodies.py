@@ -1,0 +1,169 @@
+"""Cuts native syntax into blocks and attributes, so that a mistake costs one attribute and no more."""
+
+import re
+from typing import cast
+
+from tfls import limits
+from tfls.syntax.expressions import INLINE_TRIVIA, NAME, Scanner
+from tfls.syntax.source import Anchor, SourceFile
+from tfls.syntax.tree import Attribute, Block, Invalid, Item, Node, ParseError, Remark, Word
+
+_KEY = re.compile(rf"({NAME}){INLINE_TRIVIA}(=(?![=>]))?")
+_LABEL = re.compile(rf'{INLINE_TRIVIA}(?:"((?:[^"\\\n]|\\.)*+)"|({NAME})|(\{{))')
+_LINE_END = re.compile(rf"{INLINE_TRIVIA}(?:[\n#]|//|\Z)")
+_CLOSING_BRACE = re.compile(rf"{INLINE_TRIVIA}\}}")
+_TOP_LEVEL = re.compile(r'(?<=\n)(?:(?:resource|data|variable|output|module|provider) +"|(?:locals|terraform) *\{)')
+_ITEM_OR_BRACE = re.compile(rf'\n([ \t]*+)(?:(\}})|{NAME}(?:[ \t]*+=(?![=>])|(?:[ \t]++"[^"\n]*+")*+[ \t]*+\{{))')
+_INDENT = re.compile(r"[ \t]*")
+_LONGEST_INDENTED_LINE = 10_000
+
+
+class _UnclosedBlockError(Exception):
+    pass
+
+
+class BodyReader:
+    """`unchanged` maps an offset to the item of an earlier reading that still stands there."""
+
+    legacy = False
+
+    def __init__(self, file: SourceFile, unchanged: dict[int, Item]) -> None:
+        self.file = file
+        self.text = file.text
+        self.unchanged = unchanged
+        self.scanner = Scanner(file.text, Anchor(file), self.legacy)
+        self.parents: list[str] = []
+        # Once a block has proved unclosed it is read again, with indentation deciding which brace closes what.
+        self.trusts_indentation = False
+
+    def read(self) -> tuple[tuple[Item, ...], tuple[Remark, ...]]:
+        scanner = self.scanner
+        scanner.position = int(self.text.startswith("\ufeff"))
+        items: list[Item] = []
+        remarks: list[Remark] = []
+        while scanner.skip_trivia():
+            start = scanner.position
+            try:
+                self._next_item(items, remarks, one_line=False)
+            except _UnclosedBlockError:
+                scanner.position, self.trusts_indentation = start, True
+                self.parents.clear()
+                self._next_item(items, remarks, one_line=False)
+                self.trusts_indentation = False
+        return tuple(items), (*remarks, *self._duplicates(items))
+
+    def item(self, start: int) -> Item:
+        key = _KEY.match(self.text, start)
+        if not key:
+            raise self.scanner.unexpected("an attribute or a block", multiline=False)
+        word = Word(self.scanner.anchor, start, key.end(1), key[1])
+        self.scanner.position = key.end()
+        return self.attribute(word) if key[2] else self.block(word)
+
+    def value(self) -> Node:
+        return self.scanner.expression(multiline=False)
+
+    def check_item_end(self, one_line: bool) -> None:
+        if not (_CLOSING_BRACE if one_line else _LINE_END).match(self.text, self.scanner.position):
+            raise self.scanner.unexpected("`}`" if one_line else "a new line", multiline=False)
+
+    def attribute(self, key: Word) -> Attribute:
+        scanner, anchor = self.scanner, key.anchor
+        scanner.references, scanner.remarks, scanner.depth = [], [], 0
+        low = scanner.position
+        try:
+            value = self.value()
+            if self.trusts_indentation and self._took_outer_brace(key, value):
+                raise ParseError("a `{` in this attribute is never closed", value.low, value.low + 1)
+        except ParseError as error:
+            scanner.position = max(self._recovery_point(key.low), low)
+            high = low + len(self.text[low : scanner.position].rstrip())
+            return Attribute(anchor, key.low, high, key, Invalid(anchor, low, high), (), (error.remark(anchor),))
+        return Attribute(anchor, key.low, value.high, key, value, tuple(scanner.references), tuple(scanner.remarks))
+
+    def block(self, keyword: Word) -> Block:
+        scanner, anchor = self.scanner, keyword.anchor
+        labels = []
+        while (label := self.label()) and not label[3]:
+            group = 2 if label[2] else 1
+            labels.append(Word(anchor, *label.span(group), label[group]))
+            scanner.position = label.end()
+        if not label:
+            raise scanner.unexpected("`{`" if labels else "`=` or `{`", multiline=False)
+        if len(self.parents) >= limits.NESTING_DEPTH:
+            raise ParseError(f"nested more than {limits.NESTING_DEPTH} levels deep", keyword.low, keyword.high, "limit")
+        scanner.position = high = label.end()
+        one_line = not _LINE_END.match(self.text, high)
+        items: list[Item] = []
+        remarks: list[Remark] = []
+        self.parents.append(keyword.name)
+        while not self._at_block_end(keyword):
+            self._next_item(items, remarks, one_line)
+            high = scanner.position
+        self.parents.pop()
+        if self.text.startswith("}", scanner.position) and not self._closes_outer_block(keyword):
+            high = scanner.position + 1
+        elif not self.trusts_indentation:
+            raise _UnclosedBlockError
+        elif not any(remark.is_fault for remark in remarks):
+            remarks.append(Remark("malformed", keyword, f"this `{keyword.name}` block is never closed"))
+        scanner.position = high
+        return Block(anchor, keyword.low, high, keyword, (*labels,), (*items,), (*remarks, *self._duplicates(items)))
+
+    def label(self) -> re.Match[str] | None:
+        return _LABEL.match(self.text, self.scanner.position)
+
+    def _next_item(self, items: list[Item], remarks: list[Remark], one_line: bool) -> None:
+        scanner = self.scanner
+        start = scanner.position
+        scanner.anchor = Anchor(self.file)
+        try:
+            if not self.trusts_indentation and (item := self.unchanged.get(start)):
+                _move(item, start - item.start)
+                scanner.position = item.end
+            else:
+                item = self.item(start)
+            items.append(item)
+            remarks += item.remarks
+            if not any(remark.kind in ("malformed", "limit") for remark in item.remarks):
+                self.check_item_end(one_line)
+        except ParseError as error:
+            remarks.append(error.remark(Anchor(self.file)))
+            scanner.position = self._recovery_point(start, after=scanner.position)
+
+    def _at_block_end(self, keyword: Word) -> bool:
+        if self.scanner.skip_trivia() in "}":
+            return True
+        return keyword.name != "check" and bool(_TOP_LEVEL.match(self.text, self.scanner.position))
+
+    def _closes_outer_block(self, keyword: Word) -> bool:
+        return self.trusts_indentation and self._indent(self.scanner.position) < self._indent(keyword.low)
+
+    def _took_outer_brace(self, key: Word, value: Node) -> bool:
+        return self.text[value.high - 1] == "}" and self._indent(value.high - 1) < self._indent(key.low)
+
+    def _recovery_point(self, start: int, after: int = 0) -> int:
+        """The next line that is indented like a neighbour of the item at `start`, or like its block's end."""
+        indent = self._indent(start)
+        for line in _ITEM_OR_BRACE.finditer(self.text, max(start, after)):
+            if len(line[1]) < indent or (len(line[1]) == indent and not line[2]):
+                return line.start()
+        return len(self.text)
+
+    def _indent(self, offset: int) -> int:
+        line_start = self.text.rfind("\n", max(offset - _LONGEST_INDENTED_LINE, 0), offset) + 1
+        return len(cast(re.Match[str], _INDENT.match(self.text, line_start))[0])
+
+    def _duplicates(self, items: list[Item]) -> list[Remark]:
+        keys = [item.key for item in items if isinstance(item, Attribute)]
+        first = {key.name: key for key in reversed(keys)}
+        if self.legacy or len(first) == len(keys):
+            return []
+        return [Remark("malformed", key, f"`{key.name}` is set twice") for key in keys if first[key.name] is not key]
+
+
+def _move(item: Item, distance: int) -> None:
+    if distance:
+        item.anchor.shift += distance
+        for inner in item.items if isinstance(item, Block) else ():
+            _move(inner, distance)

@@ -1,0 +1,133 @@
+"""Gives JSON the meaning that Terraform does: which keys are blocks, and which strings are templates."""
+
+from collections.abc import Iterator
+
+from tfls.syntax import templates
+from tfls.syntax.expressions import Scanner
+from tfls.syntax.json_values import JsonStringAnchor, read_json
+from tfls.syntax.source import SourceFile
+from tfls.syntax.tree import (
+    Attribute,
+    Block,
+    Entry,
+    GetAttr,
+    Invalid,
+    Item,
+    Literal,
+    Node,
+    ObjectOf,
+    ParseError,
+    Remark,
+    TupleOf,
+    Word,
+    string_of,
+    walk,
+)
+
+_LABEL_COUNTS = {
+    **dict.fromkeys(("resource", "data", "ephemeral", "action"), 2),
+    **dict.fromkeys(("variable", "output", "module", "provider", "check", "dynamic", "provisioner"), 1),
+}
+_RESOURCE_BLOCKS = {"lifecycle", "provisioner", "connection", "dynamic"}
+_NESTED_BLOCKS = {
+    **dict.fromkeys(("resource", "data", "ephemeral", "provisioner"), _RESOURCE_BLOCKS),
+    "variable": {"validation"},
+    "output": {"precondition"},
+    "lifecycle": {"precondition", "postcondition"},
+    "check": {"assert", "data"},
+    "dynamic": {"content"},
+    "terraform": {"required_providers"},
+}
+_WITHOUT_PROVIDER_BLOCKS = {"locals", "module", "variable", "output", "terraform"}
+_LITERAL = {("variable", "default"), ("variable", "description"), ("output", "description"), ("module", "source")}
+_EXPRESSIONS = {("variable", "type"), ("output", "type"), ("dynamic", "iterator")}
+
+
+def read_json_body(file: SourceFile, legacy: bool) -> tuple[tuple[Item, ...], tuple[Remark, ...]]:
+    root, remarks = read_json(file)
+    if not isinstance(root, ObjectOf | TupleOf | Invalid):
+        remarks.append(Remark("malformed", root, "a Terraform JSON file holds one object"))
+    lowering = _Lowering(legacy, '"dynamic"' in file.text)
+    members = [entry for entry in _members(root) if string_of(entry.key) != "//"]
+    items: list[Item]
+    if file.path.name.endswith(".tfvars.json"):
+        items = [Attribute(entry.anchor, entry.low, entry.high, _word(entry), entry.value, (), ()) for entry in members]
+    else:
+        items = [block for entry in members for block in lowering.blocks(_word(entry), (), entry)]
+    return tuple(items), (*remarks, *(remark for item in items for remark in item.remarks))
+
+
+class _Lowering:
+    def __init__(self, legacy: bool, mentions_dynamic: bool) -> None:
+        self.legacy = legacy
+        self.mentions_dynamic = mentions_dynamic
+        self.references: list[GetAttr] = []
+        self.remarks: list[Remark] = []
+
+    def blocks(self, keyword: Word, labels: tuple[Word, ...], entry: Entry) -> Iterator[Block]:
+        if len(labels) < _LABEL_COUNTS.get(keyword.name, 0):
+            for member in _members(entry.value):
+                if string_of(member.key) != "//":
+                    yield from self.blocks(keyword, (*labels, _word(member)), member)
+            return
+        for body in entry.value.items if isinstance(entry.value, TupleOf) else (entry.value,):
+            items = [item for member in _members(body) for item in self._items(keyword.name, member)]
+            remarks = tuple(remark for item in items for remark in item.remarks)
+            yield Block(body.anchor, entry.low, body.high, keyword, labels, tuple(items), remarks)
+
+    def _items(self, parent: str, entry: Entry) -> Iterator[Item]:
+        key = _word(entry)
+        if key.name in _NESTED_BLOCKS.get(parent, ()) or self._holds_dynamic_block(parent, entry):
+            yield from self.blocks(key, (), entry)
+            return
+        self.references, self.remarks = [], []
+        value = entry.value
+        if (parent, key.name) in _EXPRESSIONS and isinstance(value, Literal) and isinstance(value.value, str):
+            value = self._read_string(value, as_expression=True)
+        elif key.name != "//" and parent != "terraform" and (parent, key.name) not in _LITERAL:
+            value = self._expression(value)
+        # A comment stays in the tree, where it names a generated block's construct and carries ignore directives.
+        yield Attribute(entry.anchor, entry.low, entry.high, key, value, tuple(self.references), tuple(self.remarks))
+
+    def _holds_dynamic_block(self, parent: str, entry: Entry) -> bool:
+        if not self.mentions_dynamic or parent in _WITHOUT_PROVIDER_BLOCKS:
+            return False
+        return any(
+            isinstance(node, Entry)
+            and string_of(node.key) == "dynamic"
+            and any(string_of(inner.key) == "for_each" for label in _members(node.value) for inner in _members(label.value))
+            for node in walk(entry)
+        )
+
+    def _expression(self, node: Node) -> Node:
+        if isinstance(node, Literal):
+            text = node.value
+            return self._read_string(node) if isinstance(text, str) and ("${" in text or "%{" in text) else node
+        if isinstance(node, TupleOf):
+            node.items = tuple(map(self._expression, node.items))
+        elif isinstance(node, ObjectOf):
+            for entry in node.entries:
+                entry.key, entry.value = self._expression(entry.key), self._expression(entry.value)
+        return node
+
+    def _read_string(self, string: Literal, as_expression: bool = False) -> Node:
+        anchor = JsonStringAnchor(string)
+        scanner = Scanner(anchor.decoded, anchor, self.legacy)
+        try:
+            node = scanner.expression(multiline=True) if as_expression else templates.bare(scanner)
+        except ParseError as error:
+            self.remarks.append(error.remark(anchor))
+            return Invalid(string.anchor, string.low, string.high)
+        self.references += scanner.references
+        self.remarks += scanner.remarks
+        return node
+
+
+def _members(node: Node) -> list[Entry]:
+    """The members of an object, or of every object in an array, which Terraform reads alike."""
+    bodies = node.items if isinstance(node, TupleOf) else (node,)
+    return [entry for body in bodies if isinstance(body, ObjectOf) for entry in body.entries]
+
+
+def _word(entry: Entry) -> Word:
+    return Word(entry.anchor, entry.key.low + 1, entry.key.high - 1, string_of(entry.key) or "")

@@ -1,0 +1,72 @@
+"""Files, and how a node finds its place in one after the text around it has moved."""
+
+import re
+from bisect import bisect_right
+from pathlib import Path
+
+_LINE_BREAK = re.compile(r"\r\n|\r|\n")
+
+
+class Lines:
+    """Converts between offsets and zero-based lines and columns, all counted in characters."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self._starts = [0, *(match.end() for match in _LINE_BREAK.finditer(text))]
+
+    def __len__(self) -> int:
+        return len(self._starts)
+
+    def position(self, offset: int) -> tuple[int, int]:
+        line = bisect_right(self._starts, offset) - 1
+        return line, offset - self._starts[line]
+
+    def start(self, line: int) -> int:
+        return self._starts[line] if line < len(self._starts) else len(self.text)
+
+    def end(self, line: int) -> int:
+        """Where the line's text ends, before its line break."""
+        end = self.start(line + 1)
+        if line + 1 >= len(self._starts):
+            return end
+        return end - 2 if self.text.endswith("\r\n", 0, end) else end - 1
+
+    def line(self, line: int) -> str:
+        return self.text[self.start(line) : self.end(line)]
+
+
+class SourceFile:
+    """One file across its edits: `text` is always the latest."""
+
+    def __init__(self, path: Path, text: str) -> None:
+        self.path = path
+        self.text = text
+        self.is_json = path.suffix == ".json"
+        self._lines: Lines | None = None
+
+    @property
+    def lines(self) -> Lines:
+        if self._lines is None or self._lines.text is not self.text:
+            self._lines = Lines(self.text)
+        return self._lines
+
+
+class Anchor:
+    """Shared by the nodes of one attribute or block header, which an edit elsewhere moves together."""
+
+    __slots__ = ("file", "shift")
+
+    def __init__(self, file: SourceFile) -> None:
+        self.file = file
+        self.shift = 0
+
+    def locate(self, offset: int) -> int:
+        """Where an offset that the scanner saw now lies in the file."""
+        return offset + self.shift
+
+    def excerpt(self, start: int, end: int) -> str:
+        return self.file.text[start + self.shift : end + self.shift]
+
+    def encode(self, text: str) -> str:
+        """How the file must spell `text` here."""
+        return text

@@ -1,0 +1,236 @@
+"""Reads quoted strings, heredocs and bare templates (`.tftpl` files and the strings of `.tf.json`)."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from tfls.syntax import escapes
+from tfls.syntax.tree import (
+    Interpolation,
+    Invalid,
+    Literal,
+    Node,
+    ParseError,
+    Remark,
+    Template,
+    TemplateFor,
+    TemplateForm,
+    TemplateIf,
+    Word,
+)
+
+if TYPE_CHECKING:
+    from tfls.syntax.expressions import Scanner
+
+_PLAIN_STRING = re.compile(r'"([^"\\$%\n]*+)"')
+_SPECIAL = {
+    (True, False): re.compile(r'["\\\n]|\$\$\{|%%\{|[$%]\{'),
+    (False, False): re.compile(r"\r\n|\$\$\{|%%\{|[$%]\{"),
+    (True, True): re.compile(r'["\\\n]|\$\$|\$\{'),
+    (False, True): re.compile(r"\r\n|\$\$|\$\{"),
+}
+_HEREDOC = re.compile(r"<<(-?)([\w-]+)\r?\n")
+_DIRECTIVE = re.compile(r"\s*(if|else|endif|for|endfor)(?![\w-])")
+_LOOP_NAMES = re.compile(r"\s*([^\W\d][\w-]*)(?:\s*,\s*([^\W\d][\w-]*))?\s+in(?![\w-])")
+_INDENT = re.compile(r"(?m)^[ \t]*+(?!\n)")
+
+
+def quoted(scanner: Scanner, low: int) -> Node:
+    if plain := _PLAIN_STRING.match(scanner.text, low):
+        return Literal(scanner.anchor, low, plain.end(), plain[1])
+    reader = _Reader(scanner, "quoted", low, len(scanner.text))
+    parts = reader.read(low + 1)
+    return reader.finish(parts, scanner.position + 1)
+
+
+def heredoc(scanner: Scanner, low: int) -> Node:
+    opening = _HEREDOC.match(scanner.text, low)
+    if not opening:
+        raise ParseError("a heredoc starts with `<<NAME` at the end of a line", low, low + 2)
+    closing = re.compile(rf"(?m)^[^\S\n]*+{re.escape(opening[2])}(?=[^\S\n]*$)").search(scanner.text, opening.end())
+    if not closing:
+        raise ParseError(f"this heredoc is never closed by a line with `{opening[2]}` alone", low, opening.end(2))
+    reader = _Reader(scanner, "heredoc", low, closing.start())
+    parts = reader.read(opening.end())
+    if opening[1]:
+        _remove_indent(parts)
+    return reader.finish(parts, closing.end())
+
+
+def bare(scanner: Scanner) -> Node:
+    """The scanner's whole text, read as a template."""
+    reader = _Reader(scanner, "bare", 0, len(scanner.text))
+    return reader.finish(reader.read(0), len(scanner.text))
+
+
+class _Reader:
+    def __init__(self, scanner: Scanner, form: TemplateForm, low: int, limit: int) -> None:
+        self.scanner = scanner
+        self.form = form
+        self.low = low
+        self.limit = limit
+        self.special = _SPECIAL[form == "quoted", scanner.legacy]
+        self.strips_space = False
+        self.remarks: list[Remark] = []
+
+    def read(self, position: int) -> list[Node]:
+        self.scanner.position = position
+        parts, stray = self._parts()
+        if stray:
+            raise ParseError(f"`%{{ {stray.name} }}` has nothing to close", stray.low, stray.high)
+        return parts
+
+    def finish(self, parts: list[Node], high: int) -> Node:
+        anchor = self.scanner.anchor
+        node: Node
+        match parts:
+            case []:
+                node = Literal(anchor, self.low, high, "")
+            case [Literal(value=value)]:
+                node = Literal(anchor, self.low, high, value)
+            case _:
+                node = Template(anchor, self.low, high, tuple(parts), self.form, self.strips_space)
+        for remark in self.remarks:
+            remark.string = node
+        self.scanner.remarks += self.remarks
+        return node
+
+    def _parts(self) -> tuple[list[Node], Word | None]:
+        """Reads up to the template's end, or up to a directive that closes another, which is returned too."""
+        scanner = self.scanner
+        parts: list[Node] = []
+        while True:
+            start = scanner.position
+            text, opener = self._text()
+            if text:
+                parts.append(Literal(scanner.anchor, start, scanner.position, text))
+            if not opener:
+                return parts, None
+            part = self._sequence(opener)
+            if isinstance(part, Word):
+                return parts, part
+            parts.append(part)
+
+    def _text(self) -> tuple[str, str]:
+        """The decoded text up to the next `${` or `%{`, and which of those it is, if any."""
+        scanner, text = self.scanner, self.scanner.text
+        pieces = []
+        while special := self.special.search(text, scanner.position, self.limit):
+            found, at = special[0], special.start()
+            pieces.append(text[scanner.position : at])
+            scanner.position = at
+            if found == "\n":
+                break
+            if found in ('"', "${", "%{"):
+                return "".join(pieces), "" if found == '"' else found
+            if found == "\\":
+                decoded, scanner.position = escapes.decode(text, at, scanner.legacy)
+                pieces.append(text[at : scanner.position] if decoded is None else decoded)
+                if decoded not in ('"', "\\"):
+                    place = Node(scanner.anchor, at, scanner.position)
+                    self.remarks.append(Remark("invalid-escape" if decoded is None else "escape", place))
+                continue
+            if found == "$${" and text[at - 1 : at] == "$":
+                self.remarks.append(Remark("doubled-dollar", Node(scanner.anchor, at - 1, special.end())))
+            pieces.append(found[1:])
+            scanner.position = special.end()
+        if self.form == "quoted":
+            raise ParseError("this string is not closed on its line", self.low, self.low + 1)
+        pieces.append(text[scanner.position : self.limit])
+        scanner.position = self.limit
+        return "".join(pieces), ""
+
+    def _sequence(self, opener: str) -> Node:
+        scanner = self.scanner
+        low, depth, remarks, references = scanner.position, scanner.depth, len(scanner.remarks), len(scanner.references)
+        scanner.descend(low)
+        scanner.position += 2
+        self._strip_marker()
+        keyword = _DIRECTIVE.match(scanner.text, scanner.position) if opener == "%{" else None
+        try:
+            head = self._head(opener, keyword, low)
+        except ParseError as error:
+            remark = escapes.explain(scanner.text, scanner.anchor, low, self.limit, error, self.form == "quoted")
+            if not remark:
+                raise
+            del scanner.remarks[remarks:], scanner.references[references:]
+            self.remarks.append(remark)
+            scanner.position, scanner.depth = remark.place.high, depth
+            invalid = Invalid(scanner.anchor, low, scanner.position)
+            if not keyword:
+                return Interpolation(scanner.anchor, low, scanner.position, invalid)
+            head = self._broken_head(keyword[1], invalid)
+        if isinstance(head, TemplateIf | TemplateFor):
+            self._body(head)
+        scanner.depth = depth
+        return head
+
+    def _head(self, opener: str, keyword: re.Match[str] | None, low: int) -> Node:
+        scanner, anchor = self.scanner, self.scanner.anchor
+        if opener == "${":
+            expression = scanner.expression(multiline=True)
+            return Interpolation(anchor, low, self._close(low), expression)
+        if not keyword:
+            raise ParseError("`%{` must start `if`, `else`, `endif`, `for` or `endfor`", low, low + 2)
+        scanner.position = keyword.end()
+        if keyword[1] == "if":
+            condition = scanner.expression(multiline=True)
+            return TemplateIf(anchor, low, self._close(low), condition, (), ())
+        if keyword[1] != "for":
+            return Word(anchor, low, self._close(low), keyword[1])
+        names = _LOOP_NAMES.match(scanner.text, scanner.position)
+        if not names:
+            raise ParseError("expected `for NAME in COLLECTION`", low, scanner.position)
+        *key, value = [Word(anchor, *names.span(group), names[group]) for group in (1, 2) if names[group]]
+        scanner.position = names.end()
+        collection = scanner.expression(multiline=True)
+        return TemplateFor(anchor, low, self._close(low), key[0] if key else None, value, collection, ())
+
+    def _broken_head(self, keyword: str, invalid: Invalid) -> Node:
+        span = invalid.anchor, invalid.low, invalid.high
+        if keyword == "if":
+            return TemplateIf(*span, invalid, (), ())
+        if keyword == "for":
+            return TemplateFor(*span, None, Word(*span, ""), invalid, ())
+        return Word(*span, keyword)
+
+    def _body(self, head: TemplateIf | TemplateFor) -> None:
+        parts, closer = self._parts()
+        if isinstance(head, TemplateFor):
+            wanted, head.body = "endfor", tuple(parts)
+        else:
+            wanted, head.then = "endif", tuple(parts)
+            if closer and closer.name == "else":
+                parts, closer = self._parts()
+                head.otherwise = tuple(parts)
+        if not closer or closer.name != wanted:
+            raise ParseError(f"this directive is never closed by `%{{ {wanted} }}`", head.low, head.high)
+        head.high = closer.high
+
+    def _strip_marker(self) -> None:
+        if self.scanner.text.startswith("~", self.scanner.position):
+            self.scanner.position += 1
+            self.strips_space = True
+
+    def _close(self, low: int) -> int:
+        scanner = self.scanner
+        scanner.skip_trivia()
+        self._strip_marker()
+        if scanner.position >= self.limit or scanner.text[scanner.position] == '"':
+            raise ParseError(f"this `{scanner.text[low : low + 2]}` is never closed", low, low + 2)
+        if scanner.text[scanner.position] != "}":
+            raise scanner.unexpected("`}`", multiline=True)
+        scanner.position += 1
+        return scanner.position
+
+
+def _remove_indent(parts: list[Node]) -> None:
+    """Takes the indentation that all lines share off a `<<-` heredoc."""
+    joined = "".join(str(part.value) if isinstance(part, Literal) else "$" for part in parts)
+    indent = min((len(line[0]) for line in _INDENT.finditer(joined) if line.end() < len(joined)), default=0)
+    margin = re.compile(rf"\n[ \t]{{{indent}}}(?![ \t]*\n)")
+    for index, part in enumerate(parts):
+        if isinstance(part, Literal):
+            first = index == 0
+            part.value = margin.sub("\n", "\n" * first + str(part.value))[first:]

@@ -1,0 +1,73 @@
+"""Terraform versions, and what a `required_version` constraint allows."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+
+class Version(NamedTuple):
+    major: int
+    minor: int
+    patch: int = 0
+
+    def __str__(self) -> str:
+        return f"{self.major}.{self.minor}.{self.patch}"
+
+    @property
+    def is_legacy(self) -> bool:
+        """Whether this version reads the language of 0.11 and older."""
+        return self < (0, 12)
+
+
+class Versions(NamedTuple):
+    """The versions that matter to one module."""
+
+    in_use: Version
+    oldest: Version
+    source: str
+
+
+LATEST = Version(1, 15, 5)
+
+_LAST_PATCHES = [Version(0, minor, patch) for minor, patch in enumerate((11, 8, 14, 31, 7, 11, 5), start=9)] + [
+    Version(1, minor, patch) for minor, patch in enumerate((11, 9, 9, 10, 7, 7, 6, 5, 5, 8, 5, 4, 2, 5, 9, 5))
+]
+_NUMBER = r"v?(\d{1,6})(?:\.(\d{1,6}))?(?:\.(\d{1,6}))?(?:[-+][\w.-]+)?"
+_CLAUSE = re.compile(rf"\s*(~>|>=|<=|!=|=|>|<)?\s*{_NUMBER}\s*")
+
+
+def parse_version(text: str) -> Version | None:
+    match = re.fullmatch(_NUMBER, text.strip())
+    return Version(int(match[1]), int(match[2]), int(match[3] or 0)) if match and match[2] else None
+
+
+def allowed_range(constraints: Iterable[str]) -> tuple[Version, Version] | None:
+    """The oldest and the newest version that meet every constraint, or None where they say nothing."""
+    clauses = [match for text in constraints for part in text.split(",") if (match := _CLAUSE.fullmatch(part))]
+    named = [_version_in(clause) for clause in clauses]
+    candidates = {*_LAST_PATCHES, *named, *(version._replace(patch=0) for version in _LAST_PATCHES)}
+    allowed = [version for version in candidates if all(_meets(version, clause) for clause in clauses)]
+    return (min(allowed), max(allowed)) if clauses and allowed else None
+
+
+def _version_in(clause: re.Match[str]) -> Version:
+    return Version(int(clause[2]), int(clause[3] or 0), int(clause[4] or 0))
+
+
+def _meets(version: Version, clause: re.Match[str]) -> bool:
+    bound = _version_in(clause)
+    match clause[1]:
+        case "~>":
+            fixed = 2 if clause[4] else 1 if clause[3] else 0
+            return version >= bound and version[:fixed] == bound[:fixed]
+        case ">=":
+            return version >= bound
+        case "<=":
+            return version <= bound
+        case ">":
+            return version > bound
+        case "<":
+            return version < bound
+        case "!=":
+            return version != bound
+    return version == bound
