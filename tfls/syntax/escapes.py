@@ -50,7 +50,7 @@ def explain(text: str, anchor: Anchor, low: int, limit: int, error: ParseError, 
 
 def _unescape(text: str, low: int, limit: int) -> tuple[str, int] | None:
     """The sequence at `low` with its over-escaped strings put right, and where it ends."""
-    pieces = []
+    pieces: list[str] = []
     position, depth, repaired = low, 0, False
     while token := _BRACE_OR_STRING.search(text, position, limit):
         end = token.end()

@@ -59,7 +59,13 @@ _SHAPES = {
     **dict.fromkeys(("<", ">", "<=", ">="), "<"),
     **dict.fromkeys("+-", "+"),
     **dict.fromkeys("*/%", "*"),
-    **{"&&": "&", "||": "|", "?": "?", ":": ":", ",": ",", "=>": "A", "...": "E"},
+    "&&": "&",
+    "||": "|",
+    "?": "?",
+    ":": ":",
+    ",": ",",
+    "=>": "A",
+    "...": "E",
 }
 _OPERAND_ENDS = frozenset("x.0iSs")
 _ADVICE = {
@@ -256,7 +262,9 @@ class Scanner:
         entries = []
         while self.skip_trivia() not in "})]":
             key = self.expression(multiline=False)
-            if isinstance(key, Variable) or (isinstance(key, Literal) and string_of(key) is None and key.text.isalpha()):
+            if isinstance(key, Variable) or (
+                isinstance(key, Literal) and string_of(key) is None and key.text.isalpha()
+            ):
                 key = Literal(key.anchor, key.low, key.high, key.text)
             separator = self._peek(multiline=False)
             if separator["other"] not in ("=", ":"):

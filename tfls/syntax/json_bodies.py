@@ -73,7 +73,8 @@ class _Lowering:
         for body in entry.value.items if isinstance(entry.value, TupleOf) else (entry.value,):
             items = [item for member in _members(body) for item in self._items(keyword.name, member)]
             remarks = tuple(remark for item in items for remark in item.remarks)
-            yield Block(body.anchor, entry.low, body.high, keyword, labels, tuple(items), remarks)
+            low = entry.low if body is entry.value else body.low
+            yield Block(body.anchor, low, body.high, keyword, labels, tuple(items), remarks)
 
     def _items(self, parent: str, entry: Entry) -> Iterator[Item]:
         key = _word(entry)
@@ -95,7 +96,9 @@ class _Lowering:
         return any(
             isinstance(node, Entry)
             and string_of(node.key) == "dynamic"
-            and any(string_of(inner.key) == "for_each" for label in _members(node.value) for inner in _members(label.value))
+            and any(
+                string_of(inner.key) == "for_each" for label in _members(node.value) for inner in _members(label.value)
+            )
             for node in walk(entry)
         )
 

@@ -6,6 +6,7 @@ plan that builds our nodes from any tokens of that shape.
 """
 
 import functools
+import sys
 from collections.abc import Callable, Sequence
 from typing import Any, cast
 
@@ -69,7 +70,7 @@ def load_grammar() -> Callable[[str], Any]:
 
     # By default the grammar is cached beside python-hcl2's source, where a read-only install can never write it.
     if (folder := cache_folder("grammar")).is_dir():
-        hcl2.parser.PARSER_FILE = folder / f"hcl2-{hcl2.__version__}.bin"
+        hcl2.parser.PARSER_FILE = folder / f"python-{sys.version_info.major}.{sys.version_info.minor}.bin"
     hcl2.parser.parser()
     return hcl2.parses_to_tree
 
@@ -112,7 +113,8 @@ class _Lowering:
                 inner = self.plan(parts[0])
                 return lambda tokens: Parentheses(*_span(tokens[first], tokens[last]), inner(tokens))
             case "conditional":
-                return functools.partial(_conditional, *map(self.plan, parts))
+                condition, then, otherwise = map(self.plan, parts)
+                return functools.partial(_conditional, condition, then, otherwise)
             case "binary_op":
                 operator, right = parts[1].children
                 return functools.partial(_binary, self._first(operator), self.plan(parts[0]), self.plan(right))

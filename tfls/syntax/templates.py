@@ -170,7 +170,10 @@ class _Reader:
         scanner, anchor = self.scanner, self.scanner.anchor
         if opener == "${":
             expression = scanner.expression(multiline=True)
-            return Interpolation(anchor, low, self._close(low), expression)
+            interpolation = Interpolation(anchor, low, self._close(low), expression)
+            if isinstance(expression, Literal) and scanner.text[low + 2 : interpolation.high - 1].isdigit():
+                self.remarks.append(Remark("numbered", interpolation))
+            return interpolation
         if not keyword:
             raise ParseError("`%{` must start `if`, `else`, `endif`, `for` or `endfor`", low, low + 2)
         scanner.position = keyword.end()

@@ -1,5 +1,6 @@
 """The one tree that every syntax is read into. Nodes are compared by identity, which survives edits elsewhere."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -247,12 +248,14 @@ class Template(Node):
         return self.parts
 
 
-RemarkKind = OneOf["malformed", "limit", "escaped-quote", "placeholder", "invalid-escape", "escape", "doubled-dollar"]
+RemarkKind = OneOf[
+    "malformed", "limit", "escaped-quote", "placeholder", "invalid-escape", "escape", "doubled-dollar", "numbered",
+]  # fmt: skip
 
 
 @dataclass(slots=True, eq=False)
 class Remark:
-    """A fault that the scanner met, or a legal spelling that a rule may doubt (`escape`, `doubled-dollar`)."""
+    """A fault that the scanner met, or a legal spelling that a rule may doubt (`\\n`, `$$${`, `${1}`)."""
 
     kind: RemarkKind
     place: Node
@@ -262,7 +265,7 @@ class Remark:
 
     @property
     def is_fault(self) -> bool:
-        return self.kind not in ("escape", "doubled-dollar")
+        return self.kind not in ("escape", "doubled-dollar", "numbered")
 
 
 @dataclass(slots=True, eq=False)
@@ -319,9 +322,9 @@ def walk(root: Node) -> Iterator[Node]:
 def enclosing(roots: Sequence[Node], start: int, end: int) -> list[Node]:
     """The nodes that hold a range of the file, outermost first."""
     chain: list[Node] = []
-    while holders := [node for node in roots if node.start <= start and end <= node.end]:
-        chain.append(holders[-1])
-        roots = holders[-1].children()
+    while (after := bisect_right(roots, start, key=lambda node: node.start)) and end <= roots[after - 1].end:
+        chain.append(roots[after - 1])
+        roots = chain[-1].children()
     return chain
 
 

@@ -61,7 +61,7 @@ def as_text(value: Value) -> str | None:
 
 def is_blank(value: Value) -> bool:
     """Whether a value says "nothing", much as null would."""
-    return value.length == 0 or value.constant in ("", False)
+    return value.length == 0 or value.string == "" or value.truth is False
 
 
 def equals(first: Value, second: Value) -> bool | None:

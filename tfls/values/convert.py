@@ -38,16 +38,18 @@ class Converter:
 
     def convert(self, value: Value, target: Type, implicit: bool = False, path: Path = ()) -> Value:
         """Raises `FaultError` where Terraform always fails."""
-        if target.kind in ("any", "null") or (value.type is target and (implicit or not value.is_marked)):
+        if target.kind in ("any", "null"):
+            return value
+        if value.type is target and (implicit or (target.is_concrete and not value.is_marked)):
             return value
         if value.kind == "null":
-            return values.null_of(_with_untyped_nulls(target))
+            return values.null_of(_blank_type(target, implicit))
         if value.kind == "dynamic" or target.kind == "dynamic":
             self.may_fail = True
-            return values.unknown(target)
+            return values.unknown(target if implicit else without_optionals(target, types.DYNAMIC))
         if value.kind == "union":
-            result = self._any_of(value.items, lambda member: self.convert(member, target, implicit, path))
-        elif target.kind == "union":
+            return self._any_of(value.items, lambda member: self.convert(member, target, implicit, path))
+        if target.kind == "union":
             result = self._to_union(value, target, path)
         elif value.null == ALWAYS:
             result = Converter(None, self.before_0_15).convert(values.unknown(value.type), target, implicit, path)
@@ -160,18 +162,22 @@ class Converter:
         """Converts the elements of a collection, which must all end up with one type, and gives that type too."""
         converted = self._each(value, parts, wanted, implicit, path)
         if value.kind in ("list", "set", "map"):
-            sample = Converter(None, self.before_0_15).convert(values.unknown(value.type.element), wanted, True, path)
-            if not wanted.has_any or not converted:
-                return converted, _with_untyped_nulls(wanted, keep_optional=implicit) if not wanted.has_any else sample.type
-        elif not converted:
-            return converted, _with_untyped_nulls(wanted, keep_optional=implicit)
-        elif len({part.type for part in converted.values()}) > 1 or not all(p.type.is_concrete for p in converted.values()):
+            sample = Converter(None, self.before_0_15).convert(
+                values.unknown(value.type.element), wanted, implicit, path
+            )
+            return converted, sample.type
+        if not converted:
+            return converted, _blank_type(wanted, implicit)
+        distinct = {part.type for part in converted.values()}
+        if len(distinct) > 1 or not distinct.pop().is_concrete:
             converted = self._unify_elements(value, converted, wanted, implicit, path)
         found = list(dict.fromkeys(part.type for part in converted.values() if part.kind != "null"))
         if len(found) > 1 and all(type_.is_concrete for type_ in found) and value.length is not None:
             raise _disagreement(converted, path)
         element = (join_all(map(values.unknown, found)) or values.NULL).type
-        return {key: values.null_of(element) if part.kind == "null" else part for key, part in converted.items()}, element
+        return {
+            key: values.null_of(element) if part.kind == "null" else part for key, part in converted.items()
+        }, element
 
     def _unify_elements(
         self, value: Value, parts: dict[_Key, Value], wanted: Type, implicit: bool, path: Path
@@ -203,7 +209,8 @@ class Converter:
         return converted
 
     def _to_object(self, value: Value, target: Type, implicit: bool, path: Path) -> Value:
-        attributes, absent = {}, set()
+        attributes: dict[str, Value] = {}
+        absent: set[str] = set()
         for name, wanted in target.attributes.items():
             part = value.attributes.get(name) or value.rest
             is_sure = name in value.attributes and name not in value.optional
@@ -222,7 +229,7 @@ class Converter:
                 absent |= set() if is_sure or not is_optional else {name}
                 attributes |= {name: part} if part else {}
             else:
-                unset = values.null_of(_with_untyped_nulls(wanted))
+                unset = values.null_of(without_optionals(wanted))
                 attributes[name] = join(part, unset) if part else unset
         others = {name: part for name, part in value.attributes.items() if name not in target.attributes}
         written = {name: entry for name, entry in value.written.items() if name in attributes}
@@ -257,21 +264,25 @@ def _leaves_room(wanted: Type) -> bool:
     return wanted.has_any or wanted is types.NULL or any(map(_leaves_room, wanted.parts))
 
 
-def _with_untyped_nulls(type_: Type, keep_optional: bool = False) -> Type:
-    """The type that a null or an empty collection gets from a constraint."""
+def without_optionals(type_: Type, for_any: Type = types.NULL) -> Type:
+    """The type that a constraint gives to a null or an empty collection: every attribute is there."""
     if type_.is_concrete and not type_.has_any:
         return type_
     match type_.kind:
         case "any":
-            return types.NULL
+            return for_any
         case "list" | "set" | "map":
-            return types.collection(type_.kind, _with_untyped_nulls(type_.element, keep_optional))
+            return types.collection(type_.kind, without_optionals(type_.element, for_any))
         case "tuple":
-            return types.tuple_of(_with_untyped_nulls(item, keep_optional) for item in type_.items)
+            return types.tuple_of(without_optionals(item, for_any) for item in type_.items)
         case "object":
-            attributes = {name: _with_untyped_nulls(part, keep_optional) for name, part in type_.attributes.items()}
-            return types.object_of(attributes, type_.optional if keep_optional else ())
+            return types.object_of({name: without_optionals(part, for_any) for name, part in type_.attributes.items()})
     return values.unknown(type_).type
+
+
+def _blank_type(target: Type, implicit: bool) -> Type:
+    """Where unification chose a vague type, its optional attributes are those that may be absent."""
+    return values.unknown(target).type if implicit and not target.is_concrete else without_optionals(target)
 
 
 def _mismatch(value: Value, target: Type, path: Path) -> FaultError:

@@ -25,6 +25,14 @@ class FaultError(Exception):
         return f"at `{format_path(self.path)}`, {self}" if self.path else str(self)
 
 
+class MissingAttributeError(FaultError):
+    pass
+
+
+class SetIndexError(FaultError):
+    """A set is used where elements need positions."""
+
+
 def describe(value: Value) -> str:
     return "null" if value.null == ALWAYS and value.kind == "null" else f"`{brief_type(plain_type(value.type))}`"
 

@@ -96,6 +96,7 @@ class LegacyBool(NamedTuple):
 
 Change = Retyped | Respelled | Dropped | Reordered
 Mark = Change | Bypassed | JsonText | SetKey | LegacyBool
+MarkKind = type[Mark]
 
 
 def format_path(path: Path) -> str:

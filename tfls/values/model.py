@@ -1,7 +1,7 @@
 """Values: a tree shaped like the type, with whatever else is known at each node. Never changed once built."""
 
 import functools
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from types import MappingProxyType
@@ -12,7 +12,7 @@ from tfls.syntax.numbers import Number
 from tfls.syntax.tree import Entry, Node
 from tfls.types import model as types
 from tfls.types.model import Kind, Type
-from tfls.values.marks import Mark, Path
+from tfls.values.marks import Mark, MarkKind, Path
 
 # Whether a value is null. Any input may be; `LIKELY` needs evidence, such as an `optional()` without a default.
 NEVER: Final = 0
@@ -35,9 +35,10 @@ class FilePath:
 
 @dataclass(frozen=True)
 class Encoded:
-    """The JSON text of a value that is only partly known."""
+    """The JSON or YAML text of a value, where the text itself is not known."""
 
     source: "Value"
+    language: str = "json"
 
 
 Constant = str | Number | bool | FilePath | Encoded | None
@@ -111,9 +112,7 @@ class Value:
             return self
         copy = self._copy()
         copy.null = null
-        if self.kind == "union":
-            copy.items = tuple([member.with_null(null) for member in self.items])
-        return copy
+        return copy._with_members(lambda member: member.with_null(null)) if self.kind == "union" else copy
 
     def with_marks(self, marks: Sequence[Mark]) -> "Value":
         """With these marks in place of its own."""
@@ -125,16 +124,29 @@ class Value:
         return copy
 
     def marked(self, *marks: Mark) -> "Value":
-        return self.with_marks([*self.marks, *marks]) if marks else self
+        if not marks:
+            return self
+        return self._with_members(lambda member: member.marked(*marks)).with_marks([*self.marks, *marks])
 
-    def without(self, *kinds: "type[Mark]") -> "Value":
-        return self.with_marks([mark for mark in self.marks if not isinstance(mark, kinds)]) if self.marks else self
+    def without(self, *kinds: MarkKind) -> "Value":
+        if not self.marks:
+            return self
+        kept = [mark for mark in self.marks if not isinstance(mark, kinds)]
+        return self._with_members(lambda member: member.without(*kinds)).with_marks(kept)
 
     def declared_at(self, declaration: Node | None) -> "Value":
         if declaration is self.declared:
             return self
         copy = self._copy()
         copy.declared = declaration
+        return copy
+
+    def _with_members(self, change: Callable[["Value"], "Value"]) -> "Value":
+        """A union's members repeat its nullness and its marks, so that each can stand alone."""
+        if self.kind != "union":
+            return self
+        copy = self._copy()
+        copy.items = tuple(map(change, self.items))
         return copy
 
     def _copy(self) -> "Value":

@@ -1,0 +1,64 @@
+"""A finding as plain data, which outlives the tree that it was found in."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from tfls.rules.rule import Fix, Severity
+from tfls.syntax.tree import Node
+
+_RANKS = {"error": 0, "warning": 1, "hint": 2}
+
+
+class Location(NamedTuple):
+    """Offsets, and lines and columns from 0, all counted in characters."""
+
+    path: Path
+    start: int
+    end: int
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+    @classmethod
+    def of(cls, node: Node) -> "Location":
+        lines, start, end = node.anchor.file.lines, node.start, node.end
+        return cls(node.path, start, end, *lines.position(start), *lines.position(end))
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`module` is the folder whose check found it, which for a fault that a call causes is not the file's."""
+
+    rule: str
+    severity: Severity
+    message: str
+    location: Location
+    module: Path
+    notes: tuple[str, ...] = ()
+    help: str = ""
+    related: tuple[tuple[Location, str], ...] = ()
+    fixes: tuple[Fix, ...] = ()
+
+    @property
+    def preferred_fix(self) -> Fix | None:
+        return next((fix for fix in self.fixes if fix.is_evident), None)
+
+    @property
+    def full_text(self) -> str:
+        return "\n".join(
+            [self.message, *(f"note: {note}" for note in self.notes), *[f"help: {self.help}"] * bool(self.help)]
+        )
+
+    @property
+    def cause(self) -> tuple[Path, int, int, str]:
+        return self.location.path, self.location.start, self.location.end, self.rule
+
+
+def gravest_first(findings: list[Finding]) -> list[Finding]:
+    """One finding for each cause, in the order of the files."""
+    by_cause: dict[object, Finding] = {}
+    for finding in sorted(findings, key=lambda finding: (finding.cause, _RANKS[finding.severity])):
+        by_cause.setdefault(finding.cause, finding)
+    return list(by_cause.values())

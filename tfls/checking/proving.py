@@ -1,0 +1,82 @@
+"""Applies each fix in memory and infers again: its finding must be gone, and no new one may appear."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from tfls.checking.edits import edited_texts, overlap
+from tfls.checking.findings import Finding
+from tfls.rules.rule import Fix
+from tfls.workspace import layout
+from tfls.workspace.workspace import Workspace
+
+# Past this much text to infer again, fixes are tried many at a time, and apart only if that fails.
+_MOST_CHARACTERS_ONE_BY_ONE = 3_000_000
+
+_Trial = tuple[Finding, Fix]
+
+
+def proven(workspace: Workspace, findings: list[Finding], check: Callable[[Path], list[Finding]]) -> list[Finding]:
+    trials = [(finding, fix) for finding in findings for fix in finding.fixes]
+    if not trials:
+        return findings
+    prover = _Prover(workspace, check)
+    size = sum(len(document.text) for document in workspace.module(findings[0].module).documents)
+    batches = [[trial] for trial in trials] if size * len(trials) <= _MOST_CHARACTERS_ONE_BY_ONE else _batched(trials)
+    passed = {id(fix) for batch in batches for _, fix in prover.passing(batch)}
+    return [replace(found, fixes=tuple(fix for fix in found.fixes if id(fix) in passed)) for found in findings]
+
+
+def _batched(trials: list[_Trial]) -> list[list[_Trial]]:
+    """Groups fixes that touch neither the same finding nor the same text. Findings come in the order of the text."""
+    batches: list[list[_Trial]] = []
+    for finding, fix in trials:
+        fitting = (
+            batch
+            for batch in batches
+            if not any(other is finding or overlap(fix.edits, earlier.edits) for other, earlier in batch[-4:])
+        )
+        if (batch := next(fitting, None)) is None:
+            batches.append(batch := [])
+        batch.append((finding, fix))
+    return batches
+
+
+class _Prover:
+    def __init__(self, workspace: Workspace, check: Callable[[Path], list[Finding]]) -> None:
+        self.workspace = workspace
+        self.check = check
+        self.before: dict[Path, Counter[tuple[str, str, Path]]] = {}
+
+    def passing(self, trials: Sequence[_Trial]) -> Sequence[_Trial]:
+        if self._holds(trials):
+            return trials
+        middle = len(trials) // 2
+        return [*self.passing(trials[:middle]), *self.passing(trials[middle:])] if middle else []
+
+    def _holds(self, trials: Sequence[_Trial]) -> bool:
+        files, own = self.workspace.files, trials[0][0].module
+        try:
+            texts = edited_texts(files, [edit for _, fix in trials for edit in fix.edits])
+        except ValueError:
+            return False
+        modules = {own, *(path.parent for path in texts if layout.is_configuration(path.name))}
+        for module in modules - self.before.keys():
+            self.before[module] = _tally(self.check(module))
+        saved = {path: files.buffers.get(path) for path in texts}
+        try:
+            for path, text in texts.items():
+                files.set_buffer(path, text)
+            after = {module: _tally(self.check(module)) for module in modules}
+        finally:
+            for path, buffer in saved.items():
+                files.set_buffer(path, buffer)
+        cured = _tally(finding for finding, _ in trials)
+        is_cured = all(after[own][kind] <= self.before[own][kind] - count for kind, count in cured.items())
+        new = [kind for module in modules for kind in after[module] - self.before[module]]
+        return is_cured and all(kind[0] == "hint" for kind in new)
+
+
+def _tally(findings: Iterable[Finding]) -> Counter[tuple[str, str, Path]]:
+    return Counter((finding.severity, finding.rule, finding.location.path) for finding in findings)

@@ -1,0 +1,17 @@
+"""`tfls explain`."""
+
+from tfls.cli.main import UsageError
+from tfls.inference.traversals import did_you_mean
+from tfls.rules.catalog import RULES
+from tfls.rules.pages import rule_page
+
+
+def explain(name: str | None) -> int:
+    if name is None:
+        width = max(map(len, RULES))
+        print(*(f"{rule.name:{width}}  {rule.summary}" for rule in RULES.values()), sep="\n")
+    elif name in RULES:
+        print(rule_page(RULES[name]), end="")
+    else:
+        raise UsageError(f"there is no rule `{name}`{did_you_mean(name, RULES) or '; `tfls explain` lists them'}")
+    return 0

@@ -1,0 +1,100 @@
+"""Findings for programs: JSON, SARIF 2.1.0 and GitHub's workflow commands."""
+
+import json
+from collections.abc import Callable
+from typing import Any
+from urllib.parse import quote
+
+from tfls import __version__
+from tfls.checking.findings import Finding, Location
+from tfls.cli.session import shown
+from tfls.rules.catalog import RULES
+from tfls.rules.pages import rule_page
+
+
+def _json(findings: list[Finding]) -> str:
+    def start(location: Location) -> dict[str, Any]:
+        return {"file": shown(location.path), "line": location.line + 1, "column": location.column + 1}
+
+    rows = [
+        {
+            **start(finding.location),
+            "end_line": finding.location.end_line + 1,
+            "end_column": finding.location.end_column + 1,
+            "severity": finding.severity,
+            "rule": finding.rule,
+            "message": finding.message,
+            "notes": finding.notes,
+            "help": finding.help or None,
+            "related": [{**start(place), "message": text} for place, text in finding.related],
+            "fixes": [
+                {"title": fix.title, "safe": fix.is_safe, "preferred": fix is finding.preferred_fix}
+                for fix in finding.fixes
+            ],
+        }
+        for finding in findings
+    ]
+    return json.dumps(rows, indent=2) + "\n"
+
+
+def _sarif(findings: list[Finding]) -> str:
+    def place(location: Location) -> dict[str, Any]:
+        region = {
+            "startLine": location.line + 1,
+            "startColumn": location.column + 1,
+            "endLine": location.end_line + 1,
+            "endColumn": location.end_column + 1,
+        }
+        uri = quote(shown(location.path), errors="surrogateescape")
+        return {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}
+
+    def message(text: str) -> dict[str, str]:
+        # In a SARIF message, square brackets would start a link.
+        return {"text": text.replace("[", "\\[").replace("]", "\\]")}
+
+    rules = [
+        {
+            "id": name,
+            "shortDescription": {"text": rule.summary},
+            "help": {"text": rule.why, "markdown": rule_page(rule)},
+        }
+        for name, rule in RULES.items()
+    ]
+    results = [
+        {
+            "ruleId": finding.rule,
+            "ruleIndex": list(RULES).index(finding.rule),
+            "level": "note" if finding.severity == "hint" else finding.severity,
+            "message": message(finding.full_text),
+            "locations": [place(finding.location)],
+            "relatedLocations": [
+                {"id": number, **place(location), "message": message(text)}
+                for number, (location, text) in enumerate(finding.related)
+            ],
+        }
+        for finding in findings
+    ]
+    driver = {"name": "tfls", "version": __version__, "rules": rules}
+    run = {"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results}
+    schema = "https://json.schemastore.org/sarif-2.1.0.json"
+    return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
+
+
+def _github(findings: list[Finding]) -> str:
+    def data(text: str) -> str:
+        return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
+
+    lines = []
+    for finding in findings:
+        location = finding.location
+        fields = {"title": f"tfls ({finding.rule})", "file": shown(location.path)}
+        fields |= {"line": str(location.line + 1), "endLine": str(location.end_line + 1)}
+        if location.line == location.end_line:
+            fields |= {"col": str(location.column + 1), "endColumn": str(location.end_column + 1)}
+        listed = ",".join(f"{key}={data(text).replace(':', '%3A').replace(',', '%2C')}" for key, text in fields.items())
+        level = "notice" if finding.severity == "hint" else finding.severity
+        lines.append(f"::{level} {listed}::{data(finding.full_text)}\n")
+    return "".join(lines)
+
+
+FORMATS: dict[str, Callable[[list[Finding]], str]] = {"json": _json, "sarif": _sarif, "github": _github}

@@ -1,0 +1,111 @@
+"""Reads the arguments, and imports only what the chosen command needs."""
+
+import argparse
+import io
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from tfls import __version__
+from tfls.runtime import prepare_interpreter
+from tfls.versions import Version, parse_version
+
+
+class UsageError(Exception):
+    pass
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = _parser().parse_args(arguments)
+    prepare_interpreter()
+    if options.command != "serve" and isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+    try:
+        status = _run(options)
+        sys.stdout.flush()
+    except UsageError as error:
+        print(f"tfls: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 2
+    except Exception:
+        logging.getLogger(__name__).exception("internal error")
+        return 2
+    return status
+
+
+def _run(options: argparse.Namespace) -> int:
+    match options.command:
+        case "serve":
+            from tfls.server.app import serve
+
+            return serve()
+        case "check":
+            from tfls.cli.check import check
+
+            return check(options)
+        case "type":
+            from tfls.cli.show_types import show_types
+
+            return show_types(options)
+    from tfls.cli.explain import explain
+
+    return explain(options.rule)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="tfls", description="Type hints for Terraform.")
+    parser.add_argument("--version", action="version", version=f"tfls {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    serve = commands.add_parser("serve", help="run the language server on standard input and output")
+    serve.add_argument("--stdio", action="store_true", help="accepted for clients that pass it")
+
+    check = commands.add_parser("check", help="report findings in files, and in every module under folders")
+    check.add_argument("paths", nargs="*", type=Path, default=[Path()], metavar="PATH")
+    check.add_argument("--format", choices=("text", "json", "sarif", "github"), default="text")
+    check.add_argument("--hints", action="store_true", help="also report conversions with no harm in sight")
+    check.add_argument("--fix", action="store_true", help="apply the fixes that cannot alter a working plan")
+    check.add_argument(
+        "--unsafe-fixes", action="store_true", help="with --fix or --diff, also those that change a value"
+    )
+    check.add_argument("--diff", action="store_true", help="show the edits, and write nothing")
+    check.add_argument("--add-ignores", action="store_true", help="mark every finding that is left as ignored")
+    check.add_argument("--jobs", type=_positive, metavar="N", help="how many processes to use (default: one per core)")
+
+    types = commands.add_parser("type", help="print the types of expressions, or of every variable, local and output")
+    types.add_argument("expressions", nargs="*", metavar="EXPRESSION")
+    types.add_argument("-C", dest="folder", type=Path, default=Path(), metavar="DIR", help="the module (default: .)")
+    types.add_argument("--format", choices=("text", "json"), default="text")
+
+    for command in (check, types):
+        command.add_argument("--terraform-version", type=_version, metavar="X.Y.Z", help="the version in use")
+        command.add_argument(
+            "--schemas", type=Path, metavar="FILE", help="output of `terraform providers schema -json`"
+        )
+        command.add_argument(
+            "--schema-command",
+            metavar="PROGRAM",
+            help="get schemas from `terraform` or `tofu`, which runs the providers",
+        )
+
+    explain = commands.add_parser("explain", help="print a rule's page, or list the rules")
+    explain.add_argument("rule", nargs="?", metavar="RULE")
+    return parser
+
+
+def _version(text: str) -> Version:
+    if version := parse_version(text):
+        return version
+    raise argparse.ArgumentTypeError(f"expected a version such as 1.9.8, not {text!r}")
+
+
+def _positive(text: str) -> int:
+    if text.isdecimal() and int(text) > 0:
+        return int(text)
+    raise argparse.ArgumentTypeError(f"expected a whole number from 1 up, not {text!r}")

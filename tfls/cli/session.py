@@ -1,0 +1,47 @@
+"""What a command works on, as plain data that a worker process can be handed."""
+
+import argparse
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from tfls.cli.main import UsageError
+from tfls.rules.catalog import RULES
+from tfls.workspace.files import canonical
+from tfls.workspace.settings import Overrides
+from tfls.workspace.workspace import Workspace, repository_root
+
+
+@dataclass(frozen=True)
+class Session:
+    roots: tuple[Path, ...]
+    overrides: Overrides
+
+    @classmethod
+    def of(cls, options: argparse.Namespace, paths: Iterable[Path]) -> "Session":
+        """The workspace is each path's git checkout; else the current folder, if the path is in it; else the path."""
+        here = canonical(Path.cwd())
+        folders = [path if path.is_dir() else path.parent for path in paths]
+        roots = (repository_root(folder) or (here if folder.is_relative_to(here) else folder) for folder in folders)
+        schemas = options.schemas and existing(options.schemas)
+        return cls(tuple(dict.fromkeys(roots)), Overrides(options.terraform_version, schemas, options.schema_command))
+
+    def workspace(self, buffers: Mapping[Path, str] | None = None) -> Workspace:
+        workspace = Workspace(self.roots, self.overrides, RULES.keys())
+        workspace.files.buffers.update(buffers or {})
+        return workspace
+
+
+def existing(path: Path) -> Path:
+    if not os.path.lexists(path):
+        raise UsageError(f"{path}: no such file or folder")
+    return canonical(path)
+
+
+def shown(path: Path) -> str:
+    """Relative to the current folder where it can be, with `/`."""
+    try:
+        return Path(os.path.relpath(path)).as_posix()
+    except ValueError:
+        return path.as_posix()

@@ -1,0 +1,45 @@
+"""`tfls type`."""
+
+import argparse
+import json
+import sys
+
+from tfls.cli.main import UsageError
+from tfls.cli.session import Session, existing
+from tfls.inference.module import Module
+from tfls.syntax.document import parse_expression
+from tfls.types.encoding import type_to_json
+from tfls.types.printing import layout_type
+from tfls.values.join import plain_type
+from tfls.values.model import Value
+
+
+def show_types(options: argparse.Namespace) -> int:
+    folder = existing(options.folder)
+    if not folder.is_dir():
+        raise UsageError(f"{options.folder}: a module is a folder")
+    workspace = Session.of(options, [folder]).workspace()
+    module = workspace.module(folder)
+    named = [unit.key for unit in module.graph.of_kind("variable", "local", "output") if "#" not in unit.key]
+    types = {text: plain_type(_value(module, text).type) for text in options.expressions or named}
+    for problem in workspace.problems:
+        print(f"tfls: {problem}", file=sys.stderr)
+    if options.format == "json":
+        print(json.dumps({text: type_to_json(type_) for text, type_ in types.items()}))
+    else:
+        for text, type_ in types.items():
+            print(layout_type(type_) if len(options.expressions) == 1 else f"{text}: {layout_type(type_)}")
+    return 0
+
+
+def _value(module: Module, text: str) -> Value:
+    if text in module.graph.units:
+        return module.generic.result(text).value
+    document = parse_expression(text, module.setting.versions.in_use.is_legacy)
+    fault = next((remark for remark in document.remarks if remark.is_fault), None)
+    if fault:
+        raise UsageError(f"cannot read `{text}`: {fault.message or f'invalid escaping in `{fault.place.text}`'}")
+    value, failures = module.evaluate(document.whole)
+    for failure in failures:
+        print(f"tfls: in `{text}`: {failure.message}", file=sys.stderr)
+    return value

@@ -1,0 +1,1 @@
+"""The built-in functions: one table, and code for those whose result depends on their arguments."""

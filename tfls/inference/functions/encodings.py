@@ -1,0 +1,146 @@
+"""Functions that encode values as text, and decode them again."""
+
+import base64
+import contextlib
+import csv
+import io
+import json
+import re
+from collections.abc import Iterator
+from fractions import Fraction
+
+from tfls.inference.facts import EncodedAgain
+from tfls.inference.functions.signatures import Invocation
+from tfls.inference.functions.yaml_values import read_yaml
+from tfls.inference.templates import STARTS_LIKE_JSON
+from tfls.syntax.numbers import parse_number
+from tfls.types import model as types
+from tfls.values import model as values
+from tfls.values.constants import NotConstantError, from_python, to_python
+from tfls.values.faults import FaultError
+from tfls.values.join import bounded, element_of, join, join_all, keyed
+from tfls.values.marks import JsonText, Path, Retyped
+from tfls.values.model import ALWAYS, DYNAMIC, LIKELY, Encoded, Value
+
+_ESCAPED_BY_GO = re.compile("[<>&\u2028\u2029]")
+_PLACEHOLDER = re.compile(r"<[A-Za-z_][\w.-]*>")
+
+
+def base64encode(text: str) -> str:
+    return base64.b64encode(text.encode(errors="replace")).decode()
+
+
+def base64decode(text: str) -> str | None:
+    with contextlib.suppress(ValueError):
+        return base64.b64decode(text, validate=True).decode()
+    return None
+
+
+def jsonencode(call: Invocation) -> Value:
+    context, given = call.context, call.arguments[0]
+    context.use(given, "encoding", call.node, "jsonencode")
+    placeholder = ""
+    paths: list[Path] = []
+    for path, text in _strings_in(given, ()):
+        producer = next((mark.producer for mark in text.marks if isinstance(mark, JsonText)), None)
+        if producer or _is_json_document(text.string):
+            paths.append(path)
+            context.facts.append(EncodedAgain(call.node, path, producer or text.origin, paths))
+        elif text.string and "</" not in text.string and (found := _PLACEHOLDER.search(text.string)):
+            placeholder = found[0]
+    encoded: str | Encoded = Encoded(given)
+    if not given.is_marked:
+        with contextlib.suppress(NotConstantError, TypeError):
+            compact = json.dumps(to_python(given), separators=(",", ":"), ensure_ascii=False)
+            encoded = _ESCAPED_BY_GO.sub(lambda character: f"\\u{ord(character[0]):04x}", compact)
+    is_document = all(member.kind not in types.PRIMITIVE for member in given.members) and given.kind != "dynamic"
+    return values.string(encoded).marked(*([JsonText(call.node, placeholder)] if is_document or placeholder else []))
+
+
+def yamlencode(call: Invocation) -> Value:
+    call.context.use(call.arguments[0], "encoding", call.node, "yamlencode")
+    return values.string(Encoded(call.arguments[0], "yaml"))
+
+
+def jsondecode(call: Invocation) -> Value:
+    given = call.arguments[0]
+    if isinstance(given.constant, Encoded) and given.constant.language == "json":
+        return _decoded(given.constant.source)
+    if given.string is None:
+        call.may_fail()
+        return DYNAMIC
+    try:
+        return from_python(json.loads(given.string, parse_int=_number, parse_float=_number, parse_constant=_refuse))
+    except RecursionError:
+        return DYNAMIC
+    except ValueError as error:
+        raise FaultError(f"the text is not JSON: {str(error).lower()}", of_blank=not given.string.strip()) from None
+
+
+def yamldecode(call: Invocation) -> Value:
+    given = call.arguments[0]
+    if isinstance(given.constant, Encoded):
+        return _decoded(given.constant.source)
+    value = DYNAMIC if given.string is None else read_yaml(given.string)
+    call.context.may_fail |= value is DYNAMIC
+    return value
+
+
+def csvdecode(call: Invocation) -> Value:
+    text = call.arguments[0].string
+    try:
+        header, *rows = filter(None, csv.reader(io.StringIO(text or "", newline="")))
+    except (csv.Error, ValueError):
+        call.may_fail()
+        return values.present(types.list_of(types.DYNAMIC))
+    if any(len(row) != len(header) for row in rows):
+        raise FaultError(f"a row does not have the {len(header)} fields of the header")
+    type_ = types.list_of(types.object_of(dict.fromkeys(header, types.STRING)))
+    table = values.collection_of(type_, [from_python(dict(zip(header, row, strict=True))) for row in rows])
+    return table if bounded(table) is table else values.collection_of(type_, rest=element_of(table))
+
+
+def _number(text: str) -> int | Fraction:
+    number = parse_number(text)
+    return Fraction(1, 3) if number is None else number
+
+
+def _refuse(word: str) -> None:
+    raise ValueError(f"{word} is not a number")
+
+
+def _strings_in(value: Value, path: Path) -> Iterator[tuple[Path, Value]]:
+    if value.kind == "string" and (value.marks or value.string):
+        yield path, value
+    for position, item in enumerate(value.items):
+        yield from _strings_in(item, path if value.kind == "union" else (*path, position))
+    for name, part in value.attributes.items():
+        yield from _strings_in(part, (*path, name))
+    if value.rest:
+        yield from _strings_in(value.rest, (*path, "*" if value.kind in types.KEYED else None))
+
+
+def _is_json_document(text: str | None) -> bool:
+    if not text or not STARTS_LIKE_JSON.match(text):
+        return False
+    try:
+        json.loads(text)
+    except (ValueError, RecursionError):
+        return False
+    return True
+
+
+def _decoded(value: Value) -> Value:
+    """What comes back from encoding a value: collections turn structural, and null loses its type."""
+    if value.null == ALWAYS:
+        return values.NULL
+    if value.kind == "union":
+        return join_all(map(_decoded, value.items)) or DYNAMIC
+    if value.kind in types.ORDERED:
+        result = values.sequence_of(_decoded(value.rest)) if value.rest else values.tuple_of(map(_decoded, value.items))
+    elif value.kind in types.KEYED:
+        attributes = {name: _decoded(part) for name, part in value.attributes.items()}
+        result = keyed(attributes, value.optional, value.rest and _decoded(value.rest), {})
+    else:
+        return value.without(Retyped)
+    return join(result, values.NULL) if value.null == LIKELY else result.with_null(value.null)

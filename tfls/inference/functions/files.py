@@ -1,0 +1,60 @@
+"""Functions that read a file. One that cannot be read here is unknown, since it may exist when Terraform runs."""
+
+from pathlib import Path
+
+from tfls import limits
+from tfls.inference.facts import Failure
+from tfls.inference.functions.signatures import Invocation
+from tfls.syntax import tree
+from tfls.types import model as types
+from tfls.values import model as values
+from tfls.values.marks import JsonText
+from tfls.values.model import DYNAMIC, FilePath, Value
+
+
+def same_path(call: Invocation) -> Value:
+    given = call.arguments[0]
+    return given if isinstance(given.constant, FilePath) else values.STRING
+
+
+def file(call: Invocation) -> Value:
+    host, folder, path = call.context.host, call.context.setting.folder, _path(call)
+    text = call.context.observe(lambda: host.data_file(path, folder)) if path else None
+    call.may_fail()
+    if path is None or text is None:
+        return values.STRING
+    return values.string(text).marked(*([JsonText(call.node)] if path.suffix == ".json" else []))
+
+
+def templatefile(call: Invocation) -> Value:
+    context, given, path = call.context, call.expect(1, "map", "object"), _path(call)
+    host, folder = context.host, context.setting.folder
+    call.may_fail()
+    is_within_limits = context.template_depth < limits.TEMPLATE_DEPTH and len(context.templates) < limits.KNOWN_ELEMENTS
+    document = context.observe(lambda: host.template(path, folder)) if path and is_within_limits else None
+    # Only a template that is one interpolation and nothing else gives another type, which Terraform's docs rule out.
+    if not path or not document or not document.items:
+        return values.STRING
+    template = document.whole
+    context.templates.append(document.path)
+    scope = dict(given.attributes)
+    if given.kind not in types.KEYED or given.rest:
+        names = {node.name for node in tree.walk(template) if isinstance(node, tree.Variable)}
+        scope = dict.fromkeys(sorted(names), given.rest or DYNAMIC) | scope
+    outer = context.scope, context.names, context.guards
+    context.scope, context.names, context.guards = scope, None, []
+    context.template_depth += 1
+    outcome = context.attempt(template.value)
+    context.template_depth -= 1
+    context.scope, context.names, context.guards = outer
+    for fact in outcome.facts:
+        if isinstance(fact, Failure) and fact.declaration is None:
+            fact.declaration = call.node
+    return context.keep(outcome)
+
+
+def _path(call: Invocation) -> Path | None:
+    """A relative path is taken from the module's folder, which is right when Terraform runs there."""
+    given = call.arguments[0].constant
+    text = given.text if isinstance(given, FilePath) else given
+    return call.context.setting.folder / text if isinstance(text, str) and text and "\0" not in text else None

@@ -1,0 +1,94 @@
+"""Regular expressions. RE2 reads the same syntax as Terraform does, and takes linear time on any pattern."""
+
+import functools
+import itertools
+from typing import Any
+
+from tfls import limits
+from tfls.inference.facts import Matched
+from tfls.inference.functions.signatures import Invocation
+from tfls.types import model as types
+from tfls.types.model import Type
+from tfls.values import model as values
+from tfls.values.faults import FaultError, excerpt
+from tfls.values.model import Value
+
+_LONGEST_SUBJECT = 10_000
+
+
+@functools.lru_cache(maxsize=512)
+def compile_pattern(pattern: str) -> Any:
+    """The compiled pattern, the reason that it is invalid, or None for one too large to judge."""
+    import re2
+
+    options = re2.Options()
+    options.log_errors = False
+    try:
+        return re2.compile(pattern.encode(errors="replace").decode(), options)
+    except re2.error as error:
+        reason = error.args[0].decode(errors="replace")
+        return None if "too large" in reason else reason
+
+
+def regex(call: Invocation) -> Value:
+    pattern, subject = _prepare(call, call.arguments[0].string, 0, call.arguments[1])
+    if pattern is None or subject is None:
+        call.may_fail()
+        return values.present(_match_type(pattern)) if pattern else values.DYNAMIC
+    _match_type(pattern)
+    if match := pattern.search(subject):
+        return _match_value(pattern, match)
+    raise FaultError(f'the pattern does not match "{excerpt(subject)}"', of_blank=not subject)
+
+
+def regexall(call: Invocation) -> Value:
+    pattern, subject = _prepare(call, call.arguments[0].string, 0, call.arguments[1])
+    call.context.may_fail |= pattern is None
+    type_ = types.list_of(_match_type(pattern) if pattern else types.DYNAMIC)
+    if pattern and subject is not None:
+        matches = list(itertools.islice(pattern.finditer(subject), limits.KNOWN_ELEMENTS + 1))
+        # Go and Python disagree on where an empty match may follow another.
+        if len(matches) <= limits.KNOWN_ELEMENTS and all(match[0] for match in matches):
+            return values.collection_of(type_, [_match_value(pattern, match) for match in matches])
+    return values.present(type_)
+
+
+def replace(call: Invocation) -> Value:
+    text, wanted, replacement = (argument.string for argument in call.arguments)
+    call.context.may_fail |= wanted is None
+    if wanted and len(wanted) > 1 and wanted[0] == wanted[-1] == "/":
+        _prepare(call, wanted[1:-1], 1, call.arguments[0])
+        return values.STRING
+    if text is None or wanted is None or replacement is None:
+        return values.STRING
+    is_short = len(text) + text.count(wanted) * len(replacement) <= limits.CONSTANT_LENGTH
+    return values.string(text.replace(wanted, replacement) if is_short else None)
+
+
+def _prepare(call: Invocation, text: str | None, position: int, given: Value) -> tuple[Any, str | None]:
+    if text is None:
+        return None, None
+    subject = given.string
+    if subject is not None and (len(subject) > _LONGEST_SUBJECT or not subject.replace("\n", "").isprintable()):
+        subject = None
+    if "\\" in text:
+        call.context.facts.append(Matched(call.place(position), text, subject))
+    pattern = compile_pattern(text)
+    if isinstance(pattern, str):
+        raise FaultError(f"the regular expression is invalid: {excerpt(pattern)}", place=call.place(position))
+    return pattern, subject
+
+
+def _match_type(pattern: Any) -> Type:
+    if not pattern.groupindex:
+        return types.tuple_of([types.STRING] * pattern.groups) if pattern.groups else types.STRING
+    if len(pattern.groupindex) < pattern.groups:
+        raise FaultError("a pattern cannot mix named and unnamed groups")
+    return types.object_of(dict.fromkeys(pattern.groupindex, types.STRING))
+
+
+def _match_value(pattern: Any, match: Any) -> Value:
+    groups = [values.null_of(types.STRING) if text is None else values.string(text) for text in match.groups()]
+    if pattern.groupindex:
+        return values.object_of({name: groups[position - 1] for name, position in pattern.groupindex.items()})
+    return values.tuple_of(groups) if groups else values.string(match[0])

@@ -1,0 +1,234 @@
+"""Functions on lists and tuples."""
+
+from collections.abc import Iterable, Sequence
+
+from tfls import limits
+from tfls.inference.functions.signatures import Invocation
+from tfls.inference.operators import note_comparison
+from tfls.types import model as types
+from tfls.types.model import Type
+from tfls.types.unify import unify
+from tfls.values import model as values
+from tfls.values.constants import equals, identity
+from tfls.values.convert import difference
+from tfls.values.faults import FaultError
+from tfls.values.join import element_of, join, join_all
+from tfls.values.marks import Bypassed, Reordered
+from tfls.values.model import ALWAYS, DYNAMIC, LIKELY, NEVER, Value
+
+
+def length(call: Invocation) -> Value:
+    value = call.expect(0, "string", "list", "set", "map", "tuple", "object")
+    call.context.use(value, "count", call.node, "length")
+    text = value.string
+    return values.number(len(text) if text is not None and text.isascii() and "\r" not in text else value.length)
+
+
+def concat(call: Invocation) -> Value:
+    arguments = [call.expect(position, "list", "tuple") for position in range(len(call.arguments))]
+    if any(argument.kind == "dynamic" for argument in arguments):
+        is_tuple = any(argument.kind in ("tuple", "sequence") for argument in arguments)
+        return values.sequence_of(DYNAMIC) if is_tuple else DYNAMIC
+    # Only when every argument is a list, and they have a common type, is the result a list. Else nothing converts.
+    lists = [member for argument in arguments for member in argument.members if member.kind == "list"]
+    common = unify([given.type for given in lists], call.context.before_0_15) if len(lists) == len(arguments) else None
+    as_tuple = _chained(None, arguments)
+    if common is None:
+        return as_tuple
+    converted = [call.context.convert(given, common, call.cause, True, at) for at, given in enumerate(lists)]
+    list_type = join_all(values.unknown(given.type) for given in converted if given.type.element is not types.NULL)
+    as_list = _chained((list_type or converted[0]).type, converted) if common.kind == "list" else DYNAMIC
+    is_sure = all(argument.kind == "list" for argument in arguments) and (common.is_concrete or len(lists) == 1)
+    return as_list if is_sure else join(as_list, as_tuple)
+
+
+def flatten(call: Invocation) -> Value:
+    given = call.expect(0, "list", "set", "tuple")
+    items: list[Value] = []
+    is_exact = _gather(given, items)
+    result = values.tuple_of(items) if is_exact else values.sequence_of(join_all(items))
+    return result.marked(*_order_marks([given, *given.parts]))
+
+
+def _gather(value: Value, leaves: list[Value]) -> bool:
+    """Appends what flattening gives, and says whether that is all of it, once each."""
+    if value.kind == "union":
+        for member in value.items:
+            _gather(member, leaves)
+        return False
+    if value.kind not in types.ORDERED or value.null == ALWAYS:
+        leaves.append(value)
+        return value.kind != "dynamic"
+    if value.null == LIKELY:
+        leaves.append(values.null_of(value.type))
+    exact = [_gather(part, leaves) for part in value.parts]
+    return all(exact) and value.rest is None and value.null != LIKELY
+
+
+def element(call: Invocation) -> Value:
+    given, position = call.expect(0, "list", "tuple"), call.arguments[1].number
+    call.context.use(given, "order", call.node)
+    if given.length == 0:
+        raise FaultError("the list is empty", of_blank=True)
+    if position is not None and not isinstance(position, int):
+        raise FaultError("the index must be a whole number")
+    if position is not None and given.length:
+        return given.items[position % given.length]
+    call.may_fail()
+    return element_of(given) or DYNAMIC
+
+
+def one(call: Invocation) -> Value:
+    given = call.expect(0, "list", "set", "tuple")
+    if given.length is None:
+        call.may_fail()
+        return join(given.rest or DYNAMIC, values.NULL)
+    if given.length > 1:
+        raise FaultError(f"it needs at most one element, not {given.length}")
+    return (
+        given.items[0] if given.items else values.NULL if given.kind == "tuple" else values.null_of(given.type.element)
+    )
+
+
+def slice_(call: Invocation) -> Value:
+    given, start, end = call.expect(0, "list", "tuple"), call.arguments[1].number, call.arguments[2].number
+    call.context.use(given, "order", call.node)
+    known = [bound for bound in (start, end) if bound is not None]
+    if any(not isinstance(bound, int) or bound < 0 for bound in known) or known != sorted(known):
+        raise FaultError("the indexes must be whole numbers, from 0 up, with the start first")
+    if known and given.length is not None and known[-1] > given.length:
+        raise FaultError(f"index {known[-1]} is past the end of a list of {given.length}", of_blank=not given.length)
+    if isinstance(start, int) and isinstance(end, int):
+        if given.length is not None:
+            return _like(given, given.items[start:end])
+        if given.rest and end - start <= limits.KNOWN_ELEMENTS:
+            call.may_fail()
+            return _like(given, [given.rest] * (end - start))
+    call.may_fail()
+    return _some_of(given)
+
+
+def reverse(call: Invocation) -> Value:
+    given = call.expect(0, "list", "set", "tuple")
+    return (_some_of(given) if given.length is None else _like(given, given.items[::-1])).marked(*_order_marks([given]))
+
+
+def distinct(call: Invocation) -> Value:
+    given = call.arguments[0]
+    items = {identity(item): item for item in given.items}
+    is_known = given.length is not None and (None not in items or given.length == 1)
+    return (_like(given, items.values()) if is_known else _some_of(given)).marked(*_order_marks([given]))
+
+
+def compact(call: Invocation) -> Value:
+    given = call.arguments[0]
+    kept = [part for part in given.parts if part.null != ALWAYS and part.string != ""]
+    if given.length is not None and all(item.string for item in kept):
+        return _like(given, kept).marked(*_order_marks([given]))
+    rest = join_all(item.with_null(NEVER).without(Bypassed) for item in kept)
+    return values.collection_of(given.type, rest=rest).marked(*_order_marks([given]))
+
+
+def sort(call: Invocation) -> Value:
+    given = call.arguments[0]
+    for item in given.items:
+        call.context.require(item, call.node, "an element")
+    if given.length is not None and all(item.string is not None for item in given.items):
+        return _like(given, sorted(given.items, key=lambda item: item.string or ""))
+    call.may_fail()
+    any_item = element_of(given) or DYNAMIC
+    return _some_of(given) if given.length is None else _like(given, [any_item] * given.length)
+
+
+def chunklist(call: Invocation) -> Value:
+    given, size = call.arguments[0], call.arguments[1].number
+    if size is not None and (size < 0 or not isinstance(size, int)):
+        raise FaultError("the size must be a whole number, and not negative")
+    call.context.may_fail |= size is None
+    type_ = types.list_of(given.type)
+    if size is None or given.length is None:
+        return values.collection_of(type_, rest=_some_of(given))
+    step = size or given.length or 1
+    return values.collection_of(
+        type_, [_like(given, given.items[at : at + step]) for at in range(0, given.length, step)]
+    )
+
+
+def coalescelist(call: Invocation) -> Value:
+    candidates: list[Value] = []
+    for position, argument in enumerate(call.arguments):
+        call.expect(position, "list", "tuple")
+        is_reached = not any(earlier.length and earlier.null == NEVER for earlier in candidates)
+        if is_reached and argument.null != ALWAYS and argument.length != 0:
+            candidates.append(argument)
+    call.context.may_fail |= not any(candidate.length for candidate in candidates)
+    if result := join_all(c if c.kind == "dynamic" else c.with_null(NEVER).without(Bypassed) for c in candidates):
+        return result
+    raise FaultError("every argument is null or empty", of_blank=True)
+
+
+def contains(call: Invocation) -> Value:
+    given, wanted = call.expect(0, "list", "set", "tuple"), call.arguments[1]
+    found = _search(call, given, wanted)
+    return values.boolean(True if True in found else False if given.length is not None and None not in found else None)
+
+
+def index(call: Invocation) -> Value:
+    given, wanted = call.expect(0, "list", "tuple"), call.arguments[1]
+    call.context.use(given, "order", call.node)
+    found = _search(call, given, wanted)
+    first = next((position for position, equal in enumerate(found) if equal is not False), None)
+    if first is None and given.length is not None:
+        raise FaultError("the value is not in the list", of_blank=not found or wanted.string == "")
+    if first is not None and found[first]:
+        return values.number(first)
+    call.may_fail()
+    return values.NUMBER
+
+
+def _search(call: Invocation, given: Value, wanted: Value) -> list[bool | None]:
+    parts = [part for member in given.members for part in member.parts]
+    if candidate := join_all(parts):
+        note_comparison(call.context, call.node, (call.place(0), call.place(1)), (candidate, wanted))
+    is_known = given.length is not None and not call.context.is_legacy
+    return [equals(item, wanted) for item in given.items] if is_known else [None]
+
+
+def matchkeys(call: Invocation) -> Value:
+    given, keys, wanted = call.arguments
+    if unify([keys.type, wanted.type], call.context.before_0_15) is None:
+        raise FaultError(f"the keys and the search set need one type, but {difference(keys.type, wanted.type)}")
+    if None not in (given.length, keys.length) and given.length != keys.length:
+        raise FaultError("the values and the keys differ in length")
+    call.may_fail()
+    return _some_of(given)
+
+
+def _like(given: Value, items: Iterable[Value]) -> Value:
+    """Known elements, in a tuple if `given` is one and else in a list."""
+    if given.kind in ("tuple", "sequence"):
+        return values.tuple_of(items)
+    return values.collection_of(types.list_of(given.type.element), items)
+
+
+def _some_of(given: Value) -> Value:
+    if given.kind in ("tuple", "sequence"):
+        return values.sequence_of(element_of(given))
+    if given.kind == "dynamic":
+        return DYNAMIC
+    return values.collection_of(types.list_of(given.type.element), rest=element_of(given))
+
+
+def _chained(list_type: Type | None, arguments: Sequence[Value]) -> Value:
+    members = [member for argument in arguments for member in argument.members if member.kind in types.ORDERED]
+    parts = [part for member in members for part in member.parts]
+    if all(argument.length is not None for argument in arguments) and len(parts) <= limits.VALUE_SIZE:
+        result = values.collection_of(list_type, parts) if list_type else values.tuple_of(parts)
+    else:
+        rest = join_all(parts)
+        result = values.collection_of(list_type, rest=rest) if list_type else values.sequence_of(rest)
+    return result.marked(*_order_marks(arguments))
+
+
+def _order_marks(sources: Iterable[Value]) -> list[Reordered]:
+    return [mark for source in sources for mark in source.marks if isinstance(mark, Reordered)]

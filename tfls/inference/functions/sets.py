@@ -1,0 +1,58 @@
+"""Functions on sets."""
+
+import itertools
+import math
+
+from tfls import limits
+from tfls.inference.functions.signatures import Invocation
+from tfls.types import model as types
+from tfls.types.unify import unify
+from tfls.values import model as values
+from tfls.values.constants import identity
+from tfls.values.convert import difference, make_set
+from tfls.values.faults import FaultError
+from tfls.values.join import element_of, join_all
+from tfls.values.marks import Reordered
+from tfls.values.model import DYNAMIC, Value
+
+
+def combine(call: Invocation) -> Value:
+    """`setunion`, `setintersection` and `setsubtract`."""
+    elements = [given.type.element for given in call.arguments if given.length or given.type.element is not types.NULL]
+    common = unify(elements, call.context.before_0_15) if elements else types.NULL
+    if common is None:
+        odd = next((type_ for type_ in elements if unify([elements[0], type_]) is None), elements[-1])
+        raise FaultError(f"the sets need one element type, but {difference(elements[0], odd)}")
+    converted = [call.unified(position, types.set_of(common)) for position in range(len(call.arguments))]
+    element = join_all(values.unknown(given.type.element) for given in converted) or DYNAMIC
+    type_ = types.set_of(element.type)
+    sources = converted if call.node.function == "setunion" else converted[:1]
+    parts = [part for given in sources for part in given.parts]
+    order = [mark for given in sources for mark in given.marks if isinstance(mark, Reordered)]
+    others = [{identity(item) for item in given.items} for given in converted]
+    if any(given.length is None for given in converted) or (
+        len(sources) < len(converted) and any(None in o for o in others)
+    ):
+        return values.collection_of(type_, rest=join_all(parts)).marked(*order)
+    if call.node.function == "setintersection":
+        parts = [part for part in parts if all(identity(part) in other for other in others)]
+    elif call.node.function == "setsubtract":
+        parts = [part for part in parts if identity(part) not in others[1]]
+    return make_set(type_, parts).marked(*order)
+
+
+def setproduct(call: Invocation) -> Value:
+    given = [call.expect(position, "list", "set", "tuple") for position in range(len(call.arguments))]
+    if any(argument.kind == "dynamic" for argument in given):
+        return DYNAMIC
+    any_list = types.list_of(types.ANY)
+    lists = [call.context.convert(argument, any_list, call.cause, operand=at) for at, argument in enumerate(given)]
+    is_set = any(argument.kind == "set" for argument in given)
+    type_ = types.collection("set" if is_set else "list", types.tuple_of(factor.type.element for factor in lists))
+    lengths = [factor.length for factor in lists]
+    if 0 in lengths:
+        return values.collection_of(type_)
+    if None in lengths or math.prod(filter(None, lengths)) > limits.KNOWN_ELEMENTS:
+        return values.collection_of(type_, rest=values.tuple_of(element_of(factor) or DYNAMIC for factor in lists))
+    rows = [values.tuple_of(row) for row in itertools.product(*(factor.items for factor in lists))]
+    return make_set(type_, rows) if is_set else values.collection_of(type_, rows)

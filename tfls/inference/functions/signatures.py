@@ -1,0 +1,120 @@
+"""How the table of functions is written, and what the code of one function is handed."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from tfls.inference.context import Context
+from tfls.syntax.tree import Call, Node
+from tfls.types import model as types
+from tfls.types.encoding import constraint_from_json
+from tfls.types.model import Type
+from tfls.values.faults import FaultError, SetIndexError, describe
+from tfls.values.marks import Cause, Operand
+from tfls.values.model import Value
+
+
+class Parameter(NamedTuple):
+    name: str
+    type: Type
+    is_nullable: bool
+    is_optional: bool
+    is_variadic: bool
+
+
+class Invocation:
+    """One call. `arguments` are converted to the parameters' types, and `given` are as they were written."""
+
+    def __init__(self, context: Context, node: Call, arguments: Sequence[Value], given: Sequence[Value] = ()) -> None:
+        self.context = context
+        self.node = node
+        self.arguments = arguments
+        self.given = given or arguments
+
+    @cached_property
+    def cause(self) -> Cause:
+        operands = tuple(Operand(self.place(position), value.type) for position, value in enumerate(self.given))
+        return Cause(self.node.function, self.node, operands)
+
+    def place(self, position: int) -> Node:
+        return self.node.arguments[min(position, len(self.node.arguments) - 1)]
+
+    def unified(self, position: int, common: Type) -> Value:
+        return self.context.convert(self.arguments[position], common, self.cause, implicit=True, operand=position)
+
+    def expect(self, position: int, *kinds: str) -> Value:
+        """The argument, which is unknown or of one of these kinds."""
+        value = self.arguments[position]
+        families = {
+            {"sequence": "tuple", "mapping": "object"}.get(member.kind, member.kind) for member in value.members
+        }
+        if value.kind != "dynamic" and families.isdisjoint(kinds):
+            wanted = " or ".join(filter(None, [", ".join(kinds[:-1]), kinds[-1]]))
+            refusal = SetIndexError if value.kind == "set" and "list" in kinds else FaultError
+            raise refusal(f"it needs a {wanted}, not {describe(value)}", place=self.place(position))
+        return value
+
+    def may_fail(self) -> None:
+        self.context.may_fail = True
+
+
+@dataclass(frozen=True)
+class Function:
+    """A row of the table.
+
+    In a `signature`, `?` after a type allows null, `[name]` is optional and `name...` repeats. `!` at the end says
+    that arguments of the right types may still be refused. `compute` gives the result from what is known of the
+    arguments; `fold` gives it from Python constants, and raises `ValueError` where Terraform fails.
+    """
+
+    signature: str
+    compute: Callable[[Invocation], Value] | None = None
+    fold: Callable[..., object] | None = None
+    takes_unions: bool = False
+    converts_silently: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.signature.partition("(")[0]
+
+    @property
+    def is_partial(self) -> bool:
+        return self.signature.endswith("!")
+
+    @cached_property
+    def result(self) -> Type:
+        return _read_type(self.signature.rpartition(" -> ")[2].removesuffix("!"))
+
+    @cached_property
+    def parameters(self) -> list[Parameter]:
+        listed = self.signature.partition("(")[2].rpartition(") -> ")[0]
+        return [
+            Parameter(name.strip("[]."), _read_type(type_.removesuffix("?")), "?" in type_, "[" in name, "..." in name)
+            for name, _, type_ in (parameter.partition(": ") for parameter in listed.split(", ") if parameter)
+        ]
+
+    @cached_property
+    def _counts(self) -> range:
+        least = sum(not parameter.is_optional for parameter in self.parameters)
+        return range(least, 10**9 if any(p.is_variadic for p in self.parameters) else len(self.parameters) + 1)
+
+    @property
+    def arity(self) -> str:
+        least, most = self._counts[0], self._counts[-1]
+        count = str(least) if least == most else f"at least {least}" if most > 99 else f"{least} to {most}"
+        return f"{count} argument{'' if count.endswith('1') else 's'}"
+
+    def accepts(self, count: int) -> bool:
+        return count in self._counts
+
+    def parameter_at(self, position: int) -> Parameter:
+        return self.parameters[min(position, len(self.parameters) - 1)]
+
+
+def _read_type(text: str) -> Type:
+    *kinds, leaf = text.rstrip(")").split("(")
+    type_ = types.ANY if leaf == "any" else constraint_from_json(leaf)
+    for kind in reversed(kinds):
+        type_ = types.collection(kind, type_)  # type: ignore[arg-type]
+    return type_

@@ -1,0 +1,145 @@
+"""Every built-in function of Terraform and OpenTofu. `signatures.Function` explains the notation."""
+
+import math
+
+from tfls.inference.functions import casts, encodings, files, mappings, numbers, patterns, sequences, sets, texts
+from tfls.inference.functions.signatures import Function
+
+_ROWS = [
+    # Numbers
+    Function("abs(num: number) -> number", fold=abs),
+    Function("ceil(num: number) -> number", fold=math.ceil),
+    Function("floor(num: number) -> number", fold=math.floor),
+    Function("log(num: number, base: number) -> number!"),
+    Function("max(numbers...: number) -> number", fold=lambda *amounts: max(amounts)),
+    Function("min(numbers...: number) -> number", fold=lambda *amounts: min(amounts)),
+    Function("parseint(text: any, base: number) -> number!", numbers.parseint),
+    Function("pow(num: number, power: number) -> number!"),
+    Function("range(start: number, [limit]: number, [step]: number) -> list(number)!", fold=numbers.range_),
+    Function("signum(num: number) -> number!", fold=numbers.signum),
+    Function("sum(list: any) -> number!", numbers.sum_),
+    # Strings
+    Function("chomp(str: string) -> string", fold=lambda text: text.rstrip("\r\n")),
+    Function("endswith(str: string, suffix: string) -> bool", fold=str.endswith),
+    Function("format(format: string, [args...]: any?) -> string!", texts.format_, takes_unions=True),
+    Function("formatlist(format: string, [args...]: any?) -> list(string)!", texts.formatlist, takes_unions=True),
+    Function("indent(spaces: number, str: string) -> string"),
+    Function("join(separator: string, lists...: list(string)) -> string!", texts.join, takes_unions=True),
+    Function("lower(str: string) -> string", fold=texts.if_ascii(str.lower)),
+    Function("regex(pattern: string, string: string) -> any!", patterns.regex),
+    Function("regexall(pattern: string, string: string) -> list(any)!", patterns.regexall),
+    Function("replace(str: string, substr: string, replace: string) -> string", patterns.replace),
+    Function("split(separator: string, str: string) -> list(string)", fold=texts.split),
+    Function("startswith(str: string, prefix: string) -> bool", fold=str.startswith),
+    Function("strcontains(str: string, substr: string) -> bool", fold=str.__contains__),
+    Function("strrev(str: string) -> string", fold=texts.if_ascii(lambda text: text[::-1])),
+    Function("substr(str: string, offset: number, length: number) -> string", fold=texts.if_ascii(texts.substr)),
+    Function("templatestring(template: string, vars: any) -> string!"),
+    Function("title(str: string) -> string", fold=texts.if_ascii(texts.title)),
+    Function("trim(str: string, cutset: string) -> string", fold=str.strip),
+    Function("trimprefix(str: string, prefix: string) -> string", fold=str.removeprefix),
+    Function("trimspace(str: string) -> string", texts.trimspace),
+    Function("trimsuffix(str: string, suffix: string) -> string", fold=str.removesuffix),
+    Function("upper(str: string) -> string", fold=texts.if_ascii(str.upper)),
+    # Lists and tuples
+    Function("alltrue(list: list(bool)) -> bool", fold=all),
+    Function("anytrue(list: list(bool)) -> bool", fold=any),
+    Function("chunklist(list: list(any), size: number) -> list(list(any))!", sequences.chunklist),
+    Function("coalesce(vals...: any?) -> any!", casts.coalesce),
+    Function("coalescelist(vals...: any?) -> any!", sequences.coalescelist),
+    Function("compact(list: list(string)) -> list(string)", sequences.compact, converts_silently=True),
+    Function("concat(seqs...: any) -> any", sequences.concat, takes_unions=True),
+    Function("contains(list: any, value: any?) -> bool", sequences.contains, takes_unions=True),
+    Function("distinct(list: list(any)) -> list(any)", sequences.distinct),
+    Function("element(list: any, index: number) -> any!", sequences.element),
+    Function("flatten(list: any) -> any", sequences.flatten),
+    Function("index(list: any, value: any) -> number!", sequences.index, takes_unions=True),
+    Function("length(value: any) -> number", sequences.length),
+    Function("list([vals...]: any?) -> list(any)", casts.list_),
+    Function("matchkeys(values: list(any), keys: list(any), searchset: list(any)) -> list(any)!", sequences.matchkeys),
+    Function("one(list: any) -> any!", sequences.one),
+    Function("reverse(list: any) -> any", sequences.reverse),
+    Function("slice(list: any, start_index: number, end_index: number) -> any!", sequences.slice_),
+    Function("sort(list: list(string)) -> list(string)", sequences.sort, converts_silently=True),
+    # Sets
+    Function("setintersection(sets...: set(any)) -> set(any)", sets.combine),
+    Function("setproduct(first: any, sets...: any) -> any", sets.setproduct),
+    Function("setsubtract(a: set(any), b: set(any)) -> set(any)", sets.combine),
+    Function("setunion(sets...: set(any)) -> set(any)", sets.combine),
+    # Maps and objects
+    Function("keys(map: any) -> any", mappings.keys),
+    Function("lookup(map: any, key: string, [default]: any?) -> any!", mappings.lookup),
+    Function("map([vals...]: any?) -> map(any)", casts.map_),
+    Function("merge([maps...]: any?) -> any", mappings.merge, takes_unions=True),
+    Function("transpose(values: map(list(string))) -> map(list(string))!", fold=mappings.transpose),
+    Function("values(map: any) -> any", mappings.values_),
+    Function("zipmap(keys: list(string), values: any) -> any!", mappings.zipmap),
+    # Conversion and errors. `can`, `convert` and `try` read their arguments as syntax, in `calls.py`.
+    Function("can(expression: any) -> bool"),
+    Function("convert(value: any?, type: any) -> any!"),
+    Function("ephemeralasnull(value: any?) -> any", casts.ephemeralasnull, takes_unions=True),
+    Function("issensitive(value: any?) -> bool"),
+    Function("nonsensitive(value: any?) -> any", casts.unchanged, takes_unions=True),
+    Function("sensitive(value: any?) -> any", casts.unchanged, takes_unions=True),
+    Function("tobool(v: any?) -> bool!", casts.to_primitive),
+    Function("tolist(v: list(any)?) -> list(any)", casts.unchanged),
+    Function("tomap(v: map(any)?) -> map(any)", casts.unchanged),
+    Function("tonumber(v: any?) -> number!", casts.to_primitive),
+    Function("toset(v: set(any)?) -> set(any)", casts.unchanged),
+    Function("tostring(v: any?) -> string", casts.to_primitive),
+    Function("try(expressions...: any) -> any!"),
+    # Encoding
+    Function("base64decode(str: string) -> string!", fold=encodings.base64decode),
+    Function("base64encode(str: string) -> string", fold=encodings.base64encode),
+    Function("base64gzip(str: string) -> string"),
+    Function("csvdecode(str: string) -> any!", encodings.csvdecode),
+    Function("jsondecode(str: string) -> any!", encodings.jsondecode),
+    Function("jsonencode(val: any?) -> string", encodings.jsonencode, takes_unions=True),
+    Function("textdecodebase64(source: string, encoding: string) -> string!"),
+    Function("textencodebase64(string: string, encoding: string) -> string!"),
+    Function("urlencode(str: string) -> string"),
+    Function("yamldecode(src: string) -> any!", encodings.yamldecode),
+    Function("yamlencode(value: any?) -> string", encodings.yamlencode, takes_unions=True),
+    # Files
+    Function("abspath(path: string) -> string", files.same_path),
+    Function("basename(path: string) -> string"),
+    Function("dirname(path: string) -> string"),
+    Function("file(path: string) -> string!", files.file),
+    Function("filebase64(path: string) -> string!"),
+    Function("fileexists(path: string) -> bool!"),
+    Function("fileset(path: string, pattern: string) -> set(string)!"),
+    Function("pathexpand(path: string) -> string", files.same_path),
+    Function("templatefile(path: string, vars: any) -> any!", files.templatefile, takes_unions=True),
+    # Time
+    Function("formatdate(format: string, time: string) -> string!"),
+    Function("plantimestamp() -> string"),
+    Function("timeadd(timestamp: string, duration: string) -> string!"),
+    Function("timecmp(timestamp_a: string, timestamp_b: string) -> number!"),
+    Function("timestamp() -> string"),
+    # Hashes and keys
+    *(
+        Function(signature)
+        for digest in ("base64sha256", "base64sha512", "md5", "sha1", "sha256", "sha512")
+        for signature in (f"{digest}(str: string) -> string", f"file{digest}(path: string) -> string!")
+    ),
+    Function("bcrypt(str: string, [cost]: number) -> string!"),
+    Function("rsadecrypt(ciphertext: string, privatekey: string) -> string!"),
+    Function("uuid() -> string"),
+    Function("uuidv5(namespace: string, name: string) -> string!"),
+    # Networks
+    Function("cidrhost(prefix: string, hostnum: number) -> string!"),
+    Function("cidrnetmask(prefix: string) -> string!"),
+    Function("cidrsubnet(prefix: string, newbits: number, netnum: number) -> string!"),
+    Function("cidrsubnets(prefix: string, [newbits...]: number) -> list(string)!"),
+    # OpenTofu's additions
+    Function("base64gunzip(str: string) -> string!"),
+    Function("cidrcontains(prefix: string, ip_or_prefix: string) -> bool!"),
+    Function("urldecode(str: string) -> string!"),
+    # The built-in provider. Other providers' functions are typed by their schemas.
+    Function("provider::terraform::decode_tfvars(src: string) -> any!"),
+    Function("provider::terraform::encode_expr(value: any?) -> string"),
+    Function("provider::terraform::encode_tfvars(value: any) -> string!"),
+]
+
+FUNCTIONS = {function.name: function for function in _ROWS}
+REMOVED_IN_0_15 = ("list", "map")

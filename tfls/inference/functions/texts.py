@@ -1,0 +1,129 @@
+"""Functions on strings."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from tfls import limits
+from tfls.inference.functions.signatures import Invocation
+from tfls.inference.templates import concatenated
+from tfls.syntax.numbers import Number
+from tfls.types import model as types
+from tfls.values import model as values
+from tfls.values.faults import FaultError
+from tfls.values.join import element_of
+from tfls.values.marks import JsonText, Reordered
+from tfls.values.model import Value
+
+_VERB = re.compile(r"%(?P<flags>[0#+ -]*[0-9]*(?:\.[0-9]*)?)(?:\[(?P<index>[0-9]{1,4})\])?(?P<letter>[a-zA-Z%])")
+_VERB_TYPES = {
+    **dict.fromkeys("sq", types.STRING),
+    **dict.fromkeys("bdoxXeEfgG", types.NUMBER),
+    "t": types.BOOL,
+    "v": types.ANY,
+}
+
+
+def if_ascii(fold: Callable[..., str | None]) -> Callable[..., str | None]:
+    """Terraform works on grapheme clusters and Go's case tables, which Python matches only for ASCII."""
+    return lambda text, *others: fold(text, *others) if text.isascii() else None
+
+
+def split(separator: str, text: str) -> list[str] | None:
+    pieces = text.split(separator) if separator else list(text)
+    return pieces if len(pieces) <= limits.KNOWN_ELEMENTS else None
+
+
+def substr(text: str, offset: Number, length: Number) -> str | None:
+    if not isinstance(offset, int) or not isinstance(length, int):
+        raise ValueError("the offset and the length must be whole numbers")
+    return None if offset < 0 and length == 0 else text[offset:] if length < 0 else text[offset:][:length]
+
+
+def title(text: str) -> str:
+    return re.sub(r"\b[a-z]", lambda letter: letter[0].upper(), text)
+
+
+def trimspace(call: Invocation) -> Value:
+    given = call.arguments[0]
+    text = values.STRING if given.string is None else values.string(given.string.strip())
+    return text.marked(*(mark for mark in given.marks if isinstance(mark, JsonText)))
+
+
+def join(call: Invocation) -> Value:
+    separator, *lists = call.arguments
+    pieces: list[Value] = []
+    for given in lists:
+        call.context.use(given, "order", call.node, "join")
+        call.context.use(given, "text", call.node)
+        for item in given.parts:
+            if not given.rest:
+                call.context.require(item, call.node, "an element")
+            pieces += separator, item
+    if any(given.length is None for given in lists):
+        call.may_fail()
+        return values.STRING
+    return concatenated(pieces[1:])
+
+
+def format_(call: Invocation) -> Value:
+    return _formatted(call, call.arguments[1:])
+
+
+def formatlist(call: Invocation) -> Value:
+    call.may_fail()
+    arguments = call.arguments[1:]
+    lists = [argument for argument in arguments if argument.kind in types.ORDERED]
+    lengths = {given.length for given in lists}
+    if len(lengths - {None}) > 1:
+        raise FaultError("its lists differ in length")
+    order = [mark for given in lists for mark in given.marks if isinstance(mark, Reordered)]
+    type_ = types.list_of(types.STRING)
+    if None in lengths or any(argument.kind in ("dynamic", "union") for argument in arguments):
+        samples = [
+            element_of(a) if a.kind in types.ORDERED else values.DYNAMIC if a.kind == "union" else a for a in arguments
+        ]
+        try:
+            _formatted(call, [sample or values.DYNAMIC for sample in samples])
+        except FaultError as fault:
+            fault.unless_empty = True
+            raise
+        return values.collection_of(type_, rest=values.STRING).marked(*order)
+    rows = (
+        [a.items[at] if a.kind in types.ORDERED else a for a in arguments] for at in range(next(iter(lengths), 1) or 0)
+    )
+    return values.collection_of(type_, [_formatted(call, row) for row in rows]).marked(*order)
+
+
+def _formatted(call: Invocation, arguments: Sequence[Value]) -> Value:
+    context, layout = call.context, call.arguments[0].string
+    if layout is None:
+        call.may_fail()
+        return values.STRING
+    pieces, end, position, used = [], 0, 0, 0
+    for verb in _VERB.finditer(layout):
+        pieces.append(values.string(layout[end : verb.start()]))
+        end, letter = verb.end(), verb["letter"]
+        if letter == "%":
+            pieces.append(values.string("%"))
+            continue
+        position = int(verb["index"] or position + 1)
+        used = max(used, position)
+        if letter not in _VERB_TYPES:
+            raise FaultError(f"`{verb[0]}` is not a verb; write `%%` for a percent sign")
+        if not 0 < position <= len(arguments):
+            raise FaultError(f"there is no argument for `{verb[0]}`")
+        argument = arguments[position - 1]
+        context.use(argument, "text", call.place(position))
+        if letter != "v":
+            context.require(argument, call.place(position), f"the argument for `{verb[0]}`")
+        converted = context.convert(argument, _VERB_TYPES[letter])
+        if letter in "bdoxX":
+            context.use(argument, "number", call.place(position))
+            if not isinstance(converted.number, int | None):
+                raise FaultError(f"`{verb[0]}` needs a whole number")
+            context.may_fail |= converted.number is None
+        is_plain = not verb["flags"] and (letter in "sdt" or (letter == "v" and converted.kind == "string"))
+        pieces.append(context.convert(converted, types.STRING) if is_plain else values.STRING)
+    if used < len(arguments):
+        raise FaultError(f"it is given {len(arguments)} values, but the format uses {used}", of_blank=not layout)
+    return concatenated([piece for piece in [*pieces, values.string(layout[end:])] if piece.string != ""])

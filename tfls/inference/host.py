@@ -1,0 +1,44 @@
+"""What inference is handed by whoever reads the files."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+from tfls.inference.schemas import Schema
+from tfls.syntax.document import Document
+from tfls.versions import Versions
+
+if TYPE_CHECKING:
+    from tfls.inference.module import Module
+
+
+class Setting(NamedTuple):
+    """What every value in a module may depend on. `is_root` is only worked out for Terraform 0.11."""
+
+    folder: Path
+    versions: Versions
+    is_root: bool
+    is_damaged: bool
+
+
+class Unavailable(NamedTuple):
+    """Why a module call's child is unknown. It `is_fault` unless `terraform init` would bring the child."""
+
+    reason: str
+    is_fault: bool
+
+
+class Host(Protocol):
+    @property
+    def revision(self) -> int:
+        """Grows whenever an answer below may have changed."""
+
+    def data_file(self, path: Path, folder: Path) -> str | None:
+        """The text of a file that the module in `folder` names, where it may be read."""
+
+    def template(self, path: Path, folder: Path) -> Document | None: ...
+
+    def schema(self, mode: str, resource_type: str, folder: Path) -> Schema | None: ...
+
+    def child(self, caller: Module, name: str, source: str) -> Module | Unavailable: ...

@@ -1,0 +1,101 @@
+from collections.abc import Iterator
+from functools import partial
+
+from tfls.inference.facts import Reached
+from tfls.rules import rewriting
+from tfls.rules.review import Review
+from tfls.rules.rule import Fix, Issue, Rule
+from tfls.syntax import tree
+from tfls.types.printing import format_key
+from tfls.values.faults import excerpt
+from tfls.values.marks import Bypassed
+from tfls.values.model import LIKELY
+
+_HARMS = {
+    "required": "null makes this fail",
+    "argument": "null is passed on here",
+    "untyped-argument": "null is passed on here",
+    "encoding": "null is encoded here",
+    "output": "null is output here",
+}
+
+
+def check(review: Review) -> Iterator[Issue]:
+    by_read: dict[tree.Node, list[tuple[Bypassed, Reached]]] = {}
+    for mark, use in review.uses(Bypassed):
+        by_read.setdefault(mark.read, []).append((mark, use))
+    for uses in by_read.values():
+        mark = uses[0][0]
+        # To a provider, an argument that is null is much like one that is empty or false.
+        harms = [use for _, use in uses if use.sink != "argument" or not mark.fallback_is_blank]
+        function = mark.call.name if isinstance(mark.call, tree.Call) else ""
+        name = f"`{excerpt(_read_text(mark), 70)}`"
+        yield Issue(
+            mark.read,
+            "warning" if harms else "hint",
+            f"when {name} is not set it is null, and `{function}` gives that, not `{excerpt(mark.fallback.text, 40)}`",
+            notes=[f"`{function}` falls back only for what is missing, and what is declared but unset is not"],
+            help="wrap the read in `coalesce`, which refuses null, or declare a default",
+            related=[*((use.node, _HARMS[use.sink]) for use in harms), (mark.declaration, "null unless it is set")],
+            fixes=partial(_fixes, review, mark),
+        )
+
+
+def _read_text(mark: Bypassed) -> str:
+    match mark.read:
+        case tree.Call(name="lookup", arguments=[owner, key, _]):
+            name = tree.string_of(key)
+            step = f".{name}" if name and format_key(name) == name else f"[{key.text}]"
+            return rewriting.source(owner, as_operand=True) + step
+    return mark.read.text
+
+
+def _fixes(review: Review, mark: Bypassed) -> Iterator[Fix]:
+    call, fallback = mark.call, mark.fallback
+    assert isinstance(call, tree.Call)
+    is_plain = isinstance(fallback, tree.Literal) and fallback.value != "" and call.arguments[-1] is fallback
+    is_lookup = mark.read is call
+    if is_plain and (is_lookup or len(call.arguments) == 2) and _cannot_fail(review, call.arguments[0], is_lookup):
+        edits = [rewriting.replace(call.name_place, "coalesce")]
+    else:
+        # `coalesce` with one argument fails on null, so `try` serves an unset attribute and a null parent alike.
+        edits = [
+            rewriting.replace(call.name_place, "try"),
+            *rewriting.wrap(call.arguments[0] if is_lookup else mark.read, "coalesce(", ")"),
+        ]
+    if is_lookup:
+        owner_and_key = tree.Node(call.anchor, call.arguments[0].low, call.arguments[1].high)
+        read = _read_text(mark) if len(edits) == 1 else f"coalesce({_read_text(mark)})"
+        edits = [edits[0], rewriting.replace(owner_and_key, read)]
+    yield Fix("Fall back on null too, with `coalesce`", edits)
+    match mark.declaration:
+        case tree.Entry(value=tree.Call(name="optional", arguments=[type_])) if isinstance(fallback, tree.Literal):
+            default = rewriting.insert_after(type_, f", {fallback.text}")
+            yield Fix(f"Declare `{fallback.text}` as the default", [default], is_evident=False)
+
+
+def _cannot_fail(review: Review, read: tree.Node, is_owner: bool) -> bool:
+    node = read if is_owner else read.base if isinstance(read, tree.GetAttr) else None
+    while node is not None and not (isinstance(node, tree.Variable) and node.name in ("var", "local")):
+        owner = review.value_at(node)
+        if owner.null >= LIKELY or owner.kind != "object" or owner.optional:
+            return False
+        if isinstance(node, tree.Variable):
+            break
+        node = node.base if isinstance(node, tree.GetAttr) else None
+    return node is not None
+
+
+RULE = Rule(
+    name="bypassed-fallback",
+    check=check,
+    summary="A `try` or `lookup` whose fallback is skipped, as an unset optional attribute is null, not missing.",
+    why="""\
+The author's default is never used for that attribute, though it may still serve when its parent is null. It is a
+warning if the null then makes something fail, is encoded or output, or reaches an argument in place of a fallback
+that says more than null does. `try(x, null)` and a read that a condition has tested are not reported.""",
+    before='output "seconds" {\n  value = try(var.probe.seconds, 30)\n}\n',
+    after='output "seconds" {\n  value = coalesce(var.probe.seconds, 30)\n}\n',
+    beside={"variables.tf": 'variable "probe" {\n  type = object({ seconds = optional(number) })\n}\n'},
+    risk="The fallback starts to apply, also to an empty string, so it needs `--unsafe-fixes`.",
+)

@@ -1,0 +1,81 @@
+"""Ways to choose between two values without making Terraform unify their types."""
+
+from collections.abc import Iterator, Sequence
+
+from tfls.inference.conditionals import relies_on_condition
+from tfls.inference.context import mentions
+from tfls.rules import rewriting
+from tfls.rules.rewriting import replace, source
+from tfls.rules.rule import Fix
+from tfls.syntax import tree
+from tfls.types import model as types
+from tfls.types.model import Type
+
+_EMPTY_DOCUMENTS = {"jsondecode", "yamldecode"}
+
+
+def without_unifying(node: tree.Conditional, branch_types: Sequence[Type]) -> Iterator[Fix]:
+    branches = node.then, node.otherwise
+    gaps = rewriting.between(node.condition, node.then), rewriting.between(node.then, node.otherwise)
+    if rewriting.has_comment(*gaps):
+        return
+    for side in (0, 1):
+        other = branches[1 - side]
+        if _is_tested_empty(node, side=1 - side) and branch_types[side].kind != "dynamic":
+            blank = "{}" if branch_types[1 - side].kind in types.KEYED else "[]"
+            yield Fix(f"Replace the empty `{other.text}` with `{blank}`", [replace(other, blank)])
+        if blank_text := blank_literal(other):
+            yield from _against_blank(node, side, blank_text, branch_types[side])
+    if not any(relies_on_condition(node, branch) for branch in branches):
+        choice = f"[{source(node.then)}, {source(node.otherwise)}][{node.condition.text} ? 0 : 1]"
+        is_structured = all(type_.kind not in types.PRIMITIVE for type_ in branch_types)
+        yield Fix("Pick the result from a tuple, which keeps both types", [replace(node, choice)], False, is_structured)
+
+
+def blank_literal(node: tree.Node) -> str | None:
+    """`[]` or `{}` for an empty collection that is written out."""
+    match tree.unwrap(node):
+        case tree.TupleOf(items=[]):
+            return "[]"
+        case tree.ObjectOf(entries=[]):
+            return "{}"
+        case tree.Call(name="tolist" | "toset" | "tomap", arguments=[inner]):
+            return blank_literal(inner)
+    return None
+
+
+def _against_blank(node: tree.Conditional, side: int, blank: str, kept_type: Type) -> Iterator[Fix]:
+    kept, other = (node.then, node.otherwise) if side == 0 else (node.otherwise, node.then)
+    kinds = {member.kind for member in kept_type.members}
+    fitting = "{}" if kinds <= types.KEYED else "[]" if kinds <= types.ORDERED else None
+    if fitting and fitting != blank:
+        yield Fix(f"Replace `{other.text}` with `{fitting}`", [replace(other, fitting)])
+    match tree.unwrap(kept):
+        case tree.Call(name=name, arguments=[text]) if name in _EMPTY_DOCUMENTS:
+            results = [source(text), f'"{blank}"'][:: -1 if side else 1]
+            chosen = f"{name}({node.condition.text} ? {results[0]} : {results[1]})"
+            yield Fix("Choose the text, then decode it", [replace(node, chosen)])
+    if fitting:
+        condition = rewriting.negated(node.condition) if side else node.condition.text
+        key, value = (rewriting.fresh_name(name, node) for name in "kv")
+        if relies_on_condition(node, kept) or mentions(node.condition, kept):
+            # Here the branch must not be evaluated unless the condition holds, which a `for` sees to.
+            once = f"[for _ in range({condition} ? 1 : 0) : {source(kept)}]"
+            filtered = f"merge({once}...)" if fitting == "{}" else f"concat([], {once}...)"
+        elif fitting == "{}":
+            filtered = f"{{ for {key}, {value} in {source(kept, True)} : {key} => {value} if {condition} }}"
+        else:
+            filtered = f"[for {value} in {source(kept, True)} : {value} if {condition}]"
+        yield Fix("Filter with `for`, which keeps each type", [replace(node, filtered)])
+    yield Fix(f"Replace `{other.text}` with `null`", [replace(other, "null")], is_evident=False)
+
+
+def _is_tested_empty(node: tree.Conditional, side: int) -> bool:
+    """Whether a branch is the very collection that the condition has found to be empty."""
+    match tree.unwrap(node.condition):
+        case tree.Binary(
+            operator=operator, left=tree.Call(name="length", arguments=[tested]), right=tree.Literal(value=0)
+        ):
+            empty_side = {"==": 0, ">": 1, "!=": 1}.get(operator)
+            return empty_side == side and tested.text == (node.then, node.otherwise)[side].text
+    return False

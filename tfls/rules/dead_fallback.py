@@ -1,0 +1,94 @@
+from collections.abc import Iterator
+from functools import partial
+
+from tfls.inference.facts import DeadRead
+from tfls.inference.traversals import closest_name
+from tfls.rules import rewriting
+from tfls.rules.review import Review
+from tfls.rules.rule import Fix, Issue, Rule
+from tfls.syntax import tree
+from tfls.types import model as types
+from tfls.types.model import Type
+from tfls.types.printing import format_key, format_type
+from tfls.values.faults import excerpt
+from tfls.values.marks import Dropped
+
+
+def check(review: Review) -> Iterator[Issue]:
+    reported_as_dropped = {change.name for change in review.changes(Dropped) if change.key}
+    for read in review.facts(DeadRead):
+        if review.circumstance(read) or read.name in reported_as_dropped or not read.owner.declared:
+            continue
+        meant = closest_name(read.name, read.owner.attributes)
+        message = f"`{excerpt(read.name)}` is not in the declared type, so this read never succeeds"
+        yield Issue(
+            read.node,
+            "warning",
+            message + (f"; did you mean `{meant}`?" if meant else ""),
+            notes=["an object type removes the attributes that it does not declare, even if the caller sets them"],
+            help=f"read `{meant}`" if meant else "declare it with `optional()`, or remove the read",
+            related=[(read.owner.declared, "the type is declared here")],
+            fixes=partial(_fixes, review, read, meant),
+        )
+
+
+def _fixes(review: Review, read: DeadRead, meant: str | None) -> Iterator[Fix]:
+    if meant and isinstance(read.node, tree.GetAttr):
+        yield Fix(f"Read `{meant}`", [rewriting.replace(read.node.name_place, meant)])
+    declared = read.owner.declared
+    if isinstance(declared, tree.Attribute):
+        variable = next((block for block in review.ancestors(declared) if isinstance(block, tree.Block)), None)
+        declared = variable and tree.attribute_named(variable.items, "type")
+    written = declared.value if isinstance(declared, tree.Entry | tree.Attribute) else declared
+    if written and read.fallback:
+        type_ = review.value_at(read.fallback).type
+        is_set = any(change.name == read.name for change in review.changes(Dropped))
+        yield from declaring(review, next(rewriting.types_along(written, ())), read.name, type_, read.fallback, is_set)
+
+
+def declaring(
+    review: Review, written: tree.Node, name: str, type_: Type, fallback: tree.Node | None, is_evident: bool
+) -> Iterator[Fix]:
+    """Adds an optional attribute to a written object type. A constant fallback becomes its default."""
+    match written:
+        case tree.Call(name="object", arguments=[tree.ObjectOf() as target]) if review.versions.oldest >= (1, 3):
+            is_constant = fallback and not any(isinstance(n, tree.Variable | tree.Call) for n in tree.walk(fallback))
+            default = f", {fallback.text}" if fallback and is_constant and fallback.text != "null" else ""
+            entry = f"{format_key(name)} = optional({format_type(_as_constraint(type_))}{default})"
+            yield Fix(f"Declare `{name}` as optional", [rewriting.add_entry(target, entry)], is_evident=is_evident)
+
+
+def _as_constraint(type_: Type) -> Type:
+    parts = set(type_.parts)
+    if type_.kind in types.PRIMITIVE:
+        return type_
+    if len(parts) != 1 or (element := parts.pop()).kind not in types.PRIMITIVE or type_.kind == "union":
+        return types.ANY
+    return types.map_of(element) if type_.kind in types.KEYED else types.list_of(element)
+
+
+RULE = Rule(
+    name="dead-fallback",
+    check=check,
+    summary="A `try`, `can` or `lookup` that reads an attribute which the variable's type does not declare.",
+    why="The type removes the attribute before the module sees it, so the fallback is always taken.",
+    before="""\
+variable "probe" {
+  type = object({ timeout = number })
+}
+
+output "timeout" {
+  value = try(var.probe.time_out, 30)
+}
+""",
+    after="""\
+variable "probe" {
+  type = object({ timeout = number })
+}
+
+output "timeout" {
+  value = try(var.probe.timeout, 30)
+}
+""",
+    risk="A value that was ignored starts to take effect, so it needs `--unsafe-fixes`.",
+)

@@ -1,0 +1,54 @@
+import re
+from collections.abc import Iterator
+
+from tfls.inference.references import referenced
+from tfls.rules import rewriting
+from tfls.rules.review import Review
+from tfls.rules.rule import Fix, Issue, Rule
+from tfls.syntax import tree
+from tfls.syntax.document import parse_expression
+
+_CONTENT = re.compile(r"\$\$\$\{([^{}\n]{1,300})\}")
+
+
+def check(review: Review) -> Iterator[Issue]:
+    for remark in review.remarks("doubled-dollar"):
+        found = _CONTENT.match(remark.place.part(0, 310).text)
+        if found and _is_terraform(review, remark.place, found[1]):
+            yield _issue(remark.place, found)
+
+
+def _is_terraform(review: Review, place: tree.Node, content: str) -> bool:
+    """Text for a second round of templating may be escaped like this on purpose, but it names other things."""
+    document = parse_expression(content)
+    if document.remarks:
+        return False
+    nodes = list(tree.walk(document.items[0]))
+    names = {node.name for node in nodes if isinstance(node, tree.Variable)}
+    if place.path in review.templates:
+        return bool(names) and all(name.islower() for name in names)
+    loop_names = {word.name for node in review.ancestors(place) if isinstance(node, tree.Loop) for word in node.names}
+    addresses = {found[0] for node in nodes if (found := referenced(node))}
+    return bool(names & {"each", "count", *loop_names} or addresses & review.module.graph.units.keys())
+
+
+def _issue(place: tree.Node, found: re.Match[str]) -> Issue:
+    return Issue(
+        place.part(0, found.end()),
+        "warning",
+        f"`$$${{` switches the interpolation off, so the text stays `$${{{found[1]}}}`",
+        notes=["`$$` is an escape only right before `{`"],
+        help='write `${"$"}` for a dollar sign before an interpolation',
+        fixes=lambda: [Fix('Write the dollar sign as `${"$"}`', [rewriting.replace(place.part(0, 2), '${"$"}')])],
+    )
+
+
+RULE = Rule(
+    name="doubled-dollar",
+    check=check,
+    summary="`$$${…}`, written for a dollar sign followed by an interpolation.",
+    why="Terraform reads it as `$` and the escape `$${`, so both dollars stay and nothing is interpolated.",
+    before='locals {\n  cap    = 40\n  budget = "Budget: $$${local.cap}"\n}\n',
+    after='locals {\n  cap    = 40\n  budget = "Budget: ${"$"}${local.cap}"\n}\n',
+    risk="It changes the text, so it needs `--unsafe-fixes`.",
+)

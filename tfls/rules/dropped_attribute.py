@@ -1,0 +1,124 @@
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from tfls.inference.facts import DeadRead
+from tfls.inference.traversals import closest_name
+from tfls.rules import rewriting
+from tfls.rules.dead_fallback import declaring
+from tfls.rules.review import Review
+from tfls.rules.rule import Fix, Issue, Rule
+from tfls.rules.unification_repairs import avoiding
+from tfls.syntax import tree
+from tfls.types.printing import format_key, quote
+from tfls.values.faults import excerpt
+from tfls.values.marks import Dropped, format_path
+
+
+def check(review: Review) -> Iterator[Issue]:
+    for change in review.changes(Dropped):
+        cause = change.cause
+        if cause.by not in ("variable", "argument"):
+            yield _by_unification(review, change)
+        elif isinstance(change.key, tree.Entry) and _is_written_for_it(review, change, change.key):
+            yield _by_constraint(review, change, change.key)
+    yield from _undeclared_variables(review)
+
+
+def _by_unification(review: Review, change: Dropped) -> Issue:
+    cause = change.cause
+    by = "this conditional" if cause.by == "conditional" else f"`{cause.by}`"
+    issue = Issue(cause.site, "warning", f"{by} drops `{excerpt(format_path((*change.path, change.name)))}`")
+    issue.notes.append(f"Terraform {review.versions.in_use} converts the objects to the one with fewer attributes")
+    issue.help = "give the objects the same attributes, or combine them in a way that converts nothing"
+    issue.related = [(change.key, "written here")] if change.key else []
+    issue.fixes = partial(avoiding, cause, change.path)
+    return issue
+
+
+def _is_written_for_it(review: Review, change: Dropped, entry: tree.Entry) -> bool:
+    """A wide object that is only forwarded is an idiom. A key that nothing else can be reading is a mistake."""
+    around = review.ancestors(entry)
+    if change.cause.site in around or (closest_name(change.name, change.unset) and not _is_read(review, change, entry)):
+        return True
+    module = review.module_of(entry)
+    unit = next((unit for unit in module.graph.of_kind("local", "repetition") if unit.declaration in around), None)
+    while unit and len(readers := module.graph.readers.get(unit.key, [])) == 1:
+        unit = module.graph.units[readers[0]]
+        if unit.kind != "local":
+            return unit.kind == "call" and not _is_read(review, change, entry)
+    return False
+
+
+def _is_read(review: Review, change: Dropped, entry: tree.Entry) -> bool:
+    read = re.compile(rf'\.{re.escape(change.name)}(?![\w-])|[\[,]\s*\\?"{re.escape(change.name)}\\?"\s*[\],)]')
+    return any(read.search(document.text) for document in review.module_of(entry).documents)
+
+
+def _by_constraint(review: Review, change: Dropped, entry: tree.Entry) -> Issue:
+    cause, meant = change.cause, closest_name(change.name, change.unset)
+    owner = f"the argument `{cause.name}`" if cause.by == "argument" else f"the type of `{cause.name}`"
+    message = f"`{excerpt(change.name)}` is dropped, as {owner} has no such attribute"
+    issue = Issue(entry.key, "warning", message + (f"; did you mean `{meant}`?" if meant else ""))
+    issue.help = f"rename it to `{meant}`" if meant else "remove it, or add it to the type"
+    if cause.site not in review.ancestors(entry):
+        issue.related.append((cause.site, "passed on here"))
+    if cause.declaration:
+        *_, written = rewriting.types_along(cause.declaration, change.path)
+        issue.related.append((written, "the type is declared here"))
+    issue.fixes = partial(_fixes, review, change, entry, meant)
+    return issue
+
+
+def _fixes(review: Review, change: Dropped, entry: tree.Entry, meant: str | None) -> Iterator[Fix]:
+    if meant:
+        yield _renaming(entry.key, meant)
+    if change.cause.declaration:
+        *_, written = rewriting.types_along(change.cause.declaration, change.path)
+        reads = Review(review.workspace, review.module_of(written)).facts(DeadRead)
+        read = next((read for read in reads if read.name == change.name), None)
+        type_ = review.value_at(entry.value).type
+        yield from declaring(
+            review, written, change.name, type_, read.fallback if read else None, is_evident=read is not None
+        )
+
+
+def _renaming(key: tree.Node, name: str) -> Fix:
+    text = quote(name) if key.text.startswith('"') else format_key(name)
+    return Fix(f"Rename to `{name}`", [rewriting.replace(key, text)])
+
+
+def _undeclared_variables(review: Review) -> Iterator[Issue]:
+    """Terraform lets a shared tfvars file set more than a module declares, so only a near miss is reported."""
+    inputs, assignments = review.module.inputs(), review.module.graph.of_kind("assignment")
+    unset = inputs.keys() - {unit.name for unit in assignments}
+    for unit in assignments:
+        if unit.name not in inputs and (meant := closest_name(unit.name, sorted(unset))):
+            message = f"`{unit.name}` is dropped, as there is no such variable; did you mean `{meant}`?"
+            fix = partial(lambda key, name: [_renaming(key, name)], unit.name_place, meant)
+            yield Issue(unit.name_place, "warning", message, help=f"rename it to `{meant}`", fixes=fix)
+
+
+RULE = Rule(
+    name="dropped-attribute",
+    check=check,
+    summary="An attribute that a type constraint or a unification discards without a word.",
+    why="""\
+An object type ignores attributes that it does not declare, so a misspelt `optional()` attribute silently takes its
+default. A key is reported if it is written in the call, the default or the tfvars file, or in a local that nothing
+else reads. A resource or a wide object that is only forwarded is not. Before Terraform 0.15, `concat` and
+conditionals drop attributes too.""",
+    before="""\
+variable "archive" {
+  type    = object({ retention_days = optional(number, 7) })
+  default = { retention_dyas = 365 }
+}
+""",
+    after="""\
+variable "archive" {
+  type    = object({ retention_days = optional(number, 7) })
+  default = { retention_days = 365 }
+}
+""",
+    risk="The value starts to take effect, so it needs `--unsafe-fixes`.",
+)

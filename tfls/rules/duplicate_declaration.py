@@ -1,0 +1,24 @@
+from collections.abc import Iterator
+
+from tfls.rules.review import Review
+from tfls.rules.rule import Issue, Rule
+
+
+def check(review: Review) -> Iterator[Issue]:
+    set_twice_in_one_block = {remark.place for remark in review.remarks("malformed")}
+    for again, first in review.module.graph.duplicates:
+        if again.name_place not in set_twice_in_one_block:
+            related = [(first.name_place, "first declared here")]
+            yield Issue(again.name_place, "error", f"`{first.address}` is declared twice", related=related)
+
+
+RULE = Rule(
+    name="duplicate-declaration",
+    check=check,
+    summary="Two declarations of one name in a module, outside override files.",
+    why="Terraform fails. tfls goes by the first.",
+    before="locals {\n  port = 80\n}\n\nlocals {\n  port = 443\n}\n",
+    after="locals {\n  port = 443\n}\n",
+    risk="There is no automatic fix.",
+    after_is_by_hand=True,
+)

@@ -1,0 +1,117 @@
+import json
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from tfls.inference.facts import Interpolated
+from tfls.rules import rewriting
+from tfls.rules.json_repairs import Hole, as_jsonencode, inside_quotes
+from tfls.rules.review import Review
+from tfls.rules.rule import Edit, Fix, Issue, Rule
+from tfls.syntax import tree
+from tfls.values.faults import excerpt
+from tfls.values.marks import JsonText
+from tfls.values.model import Value
+
+_NEEDS_ESCAPING = re.compile(r'["\\\x00-\x1f]')
+_CHARACTERS = {'"': "a quote", "\\": "a backslash", "\n": "a line break"}
+
+
+def check(review: Review) -> Iterator[Issue]:
+    for fact in review.facts(Interpolated):
+        holes = [(part, quoted, fact.values[part]) for part, quoted in inside_quotes(fact.node) if part in fact.values]
+        broken = [(part, why) for part, quoted, value in holes if (why := _why_it_breaks(part, value, quoted))]
+        exposed = [part for part, quoted, value in holes if quoted and value.kind == "string" and value.string is None]
+        if not broken and not exposed:
+            continue
+        part = broken[0][0] if broken else exposed[0]
+        name = f"`{excerpt(part.children()[0].text)}`"
+        message = (
+            f"{name} {broken[0][1]}" if broken else f"{name} is not escaped, so a quote in it would break this JSON"
+        )
+        circumstance = review.circumstance(fact) if broken else None
+        yield Issue(
+            part,
+            "warning" if broken else "hint",
+            f"{circumstance.phrase}, {message}" if circumstance else message,
+            help="build the document with `jsonencode`, which escapes what it must",
+            related=[(other, "this breaks it too") for other, _ in broken[1:]],
+            fixes=partial(_fixes, review, fact, [other for other, _ in broken] or exposed),
+        )
+
+
+def _why_it_breaks(part: tree.Node, value: Value, is_quoted: bool) -> str | None:
+    text, expression = value.string, tree.unwrap(part.children()[0])
+    if not is_quoted:
+        return None if not text or _completes_json(text) else "is put into JSON without quotes, which breaks it"
+    if any(isinstance(mark, JsonText) for mark in value.marks):
+        return "is JSON itself, and its quotes break the string that it is put in"
+    found = _NEEDS_ESCAPING.search(text or "")
+    is_escaped_by_hand = isinstance(expression, tree.Call) and expression.function in (
+        "replace",
+        "join",
+        "trim",
+        "substr",
+    )
+    if found and not is_escaped_by_hand and not re.fullmatch(r'(?:[^"\\\x00-\x1f]|\\["\\])*', text or ""):
+        return f"holds {_CHARACTERS.get(found[0], 'a control character')}, which is not escaped and breaks this JSON"
+    return None
+
+
+def _completes_json(text: str) -> bool:
+    """A fragment such as `"a", "b"` or `,"key": 1` is meant as JSON, however it fits in."""
+    try:
+        json.loads(text)
+    except (ValueError, RecursionError):
+        return bool(re.search(r'[",\[\]{}]|^\s*$', text))
+    return True
+
+
+def _fixes(review: Review, fact: Interpolated, parts: list[tree.Node]) -> Iterator[Fix]:
+    quoted = dict(inside_quotes(fact.node))
+    holes = {}
+    for part in quoted.keys() & fact.values.keys():
+        match expression := part.children()[0]:
+            case tree.Call(name="jsonencode", arguments=[encoded]) if not quoted[part]:
+                holes[part] = Hole(encoded.text, "encoded")
+            case _:
+                is_unquoted_text = part in parts and not quoted[part]
+                holes[part] = Hole(expression.text, "encoded" if is_unquoted_text else fact.values[part].kind)
+    if not review.versions.in_use.is_legacy:
+        yield from as_jsonencode(fact.node, holes)
+    edits = [edit for part in parts for edit in _encoded_in_place(part, quoted[part], fact.node.form == "quoted")]
+    yield Fix("Escape the value with `jsonencode`", edits)
+
+
+def _encoded_in_place(part: tree.Node, is_quoted: bool, in_quoted_string: bool) -> list[Edit]:
+    expression = part.children()[0]
+    if not is_quoted:
+        return rewriting.wrap(expression, "jsonencode(", ")")
+    mark = '\\"' if in_quoted_string else '"'
+    with_quotes = part.part(-len(mark), len(part.text) + len(mark))
+    if with_quotes.text == mark + part.text + mark:
+        return [rewriting.replace(with_quotes, f"${{jsonencode({expression.text})}}")]
+    return rewriting.wrap(expression, "trimsuffix(trimprefix(jsonencode(", '), "\\""), "\\"")')
+
+
+RULE = Rule(
+    name="handwritten-json",
+    check=check,
+    summary="A value interpolated into JSON text without being escaped.",
+    why="""\
+A quote, a backslash or a line break in the value breaks the document. It is a warning where a constant, a default
+or a tfvars value does break it, and a hint where the value is not known.""",
+    before="""\
+locals {
+  banner   = "Type \\"yes\\""
+  settings = "{\\"banner\\": \\"${local.banner}\\"}"
+}
+""",
+    after="""\
+locals {
+  banner   = "Type \\"yes\\""
+  settings = jsonencode({ banner = local.banner })
+}
+""",
+    risk="`jsonencode` sorts the keys and drops white space, which shows in a plan. It needs `--unsafe-fixes`.",
+)

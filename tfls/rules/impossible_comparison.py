@@ -1,0 +1,151 @@
+from collections.abc import Iterator
+from functools import partial
+
+from tfls.inference.facts import Mismatched
+from tfls.rules import rewriting
+from tfls.rules.conditional_repairs import blank_literal
+from tfls.rules.review import Review
+from tfls.rules.rule import Edit, Fix, Issue, Rule
+from tfls.syntax import tree
+from tfls.syntax.numbers import parse_number
+from tfls.types import model as types
+from tfls.types.model import Type
+from tfls.values.constants import as_text
+from tfls.values.faults import describe
+from tfls.values.model import ALWAYS, LIKELY, Value
+
+
+def check(review: Review) -> Iterator[Issue]:
+    for fact in review.facts(Mismatched):
+        circumstance = review.circumstance(fact)
+        if (circumstance and not _look_alike(*fact.values)) or _tries_each_type(review, fact):
+            continue
+        left, right = map(describe, fact.values)
+        if isinstance(fact.node, tree.Call):
+            message = f"`{fact.node.function}` never finds a {right} among elements that are {left}"
+        else:
+            is_equals = isinstance(fact.node, tree.Binary) and fact.node.operator == "=="
+            message = f"a {left} never equals a {right}, so this is always {'false' if is_equals else 'true'}"
+        tests_emptiness = any(map(blank_literal, fact.operands)) and _are_collections(fact)
+        yield Issue(
+            fact.node,
+            "warning",
+            f"{circumstance.phrase}, {message}" if circumstance else message,
+            notes=["values of different types are never equal, and a comparison converts neither"],
+            help="test with `length`" if tests_emptiness else "give both sides the same type",
+            related=[(value.declared, "the type is declared here") for value in fact.values if value.declared],
+            fixes=partial(_fixes, review, fact),
+        )
+
+
+def _look_alike(first: Value, second: Value) -> bool:
+    """An `any` input may be compared with several kinds of value on purpose, but hardly `"true"` with `true`."""
+    if ALWAYS in (first.null, second.null):
+        return False
+    texts = {as_text(first), as_text(second)}
+    return (len(texts) == 1 and None not in texts) or (
+        first.length == second.length == 0 and _family(first) == _family(second)
+    )
+
+
+def _family(value: Value) -> bool:
+    return value.kind in types.KEYED
+
+
+def _are_collections(fact: Mismatched) -> bool:
+    return all(member.kind not in types.PRIMITIVE for value in fact.values for member in value.members)
+
+
+def _neighbours(review: Review, fact: Mismatched) -> Iterator[tuple[tree.Node, tree.Node]]:
+    """The operands of the other comparisons in the same chain of `&&` and `||`, each pair in both orders."""
+    top = fact.node
+    for node in review.ancestors(fact.node):
+        if not isinstance(node, tree.Binary | tree.Parentheses | tree.Unary):
+            break
+        top = node
+    for node in tree.walk(top):
+        if isinstance(node, tree.Binary) and node.operator in ("==", "!=") and node is not fact.node:
+            yield from ((node.left, node.right), (node.right, node.left))
+
+
+def _tries_each_type(review: Review, fact: Mismatched) -> bool:
+    """As in `x == true || x == "true"`, where the other comparison does the work."""
+    plain = [operand.text.strip('"') for operand in fact.operands]
+    return any([one.text.strip('"'), other.text.strip('"')] == plain for one, other in _neighbours(review, fact))
+
+
+def _fixes(review: Review, fact: Mismatched) -> Iterator[Fix]:
+    node = fact.node
+    if isinstance(node, tree.Call):
+        elements = tree.unwrap(fact.operands[0])
+        if isinstance(elements, tree.TupleOf):
+            edits = [_retyped(item, fact.values[1].type) for item in elements.items]
+            if all(edits):
+                yield Fix("Give the elements the type that is looked for", [edit for part in edits for edit in part])
+        if edits_to_value := _retyped(fact.operands[1], fact.values[0].type) or _cast(
+            fact.operands[1], *fact.values[::-1]
+        ):
+            yield Fix("Give the value the type of the elements", edits_to_value)
+        return
+    assert isinstance(node, tree.Binary)
+    for side in (1, 0):
+        literal, other, value = fact.operands[side], fact.operands[1 - side], fact.values[1 - side]
+        if blank_literal(literal) and _are_collections(fact):
+            test = f"length({rewriting.source(other)}) {'==' if node.operator == '==' else '>'} 0"
+            is_null_tested = any(
+                one.text == other.text and two.text == "null" for one, two in _neighbours(review, fact)
+            )
+            if value.null >= LIKELY or is_null_tested or review.value_at(other).null >= LIKELY:
+                # `length` fails on null, which the comparison took as "not empty".
+                test = f"try({test}, {'false' if node.operator == '==' else 'true'})"
+            yield Fix("Test with `length`", [rewriting.replace(node, test)])
+            return
+        if edits_to_literal := _retyped(literal, value.type):
+            yield Fix(f"Compare with a {describe(value)}", edits_to_literal)
+            return
+    for side in (1, 0):
+        if cast := _cast(fact.operands[side], fact.values[side], fact.values[1 - side]):
+            yield Fix(f"Convert it to a {describe(fact.values[1 - side])}", cast)
+
+
+def _retyped(node: tree.Node, wanted: Type) -> list[Edit]:
+    """Writes a literal again with another type."""
+    match tree.unwrap(node):
+        case tree.Literal(value=str(text)) if wanted is types.BOOL and text in ("true", "false"):
+            return [rewriting.replace(node, text)]
+        case tree.Literal(value=str(text)) if wanted is types.NUMBER and parse_number(text) is not None:
+            return [rewriting.replace(node, text)]
+        case tree.Literal(value=value) if wanted is types.STRING and not isinstance(value, str | None):
+            return rewriting.wrap(node, '"', '"')
+        case tree.TupleOf() if wanted.kind in ("list", "set"):
+            return rewriting.wrap(node, f"to{wanted.kind}(", ")")
+        case tree.ObjectOf() if wanted.kind == "map":
+            return rewriting.wrap(node, "tomap(", ")")
+    return []
+
+
+def _cast(node: tree.Node, value: Value, other: Value) -> list[Edit]:
+    """Only casts that cannot fail."""
+    wanted = other.kind
+    is_sure = value.kind in {
+        "string": ("number", "bool"),
+        "list": ("tuple", "sequence"),
+        "map": ("object", "mapping"),
+    }.get(wanted, ("list", "tuple", "sequence") if wanted == "set" else ())
+    return rewriting.wrap(node, f"to{wanted}(", ")") if is_sure else []
+
+
+RULE = Rule(
+    name="impossible-comparison",
+    check=check,
+    summary="An `==`, `!=`, `contains` or `index` between values whose types always differ.",
+    why="""\
+Terraform converts nothing for a comparison. `[]` is a tuple and `{}` an object, so no list or map equals them, and
+`"true"` does not equal `true`. One branch can never be taken. `tolist([])` is no cure, as its element type differs.""",
+    before='output "merge" {\n  value = var.reviewers == [] ? "auto" : "review"\n}\n',
+    after='output "merge" {\n  value = length(var.reviewers) == 0 ? "auto" : "review"\n}\n',
+    beside={"variables.tf": 'variable "reviewers" {\n  type = list(string)\n}\n'},
+    risk="""\
+The comparison starts to hold, so it needs `--unsafe-fixes`. Where the value may well be null, `length` is wrapped in
+`try`, so that null gives what it gave before.""",
+)

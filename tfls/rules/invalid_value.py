@@ -1,0 +1,32 @@
+from collections.abc import Iterator
+from functools import partial
+
+from tfls.inference.facts import Failure
+from tfls.rules.review import Review
+from tfls.rules.rule import Fix, Issue, Rule
+from tfls.rules.unification_repairs import loosening
+
+
+def check(review: Review) -> Iterator[Issue]:
+    for failure in review.failures("value"):
+        issue = review.issue(failure)
+        if failure.subject and "need one type" in failure.message:
+            issue.notes.append("`any` inside a collection stands for one type that all the elements share")
+            issue.help, issue.fixes = "use plain `any` for the whole collection", partial(_fixes, failure)
+        yield issue
+
+
+def _fixes(failure: Failure) -> Iterator[Fix]:
+    if failure.subject:
+        yield from loosening(failure.subject, failure.path)
+
+
+RULE = Rule(
+    name="invalid-value",
+    check=check,
+    summary="A default, a tfvars value or an argument that does not fit the declared type.",
+    why="Terraform fails at plan. Where the type comes from a bundled provider schema, this is only a warning.",
+    before='variable "hooks" {\n  type    = map(any)\n  default = { deploy = { on = true }, tell = ["chat"] }\n}\n',
+    after='variable "hooks" {\n  type    = any\n  default = { deploy = { on = true }, tell = ["chat"] }\n}\n',
+    risk="With `any`, other callers' values are no longer converted or checked, so it needs `--unsafe-fixes`.",
+)

@@ -1,0 +1,146 @@
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from tfls.inference.facts import Reached
+from tfls.rules.review import Review
+from tfls.rules.rule import Issue, Rule
+from tfls.rules.unification_repairs import missing_attributes, repairs
+from tfls.syntax.tree import Node
+from tfls.types import model as types
+from tfls.types.printing import brief_type
+from tfls.values.faults import excerpt
+from tfls.values.join import plain_type
+from tfls.values.marks import Cause, Retyped, last_name
+
+_HARMS = {
+    "encoding": "encoded as a {type} here",
+    "comparison": "compared as a {type} here, so it never matches",
+    "output": "output as a {type} here",
+    "untyped-argument": "passed on as a {type} here",
+}
+_TAGS = re.compile(r"tags|labels|annotations", re.IGNORECASE)
+
+
+def check(review: Review) -> Iterator[Issue]:
+    changes: dict[Node, list[Retyped]] = {}
+    uses: dict[Node, list[tuple[Retyped, Reached]]] = {}
+    for change in review.changes(Retyped):
+        changes.setdefault(change.cause.site, []).append(change)
+    for change, use in review.uses(Retyped):
+        uses.setdefault(change.cause.site, []).append((change, use))
+    for site in {**changes, **uses}:
+        harms = [(change, use) for change, use in uses.get(site, ()) if _is_harm(change, use)]
+        shown = [change for change, _ in harms] or changes.get(site)
+        if shown and not is_numeric_sort(shown[0]):
+            yield _issue(review, shown, harms, uses.get(site, []))
+
+
+def is_numeric_sort(change: Retyped) -> bool:
+    return change.cause.by == "sort" and change.before is types.NUMBER
+
+
+def _is_harm(change: Retyped, use: Reached) -> bool:
+    if use.sink != "output":
+        return use.sink in _HARMS
+    ends_in_tags = _TAGS.search(f"{change.cause.name} {use.path[:-1]} {excerpt(use.node.text, 100)}")
+    return use.by != "primitive" and not ends_in_tags
+
+
+def _issue(
+    review: Review, changes: list[Retyped], harms: list[tuple[Retyped, Reached]], uses: list[tuple[Retyped, Reached]]
+) -> Issue:
+    first, cause = changes[0], changes[0].cause
+    names = list(dict.fromkeys(name for change in changes if (name := last_name(change.path))))
+    subject = f"`{excerpt(name)}`" if (name := last_name(first.path)) else "an element" if first.path else "this value"
+    others = [other for other in names if other != name]
+    also = f", and {len(others)} more attribute{'s change' if len(others) > 1 else ' changes'} too" if others else ""
+    message = f"{subject} changes from `{first.before.kind}` to `{first.after.kind}`{also}"
+    issue = Issue(cause.site, "warning" if harms else "hint", message, [explain(first)], _advice(cause))
+    if (
+        cause.by == "concat"
+        and missing_attributes(cause)
+        and review.versions.oldest < (0, 15) <= review.versions.in_use
+    ):
+        issue.notes.append(
+            "before Terraform 0.15, which `required_version` allows, `concat` drops the attribute instead"
+        )
+    issue.related = [(use.node, _HARMS[use.sink].format(type=change.after.kind)) for change, use in harms]
+    issue.related += [(cause.declaration, "the type is declared here")] if cause.declaration else []
+    for operand in cause.operands if len(cause.operands) > 1 else ():
+        variable = review.module_of(cause.site).inputs().get(operand.node.text.removeprefix("var."))
+        if variable and variable.constraint.node and operand.node.text.startswith("var."):
+            issue.related.append((variable.constraint.node, f"the type of `{operand.node.text}`"))
+    issue.fixes = partial(repairs, review, changes, uses)
+    return issue
+
+
+def explain(change: Retyped) -> str:
+    """Why the conversion happens, in one clause."""
+    cause = change.cause
+    if cause.by in ("variable", "argument"):
+        where = f"`{cause.name}`" if cause.by == "argument" else f"the type of `{cause.name}`"
+        return f"`any` in {where} stands for one type that all the elements share"
+    others = [operand for position, operand in enumerate(cause.operands) if position != change.operand]
+    if cause.by == "lookup":
+        return "`lookup` converts its default to the type of the map's elements"
+    if not others:
+        return f"`{cause.by}` gives all the elements one type"
+    other = next((operand for operand in others if operand.type is not cause.operands[change.operand].type), others[0])
+    shown = f"`{brief_type(plain_type(other.type))}`"
+    if cause.by == "conditional":
+        shown = f"`{other.node.text}`" if other.node.text in ("[]", "{}") else shown
+        return f"the other branch is {shown}, and both branches must have one type"
+    return f"`{cause.by}` gives its arguments one type, and `{excerpt(other.node.text)}` is {shown}"
+
+
+def _advice(cause: Cause) -> str:
+    match cause.by:
+        case "conditional":
+            return "give both branches the same type, or filter with `for`, which converts nothing"
+        case "concat":
+            return "give the lists the same attributes, or join them with `flatten`, which converts nothing"
+        case "variable":
+            return "declare each attribute's type, or use plain `any`"
+    return "give the values one type, or convert back where they are used"
+
+
+RULE = Rule(
+    name="lossy-conversion",
+    check=check,
+    summary="A number or a bool that Terraform silently turns into a string, and that is then used where type matters.",
+    why="""\
+Conditionals, `concat`, `coalesce`, `lookup` defaults, `tolist`, `toset`, `tomap`, `distinct`, the set functions and
+`list(any)` or `map(any)` inputs all give their values one type. Objects with different attributes become
+`map(string)`, so `false` turns into `"false"`. It is a warning if the changed value reaches `jsonencode`, `yamlencode`,
+`==`, `contains`, a structured output or an untyped argument, through any number of locals and modules. With no harm
+in sight it is a hint. A cast such as `tobool` clears it, until a later unification undoes the cast.""",
+    before="""\
+output "disks" {
+  value = jsonencode([
+    for disk in concat(var.plain, var.guarded) : try(disk.locked, false)
+  ])
+}
+""",
+    after="""\
+output "disks" {
+  value = jsonencode([
+    for disk in concat([for item in var.plain : merge({ locked = false }, item)], var.guarded) : try(disk.locked, false)
+  ])
+}
+""",
+    beside={
+        "variables.tf": """\
+variable "plain" {
+  type = list(object({ label = string }))
+}
+
+variable "guarded" {
+  type = list(object({ label = string, locked = bool }))
+}
+"""
+    },
+    risk="""\
+Every fix changes a value, so each needs `--unsafe-fixes`. A cast is not preferred where versions below 0.15 are
+allowed, as `concat` drops the attribute there, and `optional()` is offered only where nothing below 1.3 is.""",
+)

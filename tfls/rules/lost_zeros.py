@@ -1,0 +1,46 @@
+from collections.abc import Iterator
+from functools import partial
+
+from tfls.rules import rewriting
+from tfls.rules.review import Review
+from tfls.rules.rule import Fix, Issue, Rule
+from tfls.values.marks import Respelled, last_name
+
+
+def check(review: Review) -> Iterator[Issue]:
+    uses = dict(review.uses(Respelled))
+    for change in {**dict.fromkeys(review.changes(Respelled)), **uses}:
+        cause, use = change.cause, uses.get(change)
+        # `0.50` is as good as `0.5`, but version `1.10` is not `1.1`.
+        is_version = "version" in f"{cause.name} {last_name(change.path)}".lower()
+        is_harm = "." not in change.before or is_version
+        was, now = (f'"{change.before}"', change.after) if change.to_number else (change.before, f'"{change.after}"')
+        issue = Issue(change.literal or cause.site, "warning" if is_harm else "hint", f"`{was}` becomes `{now}`")
+        if change.to_number:
+            issue.notes, issue.help = ["it is converted to a number"], "declare it as a `string`"
+        else:
+            issue.notes, issue.help = ["it is read as a number, and then made a string"], "put it in quotes"
+        issue.related = [(cause.declaration, "the type is declared here")] if cause.declaration else []
+        issue.related += [(use.node, "used here")] if use else []
+        issue.fixes = partial(_fixes, change)
+        yield issue
+
+
+def _fixes(change: Respelled) -> Iterator[Fix]:
+    if not change.to_number and change.literal:
+        yield Fix(f'Write it as `"{change.before}"`', rewriting.wrap(change.literal, '"', '"'))
+    elif change.cause.declaration:
+        *_, written = rewriting.types_along(change.cause.declaration, change.path)
+        if written.text == "number":
+            yield Fix("Declare it as a `string`", [rewriting.replace(written, "string")])
+
+
+RULE = Rule(
+    name="lost-zeros",
+    check=check,
+    summary="An identifier or a version that loses zeros by passing through a number.",
+    why='An account `"004217"` given to a `number` is `4217`, and `1.10` given to a `string` is `"1.1"`.',
+    before='variable "account" {\n  type    = number\n  default = "004217"\n}\n',
+    after='variable "account" {\n  type    = string\n  default = "004217"\n}\n',
+    risk="It changes the value, and a new type affects every caller, so it needs `--unsafe-fixes`.",
+)

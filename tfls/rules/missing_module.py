@@ -1,0 +1,21 @@
+from collections.abc import Iterator
+
+from tfls.rules.review import Review
+from tfls.rules.rule import Issue, Rule
+
+
+def check(review: Review) -> Iterator[Issue]:
+    yield from map(review.issue, review.failures("module"))
+
+
+RULE = Rule(
+    name="missing-module",
+    check=check,
+    summary="A local `source` that names no folder, or that leads back to the calling module.",
+    why="`terraform init` fails. A remote module that is merely not installed is unknown, and is not reported.",
+    before='module "network" {\n  source = "./netwrok"\n}\n',
+    after='module "network" {\n  source = "./network"\n}\n',
+    beside={"network/main.tf": 'output "id" {\n  value = "n-1"\n}\n'},
+    risk="There is no automatic fix.",
+    after_is_by_hand=True,
+)

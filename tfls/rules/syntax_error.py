@@ -1,0 +1,21 @@
+from collections.abc import Iterator
+
+from tfls.rules.review import Review
+from tfls.rules.rule import Issue, Rule
+
+
+def check(review: Review) -> Iterator[Issue]:
+    for remark in review.remarks("malformed"):
+        yield Issue(remark.place, "error", remark.message)
+
+
+RULE = Rule(
+    name="syntax-error",
+    check=check,
+    summary="Malformed text that no more specific rule explains, or a file that cannot be read.",
+    why="Terraform stops at it. tfls gives up on that one attribute, and goes on typing the rest of the file.",
+    before='locals {\n  zones = ["a", "b"\n}\n',
+    after='locals {\n  zones = ["a", "b"]\n}\n',
+    risk="There is no automatic fix.",
+    after_is_by_hand=True,
+)

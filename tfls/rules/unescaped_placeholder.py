@@ -1,0 +1,83 @@
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from tfls.inference.facts import Failure
+from tfls.rules import rewriting
+from tfls.rules.review import Review
+from tfls.rules.rule import Fix, Issue, Rule
+from tfls.syntax import tree
+from tfls.values.faults import excerpt
+
+_OWN_ROOTS = re.compile(r"(?:var|local|module|data|each|count|self|path|ephemeral)\b|[a-z0-9]+_[a-z0-9_]+\.")
+_TERRAFORM_REFERENCE = re.compile(r"\$\{(?!(?:var|local|module|data|each|count)\.)")
+
+
+def check(review: Review) -> Iterator[Issue]:
+    for remark in review.remarks("placeholder"):
+        yield _issue(Issue(remark.place, "error", ""), remark.place)
+    for failure in review.failures("name", "reference"):
+        if place := foreign_placeholder(review, failure):
+            yield _issue(review.issue(failure), place)
+    for remark in review.remarks("numbered"):
+        if not review.versions.in_use.is_legacy and _stands_for_a_group(review, remark):
+            issue = _issue(Issue(remark.place, "warning", ""), remark.place)
+            issue.message = f"`{remark.place.text}` is the number {remark.place.text[2:-1]}, not a group or an argument"
+            yield issue
+
+
+def foreign_placeholder(review: Review, failure: Failure) -> tree.Node | None:
+    """The interpolation around an unknown name, if that is evidently meant for a shell or some other program."""
+    around = review.ancestors(failure.node)
+    interpolation = next((node for node in around if isinstance(node, tree.Interpolation)), None)
+    if not interpolation or _OWN_ROOTS.match(text := interpolation.text[2:]) or "did you mean" in failure.message:
+        return None
+    name = re.match(r"\w+", text)
+    if not name or {f"var.{name[0]}", f"local.{name[0]}"} & review.module_of(failure.node).graph.units.keys():
+        return None
+    if failure.node.path not in review.templates or not name[0].islower():
+        return interpolation if "(" not in text else None
+    # A template's own variables are in lower case too, so here the script must show that it sets the name itself.
+    sets_it = re.search(
+        rf"(?m)(?:^|[\s;(])(?:{name[0]}=|(?:for|read)(?: -\w+)* {name[0]}\b)", failure.node.anchor.file.text
+    )
+    return interpolation if sets_it else None
+
+
+def _stands_for_a_group(review: Review, remark: tree.Remark) -> bool:
+    if isinstance(remark.string, tree.Template) and len(remark.string.parts) > 1:
+        return True
+    call = next((node for node in review.ancestors(remark.place) if isinstance(node, tree.Call)), None)
+    return call is not None and call.function == "replace" and call.arguments[-1] is remark.string
+
+
+def _issue(issue: Issue, place: tree.Node) -> Issue:
+    text = place.text
+    issue.node, issue.message = place, f"Terraform takes `{excerpt(text)}` for its own {_what(text)}"
+    issue.help = f"write `{text[0]}{excerpt(text)}` to pass it on as text"
+    issue.fixes = partial(_fixes, place, issue.severity == "error")
+    return issue
+
+
+def _what(text: str) -> str:
+    return "interpolation" if text.startswith("$") else "directive"
+
+
+def _fixes(place: tree.Node, failed_before: bool) -> Iterator[Fix]:
+    sign = place.text[0]
+    inner = [found.start() for found in _TERRAFORM_REFERENCE.finditer(place.text) if found.start()]
+    edits = [rewriting.insert_before(place, sign), *(rewriting.insert_before(place.part(at, at), "$") for at in inner)]
+    yield Fix(f"Double the `{sign}`", edits, is_safe=failed_before)
+
+
+RULE = Rule(
+    name="unescaped-placeholder",
+    check=check,
+    summary="A `${…}` or `%{…}` meant for IAM, a shell or another program, which Terraform takes for its own.",
+    why="""\
+`${aws:username}`, `${HOME}` and `%{http_code}` make Terraform fail. `${1}` is worse: it quietly gives the digit, not
+the regular expression's group or the script's argument. `$${` and `%%{` pass them on as text.""",
+    before='locals {\n  own_folder = "arn:aws:s3:::drive/${aws:username}/*"\n}\n',
+    after='locals {\n  own_folder = "arn:aws:s3:::drive/$${aws:username}/*"\n}\n',
+    risk="Safe where Terraform failed before. For `${1}` it changes the value, and needs `--unsafe-fixes`.",
+)

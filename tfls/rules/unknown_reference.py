@@ -1,0 +1,52 @@
+from collections.abc import Iterator
+from functools import partial
+
+from tfls.inference.facts import Failure
+from tfls.inference.traversals import closest_name
+from tfls.rules import rewriting
+from tfls.rules.review import Review
+from tfls.rules.rule import Fix, Issue, Rule
+from tfls.rules.unescaped_placeholder import foreign_placeholder
+from tfls.syntax import tree
+
+_MOST_SUGGESTIONS = 20
+
+
+def check(review: Review) -> Iterator[Issue]:
+    failures = [failure for failure in review.failures("name", "reference") if not foreign_placeholder(review, failure)]
+    for count, failure in enumerate(failures):
+        meant = _meant(review, failure) if count < _MOST_SUGGESTIONS else None
+        yield review.issue(
+            failure, f"did you mean `{meant}`?" if meant else "", partial(_fixes, review, failure, meant)
+        )
+
+
+def _meant(review: Review, failure: Failure) -> str | None:
+    units = review.module_of(failure.node).graph.units
+    written = tree.dotted_name(failure.node)
+    if not written or failure.node.path in review.templates:
+        return None
+    kind, _, name = written.rpartition(".")
+    if elsewhere := next((key for key in (f"var.{name}", f"local.{name}") if key in units), None):
+        return elsewhere if kind in ("", "var", "local") else None
+    siblings = [unit.name for key, unit in units.items() if key == f"{kind}.{unit.name}"]
+    return f"{kind}.{closest}" if (closest := closest_name(name, siblings)) else None
+
+
+def _fixes(review: Review, failure: Failure, meant: str | None) -> Iterator[Fix]:
+    if meant:
+        yield Fix(f"Replace with `{meant}`", [rewriting.replace(failure.node, meant)])
+    match review.ancestors(failure.node):
+        case [tree.Interpolation() as interpolation, *_] if failure.kind == "name":
+            yield Fix("Pass it on as text", [rewriting.insert_before(interpolation, "$")], is_evident=False)
+
+
+RULE = Rule(
+    name="unknown-reference",
+    check=check,
+    summary="A name that is not declared: in the module, in a child module, or among a template's variables.",
+    why="Terraform fails. A syntax error may hide a declaration, so this is quiet while the module has one.",
+    before='locals {\n  region = "west"\n  zone   = "${local.regoin}-a"\n}\n',
+    after='locals {\n  region = "west"\n  zone   = "${local.region}-a"\n}\n',
+    risk="A fix is a guess at what was meant, so it needs `--unsafe-fixes`.",
+)

@@ -1,0 +1,1 @@
+"""The bundled provider schemas, and the script that rebuilds them."""

@@ -1,0 +1,98 @@
+"""The text of files: an editor's buffer where there is one, and else what is on disk."""
+
+import os
+import stat
+from pathlib import Path
+from typing import NamedTuple
+
+from tfls import limits
+from tfls.workspace.layout import file_names
+
+_Stamp = tuple[int, int, int, int] | None
+
+
+class Unreadable(NamedTuple):
+    reason: str
+    is_missing: bool = False
+    is_past_limit: bool = False
+
+
+def canonical(path: Path) -> Path:
+    """The path with links among its folders resolved. A linked file still belongs to the folder that it is in."""
+    return Path(os.path.realpath(path)) if os.path.isdir(path) else Path(os.path.realpath(path.parent), path.name)
+
+
+class Files:
+    """Takes canonical paths. What was read from disk is remembered until `poll` finds it changed."""
+
+    def __init__(self) -> None:
+        self.revision = 0
+        self.buffers: dict[Path, str] = {}
+        self._texts: dict[Path, tuple[_Stamp, str | Unreadable]] = {}
+        self._listings: dict[Path, list[str]] = {}
+
+    def read(self, path: Path) -> str | Unreadable:
+        text = self.buffers.get(path)
+        if text is None:
+            return self.read_saved(path)
+        return text if len(text) <= limits.FILE_BYTES else _TOO_LARGE
+
+    def read_saved(self, path: Path) -> str | Unreadable:
+        if path not in self._texts:
+            self._texts[path] = stamp_of(path), read_text(path)
+        return self._texts[path][1]
+
+    def names_in(self, folder: Path) -> list[str]:
+        """The files of a folder, with those that exist only as buffers."""
+        if folder not in self._listings:
+            self._listings[folder] = file_names(folder)
+        return sorted({*self._listings[folder], *(path.name for path in self.buffers if path.parent == folder)})
+
+    def set_buffer(self, path: Path, text: str | None) -> None:
+        """None goes back to the disk."""
+        if text != self.buffers.get(path):
+            self.revision += 1
+            if text is None:
+                del self.buffers[path]
+            else:
+                self.buffers[path] = text
+
+    def poll(self) -> bool:
+        """Forgets whatever has changed on disk, and says whether anything has."""
+        texts = [path for path, (stamp, _) in self._texts.items() if stamp_of(path) != stamp]
+        listings = [folder for folder, names in self._listings.items() if file_names(folder) != names]
+        for path in texts:
+            del self._texts[path]
+        for folder in listings:
+            del self._listings[folder]
+        self.revision += bool(texts or listings)
+        return bool(texts or listings)
+
+    def forget(self) -> None:
+        self._texts.clear()
+        self._listings.clear()
+        self.revision += 1
+
+
+_TOO_LARGE = Unreadable(f"it is larger than the limit of {limits.FILE_BYTES >> 20} MB", is_past_limit=True)
+
+
+def read_text(path: Path) -> str | Unreadable:
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            return Unreadable("it is not a regular file")
+        return _TOO_LARGE if status.st_size > limits.FILE_BYTES else path.read_bytes().decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        return Unreadable(f"it is not UTF-8 (byte {error.start + 1} is 0x{error.object[error.start]:02x})")
+    except OSError as error:
+        reason = (error.strerror or str(error)).lower()
+        return Unreadable(reason, is_missing=isinstance(error, FileNotFoundError | NotADirectoryError))
+
+
+def stamp_of(path: Path) -> _Stamp:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino

@@ -1,0 +1,69 @@
+"""From a module call's `source` to the folder that holds the child."""
+
+import json
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from tfls.workspace import layout
+from tfls.workspace.files import Files, read_text
+
+_LOCAL_SOURCE = re.compile(r'\bsource"?\s*[=:]\s*"(\.\.?[/\\][^"\n\0]*)"')
+_MANIFEST = ".terraform/modules/modules.json"
+
+
+def is_local(source: str) -> bool:
+    return source.startswith(("./", "../", ".\\", "..\\")) and "\0" not in source
+
+
+def local_folder(caller: Path, source: str) -> Path:
+    return Path(os.path.realpath(caller / source.replace("\\", "/")))
+
+
+def installed_folder(files: Files, caller: Path, roots: Iterable[Path], name: str, source: str) -> Path | None:
+    """Where `terraform init` put a call's child, by the manifest of the first of `roots` that knows the caller."""
+    for root in roots:
+        text = files.read(root / _MANIFEST)
+        entries = _manifest_entries(text, root) if isinstance(text, str) else {}
+        prefixes = [""] if caller == root else [f"{key}." for key, (folder, _) in entries.items() if folder == caller]
+        for prefix in prefixes:
+            folder, installed_source = entries.get(prefix + name, (None, ""))
+            if folder and not is_local(installed_source) and _same_origin(source, installed_source):
+                return folder
+    return None
+
+
+def _manifest_entries(text: str, root: Path) -> dict[str, tuple[Path, str]]:
+    try:
+        modules = json.loads(text)["Modules"]
+        return {entry["Key"]: (local_folder(root, entry["Dir"]), str(entry["Source"])) for entry in modules}
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        return {}
+
+
+def _same_origin(written: str, installed: str) -> bool:
+    """Terraform records a source in its long form, so the words of the written one must all be in it."""
+    return set(re.findall(r"\w+", written.lower())) <= set(re.findall(r"\w+", installed.lower()))
+
+
+class CallerIndex:
+    """Who calls whom through local sources, found by a text search that parses nothing. It may name too many."""
+
+    def __init__(self, files: Files) -> None:
+        self._files = files
+        self._children: dict[Path, set[Path]] = {}
+
+    def scan(self, folder: Path) -> None:
+        paths = [folder / name for name in layout.configuration_among(layout.file_names(folder))]
+        self._children[folder] = _called_from(folder, [read_text(path) for path in paths])
+
+    def callers(self, child: Path) -> list[Path]:
+        saved = {folder for folder, children in self._children.items() if child in children}
+        buffers = self._files.buffers.items()
+        return sorted(saved | {path.parent for path, text in buffers if child in _called_from(path.parent, [text])})
+
+
+def _called_from(folder: Path, texts: Iterable[object]) -> set[Path]:
+    sources = {source for text in texts if isinstance(text, str) for source in _LOCAL_SOURCE.findall(text)}
+    return {local_folder(folder, source) for source in sources}

@@ -1,0 +1,273 @@
+"""The modules that are in use, loaded on demand and kept up to date. This is inference's `Host`."""
+
+import functools
+import glob
+import os
+from collections.abc import Callable, Collection, Iterable, Iterator
+from pathlib import Path
+from typing import TypeVar, cast
+
+from tfls import limits
+from tfls.inference.host import Setting, Unavailable
+from tfls.inference.module import Module, Sources
+from tfls.inference.schemas import Schema
+from tfls.syntax.document import Document, parse, parse_template, unreadable
+from tfls.syntax.tree import string_of
+from tfls.versions import Version, Versions
+from tfls.workspace import layout, module_sources
+from tfls.workspace.files import Files, Unreadable
+from tfls.workspace.module_sources import CallerIndex
+from tfls.workspace.schema_archive import SchemaArchive
+from tfls.workspace.schema_command import LOCK_FILE
+from tfls.workspace.schemas import OwnSchemas, bundled_schema
+from tfls.workspace.settings import FILE_NAME, Overrides, Settings, read_settings
+from tfls.workspace.version_choice import choose_versions
+
+_Answer = TypeVar("_Answer")
+_NOT_INSTALLED = Unavailable("it is not installed; `terraform init` would let tfls read it", is_fault=False)
+
+
+class Workspace:
+    """Takes canonical paths. No file outside `roots` is read as data. `problems` gathers messages for the user."""
+
+    def __init__(self, roots: Iterable[Path], overrides: Overrides, rule_names: Collection[str]) -> None:
+        self.files = Files()
+        self.problems: dict[str, None] = {}
+        self.own_schemas = OwnSchemas(self.report)
+        self._rule_names = rule_names
+        self._modules: dict[tuple[Path, Version], Module] = {}
+        self._documents: dict[tuple[Path, str], tuple[object, Document]] = {}
+        self._settings: dict[Path, tuple[str, Settings]] = {}
+        self._answers: dict[object, object] = {}
+        self._answered_at = -1
+        self.configure(roots, overrides)
+
+    @property
+    def revision(self) -> int:
+        return self.files.revision
+
+    @property
+    def loaded_characters(self) -> int:
+        return sum(len(document.text) for _, document in self._documents.values())
+
+    def configure(self, roots: Iterable[Path], overrides: Overrides) -> None:
+        self.roots, self.overrides = list(roots), overrides
+        self.forget_callers()
+        self.invalidate()
+
+    def invalidate(self) -> None:
+        """Has everything outside the files asked for again, such as schemas that have become ready."""
+        self.files.revision += 1
+
+    def report(self, problem: str) -> None:
+        self.problems[problem] = None
+
+    def module(self, folder: Path, version: Version | None = None) -> Module:
+        """The module in a folder, read with its own version or with its caller's."""
+        version = version or self.versions(folder).in_use
+        module = self._modules.get((folder, version))
+        if module is None:
+            module = self._modules[folder, version] = Module(self, functools.partial(self._load, folder, version))
+        module.refresh()
+        return module
+
+    def retain(self, modules: Iterable[Module]) -> None:
+        """Unloads every module but these and those that they call."""
+        kept = {module for root in modules for level in self._descendants(root) for module in level}
+        self._modules = {key: module for key, module in self._modules.items() if module in kept}
+        folders = {folder for folder, _ in self._modules}
+        self._documents = {key: entry for key, entry in self._documents.items() if key[0].parent in folders}
+        self.files.forget()
+
+    def document(self, path: Path, dialect: str) -> Document:
+        """`dialect` is `modern`, `legacy` or `template`."""
+        text = self.files.read(path)
+        read_from, earlier = self._documents.get((path, dialect), (None, None))
+        if earlier and text == read_from:
+            return earlier
+        if isinstance(text, Unreadable):
+            document = unreadable(path, f"cannot read `{path.name}`: {text.reason}", text.is_past_limit)
+        elif not self._may_show(path):
+            document = unreadable(path, f"`{path.name}` is a link to a file outside the workspace", False)
+        else:
+            document = (
+                parse_template(path, text) if dialect == "template" else parse(path, text, dialect == "legacy", earlier)
+            )
+        self._documents[path, dialect] = text, document
+        return document
+
+    def versions(self, folder: Path, callers_version: Version | None = None) -> Versions:
+        def choose() -> Versions:
+            setting = self.overrides.terraform_version or self.settings(folder).terraform_version
+            return choose_versions(setting and (setting, "the settings"), self.files, _upwards(folder), documents())
+
+        def documents() -> list[Document]:
+            names = layout.configuration_among(self.files.names_in(folder))
+            texts = ((folder / name, self.files.read(folder / name)) for name in names)
+            return [self.document(path, "modern") for path, text in texts if "required_version" in str(text)]
+
+        own = self._remembered(("versions", folder), choose)
+        if callers_version in (None, own.in_use):
+            return own
+        return choose_versions((callers_version or own.in_use, "the calling module"), self.files, (), documents())
+
+    def settings(self, folder: Path) -> Settings:
+        """From the nearest `tfls.toml` at or above a folder."""
+        return self._remembered(("settings", folder), lambda: self._find_settings(folder))
+
+    def callers(self, folder: Path) -> list[Path]:
+        """The modules of the workspace that may call this one."""
+        for _ in self.index_callers():
+            pass
+        return self._callers.callers(folder)
+
+    def index_callers(self) -> Iterator[Path]:
+        """Builds what `callers` needs a module at a time, so that a server can answer requests in between."""
+        for folder in self._unindexed:
+            self._callers.scan(folder)
+            yield folder
+
+    def forget_callers(self) -> None:
+        self._callers = CallerIndex(self.files)
+        self._unindexed = (folder for root in self.roots for folder in self.module_folders(root))
+
+    def module_folders(self, root: Path) -> Iterator[Path]:
+        return layout.module_folders(root, lambda folder: self.settings(folder.parent).excludes(folder))
+
+    def data_file(self, path: Path, folder: Path) -> str | None:
+        readable = self._readable(path, folder)
+        text = readable and self.files.read(readable)
+        return text if isinstance(text, str) and len(text) <= limits.DATA_FILE_BYTES else None
+
+    def template(self, path: Path, folder: Path) -> Document | None:
+        readable = self._readable(path, folder)
+        return self.document(readable, "template") if readable and self.data_file(path, folder) is not None else None
+
+    def schema(self, mode: str, resource_type: str, folder: Path) -> Schema | None:
+        for archive in self._remembered(("schemas", folder), lambda: self._own_archives(folder)):
+            if schema := archive.get(mode, resource_type):
+                return schema
+        return bundled_schema(mode, resource_type)
+
+    def child(self, caller: Module, name: str, source: str) -> Module | Unavailable:
+        child = self._direct_child(caller, name, source)
+        if isinstance(child, Unavailable):
+            return child
+        levels = self._remembered(("descendants", child), lambda: list(self._descendants(child)))
+        if any(caller in level for level in levels):
+            return Unavailable(f"`{source}` leads back to this module, so the calls never end", is_fault=True)
+        if len(levels) > limits.MODULE_DEPTH:
+            return Unavailable(f"its calls nest more than {limits.MODULE_DEPTH} modules deep", is_fault=False)
+        return child
+
+    def _direct_child(self, caller: Module, name: str, source: str) -> Module | Unavailable:
+        folder = caller.setting.folder
+
+        def find() -> Path | Unavailable:
+            if not module_sources.is_local(source):
+                roots = [*_upwards(folder), *(root for root, _ in self._modules if not layout.is_installed(root))]
+                return module_sources.installed_folder(self.files, folder, roots, name, source) or _NOT_INSTALLED
+            found = module_sources.local_folder(folder, source)
+            is_there = self.files.names_in(found) or found.is_dir()
+            return found if is_there else Unavailable(f"there is no module at `{source}`", is_fault=True)
+
+        found = self._remembered(("child", folder, name, source), find)
+        if isinstance(found, Unavailable):
+            return found
+        if not module_sources.is_local(source) and not self.files.names_in(found):
+            return _NOT_INSTALLED
+        return self.module(found, caller.setting.versions.in_use)
+
+    def _descendants(self, root: Module) -> Iterator[set[Module]]:
+        """The module, those that it calls, those that they call, and so on, up to one level past the limit."""
+        level, seen = {root}, {root}
+        for _ in range(limits.MODULE_DEPTH + 1):
+            yield level
+            level = {child for module in level for child in self._children(module)} - seen
+            seen |= level
+            if not level:
+                return
+
+    def _children(self, module: Module) -> list[Module]:
+        def find() -> list[Module]:
+            module.refresh()
+            calls = [(call.name, string_of(call.attribute("source"))) for call in module.graph.of_kind("call")]
+            children = (self._direct_child(module, name, source) for name, source in calls if source)
+            return [child for child in children if isinstance(child, Module)]
+
+        return self._remembered(("children", module), find)
+
+    def _load(self, folder: Path, version: Version) -> Sources:
+        names = self.files.names_in(folder)
+        automatic = layout.automatic_tfvars_among(names)
+        named = [folder / name for name in names if layout.is_tfvars(name) and name not in automatic]
+        named += [path for path in self._var_files(folder) if path.parent != folder]
+        dialect = "legacy" if version.is_legacy else "modern"
+        documents = [self.document(folder / name, dialect) for name in layout.configuration_among(names)]
+        is_root = version.is_legacy and not layout.is_installed(folder) and not self.callers(folder)
+        is_damaged = any(document.is_damaged for document in documents)
+        return Sources(
+            Setting(folder, self.versions(folder, version), is_root, is_damaged),
+            documents,
+            [self.document(folder / name, dialect) for name in automatic],
+            [self.document(path, dialect) for path in named],
+        )
+
+    def _var_files(self, folder: Path) -> Iterator[Path]:
+        for pattern in self.settings(folder).var_files:
+            found = (self._readable(folder / name, folder) for name in sorted(glob.glob(pattern, root_dir=folder)))
+            yield from (path for path in found if path and layout.is_tfvars(path.name))
+
+    def _find_settings(self, folder: Path) -> Settings:
+        for path in (parent / FILE_NAME for parent in _upwards(folder)):
+            text = self.files.read(path)
+            if isinstance(text, str):
+                if self._settings.get(path, (None,))[0] != text:
+                    settings, problems = read_settings(path, text, self._rule_names)
+                    self._settings[path] = text, settings
+                    self.problems |= dict.fromkeys(problems)
+                return self._settings[path][1]
+            if not text.is_missing:
+                self.report(f"cannot read {path}: {text.reason}")
+        return Settings(self._root_of(folder) or folder)
+
+    def _own_archives(self, folder: Path) -> list[SchemaArchive]:
+        named, command = self.settings(folder).schemas, self.overrides.schema_command
+        if named and not self._readable(named, self.settings(folder).folder):
+            self.report(f"{self.settings(folder).folder / FILE_NAME}: `schemas`: {named} is outside the workspace")
+            named = None
+        archives = [self.own_schemas.from_file(path) for path in (self.overrides.schemas, named) if path]
+        locks = ((parent / LOCK_FILE, self.files.read(parent / LOCK_FILE)) for parent in _upwards(folder))
+        lock = next(((path, text) for path, text in locks if isinstance(text, str)), None) if command else None
+        archives += [self.own_schemas.from_command(command, *lock)] if command and lock else []
+        return [archive for archive in archives if archive]
+
+    def _readable(self, path: Path, folder: Path) -> Path | None:
+        """Where a path leads, if that is in the workspace or in the folder of the module that names it."""
+        real = self._remembered(("real", path), lambda: Path(os.path.realpath(path)))
+        return real if self._root_of(real) or real.is_relative_to(folder) else None
+
+    def _may_show(self, path: Path) -> bool:
+        """A finding quotes its line, so a link must not pass some other file off as Terraform."""
+        name = os.path.basename(os.path.realpath(path))
+        return bool(layout.is_configuration(name) or layout.is_tfvars(name) or self._readable(path, path.parent))
+
+    def _root_of(self, path: Path) -> Path | None:
+        return next((root for root in self.roots if path.is_relative_to(root)), None)
+
+    def _remembered(self, question: object, answer: Callable[[], _Answer]) -> _Answer:
+        """An answer that holds until the revision grows."""
+        if self._answered_at != self.revision:
+            self._answers, self._answered_at = {}, self.revision
+        if question not in self._answers:
+            self._answers[question] = answer()
+        return cast(_Answer, self._answers[question])
+
+
+def _upwards(folder: Path) -> list[Path]:
+    return [folder, *folder.parents]
+
+
+def repository_root(folder: Path) -> Path | None:
+    """The nearest folder, at or above this one, that is a git checkout."""
+    return next((parent for parent in _upwards(folder) if (parent / ".git").exists()), None)
