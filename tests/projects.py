@@ -1,0 +1,47 @@
+"""A scrap of Terraform on disk, with a workspace over it."""
+
+from textwrap import dedent
+
+from tfls.checking.checker import check_module
+from tfls.checking.edits import edited_texts
+from tfls.rules.catalog import RULES
+from tfls.syntax.document import parse_expression
+from tfls.types.printing import format_type
+from tfls.values.join import plain_type
+from tfls.versions import parse_version
+from tfls.workspace.files import canonical
+from tfls.workspace.settings import Overrides
+from tfls.workspace.workspace import Workspace
+
+
+class Project:
+    """`files` is the text of `main.tf`, or a dictionary from names to texts."""
+
+    def __init__(self, folder, files, version=None):
+        self.folder = canonical(folder)
+        self.workspace = Workspace([self.folder], Overrides(version and parse_version(version)), RULES.keys())
+        for name, text in ({"main.tf": files} if isinstance(files, str) else files).items():
+            self.write(name, dedent(text) if text.startswith("\n") else text)
+
+    def write(self, name, text):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text.encode())
+        self.workspace.files.poll()
+
+    def read(self, name="main.tf"):
+        return (self.folder / name).read_bytes().decode()
+
+    def type_of(self, expression):
+        module = self.workspace.module(self.folder)
+        if expression in module.graph.units:
+            return format_type(plain_type(module.generic.result(expression).value.type))
+        return format_type(plain_type(module.evaluate(parse_expression(expression).whole)[0].type))
+
+    def findings(self, hints=False):
+        found = check_module(self.workspace, self.folder, lambda finding: True)
+        return [finding for finding in found if hints or finding.severity != "hint"]
+
+    def apply(self, fix):
+        for path, text in edited_texts(self.workspace.files, fix.edits).items():
+            self.write(path, text)
