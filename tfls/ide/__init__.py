@@ -1,0 +1,1 @@
+"""What an editor shows and offers. Everything here takes offsets, returns plain data and knows nothing of LSP."""

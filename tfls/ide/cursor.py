@@ -1,0 +1,112 @@
+"""From a place in a file to its module, its nodes and their values."""
+
+import functools
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from tfls.inference.evaluation import Memo
+from tfls.inference.module import Module
+from tfls.inference.units import Unit
+from tfls.syntax import tree
+from tfls.syntax.document import Document
+from tfls.values.model import Value
+from tfls.workspace import layout
+from tfls.workspace.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Cursor:
+    """Holds until the next edit. `nodes` are those around the offset, outermost first.
+
+    `units` are those of the declaration around it, or in a template those that render it.
+    """
+
+    module: Module
+    document: Document
+    offset: int
+    nodes: Sequence[tree.Node]
+    units: Sequence[Unit]
+
+    @property
+    def unit(self) -> Unit | None:
+        """The unit that others refer to, where the declaration has several."""
+        return next((unit for unit in self.units if unit.key == unit.address), self.units[0] if self.units else None)
+
+    @functools.cached_property
+    def values(self) -> Mapping[tree.Node, Value]:
+        return traced(self.module, self.units)
+
+
+def cursor_at(workspace: Workspace, path: Path, offset: int) -> Cursor | None:
+    """None for a file that no module reads."""
+    found = document_at(workspace, path)
+    if not found:
+        return None
+    module, document = found
+    nodes = tree.enclosing(document.items, offset, offset)
+    units = _units_around(module, nodes) if is_terraform(path) else module.templates().get(path, [])
+    return Cursor(module, document, offset, nodes, units)
+
+
+def document_at(workspace: Workspace, path: Path) -> tuple[Module, Document] | None:
+    folder = module_folder(workspace, path)
+    if folder is None:
+        return None
+    module = workspace.module(folder)
+    dialect = "legacy" if module.setting.versions.in_use.is_legacy else "modern"
+    return module, workspace.document(path, dialect if is_terraform(path) else "template")
+
+
+def module_folder(workspace: Workspace, path: Path) -> Path | None:
+    """The module that reads a file. A tfvars file or a template need not lie in its module's folder."""
+    if layout.is_configuration(path.name):
+        return path.parent
+    if layout.is_tfvars(path.name):
+        if _is_module(workspace, path.parent):
+            return path.parent
+        nearby = (folder for folder in _modules_near(workspace, path) if workspace.settings(folder).var_files)
+        readers = (folder for folder in nearby if any(doc.path == path for doc in workspace.module(folder).documents))
+        return next(readers, path.parent)
+    return next((f for f in _modules_near(workspace, path) if path in workspace.module(f).templates()), None)
+
+
+def is_terraform(path: Path) -> bool:
+    return layout.is_configuration(path.name) or layout.is_tfvars(path.name)
+
+
+def traced(module: Module, units: Sequence[Unit]) -> Mapping[tree.Node, Value]:
+    """The value of every node in these units. A declaration's name has the value that its readers see."""
+    values: dict[tree.Node, Value] = {}
+    for unit in sorted(units, key=lambda unit: unit.key == unit.address):
+        values |= _trace(module, module.generic.memo(unit.key))
+    return values
+
+
+def forget_traces() -> None:
+    """Lets go of modules that the workspace has unloaded."""
+    _trace.cache_clear()
+
+
+@functools.lru_cache(maxsize=256)
+def _trace(module: Module, memo: Memo) -> Mapping[tree.Node, Value]:
+    return module.generic.trace(memo.unit)
+
+
+def _units_around(module: Module, nodes: Sequence[tree.Node]) -> list[Unit]:
+    outer, units = nodes[:2], module.graph.units.values()
+    declared = [unit for unit in units if unit.declaration in outer]
+    # What an override file says is among the items of a unit that another file declares.
+    return declared or [unit for unit in units if outer and outer[-1] in unit.items]
+
+
+def _modules_near(workspace: Workspace, path: Path) -> Iterator[Path]:
+    """The nearest module above a file, those further up in the workspace, and then those with an open file."""
+    above = [folder for folder in path.parents if _is_module(workspace, folder)]
+    inside = [folder for folder in above if any(map(folder.is_relative_to, workspace.roots))]
+    opened = [other.parent for other in workspace.files.buffers if layout.is_configuration(other.name)]
+    yield from dict.fromkeys([*above[:1], *inside, *opened])
+
+
+def _is_module(workspace: Workspace, folder: Path) -> bool:
+    return bool(layout.configuration_among(workspace.files.names_in(folder)))
