@@ -1,0 +1,119 @@
+"""What a value is being written for: a variable of this module or of a child, or an argument of a resource."""
+
+import itertools
+from collections.abc import Sequence
+
+from tfls.ide.cursor import Cursor
+from tfls.ide.scopes import is_dynamic
+from tfls.inference.module import Module
+from tfls.inference.module_calls import META_ARGUMENTS
+from tfls.inference.schemas import BUILT_IN, Schema
+from tfls.inference.units import RESOURCE_MODES
+from tfls.inference.variables import Input
+from tfls.syntax import tree
+from tfls.types.model import Type
+from tfls.values.marks import Path
+from tfls.workspace import layout
+
+_SHAPE_KEEPING_FUNCTIONS = (
+    "merge",
+    "concat",
+    "try",
+    "coalesce",
+    "coalescelist",
+    "tolist",
+    "toset",
+    "tomap",
+    "distinct",
+)
+
+
+def child_of(module: Module, name: str) -> Module | None:
+    """The module that `module.<name>` calls, where it can be read."""
+    call = module.graph.units.get(f"module.{name}")
+    child = module.child(call) if call else None
+    return child if isinstance(child, Module) else None
+
+
+def receiving_input(cursor: Cursor) -> Input | None:
+    """The variable that the attribute around the cursor gives a value to."""
+    match cursor.nodes:
+        case [tree.Attribute(name=name), *_] if layout.is_tfvars(cursor.document.path.name):
+            return cursor.module.inputs().get(name)
+        case [tree.Block(name="variable", labels=[label]), tree.Attribute(name="default"), *_]:
+            return cursor.module.inputs().get(label.name)
+        case [tree.Block(name="module", labels=[label]), tree.Attribute(name=name), *_] if name not in META_ARGUMENTS:
+            child = child_of(cursor.module, label.name)
+            return child.inputs().get(name) if child else None
+    return None
+
+
+def schema_around(module: Module, blocks: Sequence[tree.Block]) -> Schema | None:
+    """The schema of the innermost of these nested blocks, which for a `dynamic` block is that of its content."""
+    schema = None
+    for parent, block in zip([None, *blocks], blocks, strict=False):
+        if block.name in RESOURCE_MODES and len(block.labels) == 2:
+            mode, type_ = block.name, block.labels[0].name
+            schema = BUILT_IN.get((mode, type_)) or module.host.schema(mode, type_, module.setting.folder)
+        elif schema and not (parent and is_dynamic(parent)):
+            schema = schema.blocks.get(block.labels[0].name if is_dynamic(block) else block.name)
+    return schema
+
+
+def path_to(nodes: Sequence[tree.Node]) -> Path | None:
+    """Where the last of a chain of nodes ends up in the value of the attribute among them, if it does unchanged."""
+    steps: list[str | int | None] = []
+    inside = itertools.dropwhile(lambda node: isinstance(node, tree.Block), nodes)
+    for parent, child in itertools.pairwise(inside):
+        match parent:
+            case tree.Entry(key=key, value=value) if child is value:
+                steps.append(tree.string_of(key))
+            case tree.TupleOf(items=items):
+                steps.append(items.index(child))
+            case tree.For(value=value) if child is value:
+                steps += [None, None] if parent.groups else [None]
+            case tree.Conditional(condition=condition) if child is not condition:
+                continue
+            case tree.Call(function=function, expands=False) if function in _SHAPE_KEEPING_FUNCTIONS:
+                continue
+            case tree.Attribute() | tree.ObjectOf() | tree.Parentheses() | tree.Interpolation():
+                continue
+            case tree.Template(parts=[_]):
+                continue
+            case _:
+                return None
+    return tuple(steps)
+
+
+def wanted_type(cursor: Cursor, nodes: Sequence[tree.Node]) -> Type | None:
+    """The type that the last of `nodes`, which are the first few of the cursor's, will be converted to."""
+    path, type_ = path_to(nodes), _attribute_type(cursor)
+    if path is None:
+        return None
+    for step in path:
+        type_ = type_ and _part(_as_written(type_, cursor) if isinstance(step, str) else type_, step)
+    return type_ and (_as_written(type_, cursor) if isinstance(nodes[-1], tree.ObjectOf) else type_)
+
+
+def _attribute_type(cursor: Cursor) -> Type | None:
+    if variable := receiving_input(cursor):
+        return variable.constraint.type
+    blocks = [node for node in cursor.nodes if isinstance(node, tree.Block)]
+    attribute, schema = cursor.nodes[len(blocks)], schema_around(cursor.module, blocks)
+    if not schema or not isinstance(attribute, tree.Attribute) or is_dynamic(blocks[-1]):
+        return None
+    return schema.attributes.get(attribute.name) or schema.type.attributes.get(attribute.name)
+
+
+def _as_written(type_: Type, cursor: Cursor) -> Type:
+    """In JSON, one of a resource's repeatable blocks may be written without an array around it."""
+    is_block = cursor.document.file.is_json and type_.kind in ("list", "set") and not receiving_input(cursor)
+    return type_.element if is_block else type_
+
+
+def _part(type_: Type, step: str | int | None) -> Type | None:
+    if type_.kind in ("list", "set", "map"):
+        return type_.element
+    if isinstance(step, int):
+        return type_.items[step] if step < len(type_.items) else None
+    return type_.attributes.get(step or "")
