@@ -1,0 +1,144 @@
+"""Adds a type to a variable that has none, from the values that its default, tfvars files and callers give it."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from tfls.checking.checker import check_module
+from tfls.checking.edits import edited_texts
+from tfls.ide.code_actions import Action, finished
+from tfls.ide.cursor import Cursor, traced
+from tfls.inference.module import Module
+from tfls.inference.units import Unit
+from tfls.rules.rewriting import indent_at
+from tfls.rules.rule import Edit
+from tfls.syntax import tree
+from tfls.types import model as types
+from tfls.types.model import Type
+from tfls.types.printing import brief_type, layout_type
+from tfls.values.model import Value
+from tfls.workspace.layout import is_installed
+from tfls.workspace.workspace import Workspace
+
+
+class _MixedError(Exception):
+    """No type takes all the values without converting one."""
+
+
+def untyped_variable(cursor: Cursor) -> Unit | None:
+    """The variable whose first line the cursor is on, if it could be given a type."""
+    unit, document = cursor.unit, cursor.document
+    if not unit or unit.kind != "variable" or unit.key != unit.address or unit.attribute("type"):
+        return None
+    is_editable = not (document.file.is_json or document.is_generated or is_installed(document.path))
+    lines = document.file.lines
+    is_on_header = lines.position(cursor.offset)[0] == lines.position(unit.declaration.start)[0]
+    is_sound = unit.declaration.path == document.path and not any(r.is_fault for r in unit.declaration.remarks)
+    return (
+        unit
+        if is_editable and is_on_header and is_sound and not cursor.module.setting.versions.oldest.is_legacy
+        else None
+    )
+
+
+def add_type(workspace: Workspace, module: Module, variable: Unit) -> Action | None:
+    """None if the values are not known, do not agree, or would be treated differently once they have the type."""
+    folder, name, block = module.setting.folder, variable.name, variable.declaration
+    assert isinstance(block, tree.Block)
+    callers = [caller for caller in workspace.callers(folder) if caller != folder]
+    given = [value.type for value in _given_values(workspace, module, name, callers)]
+    has_optional = module.setting.versions.oldest >= (1, 3)
+    candidates: dict[Type, Edit] = {}
+    for prefers_maps in (True, False):
+        try:
+            type_ = _constraint(given, prefers_maps, has_optional)
+        except _MixedError:
+            continue
+        if type_ is not types.ANY:
+            candidates[type_] = _insertion(block, type_)
+    for type_, edit in candidates.items():
+        if _adds_no_finding(workspace, [folder, *callers], edit):
+            return Action(f"Add `type = {brief_type(type_, 48)}`", finished(workspace, [edit]))
+    return None
+
+
+def _given_values(workspace: Workspace, module: Module, name: str, callers: Sequence[Path]) -> Iterator[Value]:
+    if default := module.inputs()[name].default:
+        yield default
+    for unit in module.graph.of_kind("assignment"):
+        if unit.name == name:
+            yield module.generic.result(unit.key).value
+    for caller in map(workspace.module, callers):
+        for call in caller.graph.of_kind("call"):
+            child, argument = caller.child(call), call.attribute(name)
+            is_ours = isinstance(child, Module) and child.setting.folder == module.setting.folder
+            if argument and is_ours and (value := traced(caller, [call]).get(argument.value)):
+                yield value
+
+
+def _constraint(given: Sequence[Type], prefers_maps: bool, has_optional: bool) -> Type:
+    """The narrowest type that takes them all as they are. Null and the unknown say nothing."""
+    known = [member for type_ in dict.fromkeys(given) for member in type_.members]
+    known = [type_ for type_ in known if type_.kind not in ("null", "dynamic", "any")]
+    kinds = {type_.kind for type_ in known}
+
+    def shared(parts: Sequence[Type]) -> Type:
+        return _constraint(parts, prefers_maps, has_optional)
+
+    elements = [part for type_ in known for part in type_.parts]
+    if not known:
+        return types.ANY
+    if kinds <= types.PRIMITIVE and len(kinds) == 1:
+        return known[0]
+    if kinds <= types.ORDERED:
+        is_set = all(type_.kind == "set" or not type_.parts for type_ in known) and "set" in kinds
+        return types.collection("set" if is_set else "list", shared(elements))
+    if not kinds <= types.KEYED:
+        raise _MixedError
+    is_uniform = len({_family(part) for part in elements} - {"null"}) <= 1 and types.DYNAMIC not in elements
+    if kinds != {"object"} or not elements or (prefers_maps and is_uniform):
+        return types.map_of(shared(elements))
+    names = {name for type_ in known for name in type_.attributes}
+    optional = {name for name in names for type_ in known if name not in type_.attributes or name in type_.optional}
+    if optional and not has_optional:
+        raise _MixedError
+    parts = {name: shared([type_.attributes[name] for type_ in known if name in type_.attributes]) for name in names}
+    return types.object_of(parts, optional)
+
+
+def _family(type_: Type) -> str:
+    return "list" if type_.kind in types.ORDERED else "map" if type_.kind in types.KEYED else type_.kind
+
+
+def _insertion(block: tree.Block, type_: Type) -> Edit:
+    """Above the default, or else last. A block on one line is opened up, as it may hold only one argument."""
+    outer, lines = indent_at(block), block.anchor.file.lines
+    if "\n" not in block.text:
+        header = lines.text.index("{", block.labels[-1].end)
+        inner, earlier = outer + "  ", lines.text[header + 1 : block.end - 1].strip()
+        body = [f"type = {layout_type(type_, indent=inner)}", *filter(None, [earlier])]
+        return Edit(block.path, header + 1, block.end - 1, "".join(f"\n{inner}{line}" for line in body) + f"\n{outer}")
+    inner = indent_at(block.items[0]) if block.items else outer + "  "
+    following = tree.attribute_named(block.items, "default") or next(
+        iter(tree.blocks_named(block.items, "validation")), None
+    )
+    line = lines.position(following.start if following else block.end - 1)[0]
+    while following and lines.line(line - 1).lstrip().startswith(("#", "//")):
+        line -= 1
+    while not lines.line(line - 1).strip():
+        line -= 1
+    return Edit(block.path, lines.start(line), lines.start(line), f"{inner}type = {layout_type(type_, indent=inner)}\n")
+
+
+def _adds_no_finding(workspace: Workspace, folders: Sequence[Path], edit: Edit) -> bool:
+    def tally() -> Counter[tuple[str, Path]]:
+        findings = (finding for folder in folders for finding in check_module(workspace, folder))
+        return Counter((finding.rule, finding.location.path) for finding in findings)
+
+    files = workspace.files
+    before, buffer = tally(), files.buffers.get(edit.path)
+    try:
+        files.set_buffer(edit.path, edited_texts(files, [edit])[edit.path])
+        return not tally() - before
+    finally:
+        files.set_buffer(edit.path, buffer)

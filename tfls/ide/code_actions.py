@@ -1,0 +1,85 @@
+"""What the light bulb offers for findings: their fixes, every safe fix at once, and ignoring one."""
+
+import difflib
+import itertools
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from tfls.checking.bulk_fixing import fix_module
+from tfls.checking.checker import check_module
+from tfls.checking.edits import final_edits
+from tfls.checking.findings import Finding, gravest_first
+from tfls.checking.ignores import ignore_edits
+from tfls.rules.rule import Edit
+from tfls.syntax.source import Lines
+from tfls.workspace.workspace import Workspace
+
+# Each fix is proved by inferring again, which for a selection of a whole file would take too long.
+_MOST_FINDINGS = 5
+_NEVER_IGNORED = ("syntax-error",)
+
+
+@dataclass(frozen=True)
+class Action:
+    title: str
+    edits: Sequence[Edit]
+    finding: Finding | None = None
+    is_preferred: bool = False
+    is_safe: bool = False
+
+
+def quick_fixes(workspace: Workspace, findings: Collection[Finding]) -> list[Action]:
+    """The fixes of the narrowest of these findings, which must be of the present text, then a way to ignore each."""
+    narrowest = sorted(findings, key=lambda found: found.location.end - found.location.start)[:_MOST_FINDINGS]
+    causes = [finding.cause for finding in narrowest]
+    with_fixes = [
+        finding
+        for folder in dict.fromkeys(finding.module for finding in narrowest)
+        for finding in check_module(workspace, folder, lambda finding: finding.cause in causes)
+        if finding.cause in causes
+    ]
+    with_fixes = sorted(gravest_first(with_fixes), key=lambda finding: causes.index(finding.cause))
+    actions = [
+        Action(fix.title, finished(workspace, fix.edits), finding, fix is finding.preferred_fix, fix.is_safe)
+        for finding in with_fixes
+        for fix in finding.fixes
+    ]
+    actions += [_ignore(workspace, finding) for finding in with_fixes if finding.rule not in _NEVER_IGNORED]
+    return list({(action.title, *action.edits): action for action in actions}.values())
+
+
+def fix_all(workspace: Workspace, folder: Path, path: Path) -> Action | None:
+    """Every fix in one file that cannot alter a working plan."""
+    files = workspace.files
+    before, buffer = files.read(path), files.buffers.get(path)
+    try:
+        count = fix_module(workspace, folder, False, lambda _, edited: edited == path)
+        after = files.read(path)
+    finally:
+        files.set_buffer(path, buffer)
+    if not count or not isinstance(before, str) or not isinstance(after, str):
+        return None
+    return Action("Apply every safe fix in this file", finished(workspace, list(_changed_lines(path, before, after))))
+
+
+def finished(workspace: Workspace, edits: Sequence[Edit]) -> list[Edit]:
+    return [edit for own in final_edits(workspace.files, edits).values() for edit in own]
+
+
+def _ignore(workspace: Workspace, finding: Finding) -> Action:
+    edits = finished(workspace, ignore_edits(workspace, [finding]))
+    where = "on this line" if edits[0].path == finding.location.path else f"here, in `{edits[0].path.name}`"
+    return Action(f"Ignore `{finding.rule}` {where}", edits, finding)
+
+
+def _changed_lines(path: Path, before: str, after: str) -> Iterator[Edit]:
+    """Edits that leave the other lines alone, and with them the editor's cursor and folds."""
+    old, new = Lines(before), Lines(after)
+    sides = [
+        [lines.text[start:end] for start, end in itertools.pairwise(map(lines.start, range(len(lines) + 1)))]
+        for lines in (old, new)
+    ]
+    for tag, start, end, new_start, new_end in difflib.SequenceMatcher(None, sides[0], sides[1]).get_opcodes():
+        if tag != "equal":
+            yield Edit(path, old.start(start), old.start(end), after[new.start(new_start) : new.start(new_end)])

@@ -1,0 +1,217 @@
+"""Decides which modules to check and when, and publishes what they find."""
+
+import logging
+import time
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from lsprotocol import types as lsp
+
+from tfls.checking.checker import check_module
+from tfls.checking.findings import Finding, gravest_first
+from tfls.ide.cursor import forget_traces, is_terraform, module_folder
+from tfls.inference.module import Module
+from tfls.server.diagnostics import diagnostic
+from tfls.server.server import Server
+
+_log = logging.getLogger(__name__)
+_SECONDS_BEFORE_PROGRESS = 0.3
+_MOST_SPARE_CHARACTERS = 2_000_000
+
+
+class _Checked(NamedTuple):
+    """`called` has the folders of all modules below this one, and `paths` every file that the findings point into."""
+
+    findings: list[Finding]
+    called: frozenset[Path] = frozenset()
+    paths: frozenset[Path] = frozenset()
+
+
+class Checks:
+    """A module with an open file is checked at every edit that can reach it, and its other callers on save."""
+
+    def __init__(self, server: Server) -> None:
+        self._server = server
+        self._engine = server.engine
+        self._checked: dict[Path, _Checked] = {}
+        self._homes: dict[Path, Path | None] = {}
+        self._edited: dict[Path, None] = {}
+        self._stale: dict[Path, None] = {}
+        self._saved: dict[Path, None] = {}
+        self._unpublished: set[Path] = set()
+        self._published: dict[Path, list[lsp.Diagnostic]] = {}
+        self._owed: set[Path] = set()
+        self._caller_check: Iterator[None] | None = None
+        self._needs_unloading = False
+        self._hints_are_stale = False
+        self._schemas_are_ready = False
+        self._engine.own_schemas.on_ready = lambda: setattr(self, "_schemas_are_ready", True)
+
+    def edited(self, path: Path) -> None:
+        """A file was opened, changed or closed."""
+        self._edited[path] = None
+        self._owed.add(path)
+        self._needs_unloading |= path not in self._server.documents.opened
+        self._hints_are_stale |= len(self._server.documents.opened) > 1
+
+    def saved(self, path: Path) -> None:
+        if folder := module_folder(self._engine, path):
+            self._saved[folder] = None
+
+    def recheck_all(self) -> None:
+        self._engine.invalidate()
+        self._stale |= dict.fromkeys(self._checked)
+        self._homes.clear()
+        self._hints_are_stale = True
+
+    def unload_soon(self) -> None:
+        """A request has loaded modules that no open file needs."""
+        self._needs_unloading = True
+
+    def poll(self) -> None:
+        if self._engine.files.poll() or self._schemas_are_ready:
+            self._schemas_are_ready = False
+            self.recheck_all()
+
+    def findings_in(self, path: Path) -> list[Finding]:
+        """As of the present text, whether or not they have been published yet."""
+        self._absorb_edits()
+        for folder in [folder for folder in self._stale if self._bears_on(folder, path)]:
+            self._check(folder)
+        return self._known_in(path)
+
+    def step(self) -> bool:
+        try:
+            return self._server.phase == "running" and self._step()
+        except Exception:
+            _log.exception("internal error while checking")
+            return False
+
+    def idle(self) -> None:
+        if self._server.phase != "running":
+            return
+        self.poll()
+        if self._hints_are_stale:
+            self.refresh_hints()
+
+    def refresh_hints(self) -> None:
+        self._hints_are_stale = False
+        if self._server.supports("workspace.inlay_hint.refresh_support"):
+            self._server.workspace_inlay_hint_refresh(None)
+
+    def _step(self) -> bool:
+        """Checking and publishing are separate steps, so an edit that came in between is seen first."""
+        self._absorb_edits()
+        if ready := [path for path in self._unpublished if not any(self._bears_on(f, path) for f in self._stale)]:
+            self._publish(ready)
+        elif self._stale:
+            self._check(next(iter(self._stale)))
+        elif self._caller_check:
+            self._caller_check = self._caller_check if next(self._caller_check, False) is None else None
+        elif self._saved:
+            self._caller_check, self._saved = self._check_callers(list(self._saved)), {}
+        elif self._needs_unloading:
+            self._unload()
+        else:
+            self._server.show_problems()
+            return False
+        return True
+
+    def _absorb_edits(self) -> None:
+        edited, self._edited = list(self._edited), {}
+        if edited:
+            self.poll()
+        opened = self._server.documents.opened
+        # Any edit may change which module renders a template, or tries a tfvars file.
+        for path in opened if edited or not self._homes else ():
+            if path not in self._homes or path in edited or not self._homes[path]:
+                self._homes[path] = None
+                self._homes[path] = home = module_folder(self._engine, path)
+                self._stale |= {home: None} if home and home not in self._checked else {}
+        for path in edited:
+            home = self._homes.get(path) if path in opened else self._homes.pop(path, None)
+            reached = [
+                folder
+                for folder, checked in self._checked.items()
+                if path in checked.paths
+                or (self._is_open(folder) and (path.parent in checked.called or not is_terraform(path)))
+                or (self._is_open(folder) and home in checked.called)
+            ]
+            self._stale = dict.fromkeys([*([home] if home else []), *reached, *self._stale])
+            self._unpublished.add(path)
+
+    def _check(self, folder: Path) -> None:
+        earlier = self._checked.get(folder, _Checked([]))
+        self._stale.pop(folder, None)
+        # A check that fails leaves no findings, as the old ones would point at the wrong text.
+        self._checked[folder] = _Checked([])
+        self._unpublished |= {finding.location.path for finding in earlier.findings}
+        findings = check_module(self._engine, folder)
+        places = (place for found in findings for place in (found.location, *(at for at, _ in found.related)))
+        called = _called_from(self._engine.module(folder))
+        self._checked[folder] = _Checked(findings, called, frozenset(place.path for place in places))
+        self._unpublished |= {finding.location.path for finding in findings}
+
+    def _check_callers(self, folders: list[Path]) -> Iterator[None]:
+        started = time.monotonic()
+        with self._server.working("Checking callers") as report:
+            for count, _ in enumerate(self._engine.index_callers()):
+                if count % 50 == 0 and time.monotonic() - started > _SECONDS_BEFORE_PROGRESS:
+                    report(f"searched {count} modules")
+                yield
+            for folder in folders:
+                folders += [caller for caller in self._engine.callers(folder) if caller not in folders]
+                yield
+            callers = [folder for folder in folders if not self._is_open(folder)]
+            loaded = self._engine.loaded_characters
+            for count, folder in enumerate(callers):
+                report(f"{folder.name} ({count + 1} of {len(callers)})")
+                self._check(folder)
+                self._needs_unloading = True
+                if self._engine.loaded_characters > loaded + _MOST_SPARE_CHARACTERS:
+                    self._unload()
+                yield
+
+    def _unload(self) -> None:
+        """Keeps the open modules, and those of their callers that have findings to keep up to date."""
+        self._needs_unloading = False
+        homes = {home for home in self._homes.values() if home}
+        for folder, checked in list(self._checked.items()):
+            if folder not in homes and not (checked.findings and checked.called & homes):
+                self._unpublished |= {finding.location.path for finding in self._checked.pop(folder).findings}
+                self._stale.pop(folder, None)
+        self._engine.retain([self._engine.module(folder) for folder in self._checked])
+        forget_traces()
+        # Unloading forgets what was read from disk, and only what has been read again is polled.
+        self._stale |= dict.fromkeys(self._checked)
+
+    def _publish(self, paths: Iterable[Path]) -> None:
+        documents = self._server.documents
+        for path in paths:
+            self._unpublished.discard(path)
+            shown = [found for found in self._known_in(path) if found.severity != "hint" or path in documents.opened]
+            diagnostics = [diagnostic(self._server, finding) for finding in shown]
+            if diagnostics != self._published.pop(path, []) or path in self._owed:
+                parameters = lsp.PublishDiagnosticsParams(documents.uri(path), diagnostics, documents.version(path))
+                self._server.text_document_publish_diagnostics(parameters)
+            self._owed.discard(path)
+            self._published |= {path: diagnostics} if diagnostics else {}
+
+    def _known_in(self, path: Path) -> list[Finding]:
+        findings = (finding for checked in self._checked.values() for finding in checked.findings)
+        return gravest_first([finding for finding in findings if finding.location.path == path])
+
+    def _bears_on(self, folder: Path, path: Path) -> bool:
+        return self._homes.get(path) == folder or (folder in self._checked and path in self._checked[folder].paths)
+
+    def _is_open(self, folder: Path) -> bool:
+        return folder in self._homes.values()
+
+
+def _called_from(root: Module) -> frozenset[Path]:
+    modules = [root]
+    for module in modules:
+        children = {module.child(call): None for call in module.graph.of_kind("call", "detached-call")}
+        modules += [child for child in children if isinstance(child, Module) and child not in modules]
+    return frozenset(module.setting.folder for module in modules[1:])

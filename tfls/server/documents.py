@@ -1,0 +1,109 @@
+"""The files as the client knows them: its URIs, its versions and its positions."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from lsprotocol import types as lsp
+
+from tfls.ide.cursor import is_terraform
+from tfls.rules.rule import Edit
+from tfls.server import positions, uris
+from tfls.syntax.source import Lines
+from tfls.workspace.files import Files
+
+
+class Opened(NamedTuple):
+    uri: str
+    version: int
+
+
+class Documents:
+    """Takes and gives canonical paths, and offsets in characters."""
+
+    def __init__(self, files: Files) -> None:
+        self.encoding = "utf-16"
+        self.opened: dict[Path, Opened] = {}
+        self._files = files
+        self._paths: dict[str, Path] = {}
+        self._folder_spellings: dict[Path, Path] = {}
+        self._lines: dict[Path, Lines] = {}
+
+    def open(self, item: lsp.TextDocumentItem) -> Path | None:
+        """None for a document that is not ours: one that is no file, or JSON that is not Terraform's."""
+        path = uris.path_of(item.uri)
+        if path is None or (path.suffix == ".json" and not is_terraform(path)):
+            return None
+        self._paths[item.uri] = path
+        self.opened[path] = Opened(item.uri, item.version)
+        self.note_spelling(item.uri.rpartition("/")[0])
+        self._files.set_buffer(path, item.text)
+        return path
+
+    def change(
+        self, document: lsp.VersionedTextDocumentIdentifier, changes: Sequence[lsp.TextDocumentContentChangeEvent]
+    ) -> Path | None:
+        path = self._paths.get(document.uri)
+        if path is None:
+            return None
+        for change in changes:
+            text = change.text
+            if isinstance(change, lsp.TextDocumentContentChangePartial):
+                start, end = sorted(self.offset(path, at) for at in (change.range.start, change.range.end))
+                earlier = self._files.buffers[path]
+                text = earlier[:start] + text + earlier[end:]
+            self._files.set_buffer(path, text)
+        self.opened[path] = Opened(document.uri, document.version)
+        return path
+
+    def close(self, uri: str) -> Path | None:
+        """A file may be open under two URIs, through a link, and is closed with the last of them."""
+        path = self._paths.pop(uri, None)
+        if path is None or path in self._paths.values():
+            return None
+        del self.opened[path]
+        self._lines.clear()
+        self._files.set_buffer(path, None)
+        return path
+
+    def note_spelling(self, folder_uri: str) -> None:
+        """Remembers by which links the client reaches a folder, so that it is not sent to the same file by others."""
+        spelled, real = uris.spelled_path(folder_uri), uris.path_of(folder_uri)
+        if spelled and real:
+            self._folder_spellings[real] = Path(spelled)
+
+    def path(self, uri: str) -> Path | None:
+        path = self._paths.get(uri) or uris.path_of(uri)
+        return path if path and (path.suffix != ".json" or is_terraform(path)) else None
+
+    def uri(self, path: Path) -> str:
+        if path in self.opened:
+            return self.opened[path].uri
+        folder = next((folder for folder in path.parents if folder in self._folder_spellings), None)
+        return (self._folder_spellings[folder] / path.relative_to(folder) if folder else path).as_uri()
+
+    def version(self, path: Path) -> int | None:
+        return self.opened[path].version if path in self.opened else None
+
+    def offset(self, path: Path, position: lsp.Position) -> int:
+        return positions.offset_of(self.lines(path), position, self.encoding)
+
+    def position(self, path: Path, offset: int) -> lsp.Position:
+        return positions.position_of(self.lines(path), offset, self.encoding)
+
+    def range(self, path: Path, start: int, end: int) -> lsp.Range:
+        return lsp.Range(self.position(path, start), self.position(path, end))
+
+    def location(self, path: Path, start: int, end: int) -> lsp.Location:
+        return lsp.Location(self.uri(path), self.range(path, start, end))
+
+    def text_edits(self, edits: Iterable[Edit]) -> list[lsp.TextEdit]:
+        return [lsp.TextEdit(self.range(edit.path, edit.start, edit.end), edit.text) for edit in edits]
+
+    def lines(self, path: Path) -> Lines:
+        text = self._files.buffers.get(path)
+        if text is None:
+            text = saved if isinstance(saved := self._files.read_saved(path), str) else ""
+        if path not in self._lines or self._lines[path].text != text:
+            self._lines[path] = Lines(text)
+        return self._lines[path]

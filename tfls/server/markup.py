@@ -1,0 +1,47 @@
+"""Hovers and tooltips as Markdown or as plain text. Whatever the user wrote stays text."""
+
+import re
+from urllib.parse import quote
+
+from lsprotocol import types as lsp
+
+from tfls.ide.hover import Hover, Note
+from tfls.server.documents import Documents
+
+_CODE = re.compile(r"(`[^`]+`)")
+_SPECIAL = re.compile(r"[\\`*\[\]<>&~|$]|(?<![^\W_])_|_(?![^\W_])")
+_BLOCK_START = re.compile(r"^(?:(?=[#+=-])|\d+(?=[.)]))")
+
+
+def hover_content(hover: Hover, documents: Documents, as_markdown: bool) -> lsp.MarkupContent:
+    heading = f"{hover.name}: {hover.type}" if hover.name else hover.type
+    if not as_markdown:
+        notes = [f"{note.text} ({_label(note)})" if note.place else note.text for note in hover.notes]
+        return lsp.MarkupContent(lsp.MarkupKind.PlainText, "\n\n".join([heading, *notes]))
+    notes = [prose(note.text) + _link(note, documents) for note in hover.notes]
+    return lsp.MarkupContent(lsp.MarkupKind.Markdown, "\n\n".join([code_block(heading), *notes]))
+
+
+def code_block(text: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"`+", text))])
+    return f"{fence}terraform\n{text}\n{fence}"
+
+
+def prose(text: str) -> str:
+    """One paragraph, in which only a pair of backticks means anything."""
+    pieces = _CODE.split(" ".join(text.split()).replace("``", "` `"))
+    escaped = (piece if index % 2 else _SPECIAL.sub(r"\\\g<0>", piece) for index, piece in enumerate(pieces))
+    return _BLOCK_START.sub(r"\g<0>\\", "".join(escaped))
+
+
+def _link(note: Note, documents: Documents) -> str:
+    if not note.place:
+        return ""
+    position = documents.position(note.place.path, note.place.start)
+    target = quote(documents.uri(note.place.path), safe="%/:")
+    label = _SPECIAL.sub(r"\\\g<0>", " ".join(_label(note).split()))
+    return f" [{label}]({target}#L{position.line + 1},{position.character + 1})"
+
+
+def _label(note: Note) -> str:
+    return f"{note.place.path.name}:{note.place.line + 1}" if note.place else ""

@@ -1,0 +1,62 @@
+"""Handlers that show what inference knows: hover, inlay hints and the Terraform version in use."""
+
+from typing import Any
+
+from lsprotocol import types as lsp
+
+from tfls.ide.cursor import module_folder
+from tfls.ide.hover import hover
+from tfls.ide.inlay_hints import Hint, inlay_hints
+from tfls.server import markup
+from tfls.server.server import Server
+
+TERRAFORM_VERSION = "tfls/terraformVersion"
+
+
+def register(server: Server) -> None:
+    documents, engine = server.documents, server.engine
+
+    def reads_markdown() -> bool:
+        return lsp.MarkupKind.Markdown in (server.supports("text_document.hover.content_format") or ())
+
+    def tooltip(hint: Hint) -> str | lsp.MarkupContent | None:
+        if not hint.detail or not reads_markdown():
+            return hint.detail or None
+        render = markup.prose if hint.kind == "conversions" else markup.code_block
+        return lsp.MarkupContent(lsp.MarkupKind.Markdown, render(hint.detail))
+
+    @server.feature(lsp.TEXT_DOCUMENT_HOVER)
+    def on_hover(params: lsp.HoverParams) -> lsp.Hover | None:
+        cursor = server.cursor(params.text_document, params.position)
+        found = cursor and hover(cursor)
+        if not cursor or not found:
+            return None
+        content = markup.hover_content(found, documents, reads_markdown())
+        return lsp.Hover(content, documents.range(cursor.document.path, found.start, found.end))
+
+    @server.feature(lsp.TEXT_DOCUMENT_INLAY_HINT)
+    def on_inlay_hint(params: lsp.InlayHintParams) -> list[lsp.InlayHint]:
+        path = documents.path(params.text_document.uri)
+        if not path or not server.settings.hints:
+            return []
+        start, end = documents.offset(path, params.range.start), documents.offset(path, params.range.end)
+        return [
+            lsp.InlayHint(
+                documents.position(path, hint.offset),
+                hint.label,
+                kind=lsp.InlayHintKind.Type,
+                tooltip=tooltip(hint),
+                padding_left=hint.kind == "conversions",
+            )
+            for hint in inlay_hints(engine, path, start, end, server.settings.hints)
+        ]
+
+    @server.feature(TERRAFORM_VERSION)
+    def on_terraform_version(params: Any) -> dict[str, str] | None:
+        uri = getattr(params, "uri", None)
+        path = documents.path(uri) if isinstance(uri, str) else None
+        folder = path and module_folder(engine, path)
+        if not folder:
+            return None
+        versions = engine.versions(folder)
+        return {"version": str(versions.in_use), "source": versions.source}
