@@ -9,9 +9,11 @@ from typing import cast
 from tfls.checking.findings import Finding, Location, gravest_first
 from tfls.checking.ignores import is_ignored
 from tfls.checking.proving import proven
+from tfls.inference.units import address_of
 from tfls.rules.catalog import RULES
 from tfls.rules.review import Review
 from tfls.rules.rule import Fix, Issue, Rule, Severity
+from tfls.syntax.tree import Attribute, Block, Node, enclosing
 from tfls.workspace.layout import is_installed
 from tfls.workspace.workspace import Workspace
 
@@ -24,14 +26,13 @@ def check_module(
 ) -> list[Finding]:
     """The findings for which `wants_fixes` holds come with their fixes, each proved by inferring again."""
     review = Review(workspace, workspace.module(folder))
-    issues = {id(finding): (finding, issue) for finding, issue in _findings(review)}
-    findings = gravest_first([finding for finding, _ in issues.values()])
+    issues = dict(_findings(review))
+    findings = gravest_first(list(issues))
     if not wants_fixes:
         return findings
     # Proving a fix edits the tree, so every fix is worked out before any is proved.
     drafts = [
-        replace(found, fixes=_fixes(review, issues[id(found)][1])) if wants_fixes(found) else found
-        for found in findings
+        replace(found, fixes=_fixes(review, issues[found])) if wants_fixes(found) else found for found in findings
     ]
     return proven(workspace, drafts, lambda module: check_module(workspace, module))
 
@@ -42,17 +43,32 @@ def _findings(review: Review) -> Iterator[tuple[Finding, Issue]]:
     for rule in RULES.values():
         chosen = settings.rules.get(rule.name)
         for issue in _issues(rule, review) if chosen != "off" else ():
-            # A fault in a downloaded module is shown where the user's own code meets it.
-            places = [(issue.node, "the cause is here"), *issue.related]
-            node = next((place for place, _ in places if not is_installed(place.path)), None)
-            if not node or settings.excludes(node.path) or is_ignored(review, settings, node, rule.name):
+            node, related = _placed(issue)
+            if is_installed(node.path) or settings.excludes(node.path):
                 continue
-            related = dict.fromkeys(
-                (Location.of(place), text) for place, text in places if text != places[0][1] or place is not node
-            )
             severity = cast(Severity, chosen) if chosen and issue.severity != "hint" else issue.severity
-            details = tuple(issue.notes), issue.help, tuple(related)[:_MOST_RELATED]
-            yield Finding(rule.name, severity, issue.message, Location.of(node), folder, *details), issue
+            document = review.document_of(node)
+            around = enclosing(document.items, node.start, node.end)
+            details = _address(around), tuple(issue.notes), issue.help, related
+            finding = Finding(rule.name, severity, issue.message, Location.of(node), folder, *details)
+            if not is_ignored(finding, settings, document, around):
+                yield finding, issue
+
+
+def _placed(issue: Issue) -> tuple[Node, tuple[tuple[Location, str], ...]]:
+    """A fault in a downloaded module is shown where the user's own code meets it."""
+    node, related = issue.node, list(dict.fromkeys(issue.related))
+    if is_installed(node.path):
+        node = next((place for place, _ in related if not is_installed(place.path)), node)
+        related.insert(0, (issue.node, "the cause is here"))
+    return node, tuple((Location.of(place), text) for place, text in related[:_MOST_RELATED])
+
+
+def _address(around: list[Node]) -> str | None:
+    match around:
+        case [Block(name="locals"), Attribute() as declaration, *_] | [Block() as declaration, *_]:
+            return address_of(declaration)
+    return None
 
 
 def _issues(rule: Rule, review: Review) -> list[Issue]:

@@ -29,13 +29,17 @@ class Location(NamedTuple):
 
 @dataclass(frozen=True)
 class Finding:
-    """`module` is the folder whose check found it, which for a fault that a call causes is not the file's."""
+    """`module` is the folder whose check found it, which for a fault that a call causes is not the file's.
+
+    `address` names the declaration that it is in, such as `local.ports`, and so survives edits.
+    """
 
     rule: str
     severity: Severity
     message: str
     location: Location
     module: Path
+    address: str | None = None
     notes: tuple[str, ...] = ()
     help: str = ""
     related: tuple[tuple[Location, str], ...] = ()

@@ -8,8 +8,6 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from tfls.checking.findings import Finding
-from tfls.inference.units import address_of
-from tfls.rules.review import Review
 from tfls.rules.rule import Edit
 from tfls.syntax import tree
 from tfls.syntax.document import Document
@@ -21,19 +19,20 @@ _DIRECTIVE = re.compile(r"tfls: ?ignore\[([^\]\n]*)\]")
 _COMMENT = re.compile(rf"(?:#|//|/\*).*?{_DIRECTIVE.pattern}")
 
 
-def is_ignored(review: Review, settings: Settings, node: tree.Node, rule: str) -> bool:
-    entries = [entry for entry in settings.ignore if entry.rule == rule and settings.matches(node.path, entry.path)]
-    document = review.document_of(node)
-    if not entries and not document.mentions_tfls:
-        return False
-    around = tree.enclosing(document.items, node.start, node.end)
-    if any(entry.address in (None, _address(around)) for entry in entries):
+def is_ignored(finding: Finding, settings: Settings, document: Document, around: list[tree.Node]) -> bool:
+    """`around` has the nodes that hold the finding. A comment counts on the first line of any of them but a block."""
+    rule, path = finding.rule, finding.location.path
+    entries = (entry for entry in settings.ignore if entry.rule == rule and entry.address in (None, finding.address))
+    if any(settings.matches(path, entry.path) for entry in entries):
         return True
+    if not document.mentions_tfls:
+        return False
     if document.file.is_json:
         comments = (tree.attribute_named(block.items, "//") for block in around if isinstance(block, tree.Block))
         return any(_names(_DIRECTIVE, comment.text, rule) for comment in comments if comment)
     lines = document.file.lines
-    starts = {lines.position(place.start)[0] for place in (node, *around) if not isinstance(place, tree.Block)}
+    starts = {lines.position(place.start)[0] for place in around if not isinstance(place, tree.Block)}
+    starts.add(finding.location.line)
     return any(_names(_COMMENT, text, rule) for line in starts for text in _comments_for(document, line))
 
 
@@ -52,7 +51,7 @@ def ignore_edits(workspace: Workspace, findings: Iterable[Finding]) -> list[Edit
             continue
         folder = workspace.settings(finding.module).folder
         pattern = "./" + glob.escape(Path(os.path.relpath(path, folder)).as_posix())
-        fields = {"path": pattern, "rule": finding.rule, "address": _address(around) if is_terraform else None}
+        fields = {"path": pattern, "rule": finding.rule, "address": finding.address}
         table = "".join(f"{key} = {json.dumps(text, ensure_ascii=False)}\n" for key, text in fields.items() if text)
         entries.setdefault(folder / FILE_NAME, {})[f"[[ignore]]\n{table}"] = None
     edits = [
@@ -86,9 +85,3 @@ def _comment_place(document: Document, start: int, around: list[tree.Node]) -> t
     line = lines.position(min(start, string.start) if string else start)[0]
     text = lines.line(line)
     return lines.start(line), text[: len(text) - len(text.lstrip(" \t"))]
-
-
-def _address(around: list[tree.Node]) -> str | None:
-    items = [node for node in around if isinstance(node, tree.Block | tree.Attribute)]
-    is_local = len(items) > 1 and items[0].name == "locals"
-    return address_of(items[is_local]) if items and isinstance(items[0], tree.Block) else None

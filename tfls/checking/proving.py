@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from tfls.checking.edits import edited_texts, overlap
 from tfls.checking.findings import Finding
@@ -21,7 +22,7 @@ def proven(workspace: Workspace, findings: list[Finding], check: Callable[[Path]
     trials = [(finding, fix) for finding in findings for fix in finding.fixes]
     if not trials:
         return findings
-    prover = _Prover(workspace, check)
+    prover = _Prover(workspace, check, findings)
     size = sum(len(document.text) for document in workspace.module(findings[0].module).documents)
     batches = [[trial] for trial in trials] if size * len(trials) <= _MOST_CHARACTERS_ONE_BY_ONE else _batched(trials)
     passed = {id(fix) for batch in batches for _, fix in prover.passing(batch)}
@@ -43,24 +44,39 @@ def _batched(trials: list[_Trial]) -> list[list[_Trial]]:
     return batches
 
 
+class _Kind(NamedTuple):
+    """What is the same about a finding before and after an edit."""
+
+    severity: str
+    rule: str
+    declaration: tuple[Path, str | None]
+
+
 class _Prover:
-    def __init__(self, workspace: Workspace, check: Callable[[Path], list[Finding]]) -> None:
+    def __init__(self, workspace: Workspace, check: Callable[[Path], list[Finding]], known: list[Finding]) -> None:
         self.workspace = workspace
         self.check = check
-        self.before: dict[Path, Counter[tuple[str, str, Path]]] = {}
+        self.before = {known[0].module: _tally(known)}
 
     def passing(self, trials: Sequence[_Trial]) -> Sequence[_Trial]:
-        if self._holds(trials):
-            return trials
+        troubled = self._troubled_declarations(trials) if trials else set()
+        if not troubled or len(trials) == 1:
+            return [] if troubled else trials
+        # A fix that is alone in a troubled declaration is to blame. Otherwise only halving can tell.
+        tried = Counter(_kind(finding).declaration for finding, _ in trials)
+        blamed = {declaration for declaration in troubled if tried[declaration] == 1}
+        if blamed:
+            return self.passing([trial for trial in trials if _kind(trial[0]).declaration not in blamed])
         middle = len(trials) // 2
-        return [*self.passing(trials[:middle]), *self.passing(trials[middle:])] if middle else []
+        return [*self.passing(trials[:middle]), *self.passing(trials[middle:])]
 
-    def _holds(self, trials: Sequence[_Trial]) -> bool:
+    def _troubled_declarations(self, trials: Sequence[_Trial]) -> set[tuple[Path, str | None]]:
+        """Where a finding is left or a new one appears, once all these fixes are applied."""
         files, own = self.workspace.files, trials[0][0].module
         try:
             texts = edited_texts(files, [edit for _, fix in trials for edit in fix.edits])
         except ValueError:
-            return False
+            return {(own, None)}
         modules = {own, *(path.parent for path in texts if layout.is_configuration(path.name))}
         for module in modules - self.before.keys():
             self.before[module] = _tally(self.check(module))
@@ -72,11 +88,15 @@ class _Prover:
         finally:
             for path, buffer in saved.items():
                 files.set_buffer(path, buffer)
-        cured = _tally(finding for finding, _ in trials)
-        is_cured = all(after[own][kind] <= self.before[own][kind] - count for kind, count in cured.items())
-        new = [kind for module in modules for kind in after[module] - self.before[module]]
-        return is_cured and all(kind[0] == "hint" for kind in new)
+        left = after[own] - (self.before[own] - _tally(finding for finding, _ in trials))
+        cured = {_kind(finding) for finding, _ in trials}
+        new = {kind for module in modules for kind in after[module] - self.before[module] if kind.severity != "hint"}
+        return {kind.declaration for kind in (left.keys() & cured) | new}
 
 
-def _tally(findings: Iterable[Finding]) -> Counter[tuple[str, str, Path]]:
-    return Counter((finding.severity, finding.rule, finding.location.path) for finding in findings)
+def _kind(finding: Finding) -> _Kind:
+    return _Kind(finding.severity, finding.rule, (finding.location.path, finding.address))
+
+
+def _tally(findings: Iterable[Finding]) -> Counter[_Kind]:
+    return Counter(map(_kind, findings))

@@ -122,5 +122,5 @@ def _repeat(context: Context, node: tree.Node | None, name: str, content: Callab
         outcome = context.aside(content, guard=node)
         context.scope = outer
         if collection.length != 0:
-            context.keep(outcome, is_sure=collection.length is not None or node is None)
+            context.keep_block(outcome, is_sure=collection.length is not None or node is None)
     return each

@@ -104,6 +104,13 @@ class Context:
         self.facts += outcome.facts
         return outcome.value
 
+    def keep_block(self, outcome: Outcome, is_sure: bool) -> Value:
+        """As `keep`, for the body of a block that may have no instances. Terraform checks names even then."""
+        for fact in outcome.facts if not is_sure else ():
+            if isinstance(fact, Failure) and fact.kind not in ("reference", "module", "removed-function"):
+                fact.dormant = True
+        return self.keep(outcome, is_sure)
+
     def fail(self, kind: FailureKind, node: Node, fault: str | FaultError, *values: Value, **details: Any) -> Value:
         """Notes that Terraform refuses `node`, and gives the unknown that keeps one cause from raising two findings."""
         if isinstance(fault, FaultError):

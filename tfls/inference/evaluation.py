@@ -77,7 +77,7 @@ def evaluate(
     context.show(unit.name_place, value)
     hearsay = {key for key, result in known.items() if result.is_hearsay}
     for fact in context.facts if hearsay else ():
-        if isinstance(fact, Failure) and not fact.hearsay:
+        if isinstance(fact, Failure) and not fact.hearsay and _may_be_hearsay(fact):
             fact.hearsay = _rests_on(fact.subject if fact.kind == "type" and fact.subject else fact.node, hearsay)
     memo.result, memo.facts = Result(value, is_hearsay or (bool(hearsay) and unit.kind != "resource")), context.facts
     return memo
@@ -144,6 +144,11 @@ def _output(context: Context, unit: Unit) -> Value:
             return constraint.value
     context.use(value, "output", attribute.value, "primitive" if value.kind in types.PRIMITIVE else "")
     return value
+
+
+def _may_be_hearsay(failure: Failure) -> bool:
+    is_about_a_declared_type = failure.kind == "attribute" and failure.values[0].declared
+    return failure.kind not in ("name", "reference", "module", "removed-function") and not is_about_a_declared_type
 
 
 def _rests_on(node: tree.Node, hearsay: set[str]) -> bool:

@@ -24,8 +24,9 @@ Sink = Literal[
 class Failure:
     """Terraform refuses `node`.
 
-    It is `guarded` if a condition or an empty collection may avoid it, `of_blank` if null or emptiness is to blame,
-    and `hearsay` if it rests on a bundled provider schema. `subject` is the wider expression that a fix would edit.
+    It is `guarded` if a condition or an empty collection may avoid it, and `dormant` if it is in a block that only
+    some inputs switch on. It is `of_blank` if null or emptiness is to blame, and `hearsay` if it rests on a bundled
+    provider schema. `subject` is the wider expression that a fix would edit.
     """
 
     kind: FailureKind
@@ -37,6 +38,7 @@ class Failure:
     declaration: Node | None = None
     of_blank: bool = False
     guarded: bool = False
+    dormant: bool = False
     hearsay: bool = False
 
 

@@ -60,7 +60,7 @@ def repeated(context: Context, unit: Unit, instance: Callable[[], Value]) -> Val
         count = instances.length
         context.scope["each"] = each_of(context, instances)
     outcome = context.aside(instance, guard=attribute.value)
-    one = outcome.value if count == 0 else context.keep(outcome, is_sure=count is not None)
+    one = outcome.value if count == 0 else context.keep_block(outcome, is_sure=count is not None)
     # A block that is switched off for now still shows what its instances would be.
     if attribute.name == "count":
         return bounded(values.sequence_of(one))

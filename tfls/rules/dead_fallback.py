@@ -5,18 +5,19 @@ from tfls.inference.facts import DeadRead
 from tfls.inference.traversals import closest_name
 from tfls.rules import rewriting
 from tfls.rules.review import Review
-from tfls.rules.rule import Fix, Issue, Rule
+from tfls.rules.rule import Edit, Fix, Issue, Rule
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.types.model import Type
-from tfls.types.printing import format_key, format_type
+from tfls.types.printing import format_key, format_type, quote
 from tfls.values.faults import excerpt
 from tfls.values.marks import Dropped
 
 
 def check(review: Review) -> Iterator[Issue]:
     reported_as_dropped = {change.name for change in review.changes(Dropped) if change.key}
-    for read in review.facts(DeadRead):
+    for group in review.grouped(review.facts(DeadRead), lambda read: (read.name, read.owner.declared)):
+        read, nodes = group[0], list(dict.fromkeys(read.node for read in group))
         if review.circumstance(read) or read.name in reported_as_dropped or not read.owner.declared:
             continue
         meant = closest_name(read.name, read.owner.attributes)
@@ -27,14 +28,17 @@ def check(review: Review) -> Iterator[Issue]:
             message + (f"; did you mean `{meant}`?" if meant else ""),
             notes=["an object type removes the attributes that it does not declare, even if the caller sets them"],
             help=f"read `{meant}`" if meant else "declare it with `optional()`, or remove the read",
-            related=[(read.owner.declared, "the type is declared here")],
-            fixes=partial(_fixes, review, read, meant),
+            related=[
+                (read.owner.declared, "the type is declared here"),
+                *((node, "read here too") for node in nodes[1:]),
+            ],
+            fixes=partial(_fixes, review, read, nodes, meant),
         )
 
 
-def _fixes(review: Review, read: DeadRead, meant: str | None) -> Iterator[Fix]:
-    if meant and isinstance(read.node, tree.GetAttr):
-        yield Fix(f"Read `{meant}`", [rewriting.replace(read.node.name_place, meant)])
+def _fixes(review: Review, read: DeadRead, nodes: list[tree.Node], meant: str | None) -> Iterator[Fix]:
+    if meant:
+        yield Fix(f"Read `{meant}`", [_reading(node, meant) for node in nodes])
     declared = read.owner.declared
     if isinstance(declared, tree.Attribute):
         variable = next((block for block in review.ancestors(declared) if isinstance(block, tree.Block)), None)
@@ -44,6 +48,12 @@ def _fixes(review: Review, read: DeadRead, meant: str | None) -> Iterator[Fix]:
         type_ = review.value_at(read.fallback).type
         is_set = any(change.name == read.name for change in review.changes(Dropped))
         yield from declaring(review, next(rewriting.types_along(written, ())), read.name, type_, read.fallback, is_set)
+
+
+def _reading(read: tree.Node, name: str) -> Edit:
+    if isinstance(read, tree.GetAttr):
+        return rewriting.replace(read.name_place, name)
+    return rewriting.replace(read.children()[1], quote(name))
 
 
 def declaring(

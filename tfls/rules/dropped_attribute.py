@@ -1,5 +1,5 @@
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 from tfls.inference.facts import DeadRead
@@ -13,6 +13,8 @@ from tfls.syntax import tree
 from tfls.types.printing import format_key, quote
 from tfls.values.faults import excerpt
 from tfls.values.marks import Dropped, format_path
+
+_LONGEST_SLIP = 5
 
 
 def check(review: Review) -> Iterator[Issue]:
@@ -39,7 +41,7 @@ def _by_unification(review: Review, change: Dropped) -> Issue:
 def _is_written_for_it(review: Review, change: Dropped, entry: tree.Entry) -> bool:
     """A wide object that is only forwarded is an idiom. A key that nothing else can be reading is a mistake."""
     around = review.ancestors(entry)
-    if change.cause.site in around or (closest_name(change.name, change.unset) and not _is_read(review, change, entry)):
+    if change.cause.site in around or (_meant(review, change, entry) and not _is_read(review, change, entry)):
         return True
     module = review.module_of(entry)
     unit = next((unit for unit in module.graph.of_kind("local", "repetition") if unit.declaration in around), None)
@@ -50,13 +52,27 @@ def _is_written_for_it(review: Review, change: Dropped, entry: tree.Entry) -> bo
     return False
 
 
+def _meant(review: Review, change: Dropped, entry: tree.Entry) -> str | None:
+    """The optional attribute that a key is a misspelling of. Defaults have filled some in, so the text is asked."""
+    unset: Iterable[str] = change.unset
+    match change.cause.declaration and [*rewriting.types_along(change.cause.declaration, change.path)]:
+        case [*_, tree.Call(name="object", arguments=[tree.ObjectOf(entries=declared)])]:
+            given = {
+                sibling.key.text.strip('"')
+                for sibling in review.ancestors(entry)[0].children()
+                if isinstance(sibling, tree.Entry)
+            }
+            unset = [attribute.key.text for attribute in declared if attribute.key.text not in given]
+    return closest_name(change.name, [name for name in unset if abs(len(name) - len(change.name)) <= _LONGEST_SLIP])
+
+
 def _is_read(review: Review, change: Dropped, entry: tree.Entry) -> bool:
     read = re.compile(rf'\.{re.escape(change.name)}(?![\w-])|[\[,]\s*\\?"{re.escape(change.name)}\\?"\s*[\],)]')
     return any(read.search(document.text) for document in review.module_of(entry).documents)
 
 
 def _by_constraint(review: Review, change: Dropped, entry: tree.Entry) -> Issue:
-    cause, meant = change.cause, closest_name(change.name, change.unset)
+    cause, meant = change.cause, _meant(review, change, entry)
     owner = f"the argument `{cause.name}`" if cause.by == "argument" else f"the type of `{cause.name}`"
     message = f"`{excerpt(change.name)}` is dropped, as {owner} has no such attribute"
     issue = Issue(entry.key, "warning", message + (f"; did you mean `{meant}`?" if meant else ""))

@@ -40,6 +40,10 @@ def check(review: Review) -> Iterator[Issue]:
         )
 
 
+def is_broken_by_a_value(review: Review, template: tree.Node) -> bool:
+    return any(issue.severity != "hint" and issue.node in template.children() for issue in check(review))
+
+
 def _why_it_breaks(part: tree.Node, value: Value, is_quoted: bool) -> str | None:
     text, expression = value.string, tree.unwrap(part.children()[0])
     if not is_quoted:

@@ -87,7 +87,7 @@ class _Writer:
         expression, kind = self.holes[int(whole[1])]
         if not text.startswith(_BARE_HOLE):
             return expression if kind == "string" else f"tostring({expression})"
-        return expression if kind in ("number", "bool", "encoded") else f"jsondecode({expression})"
+        return f"jsondecode({expression})" if kind in ("string", "dynamic", "union") else expression
 
     def _template(self, text: str) -> str:
         quoted = quote(text).replace("$\ue000", '${"$"}\ue000')

@@ -42,8 +42,8 @@ def _fixes(literal: tree.Node, is_counted: bool) -> Iterator[Fix]:
 RULE = Rule(
     name="legacy-bool",
     check=check,
-    summary='On Terraform 0.11 and older, a bare `true` or `false` that is written or compared as "1" or "0".',
-    why="Defaults, tfvars, locals, module arguments and `map()` all store it as a digit. As a condition it still works.",
+    summary='On Terraform 0.11, a bare `true` or `false` that is written or compared as "1" or "0".',
+    why="Defaults, tfvars, locals, module arguments and `map()` store it as a digit. As a condition it works.",
     before='locals {\n  verbose = false\n  flag    = "--verbose=${local.verbose}"\n}\n',
     after='locals {\n  verbose = "false"\n  flag    = "--verbose=${local.verbose}"\n}\n',
     version="0.11.14",

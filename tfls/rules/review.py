@@ -1,6 +1,6 @@
 """All that the rules may know of one module: the scanner's remarks, and the facts of each way it was inferred."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple, TypeVar, cast
 
@@ -34,7 +34,7 @@ class Review:
         self.versions = module.setting.versions
         self.templates: dict[Path, Document] = {}
         self._facts: dict[type, list[Fact]] = {}
-        self._circumstances: dict[int, Circumstance] = {}
+        self._origins: dict[int, tuple[Unit, Circumstance | None]] = {}
         self._gather(module.generic, None)
         for path, trial in module.trials():
             automatic = "the defaults and tfvars" if module.sources.automatic_tfvars else "the defaults"
@@ -48,7 +48,14 @@ class Review:
         return [remark for remark in self._remarks if remark.kind in kinds]
 
     def circumstance(self, fact: Fact) -> Circumstance | None:
-        return self._circumstances.get(id(fact))
+        return self._origins[id(fact)][1]
+
+    def grouped(self, facts: Iterable[_Fact], cause: Callable[[_Fact], Hashable]) -> Iterable[list[_Fact]]:
+        """Facts with one cause in one block or local, which make one finding."""
+        groups: dict[Hashable, list[_Fact]] = {}
+        for fact in facts:
+            groups.setdefault((self._origins[id(fact)], cause(fact)), []).append(fact)
+        return groups.values()
 
     def changes(self, kind: type[_Mark]) -> list[_Mark]:
         return [fact.change for fact in self.facts(Changed) if isinstance(fact.change, kind)]
@@ -67,9 +74,11 @@ class Review:
 
     def issue(self, failure: Failure, help_: str = "", fixes: Callable[[], Iterable[Fix]] = tuple) -> Issue:
         circumstance = self.circumstance(failure)
-        severity: Severity = "warning" if circumstance or failure.hearsay else "error"
+        severity: Severity = "warning" if circumstance or failure.hearsay or failure.dormant else "error"
         message = f"{circumstance.phrase}, {failure.message}" if circumstance else failure.message
         issue = Issue(failure.node, severity, message, help=help_, fixes=fixes)
+        if failure.dormant and not circumstance:
+            issue.notes.append("Terraform fails as soon as some input gives this block an instance")
         if failure.hearsay:
             issue.notes.append("this goes by the bundled provider schemas; your provider version may differ")
         if isinstance(failure.declaration, tree.Call) and failure.declaration.function == "templatefile":
@@ -109,8 +118,7 @@ class Review:
                 facts = [fact for fact in facts if _gist(fact) not in general]
             for fact in facts:
                 self._facts.setdefault(type(fact), []).append(fact)
-                if circumstance:
-                    self._circumstances[id(fact)] = circumstance
+                self._origins[id(fact)] = memo.unit, circumstance
             for path in memo.templates if instance.module is self.module else ():
                 self.templates[path] = self.workspace.document(path, "template")
             if memo.specialized:

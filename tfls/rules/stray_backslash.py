@@ -1,9 +1,10 @@
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 
 from tfls.rules import rewriting
 from tfls.rules.review import Review
-from tfls.rules.rule import Fix, Issue, Rule, Severity
+from tfls.rules.rule import Fix, Issue, Rule
 from tfls.syntax import tree
 from tfls.syntax.tree import Remark
 
@@ -19,39 +20,43 @@ def check(review: Review) -> Iterator[Issue]:
     for remark in review.remarks("invalid-escape", "escape"):
         by_string.setdefault(remark.string or remark.place, []).append(remark)
     for string, remarks in by_string.items():
-        invalid = [remark for remark in remarks if remark.is_fault]
-        in_paths = _inside_paths(string, remarks, is_broken=bool(invalid))
-        doubled = [remark for remark in remarks if remark.is_fault or remark in in_paths]
+        invalid = [remark.place for remark in remarks if remark.is_fault]
+        valid = {remark.place for remark in remarks if not remark.is_fault}
+        in_paths = list(_inside_paths(string, remarks, is_broken=bool(invalid)))
         if invalid:
-            yield _issue(doubled, invalid[0], f"`{invalid[0].place.text}` is not an escape that Terraform knows")
-        elif doubled:
-            escape = doubled[0].place.text
-            yield _issue(doubled, doubled[0], f"`{escape}` in this Windows path becomes {_MEANINGS[escape[1]]}")
+            message = f"`{invalid[0].text}` is not an escape that Terraform knows"
+            yield _issue(Issue(invalid[0], "error", message), [*invalid, *in_paths])
+        elif escape := next((place for place in in_paths if place in valid), None):
+            message = f"`{escape.text}` in this Windows path becomes {_MEANINGS[escape.text[1]]}"
+            yield _issue(Issue(escape, "warning", message), in_paths)
 
 
-def _inside_paths(string: tree.Node, remarks: list[Remark], is_broken: bool) -> list[Remark]:
+def _inside_paths(string: tree.Node, remarks: list[Remark], is_broken: bool) -> Iterator[tree.Node]:
     """The valid escapes that are really a path's backslash and the first letter of a name."""
-    found = []
     text = string.text
+    valid = [remark.place for remark in remarks if not remark.is_fault]
     for path in _WINDOWS_PATH.finditer(text):
         # In prose or a script, `\n` after a colon or a path may well be a line break.
+        has_separator = "\\\\" in path[0]
         is_whole_string = path.start() == 1 and path.end() == len(text) - 1
-        is_sure = is_broken or is_whole_string or (path[0][0] in "CD" and "\\\\" not in path[0])
-        for remark in remarks:
-            at = remark.place.low - string.low
-            starts_name = text[at + 1] in _MEANINGS and re.match(r"[a-z0-9]", text[at + 2 : at + 3])
-            if path.start() <= at < path.end() and (is_broken or (starts_name and (is_sure or text[at + 1] != "n"))):
-                found.append(remark)
-    return found
+        is_sure = is_whole_string or (path[0][0] in "CD" and not has_separator)
+        first, last = (bisect_left(valid, string.low + at, key=lambda place: place.low) for at in path.span())
+        for place in valid[first:last]:
+            starts_name = re.fullmatch(r"\\[nrt][a-z0-9]", place.part(0, 3).text)
+            if is_broken or (starts_name and (is_sure or (has_separator and place.text != "\\n"))):
+                yield place
+        if re.match(r"\\\\[^\\]+\\[^\\]", path[0]):
+            # A network path's own two backslashes read as one.
+            yield from (string.part(path.start() + at, path.start() + at + 2) for at in (0, 1) if is_broken or is_sure)
 
 
-def _issue(doubled: list[Remark], first: Remark, message: str) -> Issue:
+def _issue(issue: Issue, backslashes: list[tree.Node]) -> Issue:
     def fixes() -> Iterator[Fix]:
-        edits = [rewriting.insert_before(remark.place, "\\") for remark in doubled]
-        yield Fix(f"Double the backslash{'es' * (len(edits) > 1)}", edits, is_safe=first.is_fault)
+        edits = [rewriting.insert_before(place, "\\") for place in backslashes]
+        yield Fix(f"Double the backslash{'es' * (len(edits) > 1)}", edits, is_safe=issue.severity == "error")
 
-    severity: Severity = "error" if first.is_fault else "warning"
-    return Issue(first.place, severity, message, help="write `\\\\` for a backslash", fixes=fixes)
+    issue.help, issue.fixes = "write `\\\\` for a backslash", fixes
+    return issue
 
 
 RULE = Rule(

@@ -5,30 +5,62 @@ from tfls.inference.facts import Failure
 from tfls.inference.templates import STARTS_LIKE_JSON
 from tfls.inference.traversals import closest_name
 from tfls.rules import rewriting
+from tfls.rules.handwritten_json import is_broken_by_a_value
 from tfls.rules.review import Review
 from tfls.rules.rule import Fix, Issue, Rule
 from tfls.syntax import tree
 from tfls.types import model as types
+from tfls.values.marks import JsonText, SetKey
 
 
 def check(review: Review) -> Iterator[Issue]:
-    for failure in review.failures("type", "attribute"):
-        issue = review.issue(failure, fixes=partial(_fixes, review, failure))
-        if failure.kind == "attribute" and failure.hearsay and not _meant(failure):
+    for failure in review.failures("type"):
+        if not _has_its_own_rule(review, failure):
+            yield review.issue(failure, fixes=partial(_for_a_string, review, failure))
+    for group in review.grouped(review.failures("attribute"), lambda fact: (fact.message, fact.values[0].type)):
+        failure = group[0]
+        reads = list(dict.fromkeys(other.node for other in group))
+        meant = _meant(failure)
+        issue = review.issue(failure, fixes=partial(_renaming, reads, meant, not failure.hearsay))
+        issue.related += (
+            [(failure.values[0].declared, "the type is declared here")] if failure.values[0].declared else []
+        )
+        issue.related += [(read, "read here too") for read in reads[1:]]
+        if failure.hearsay and not meant:
             # Attributes come and go between provider versions, so only a likely typo is worth a warning.
             issue.severity = "hint"
         yield issue
 
 
+def _has_its_own_rule(review: Review, failure: Failure) -> bool:
+    """Whether the failure follows from a cause that another rule reports."""
+    return any(
+        any(use.node is failure.node for _, use in review.uses(SetKey))
+        if isinstance(mark, SetKey)
+        else isinstance(mark, JsonText) and is_broken_by_a_value(review, mark.producer)
+        for value in failure.values
+        for mark in value.marks
+    )
+
+
 def _meant(failure: Failure) -> str | None:
-    node = failure.node
-    return closest_name(node.name, failure.values[0].attributes) if isinstance(node, tree.GetAttr) else None
+    if not isinstance(failure.node, tree.GetAttr):
+        return None
+    name = failure.node.name
+    closest = closest_name(name, failure.values[0].attributes)
+    # A provider's newer attribute is often an older one with a word added.
+    is_relative = closest and failure.hearsay and set(name.split("_")) < set(closest.split("_"))
+    return None if is_relative else closest
 
 
-def _fixes(review: Review, failure: Failure) -> Iterator[Fix]:
+def _renaming(reads: list[tree.Node], meant: str | None, is_evident: bool) -> Iterator[Fix]:
+    if meant:
+        edits = [rewriting.replace(read.name_place, meant) for read in reads if isinstance(read, tree.GetAttr)]
+        yield Fix(f"Read `{meant}`", edits, is_evident=is_evident)
+
+
+def _for_a_string(review: Review, failure: Failure) -> Iterator[Fix]:
     node = failure.node
-    if failure.kind == "attribute" and isinstance(node, tree.GetAttr) and (meant := _meant(failure)):
-        yield Fix(f"Read `{meant}`", [rewriting.replace(node.name_place, meant)], is_evident=not failure.hearsay)
     match review.ancestors(node), failure.values:
         case [tree.Interpolation(), tree.Template(parts=parts), *_], [value] if value.kind not in types.PRIMITIVE:
             is_json = bool(STARTS_LIKE_JSON.match(tree.string_of(parts[0]) or ""))
@@ -43,8 +75,8 @@ RULE = Rule(
     summary="An argument, operand, index or attribute that Terraform refuses, or a collection in a string.",
     why="""\
 Terraform fails whenever it evaluates the expression. Nothing is reported inside `try` or `can`, or in a branch that
-is never taken. It is a warning if it fails only with the module's defaults, its tfvars or one call's arguments, or
-on the word of a bundled provider schema.""",
+is never taken. It is a warning if it fails only with the module's defaults, its tfvars or one call's arguments; if it
+lies in a block that only some inputs switch on; or on the word of a bundled provider schema.""",
     before="locals {\n  probe = { timeout = 5 }\n  limit = local.probe.timeuot * 2\n}\n",
     after="locals {\n  probe = { timeout = 5 }\n  limit = local.probe.timeout * 2\n}\n",
     risk="A fix is a guess at what was meant, so it needs `--unsafe-fixes`.",

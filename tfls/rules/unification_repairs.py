@@ -1,5 +1,6 @@
 """Ways to stop a unification from changing or dropping part of a value."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from tfls.inference.facts import Reached
@@ -8,7 +9,6 @@ from tfls.rules.conditional_repairs import without_unifying
 from tfls.rules.review import Review
 from tfls.rules.rule import Edit, Fix
 from tfls.syntax import tree
-from tfls.syntax.numbers import parse_number
 from tfls.types import model as types
 from tfls.types.model import Type
 from tfls.types.printing import format_key, format_type
@@ -142,13 +142,20 @@ def _casting(review: Review, changes: Sequence[Retyped], uses: Uses) -> Iterator
 
 
 def _unquoting(change: Retyped) -> Iterator[Fix]:
-    """Where the string that forces the conversion is the same number or bool in quotes."""
-    for position, operand in enumerate(change.cause.operands):
-        literal = rewriting.literal_at(operand.node, change.path) if position != change.operand else None
-        text = tree.string_of(literal) or ""
-        is_number = parse_number(text) is not None and not (text.startswith("0") and text[1:2].isdigit())
-        if literal and (text in ("true", "false") if change.before is types.BOOL else is_number):
-            yield Fix(f"Write `{literal.text}` as `{text}`", [rewriting.replace(literal, text)])
+    """Where every string that forces the conversion is the same kind of number or bool, in quotes."""
+    path, rivals = change.path, list[tree.Node | None]()
+    for operand in change.cause.operands:
+        holder = rewriting.literal_at(operand.node, path[:-1]) if path else None
+        match holder and tree.unwrap(holder):
+            case tree.TupleOf(items=items):
+                rivals += items
+            case _:
+                rivals.append(rewriting.literal_at(operand.node, path))
+    strings = {rival: text for rival in rivals if rival and (text := tree.string_of(rival)) is not None}
+    spelling = r"true|false" if change.before is types.BOOL else r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]*[1-9])?"
+    if strings and all(re.fullmatch(spelling, text) for text in strings.values()):
+        title = f"Remove the quotes from `{next(iter(strings)).text}`" + " and the like" * (len(strings) > 1)
+        yield Fix(title, [rewriting.replace(literal, text) for literal, text in strings.items()])
 
 
 def _is_string_elsewhere(cause: Cause, name: str) -> bool:

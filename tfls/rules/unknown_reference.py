@@ -1,3 +1,4 @@
+import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -14,16 +15,19 @@ _MOST_SUGGESTIONS = 20
 
 def check(review: Review) -> Iterator[Issue]:
     failures = [failure for failure in review.failures("name", "reference") if not foreign_placeholder(review, failure)]
-    for count, failure in enumerate(failures):
-        meant = _meant(review, failure) if count < _MOST_SUGGESTIONS else None
-        yield review.issue(
-            failure, f"did you mean `{meant}`?" if meant else "", partial(_fixes, review, failure, meant)
-        )
+    for count, group in enumerate(review.grouped(failures, lambda failure: failure.message)):
+        uses = list(dict.fromkeys(failure.node for failure in group))
+        meant = _meant(review, group[0]) if count < _MOST_SUGGESTIONS else None
+        issue = review.issue(group[0], f"write `{meant}`" if meant else "", partial(_fixes, review, uses, meant))
+        issue.related += [(use, "used here too") for use in uses[1:]]
+        yield issue
 
 
 def _meant(review: Review, failure: Failure) -> str | None:
     units = review.module_of(failure.node).graph.units
     written = tree.dotted_name(failure.node)
+    if suggested := re.search(r"did you mean `(.+)`\?$", failure.message):
+        return suggested[1]
     if not written or failure.node.path in review.templates:
         return None
     kind, _, name = written.rpartition(".")
@@ -33,11 +37,11 @@ def _meant(review: Review, failure: Failure) -> str | None:
     return f"{kind}.{closest}" if (closest := closest_name(name, siblings)) else None
 
 
-def _fixes(review: Review, failure: Failure, meant: str | None) -> Iterator[Fix]:
+def _fixes(review: Review, uses: list[tree.Node], meant: str | None) -> Iterator[Fix]:
     if meant:
-        yield Fix(f"Replace with `{meant}`", [rewriting.replace(failure.node, meant)])
-    match review.ancestors(failure.node):
-        case [tree.Interpolation() as interpolation, *_] if failure.kind == "name":
+        yield Fix(f"Replace with `{meant}`", [rewriting.replace(use, meant) for use in uses])
+    match review.ancestors(uses[0]):
+        case [tree.Interpolation() as interpolation, *_] if len(uses) == 1 and isinstance(uses[0], tree.Variable):
             yield Fix("Pass it on as text", [rewriting.insert_before(interpolation, "$")], is_evident=False)
 
 

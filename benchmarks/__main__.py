@@ -1,0 +1,119 @@
+import argparse
+import os
+import shutil
+import statistics
+import sys
+import tempfile
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+
+from benchmarks import editing, generate
+from benchmarks.commands import cost_of
+from benchmarks.editing import Editor
+
+TFLS = [sys.executable, "-m", "tfls"]
+_RUNS = 3
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description="With no option, uses generated modules.")
+    parser.add_argument("--edit", type=Path, action="append", metavar="FILE.tf", help="time editing this file")
+    parser.add_argument("--check", type=Path, action="append", metavar="FOLDER", help="time checking this folder")
+    parser.add_argument("--growth", action="store_true", help="see how tfls grows with ten times the input")
+    options = parser.parse_args()
+    tools = Path(os.environ.get("TFLS_TEST_TOOLS", ".tools")).absolute()
+    tflint = shutil.which("tflint", path=tools / "tflint/bin") or shutil.which("tflint")
+    if not tflint:
+        parser.error("tflint was not found; run .ci/install-tools")
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        if not (options.edit or options.check or options.growth):
+            options.edit = [generate.module(scratch / "generated", 4000)]
+            options.check = [generate.repository(scratch / "generated-repository", 100, 700).parent.parent]
+        for file in options.edit or ():
+            _compare_editing(file.resolve(), tflint)
+        for folder in options.check or ():
+            _compare_checking(folder.resolve(), tflint)
+        if options.growth:
+            _growth(scratch)
+
+
+def _compare_editing(file: Path, tflint: str) -> None:
+    ours, theirs = (_editing_figures(command, file) for command in ([*TFLS, "serve"], [tflint, "--langserver"]))
+    _table(f"{file.parent.name}/{file.name}", "tfls", "tflint", [(name, ours[name], theirs[name]) for name in ours])
+
+
+def _editing_figures(command: list[str], file: Path) -> dict[str, float | None]:
+    starts = []
+    for _ in range(_RUNS):
+        with closing(Editor(command, file)) as editor:
+            starts.append(editor.first_diagnostics_ms)
+    figures: dict[str, float | None] = {"First diagnostics (ms)": statistics.median(starts)}
+    with closing(Editor(command, file)) as editor:
+        figures["Edit at the end (ms)"] = editor.edit_ms(editing.at_the_end)
+        figures["Edit in the most-read local (ms)"] = editor.edit_ms(editing.inside_busiest_local(file))
+        figures["Hover (ms)"] = editor.hover_ms()
+        figures["Memory (MB)"] = editor.megabytes()
+    declaring_file, edit = editing.inside_busiest_type(file.parent)
+    with closing(Editor(command, declaring_file)) as editor:
+        figures["Edit in the most-read variable's type (ms)"] = editor.edit_ms(edit)
+    return figures
+
+
+def _compare_checking(folder: Path, tflint: str) -> None:
+    commands = [*TFLS, "check"], [tflint, "--recursive"]
+    runs = [[cost_of(command, folder) for command in commands] for _ in range(_RUNS)]
+    rows = [
+        (name, *(statistics.median(run[side][index] for run in runs) for side in (0, 1)))
+        for index, name in enumerate(("Check (s)", "Memory (MB)"))
+    ]
+    _table(folder.name, "tfls", "tflint", rows)
+
+
+def _growth(scratch: Path) -> None:
+    inputs: dict[str, tuple[Callable[[Path, int], Path], int]] = {
+        "A module of 70,000 lines": (generate.module, 70_000),
+        "2,000 modules": (generate.repository, 2000),
+        "A `cdk.tf.json` of 20 MB": (generate.synthesized, 20),
+        "A chain of 5,000 locals": (generate.chain, 5000),
+    }
+    rows = []
+    for name, (write, size) in inputs.items():
+        folders = [scratch / write.__name__ / str(part) for part in (size, size // 10)]
+        for folder in folders:
+            write(folder, int(folder.name))
+        whole, tenth = (cost_of([*TFLS, "check"], folder) for folder in folders)
+        rows += [(f"{name}: check (s)", whole.seconds, tenth.seconds), (f"{name}: memory (MB)", whole[1], tenth[1])]
+    for name, path in (("One of 2,000 modules", "repository/{}/module1"), ("The module of 70,000 lines", "module/{}")):
+        sizes = (2000, 200) if "repository" in path else (70_000, 7000)
+        figures = []
+        for size in sizes:
+            file = scratch / path.format(size) / "main.tf"
+            with closing(Editor([*TFLS, "serve"], file, root=scratch / path.partition("/")[0] / str(size))) as editor:
+                figures.append((editor.first_diagnostics_ms, editor.edit_ms(editing.at_the_end)))
+        rows += [(f"{name}: {what} (ms)", *pair) for what, *pair in zip(("open", "edit"), *figures, strict=True)]
+    _table("Growth", "Full size", "A tenth", rows)
+    file = generate.module(scratch / "edited", 1000)
+    with closing(Editor([*TFLS, "serve"], file)) as editor:
+        sizes = []
+        for count in (1000, 4000):
+            editor.edit_ms(editing.inside_busiest_local(file), count)
+            sizes.append(editor.megabytes())
+    _table("A long sitting", "5,000 edits", "1,000 edits", [("Memory (MB)", sizes[1], sizes[0])])
+
+
+def _table(title: str, first: str, second: str, rows: list[tuple[str, float | None, float | None]]) -> None:
+    def cell(figure: float | None) -> str:
+        return "-" if figure is None else f"{figure:,.1f}" if figure < 100 else f"{figure:,.0f}"
+
+    print(f"\n| {title} | {first} | {second} | Ratio |\n|---|--:|--:|--:|")
+    for name, ours, theirs in rows:
+        print(
+            f"| {name} | {cell(ours)} | {cell(theirs)} | {f'{ours / theirs:.3f}' if ours and theirs else '-'} |",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main()

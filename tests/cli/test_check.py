@@ -1,0 +1,191 @@
+import json
+import os
+import pty
+import subprocess
+import sys
+
+import pytest
+
+from tests.tools import ROOT
+
+COMPARED = 'variable "names" {\n  type = list(string)\n}\nlocals {\n  none = ["😀", var.names == []]\n}\n'
+
+
+def test_text_has_the_line_a_caret_the_cause_and_the_cure(project, tfls):
+    assert tfls(project(COMPARED), "check")[:2] == (
+        1,
+        """\
+warning[impossible-comparison]: a `list(string)` never equals a `tuple([])`, so this is always false
+ --> main.tf:5:16
+5 |   none = ["😀", var.names == []]
+  |                 ^^^^^^^^^^^^^^^
+  note: values of different types are never equal, and a comparison converts neither
+  see: main.tf:2:10: the type is declared here
+  help: test with `length`
+  fix: Test with `length`
+
+1 warning in 1 module.
+Fixable: 1 with `--fix --unsafe-fixes`. Add `--diff` to see the edits first.
+""",
+    )
+
+
+def test_a_terminal_gets_colour_and_progress(project):
+    made = project({"a/main.tf": COMPARED, "b/main.tf": ""})
+    reader, terminal = pty.openpty()
+    environment = {name: value for name, value in os.environ.items() if name != "NO_COLOR"}
+    subprocess.run(
+        [sys.executable, "-m", "tfls", "check"], cwd=made.folder, stdout=terminal, stderr=terminal, env=environment
+    )
+    os.close(terminal)
+    shown = os.read(reader, 10_000)
+    os.close(reader)
+    assert b"Checked 1 of 2 modules" in shown
+    assert b"\x1b[1;33mwarning[impossible-comparison]\x1b[0m" in shown
+
+
+def test_json_counts_characters_from_one(project, tfls):
+    (found,) = tfls(project({"a b/main.tf": COMPARED}), "check", "--format", "json").json
+    assert {key: found[key] for key in ("file", "line", "column", "end_line", "end_column", "severity", "rule")} == {
+        "file": "a b/main.tf", "line": 5, "column": 16, "end_line": 5, "end_column": 31,
+        "severity": "warning", "rule": "impossible-comparison",
+    }  # fmt: skip
+    assert found["related"] == [
+        {"file": "a b/main.tf", "line": 2, "column": 10, "message": "the type is declared here"}
+    ]
+    assert found["fixes"] == [{"title": "Test with `length`", "safe": False, "preferred": True}]
+
+
+def test_sarif_names_the_rule_and_the_place(project, tfls):
+    (run,) = tfls(project({"a b/main.tf": COMPARED}), "check", "--format", "sarif").json["runs"]
+    (result,) = run["results"]
+    assert run["tool"]["driver"]["rules"][result["ruleIndex"]]["id"] == result["ruleId"] == "impossible-comparison"
+    assert result["locations"][0]["physicalLocation"] == {
+        "artifactLocation": {"uri": "a%20b/main.tf"},
+        "region": {"startLine": 5, "startColumn": 16, "endLine": 5, "endColumn": 31},
+    }
+
+
+def test_users_text_stays_text_in_annotations_and_on_terminals(project, tfls):
+    made = project({"a,b%/main.tf": 'locals {\n  a = tonumber("\\n::error::x%0A") # \x1b[2J\n}\n'})
+    (line,) = tfls(made, "check", "--format", "github").out.splitlines()
+    assert line.startswith("::error title=tfls (type-error),file=a%2Cb%25/main.tf,line=2,endLine=2,col=16,")
+    assert "x%250A" in line
+    assert "\x1b" not in tfls(made, "check").out
+
+
+def test_hints_are_shown_on_request_and_never_fail_the_run(project, tfls):
+    made = project('locals {\n  a = tolist([1, "b"])\n}\n')
+    assert tfls(made, "check", "--format", "json")[:2] == (0, "[]\n")
+    run = tfls(made, "check", "--format", "json", "--hints")
+    assert (run.status, [found["severity"] for found in run.json]) == (0, ["hint"])
+
+
+def test_which_folders_and_files_are_checked(project, tfls):
+    broken = "locals {\n  a = [\n}\n"
+    skipped = [
+        ".terraform/modules/m/main.tf",
+        ".hidden/main.tf",
+        "cdktf.out/stacks/s/assets/m/main.tf",
+        "vendor/x/main.tf",
+    ]
+    checked = ["assets/main.tf", "cdktf.out/stacks/s/main.tf", "main.tf", "other.tf"]
+    made = project(
+        {**dict.fromkeys(skipped + checked, broken), ".gitignore": "cdktf.out\n", "tfls.toml": 'exclude = ["vendor"]'}
+    )
+    made.write("other.tf", "locals {\n  b = [\n}\n")
+    for jobs in ("1", "2"):
+        assert [found["file"] for found in tfls(made, "check", "--format", "json", "--jobs", jobs).json] == checked
+    assert [found["file"] for found in tfls(made, "check", "--format", "json", "other.tf").json] == ["other.tf"]
+
+
+def test_a_file_that_is_not_utf8_is_named_and_the_others_are_checked(project, tfls):
+    made = project(COMPARED)
+    (made.folder / "latin.tf").write_bytes(b"# caf\xe9\n")
+    first, second = tfls(made, "check", "--format", "json").json
+    assert first["message"] == "cannot read `latin.tf`: it is not UTF-8 (byte 6 is 0xe9)"
+    assert second["rule"] == "impossible-comparison"
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda text: text.replace("\n", "\r\n"),
+        lambda text: "\ufeff" + text,
+        lambda text: text.replace("  ", "\t "),
+        lambda text: text.rstrip("\n"),
+        lambda text: text.replace("string)", "string) # \u2028\x0c\x85"),
+        lambda text: text.replace("names", "имена"),
+    ],
+)
+def test_files_as_people_save_them_give_the_same_findings(project, tfls, saved):
+    clean, other = (tfls(project(text), "check", "--format", "json").json for text in (COMPARED, saved(COMPARED)))
+    assert other == clean != []
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["check", "nowhere"], "nowhere: no such file or folder"),
+        (["check", "notes.txt"], "not a Terraform file"),
+        (["check", "--terraform-version", "new"], "expected a version such as"),
+        (["type", "1 +"], "cannot read `1 +`"),
+        (["explain", "lossy-convertion"], "did you mean `lossy-conversion`?"),
+    ],
+)
+def test_a_wrong_call_exits_2_and_says_why(project, tfls, arguments, message):
+    run = tfls(project({"main.tf": "", "notes.txt": ""}), *arguments)
+    assert (run.status, run.out) == (2, "")
+    assert message in run.err
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ('[rules]\nlossy = "off"', "`rules`: there is no rule `lossy`"),
+        ('[rules]\ntype-error = "loud"', "`rules`: `type-error` must be one of"),
+        ('exclude = "vendor"', "`exclude`: expected a value such as"),
+        ("terraform-version = 1.5", "`terraform-version`: expected"),
+        ("[[ignore]]\npath = 1", "`ignore`: each entry takes"),
+        ("rules = [", "invalid TOML"),
+    ],
+)
+def test_a_bad_setting_names_the_file_and_the_key(project, tfls, settings, message):
+    run = tfls(project({"main.tf": COMPARED, "tfls.toml": settings}), "check", "--format", "json")
+    assert (run.status, len(run.json)) == (2, 1)
+    assert f"tfls.toml: {message}" in run.err
+
+
+@pytest.mark.parametrize(("chosen", "severities", "status"), [("error", ["error"], 1), ("hint", [], 0), ("off", [], 0)])
+def test_a_rule_takes_its_severity_from_the_settings(project, tfls, chosen, severities, status):
+    made = project({"m/main.tf": COMPARED, "tfls.toml": f'rules.impossible-comparison = "{chosen}"'})
+    run = tfls(made, "check", "--format", "json")
+    assert (run.status, [found["severity"] for found in run.json]) == (status, severities)
+
+
+def test_type_lists_the_module_or_answers_expressions(project, tfls):
+    made = project({"m/main.tf": COMPARED + 'output "broken" {\n  value = [\n}\n'})
+    assert tfls(made, "type", "-C", "m", "--format", "json").json == {
+        "var.names": ["list", "string"],
+        "local.none": ["tuple", ["string", "bool"]],
+        "output.broken": "dynamic",
+    }
+    assert (
+        tfls(made, "type", "-C", "m", "[for n in var.names : try(tonumber(n), n)]").out == "sequence(number | string)\n"
+    )
+
+
+def test_explain_lists_the_rules_and_prints_a_page(project, tfls):
+    assert "lossy-conversion" in tfls(project(""), "explain").out
+    assert tfls(project(""), "explain", "lost-order").out == (ROOT / "docs/rules/lost-order.md").read_text("utf-8")
+
+
+def test_the_examples_show_the_three_core_faults():
+    run = subprocess.run(
+        [sys.executable, "-m", "tfls", "check", "examples", "--format", "json"], cwd=ROOT, capture_output=True
+    )
+    assert [found["rule"] for found in json.loads(run.stdout)] == [
+        "escaped-interpolation",
+        "legacy-nested-map",
+        "lossy-conversion",
+    ]

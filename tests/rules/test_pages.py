@@ -1,0 +1,31 @@
+"""The examples on the rules' pages run, and the generated pages are current."""
+
+import pytest
+
+from docs.generate import generated_pages
+from tests.tools import ROOT
+from tfls.checking.bulk_fixing import fix_module
+from tfls.rules.catalog import RULES
+
+each_rule = pytest.mark.parametrize("rule", RULES.values(), ids=list(RULES))
+
+
+@each_rule
+def test_before_has_the_finding_and_after_has_none(project, rule):
+    before = project({**rule.beside, "main.tf": rule.before}, rule.version)
+    assert [finding.rule for finding in before.findings()] == [rule.name]
+    assert project({**rule.beside, "main.tf": rule.after}, rule.version).findings() == []
+
+
+@each_rule
+def test_the_fix_turns_before_into_after(project, rule):
+    made = project({**rule.beside, "main.tf": rule.before}, rule.version)
+    fix_module(made.workspace, made.folder, unsafe=True, may_edit=lambda finding, path: True)
+    assert made.workspace.files.read(made.folder / "main.tf") == (rule.before if rule.after_is_by_hand else rule.after)
+
+
+def test_generated_pages_are_current():
+    """`python -m docs.generate` writes them again."""
+    pages = generated_pages()
+    assert {path: path.read_text("utf-8") for path in pages} == pages
+    assert set((ROOT / "docs/rules").iterdir()) <= set(pages)

@@ -1,0 +1,40 @@
+import json
+
+import pytest
+
+
+def test_ranges_land_in_the_file_as_written(project):
+    text = '{"locals": {"a": "\\ud83d\\ude00\\n\\"${local.nope}"}}'
+    (finding,) = project({"main.tf.json": text}).findings()
+    assert text[finding.location.start : finding.location.end] == "local.nope"
+
+
+def test_json_has_the_types_of_native_syntax(project):
+    configuration = {
+        "variable": {"zones": {"type": "list(object({ name = string }))"}, "note": {"default": "${not.read}"}},
+        "locals": [{"//": "a comment", "names": "${var.zones[*].name}"}, {"data": {"//": 1, '${"k"}': [True, None]}}],
+    }
+    made = project({"main.tf.json": json.dumps(configuration), "terraform.tfvars.json": '{"note": "${x:y}"}'})
+    assert made.findings() == []
+    assert made.type_of("local.names") == "list(string)"
+    assert made.type_of("local.data") == 'object({ "//" = number, k = tuple([bool, null]) })'
+
+
+def test_dynamic_blocks_nested_in_provider_blocks_bind_their_iterators(project):
+    rule = {"dynamic": {"match": {"for_each": "${[{ port = 1 }]}", "content": {"port": "${match.value.prot}"}}}}
+    made = project({"main.tf.json": json.dumps({"resource": {"acme_firewall": {"a": {"rule": [rule]}}}})})
+    assert [finding.message for finding in made.findings()] == ["this object has no attribute `prot`"]
+
+
+@pytest.mark.parametrize("broken", ['"b": [1,', '"b": "open', '"b" 1,', '"b": ,', '"b": "\\x",'])
+def test_a_mistake_costs_one_member(project, broken):
+    made = project({"main.tf.json": f'{{\n  "locals": {{\n    "a": 1,\n    {broken}\n    "c": true\n  }}\n}}\n'})
+    assert [finding.rule for finding in made.findings()] == ["syntax-error"]
+    assert (made.type_of("local.a"), made.type_of("local.c")) == ("number", "bool")
+
+
+@pytest.mark.parametrize(
+    "text", ["", "1", '{"locals": {"a": 1,}}', '{"locals": {"a": 1}', "{} {}", '{"locals": {"a": [1,]}}']
+)
+def test_what_is_not_json_is_an_error(project, text):
+    assert [finding.rule for finding in project({"main.tf.json": text}).findings()] == ["syntax-error"]
