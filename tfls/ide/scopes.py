@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 
 from tfls.syntax import tree
+from tfls.syntax.document import Document
 
 _REPEATERS = {"for_each": "each", "count": "count"}
 _BLOCKS_WITH_SELF = ("provisioner", "connection", "postcondition", "action_trigger")
@@ -28,6 +29,17 @@ def variables_in(nodes: Sequence[tree.Node]) -> Iterator[tuple[tree.Variable, di
         for child in reversed(node.children()):
             inner = _bound_for(node, child)
             pending.append((child, bound | inner if inner else bound))
+
+
+def chain_to(document: Document, node: tree.Node) -> list[tree.Node]:
+    """The nodes around one, outermost first, and that one last."""
+    around = tree.enclosing(document.items, node.start, node.end)
+    return [*itertools.takewhile(lambda outer: outer is not node, around), node]
+
+
+def uses_of(place: tree.Node, scope: Sequence[tree.Node]) -> list[tree.Variable]:
+    """The names that `place` binds, under the last of a chain of nodes."""
+    return [variable for variable, bound in variables_in(scope) if bound.get(variable.name) is place]
 
 
 def iterator_of(block: tree.Block) -> tuple[str, tree.Node]:

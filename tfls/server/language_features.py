@@ -1,8 +1,17 @@
 """The handlers for completion, signature help, navigation, the outline and rename."""
 
-from lsprotocol import types as lsp
+import contextlib
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 
+from lsprotocol import types as lsp
+from pygls.exceptions import JsonRpcException
+
+from tfls.checking.findings import Location
 from tfls.ide.completion import complete
+from tfls.ide.document_symbols import Heading, HeadingKind, document_symbols
+from tfls.ide.navigation import definitions, references
+from tfls.ide.rename import RenameRefusedError, prepare_rename, rename
 from tfls.ide.signature_help import signature_help
 from tfls.ide.suggestions import SuggestionKind
 from tfls.server.server import Server
@@ -16,11 +25,24 @@ _COMPLETION_KINDS: dict[SuggestionKind, lsp.CompletionItemKind] = {
     "function": lsp.CompletionItemKind.Function,
     "keyword": lsp.CompletionItemKind.Keyword,
 }
+_SYMBOL_KINDS: dict[HeadingKind, lsp.SymbolKind] = {
+    "variable": lsp.SymbolKind.Variable,
+    "local": lsp.SymbolKind.Constant,
+    "output": lsp.SymbolKind.Property,
+    "module": lsp.SymbolKind.Module,
+    "resource": lsp.SymbolKind.Class,
+    "block": lsp.SymbolKind.Struct,
+}
 
 
 def register(server: Server) -> None:
     server.feature(lsp.TEXT_DOCUMENT_COMPLETION, lsp.CompletionOptions(trigger_characters=["."]))(_completion)
     server.feature(lsp.TEXT_DOCUMENT_SIGNATURE_HELP, lsp.SignatureHelpOptions(["(", ","]))(_signature_help)
+    server.feature(lsp.TEXT_DOCUMENT_DEFINITION)(_definition)
+    server.feature(lsp.TEXT_DOCUMENT_REFERENCES)(_references)
+    server.feature(lsp.TEXT_DOCUMENT_DOCUMENT_SYMBOL)(_document_symbols)
+    server.feature(lsp.TEXT_DOCUMENT_PREPARE_RENAME)(_prepare_rename)
+    server.feature(lsp.TEXT_DOCUMENT_RENAME)(_rename)
 
 
 def _completion(ls: Server, params: lsp.CompletionParams) -> lsp.CompletionList | None:
@@ -58,3 +80,73 @@ def _signature_help(ls: Server, params: lsp.SignatureHelpParams) -> lsp.Signatur
     # Clients take a missing index for the first parameter, and one past the end for none.
     active = len(parameters) if found.active is None else found.active
     return lsp.SignatureHelp([lsp.SignatureInformation(found.label, parameters=parameters)], 0, active)
+
+
+def _definition(ls: Server, params: lsp.DefinitionParams) -> list[lsp.Location]:
+    place = ls.place(params.text_document, params.position)
+    return _locations(ls, definitions(ls.engine, *place)) if place else []
+
+
+def _references(ls: Server, params: lsp.ReferenceParams) -> list[lsp.Location]:
+    place = ls.place(params.text_document, params.position)
+    return _locations(ls, references(ls.engine, *place, params.context.include_declaration)) if place else []
+
+
+def _document_symbols(
+    ls: Server, params: lsp.DocumentSymbolParams
+) -> list[lsp.DocumentSymbol] | list[lsp.SymbolInformation]:
+    path = ls.documents.path(params.text_document.uri)
+    if not path:
+        return []
+    headings = document_symbols(ls.engine, path)
+    if ls.supports("text_document.document_symbol.hierarchical_document_symbol_support"):
+        return [_nested_symbol(ls, path, heading) for heading in headings]
+    return list(_flat_symbols(ls, path, headings, None))
+
+
+def _prepare_rename(ls: Server, params: lsp.PrepareRenameParams) -> lsp.PrepareRenamePlaceholder | None:
+    place = ls.place(params.text_document, params.position)
+    if not place:
+        return None
+    with _refusal_as_error():
+        name, text = prepare_rename(ls.engine, *place)
+    return lsp.PrepareRenamePlaceholder(ls.documents.range(name.path, name.start, name.end), text)
+
+
+def _rename(ls: Server, params: lsp.RenameParams) -> lsp.WorkspaceEdit | None:
+    place = ls.place(params.text_document, params.position)
+    with _refusal_as_error():
+        return ls.workspace_edit(rename(ls.engine, *place, params.new_name)) if place else None
+
+
+@contextlib.contextmanager
+def _refusal_as_error() -> Iterator[None]:
+    """Editors show the message of a failed request where the new name is typed."""
+    try:
+        yield
+    except RenameRefusedError as refusal:
+        raise JsonRpcException(f"Cannot rename: {refusal}.", lsp.LSPErrorCodes.RequestFailed.value) from None
+
+
+def _locations(ls: Server, found: Iterable[Location]) -> list[lsp.Location]:
+    return [ls.documents.location(location.path, location.start, location.end) for location in found]
+
+
+def _nested_symbol(ls: Server, path: Path, heading: Heading) -> lsp.DocumentSymbol:
+    return lsp.DocumentSymbol(
+        name=heading.name,
+        kind=_SYMBOL_KINDS[heading.kind],
+        range=ls.documents.range(path, *heading.extent),
+        selection_range=ls.documents.range(path, *heading.selection),
+        detail=heading.detail or None,
+        children=[_nested_symbol(ls, path, child) for child in heading.children],
+    )
+
+
+def _flat_symbols(
+    ls: Server, path: Path, headings: Iterable[Heading], container: str | None
+) -> Iterator[lsp.SymbolInformation]:
+    for heading in headings:
+        location, kind = ls.documents.location(path, *heading.extent), _SYMBOL_KINDS[heading.kind]
+        yield lsp.SymbolInformation(location=location, name=heading.name, kind=kind, container_name=container)
+        yield from _flat_symbols(ls, path, heading.children, heading.name)

@@ -1,0 +1,95 @@
+"""Renames a local, a variable, an output or a loop's variable, or says why that would not be safe."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from tfls.checking.edits import final_edits
+from tfls.checking.findings import Location
+from tfls.ide.cursor import cursor_at
+from tfls.ide.rename_hazards import hazards, where
+from tfls.ide.scopes import variables_in
+from tfls.ide.symbols import Bound, Declared, Occurrences, Symbol, assignments, occurrences, symbol_at
+from tfls.rules.rule import Edit
+from tfls.syntax import tree
+from tfls.syntax.expressions import NAME
+from tfls.workspace.workspace import Workspace
+
+_RESERVED_FOR_VARIABLES = (
+    "source", "version", "providers", "count", "for_each", "depends_on", "lifecycle", "locals", "provider", "_",
+)  # fmt: skip
+_RESERVED_FOR_LOOPS = ("true", "false", "null", "for", "in", "if")
+
+
+class RenameRefusedError(Exception):
+    """Its message is the reason, for the user."""
+
+
+def prepare_rename(workspace: Workspace, path: Path, offset: int) -> tuple[Location, str]:
+    """The name at the cursor. Raises `RenameRefusedError` if no new name would do."""
+    symbol, _ = _renamable(workspace, path, offset)
+    return Location.of(symbol.place), symbol.name
+
+
+def rename(workspace: Workspace, path: Path, offset: int, new_name: str) -> list[Edit]:
+    """Raises `RenameRefusedError`."""
+    symbol, found = _renamable(workspace, path, offset)
+    if new_name == symbol.name:
+        return []
+    if not re.fullmatch(NAME, new_name):
+        raise RenameRefusedError(
+            f"`{new_name}` is not a valid name: start with a letter or `_`, and go on with letters, digits, `_` or `-`"
+        )
+    clashes = _captures(symbol, new_name) if isinstance(symbol, Bound) else _clashes(symbol, found, new_name)
+    if reason := next(clashes, None):
+        raise RenameRefusedError(reason)
+    edits = {Edit(place.path, place.start, place.end, new_name) for place in (*found.declarations, *found.uses)}
+    return [edit for in_file in final_edits(workspace.files, edits).values() for edit in in_file]
+
+
+def _renamable(workspace: Workspace, path: Path, offset: int) -> tuple[Symbol, Occurrences]:
+    cursor = cursor_at(workspace, path, offset)
+    symbol = symbol_at(cursor) if cursor else None
+    if isinstance(symbol, Declared) and symbol.address.rpartition(".")[0] not in ("var", "local", "output"):
+        raise RenameRefusedError(
+            f"`{symbol.address}` is not renamed: a resource or a module call is known by its address in the state, "
+            "and a new one may need a `moved` block"
+        )
+    if not cursor or not symbol or (isinstance(symbol, Bound) and not isinstance(symbol.scope[-1], tree.Loop)):
+        raise RenameRefusedError("only a local, a variable, an output or the variable of a `for` can be renamed")
+    if isinstance(symbol, Declared) and not symbol.address.startswith("local."):
+        # A caller that was saved since the index was built must not be missed.
+        workspace.forget_callers()
+    found = occurrences(workspace, symbol)
+    if reason := next(hazards(workspace, cursor, symbol, found), None):
+        raise RenameRefusedError(reason)
+    return symbol, found
+
+
+def _clashes(symbol: Declared, found: Occurrences, new_name: str) -> Iterator[str]:
+    kind = symbol.address.partition(".")[0]
+    if taken := symbol.module.graph.units.get(f"{kind}.{new_name}"):
+        yield f"`{taken.address}` is already declared, at {where(taken.name_place)}"
+    if kind == "var" and new_name in _RESERVED_FOR_VARIABLES:
+        yield f"Terraform reserves `{new_name}`, so no variable may have that name"
+    for key in assignments(symbol.module, found.calls, new_name) if kind == "var" else ():
+        yield f"`{new_name}` is already set at {where(key)}, and would become this variable's value"
+
+
+def _captures(symbol: Bound, new_name: str) -> Iterator[str]:
+    """Every name in the loop must mean afterwards what it means now."""
+    loop = symbol.scope[-1]
+    assert isinstance(loop, tree.Loop)
+    if new_name in _RESERVED_FOR_LOOPS:
+        yield f"`{new_name}` is a keyword, so the variable of a `for` cannot have that name"
+    if any(word.name == new_name for word in loop.names):
+        yield f"`{new_name}` is already the other variable of this `for`"
+    for variable, bound in variables_in(symbol.scope):
+        if loop.collection.start <= variable.start < loop.collection.end:
+            continue
+        rival = bound.get(new_name)
+        is_inner = rival is not None and loop.start <= rival.start < loop.end
+        if variable.name == new_name and not is_inner:
+            yield f"`{new_name}` at {where(variable)} would then mean this variable"
+        elif rival and is_inner and bound.get(variable.name) is symbol.binder:
+            yield f"`{symbol.name}` at {where(variable)} would then mean the `{new_name}` of the inner `for`"
