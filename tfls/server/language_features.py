@@ -1,6 +1,7 @@
 """The handlers for completion, signature help, navigation, the outline and rename."""
 
 import contextlib
+import logging
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -43,6 +44,7 @@ def register(server: Server) -> None:
     server.feature(lsp.TEXT_DOCUMENT_DOCUMENT_SYMBOL)(_document_symbols)
     server.feature(lsp.TEXT_DOCUMENT_PREPARE_RENAME)(_prepare_rename)
     server.feature(lsp.TEXT_DOCUMENT_RENAME)(_rename)
+    logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_not_a_refusal)
 
 
 def _completion(ls: Server, params: lsp.CompletionParams) -> lsp.CompletionList | None:
@@ -126,6 +128,12 @@ def _refusal_as_error() -> Iterator[None]:
         yield
     except RenameRefusedError as refusal:
         raise JsonRpcException(f"Cannot rename: {refusal}.", lsp.LSPErrorCodes.RequestFailed.value) from None
+
+
+def _is_not_a_refusal(record: logging.LogRecord) -> bool:
+    """pygls logs every failed request with a traceback, but a refusal is an answer and no fault of ours."""
+    error = record.exc_info[1] if record.exc_info else None
+    return not (error and isinstance(error.__context__, RenameRefusedError))
 
 
 def _locations(ls: Server, found: Iterable[Location]) -> list[lsp.Location]:
