@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 
-from tfls.server import actions, lifecycle, transport, type_features
+from tfls.server import actions, language_features, lifecycle, transport, type_features
 from tfls.server.checks import Checks
 from tfls.server.server import Server
 
@@ -13,6 +13,7 @@ def serve() -> int:
     checks = Checks(server)
     lifecycle.register(server, checks)
     type_features.register(server)
+    language_features.register(server)
     actions.register(server, checks)
     with contextlib.suppress(BrokenPipeError):
         asyncio.run(transport.run(server, checks))

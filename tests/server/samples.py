@@ -1,0 +1,33 @@
+"""The faults that the server and the editors are tested on."""
+
+VARIABLES = """\
+variable "plain" {
+  type = list(object({ label = string }))
+}
+
+variable "guarded" {
+  type = list(object({ label = string, locked = bool }))
+}
+"""
+
+LOSSY = """\
+locals {
+  disks = concat(var.plain, var.guarded)
+  locks = [for disk in local.disks : try(disk.locked, false)]
+}
+
+output "locks" {
+  value = jsonencode(local.locks)
+}
+"""
+
+ESCAPED = r"""{
+  "variable": { "keys": { "type": "map(string)" } },
+  "locals": {
+    "names": "${keys(var.keys)}",
+    "key": "KEY=${var.keys[\\\"db\\\"]}"
+  }
+}
+"""
+
+NEVER_EQUAL = 'locals {\n  empty = tolist(["a"]) == []\n}\n'

@@ -1,0 +1,50 @@
+"""Messages that a well-behaved client library would not send, or whose order matters, written to the pipe at once."""
+
+import json
+import re
+import subprocess
+
+from tests.server.editor import COMMAND
+from tests.tools import ROOT
+
+INITIALIZE = {"id": 0, "method": "initialize", "params": {"processId": None, "capabilities": {}}}
+GOODBYE = [{"id": "last", "method": "shutdown"}, {"method": "exit"}]
+
+
+def converse(*messages):
+    bodies = [text if isinstance(text, bytes) else json.dumps({"jsonrpc": "2.0", **text}).encode() for text in messages]
+    written = b"".join(b"Content-Length: %d\r\n\r\n%s" % (len(body), body) for body in bodies)
+    run = subprocess.run(COMMAND, input=written, capture_output=True, cwd=ROOT, timeout=120)
+    answers = [json.loads(body) for body in re.split(rb"Content-Length:.*?\r\n\r\n", run.stdout, flags=re.DOTALL)[1:]]
+    return run.returncode, {answer["id"]: answer.get("error", {}).get("code") for answer in answers if "id" in answer}
+
+
+def hover(number, **parameters):
+    place = {"textDocument": {"uri": (ROOT / "tests/absent/main.tf").as_uri()}, "position": {"line": 9, "character": 9}}
+    return {"id": number, "method": "textDocument/hover", "params": place | parameters}
+
+
+def test_every_request_gets_an_answer():
+    status, errors = converse(
+        hover("early"),
+        INITIALIZE,
+        b"{ not json",
+        hover("malformed", position="here"),
+        {"id": "unknown", "method": "tfls/nothing", "params": {}},
+        hover("fine"),
+        GOODBYE[0],
+        hover("late"),
+        GOODBYE[1],
+    )
+    expected = {"early": -32002, "malformed": -32602, "unknown": -32601, "fine": None, "late": -32600}
+    assert (status, errors) == (0, {0: None, "last": None, **expected})
+
+
+def test_a_request_that_is_cancelled_while_it_waits_is_not_worked_on():
+    waiting = [hover(number) for number in range(1, 300)]
+    _, errors = converse(INITIALIZE, *waiting, {"method": "$/cancelRequest", "params": {"id": 299}}, *GOODBYE)
+    assert (errors[298], errors[299]) == (None, -32800)
+
+
+def test_the_server_ends_when_the_client_goes_away():
+    assert converse(INITIALIZE) == (1, {0: None})
