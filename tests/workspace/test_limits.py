@@ -22,7 +22,7 @@ def chain(first, step, length):
         ("[1]", "[PREVIOUS]", ("tuple", "sequence")),
         ("[1]", "concat(PREVIOUS, PREVIOUS)", "sequence"),
         ('"ab"', '"${PREVIOUS}${PREVIOUS}"', "string"),
-        ('"ab"', "jsonencode([PREVIOUS, PREVIOUS])", "string"),
+        ('"ab"', "jsonencode({ a = PREVIOUS, b = PREVIOUS })", "string"),
         ('"ab"', 'replace(PREVIOUS, "", PREVIOUS)', "string"),
         ('"ab"', "join(PREVIOUS, range(1000))", "string"),
         ("3", "PREVIOUS * PREVIOUS", "number"),

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from tfls.checking.alignment import realigned
+from tfls.checking.formatting import reformatted
 from tfls.rules.rule import Edit
 from tfls.syntax.document import common_prefix
 from tfls.workspace.files import Files
@@ -27,7 +27,7 @@ def final_edits(files: Files, edits: Iterable[Edit]) -> dict[Path, list[Edit]]:
             raise ValueError(f"edits overlap in {path}")
         line_end = "\r\n" if "\r\n" in text else "\n"
         given = [edit._replace(text=re.sub(r"\r?\n", line_end, edit.text)) for edit in given]
-        given = realigned(text, given) if path.suffix in (".tf", ".tofu", ".tfvars") else given
+        given = reformatted(text, given) if path.suffix in (".tf", ".tofu", ".tfvars") else given
         by_path[path] = [_trimmed(text, edit) for edit in given if edit.text != text[edit.start : edit.end]]
     return by_path
 

@@ -4,17 +4,20 @@ from collections.abc import Iterator, Sequence
 
 from tfls.inference.conditionals import relies_on_condition
 from tfls.inference.context import mentions
+from tfls.inference.functions.table import FUNCTIONS
 from tfls.rules import rewriting
+from tfls.rules.review import Review
 from tfls.rules.rewriting import replace, source
 from tfls.rules.rule import Fix
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.types.model import Type
+from tfls.values.model import LIKELY
 
 _EMPTY_DOCUMENTS = {"jsondecode", "yamldecode"}
 
 
-def without_unifying(node: tree.Conditional, branch_types: Sequence[Type]) -> Iterator[Fix]:
+def without_unifying(review: Review, node: tree.Conditional, branch_types: Sequence[Type]) -> Iterator[Fix]:
     branches = node.then, node.otherwise
     gaps = rewriting.between(node.condition, node.then), rewriting.between(node.then, node.otherwise)
     if rewriting.has_comment(*gaps):
@@ -25,11 +28,32 @@ def without_unifying(node: tree.Conditional, branch_types: Sequence[Type]) -> It
             blank = "{}" if branch_types[1 - side].kind in types.KEYED else "[]"
             yield Fix(f"Replace the empty `{other.text}` with `{blank}`", [replace(other, blank)])
         if blank_text := blank_literal(other):
-            yield from _against_blank(node, side, blank_text, branch_types[side])
-    if not any(relies_on_condition(node, branch) for branch in branches):
+            yield from _against_blank(review, node, side, blank_text, branch_types[side])
+    if any(_needs_its_condition(review, node, branch) for branch in branches):
+        choice = f"concat({_only_if(node, 0)}, {_only_if(node, 1)})[0]"
+    else:
         choice = f"[{source(node.then)}, {source(node.otherwise)}][{node.condition.text} ? 0 : 1]"
-        is_structured = all(type_.kind not in types.PRIMITIVE for type_ in branch_types)
-        yield Fix("Pick the result from a tuple, which keeps both types", [replace(node, choice)], False, is_structured)
+    is_structured = all(type_.kind not in types.PRIMITIVE for type_ in branch_types)
+    yield Fix("Pick the result from a tuple, which keeps both types", [replace(node, choice)], False, is_structured)
+
+
+def _needs_its_condition(review: Review, node: tree.Conditional, branch: tree.Node) -> bool:
+    """Whether a branch might fail if it were evaluated when it is not taken."""
+    values = review.values_around(node)
+    for inner in tree.walk(branch):
+        is_partial = isinstance(inner, tree.Call) and (
+            inner.function not in FUNCTIONS or FUNCTIONS[inner.function].is_partial
+        )
+        value = values.get(inner) if isinstance(inner, tree.GetAttr | tree.Variable) else None
+        if isinstance(inner, tree.Index) or is_partial or (value and (value.null >= LIKELY or value.kind == "dynamic")):
+            return True
+    return relies_on_condition(node, branch) or mentions(node.condition, branch)
+
+
+def _only_if(node: tree.Conditional, side: int) -> str:
+    """A tuple that holds a branch if it is taken. Otherwise it is empty, and the branch is never evaluated."""
+    branch = node.otherwise if side else node.then
+    return f"[for _ in [1] : {source(branch)} if {rewriting.negated(node.condition) if side else node.condition.text}]"
 
 
 def blank_literal(node: tree.Node) -> str | None:
@@ -44,7 +68,7 @@ def blank_literal(node: tree.Node) -> str | None:
     return None
 
 
-def _against_blank(node: tree.Conditional, side: int, blank: str, kept_type: Type) -> Iterator[Fix]:
+def _against_blank(review: Review, node: tree.Conditional, side: int, blank: str, kept_type: Type) -> Iterator[Fix]:
     kept, other = (node.then, node.otherwise) if side == 0 else (node.otherwise, node.then)
     kinds = {member.kind for member in kept_type.members}
     fitting = "{}" if kinds <= types.KEYED else "[]" if kinds <= types.ORDERED else None
@@ -58,9 +82,8 @@ def _against_blank(node: tree.Conditional, side: int, blank: str, kept_type: Typ
     if fitting:
         condition = rewriting.negated(node.condition) if side else node.condition.text
         key, value = (rewriting.fresh_name(name, node) for name in "kv")
-        if relies_on_condition(node, kept) or mentions(node.condition, kept):
-            # Here the branch must not be evaluated unless the condition holds, which a `for` sees to.
-            once = f"[for _ in range({condition} ? 1 : 0) : {source(kept)}]"
+        if _needs_its_condition(review, node, kept):
+            once = _only_if(node, side)
             filtered = f"merge({once}...)" if fitting == "{}" else f"concat([], {once}...)"
         elif fitting == "{}":
             filtered = f"{{ for {key}, {value} in {source(kept, True)} : {key} => {value} if {condition} }}"

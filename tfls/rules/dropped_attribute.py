@@ -34,7 +34,7 @@ def _by_unification(review: Review, change: Dropped) -> Issue:
     issue.notes.append(f"Terraform {review.versions.in_use} converts the objects to the one with fewer attributes")
     issue.help = "give the objects the same attributes, or combine them in a way that converts nothing"
     issue.related = [(change.key, "written here")] if change.key else []
-    issue.fixes = partial(avoiding, cause, change.path)
+    issue.fixes = partial(avoiding, review, cause, change.path)
     return issue
 
 

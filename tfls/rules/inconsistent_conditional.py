@@ -10,7 +10,7 @@ from tfls.syntax import tree
 def check(review: Review) -> Iterator[Issue]:
     for failure in review.failures("conditional"):
         assert isinstance(failure.node, tree.Conditional)
-        fixes = partial(without_unifying, failure.node, [value.type for value in failure.values])
+        fixes = partial(without_unifying, review, failure.node, [value.type for value in failure.values])
         yield review.issue(failure, "give both results the same type, or choose in a way that converts nothing", fixes)
 
 

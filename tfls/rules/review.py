@@ -104,10 +104,13 @@ class Review:
         return self.module if is_own else self.workspace.module(node.path.parent, self.versions.in_use)
 
     def value_at(self, node: Node) -> Value:
-        """What hover would show. It infers the node's unit again, so it is for fixes and not for every check."""
+        return self.values_around(node).get(node, DYNAMIC)
+
+    def values_around(self, node: Node) -> dict[Node, Value]:
+        """What hover would show in a node's unit. It infers that again, so it is for fixes and not for every check."""
         module, around = self.module_of(node), set(self.ancestors(node))
         units = (unit for unit in module.graph.units.values() if unit.declaration in around)
-        return next((value for unit in units if (value := module.generic.trace(unit).get(node))), DYNAMIC)
+        return next((trace for trace in map(module.generic.trace, units) if node in trace), {})
 
     def _gather(self, instance: Instance, circumstance: Circumstance | None) -> None:
         for key in instance.own_keys():

@@ -28,20 +28,20 @@ def repairs(review: Review, changes: Sequence[Retyped], uses: Uses) -> Iterator[
     if fillers:
         yield from _filling_in(cause, fillers)
     else:
-        yield from avoiding(cause, changes[0].path)
+        yield from avoiding(review, cause, changes[0].path)
     yield from _casting(review, changes, uses)
     if fillers:
         yield from _declaring(review, cause, fillers)
-        yield from avoiding(cause, changes[0].path) if cause.by != "concat" else ()
+        yield from avoiding(review, cause, changes[0].path) if cause.by != "concat" else ()
 
 
-def avoiding(cause: Cause, path: Path) -> Iterator[Fix]:
+def avoiding(review: Review, cause: Cause, path: Path) -> Iterator[Fix]:
     """Gets the same elements by a way that converts none of them."""
     match cause.site:
         case _ if cause.by == "variable" and cause.declaration:
             yield from loosening(cause.declaration, path)
         case tree.Conditional() as node:
-            yield from without_unifying(node, [operand.type for operand in cause.operands])
+            yield from without_unifying(review, node, [operand.type for operand in cause.operands])
         case tree.Call(name="concat", expands=False, arguments=[first, *_, last]) as call:
             if all(operand.type.element.kind not in types.ORDERED for operand in cause.operands):
                 opening, closing = rewriting.replace(call.part(0, len("concat(")), "flatten(["), call.high - 1
