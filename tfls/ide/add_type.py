@@ -54,7 +54,8 @@ def add_type(workspace: Workspace, module: Module, variable: Unit) -> Action | N
             type_ = _constraint(given, prefers_maps, has_optional)
         except _MixedError:
             continue
-        if type_ is not types.ANY:
+        # `list(any)` would be a guess, and one that makes Terraform convert the elements.
+        if not type_.has_any:
             candidates[type_] = _insertion(block, type_)
     for type_, edit in candidates.items():
         if _adds_no_finding(workspace, [folder, *callers], edit):

@@ -124,7 +124,7 @@ def _conversions(marks: list[tuple[Path, Mark]]) -> list[Note]:
 
 
 def _conversion(path: Path, mark: Mark) -> Note | None:
-    name = last_name(path)
+    name = last_name(path) or (last_name(mark.path) if isinstance(mark, Retyped) else None)
     subject = f"`{excerpt(name)}`" if name else "An element" if path else "This value"
     match mark:
         case Retyped(cause=cause, before=before, after=after):

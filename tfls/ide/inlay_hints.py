@@ -90,7 +90,8 @@ def _typed(kind: HintKind, name: tree.Node, value: Value) -> Iterator[Hint]:
     if type_.kind not in ("dynamic", "null"):
         label = brief_type(type_, _WIDTH)
         is_whole = type_.size <= _WIDTH and label == format_type(type_)
-        yield Hint(kind, name.end, f": {label}", "" if is_whole else outline(type_, _TOOLTIP_LINES))
+        is_json_key = kind != "forVariables" and name.anchor.file.is_json
+        yield Hint(kind, name.end + is_json_key, f": {label}", "" if is_whole else outline(type_, _TOOLTIP_LINES))
 
 
 def _conversions(module: Module, units: Sequence[Unit], path: Path) -> Iterator[Hint]:

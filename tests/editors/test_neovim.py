@@ -1,0 +1,73 @@
+"""Headless Neovim, set up by the very file that the docs give."""
+
+import json
+import os
+import subprocess
+import sysconfig
+from pathlib import Path
+
+import pytest
+
+from tests.server.samples import ESCAPED, LOSSY, NEVER_EQUAL, VARIABLES
+from tests.tools import ROOT, tool
+
+
+@pytest.fixture
+def neovim(tmp_path):
+    """Edits a file in `tmp_path`. Each keyword is a step of `neovim_user.lua`, and names what that step saw."""
+    script = [tool("nvim", "nvim"), "--headless", "--clean", "-i", "NONE", "-n", "-l"]
+    script += [Path(__file__).with_name("neovim_user.lua"), ROOT / "docs/neovim.lua"]
+    homes = {f"XDG_{name}_HOME": str(tmp_path / ".home") for name in ("CACHE", "STATE", "DATA")}
+    environment = os.environ | homes | {"PATH": sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]}
+
+    def edit(name, files, **steps):
+        for other, text in files.items():
+            (tmp_path / other).write_text(text, encoding="utf-8")
+        command = [*script, name, json.dumps(list(steps.items()))]
+        options = {"cwd": tmp_path, "env": environment, "stdin": subprocess.DEVNULL, "timeout": 300}
+        run = subprocess.run(command, capture_output=True, encoding="utf-8", **options)
+        assert run.returncode == 0 and run.stdout, run.stderr
+        return json.loads(run.stdout)
+
+    return edit
+
+
+def test_the_lossy_fault_in_a_tf_file(neovim, tmp_path):
+    (tmp_path / ".git").mkdir()
+    files = {"main.tf": LOSSY.replace("= concat", "= /* 🙂 */ concat"), "variables.tf": VARIABLES}
+    steps = {"diagnostics": None, "hover": "disks :", "hints": None, "completion": "plain", "fix": "concat"}
+    seen = neovim("main.tf", files, root=None, **steps)
+    assert Path(seen["root"]).samefile(tmp_path)
+    assert seen["diagnostics"] == ["lossy-conversion"]
+    assert "local.disks: list(map(string))" in seen["hover"] and "`locked` was `bool`" in seen["hover"]
+    assert {": list(map(string))", "locked: bool → string"} <= set(seen["hints"])
+    assert set(seen["completion"]) == {"plain", "guarded"}
+    assert "/* 🙂 */ concat([for item in var.plain : merge({ locked = false }, item)], var.guarded)" in seen["fix"]
+
+
+def test_the_escaping_fault_in_a_tf_json_file(neovim):
+    steps = {"diagnostics": None, "hover": "names", "hints": None, "completion": "keys)", "fix": "db"}
+    seen = neovim("main.tf.json", {"main.tf.json": ESCAPED}, **steps)
+    assert seen["diagnostics"] == ["escaped-interpolation"]
+    assert "local.names: list(string)" in seen["hover"]
+    assert seen["hints"] == [": list(string)"]
+    assert seen["completion"] == ["keys"]
+    assert r'"KEY=${var.keys[\"db\"]}"' in seen["fix"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "rule"),
+    [
+        ("new.tf", NEVER_EQUAL, "impossible-comparison"),
+        ("new.tofu", NEVER_EQUAL, "impossible-comparison"),
+        ("new.tfvars", "plain = 1", "invalid-value"),
+    ],
+)
+def test_a_new_empty_file_with_no_root_folder(neovim, name, text, rule):
+    seen = neovim(name, {"variables.tf": VARIABLES}, root=None, type=text, diagnostics=None)
+    assert (seen["root"], seen["diagnostics"]) == (None, [rule])
+
+
+def test_other_json_is_left_alone(neovim):
+    seen = neovim("package.json", {"package.json": "{}"}, is_attached_after_another="main.tf")
+    assert seen == {"is_attached_after_another": False}

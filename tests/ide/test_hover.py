@@ -1,0 +1,120 @@
+import pytest
+
+from tests.ide.marked import marked
+from tests.server.samples import LOSSY, VARIABLES
+from tfls.ide.cursor import cursor_at
+from tfls.ide.hover import hover
+
+
+@pytest.fixture
+def hovered(project):
+    def at_mark(files, version=None):
+        return hover(cursor_at(*marked(project, files, version)[1]))
+
+    return at_mark
+
+
+def notes(found):
+    return [note.text for note in found.notes]
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "type_"),
+    [
+        ('locals { ‸a = split(",", "x") }', "local.a", "list(string)"),
+        ('locals { a = [for n‸ame in ["x"] : name] }', "name", "string"),
+        ('locals { a = le‸ngth("x") }', "length(…)", "number"),
+        ("locals { a = { ‸port = 80 } }", "port", "number"),
+        ("locals { a = 1 ‸< 2 }", "", "bool"),
+        ('locals {\n  a = { b = 1 }\n  c = "x${local.a.‸b}"\n}', "local.a.b", "number"),
+        ("locals {\n  a = [1]\n  c = lo‸cal.a\n}", "local.a", "tuple([number])"),
+        ("locals {\n  a = [1, \n  ‸b = true\n}", "local.b", "bool"),
+        ('variable "‸a" { type = set(string) }', "var.a", "set(string)"),
+        ('out‸put "a" { value = 1 }', "output.a", "number"),
+        ('resource "terraform_data" "a" {\n  count = 2\n  ‸input = count.index\n}', "input", "number"),
+        ('resource "terraform_data" "a" {\n  for_each = { k = true }\n  input = each.‸value\n}', "each.value", "bool"),
+    ],
+)
+def test_names_and_expressions(hovered, text, name, type_):
+    found = hovered(text)
+    assert (found.name, found.type) == (name, type_)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "‸",
+        "lo‸cals {}",
+        'provider "a‸ws" {}',
+        "locals {\n  a = [\n    1, # a com‸ment\n  ]\n}",
+        "locals {\n  a = [\n  ‸  1,\n  ]\n}",
+    ],
+)
+def test_nothing_where_there_is_no_value(hovered, text):
+    assert hovered(text) is None
+
+
+def test_tfvars_templates_and_overrides(hovered):
+    variable = 'variable "ports" { type = set(number) }'
+    assert hovered({"main.tf": variable, "prod.tfvars": "‸ports = [1]"}).type == "set(number)"
+    rendered = 'locals { a = templatefile("${path.module}/t/a.tftpl", { on = true }) }'
+    assert hovered({"main.tf": rendered, "t/a.tftpl": "${‸on}"}).type == "bool"
+    assert hovered({"main.tf": "locals { a = 1 }", "override.tf": "locals { a = ‸true }"}).type == "bool"
+
+
+def test_a_conversion_says_what_the_value_was_and_where_it_changed(hovered):
+    found = hovered({"main.tf": LOSSY.replace("local.locks", "local.‸locks"), "variables.tf": VARIABLES})
+    [note] = found.notes
+    assert note.text.startswith("`locked` was `bool` and became `string`")
+    assert LOSSY[note.place.start : note.place.end] == "concat(var.plain, var.guarded)"
+
+
+def test_a_cast_clears_the_conversion(hovered):
+    assert notes(hovered('locals { a = to‸bool(tolist([true, "x"])[0]) }')) == ["The value is `true`."]
+
+
+def test_a_huge_type_is_shortened_with_the_converted_attribute_in_view(hovered):
+    many = "".join(f"a{number} = {{ b = 1 }}\n" for number in range(200))
+    found = hovered(f'locals {{\n‸big = {{\n{many}z = {{ port = tolist([80, "x"])[0], {many} }}\n}}\n}}')
+    assert len(found.type.splitlines()) <= 12
+    assert "port = string # was number" in found.type
+    assert "# … " in found.type
+
+
+def test_a_long_type_has_an_attribute_on_each_line(hovered):
+    found = hovered('locals { ‸a = { first_attribute = 1, second_attribute = "x", third = [true] } }')
+    assert found.type.splitlines() == [
+        "object({",
+        "  first_attribute  = number",
+        "  second_attribute = string",
+        "  third            = tuple([bool])",
+        "})",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [
+        ('module "a" { source = "acme/a/aws" }\nlocals { b = module.a.‸id }', "`terraform init`"),
+        ('module "‸a" {\n  source = "acme/a/aws"\n  count = 2\n}', "`terraform init`"),
+        ('variable "a" {}\nlocals { b = var.‸a }', "declares no type"),
+        ('resource "acme_box" "a" {}\nlocals { b = acme_box.a.‸id }', "no schema for `acme_box`"),
+    ],
+)
+def test_an_unknown_type_says_why(hovered, text, advice):
+    [note] = notes(hovered(text))
+    assert advice in note
+
+
+def test_a_variable_shows_its_description_and_that_it_may_be_null(hovered):
+    text = 'variable "a" {\n  type = string\n  description = "The name."\n  default = null\n}\nlocals { b = var.‸a }'
+    assert notes(hovered(text)) == ["It may be `null`.", "The name."]
+
+
+def test_the_lists_that_0_11_adds(hovered):
+    text = 'output "‸a" {\n  value = {\n    outer = {\n      inner = "x"\n    }\n  }\n}'
+    old = hovered(text, "0.11.14")
+    assert old.type == "object({ outer = tuple([object({ inner = string })]) })"
+    assert "puts a list around" in notes(old)[0]
+    new = hovered(text, "0.13.7")
+    assert (new.type, new.notes) == ("object({ outer = object({ inner = string }) })", ())

@@ -1,0 +1,82 @@
+"""Each test is a file with its hints written into it, between « and »."""
+
+import re
+from textwrap import dedent
+from typing import get_args
+
+import pytest
+
+from tfls.ide.inlay_hints import HintKind, inlay_hints
+
+EVERY_KIND = """\
+locals {
+  ports«: list(string)» = tolist([80, "auto"])«number → string»
+  names«: tuple([string, string])» = [for port«: string» in local.ports : "p${port}"]
+}
+output "first" {
+  value«: string» = local.names[0]
+}
+"""
+
+
+@pytest.fixture
+def hints_in(project):
+    def find(text, kinds=get_args(HintKind), name="main.tf", beside=None, start=0):
+        plain = re.sub("«.*?»", "", text)
+        made = project({name: plain, **(beside or {})})
+        return inlay_hints(made.workspace, made.folder / name, start, len(plain), kinds)
+
+    return find
+
+
+@pytest.fixture
+def check(hints_in):
+    def compare(text, **options):
+        shown = re.sub("«.*?»", "", text := dedent(text).lstrip("\n"))
+        for hint in reversed(hints_in(text, **options)):
+            shown = f"{shown[: hint.offset]}«{hint.label}»{shown[hint.offset :]}"
+        assert shown == text
+
+    return compare
+
+
+def test_locals_outputs_for_variables_and_conversions(check):
+    check(EVERY_KIND)
+
+
+@pytest.mark.parametrize("kind", get_args(HintKind))
+def test_each_kind_stands_alone(hints_in, kind):
+    assert {hint.kind for hint in hints_in(EVERY_KIND, [kind])} == {kind}
+
+
+def test_only_the_range_asked_for(hints_in):
+    start = re.sub("«.*?»", "", EVERY_KIND).index("output")
+    assert [hint.kind for hint in hints_in(EVERY_KIND, start=start)] == ["outputs"]
+
+
+def test_no_hint_where_the_type_is_obvious_or_unknown(check):
+    check("""
+        variable "anything" {}
+        locals {
+          a = "x${local.b}"
+          b = 1 + 2
+          c = { d = [1] }
+          e = jsonencode(local.c)
+          f = var.anything
+        }
+    """)
+
+
+def test_a_long_type_is_short_in_the_label_and_whole_in_the_detail(hints_in):
+    [hint] = hints_in("locals { a = merge({ first_attribute = 1 }, { second_attribute = true }) }")
+    assert hint.label == ": object({…})"
+    assert hint.detail == "object({ first_attribute = number, second_attribute = bool })"
+
+
+def test_in_json_a_hint_follows_the_keys_quote(check):
+    check('{ "locals": { "a"«: number»: "${max(1, 2)}" } }', name="main.tf.json")
+
+
+def test_a_loop_in_a_template(check):
+    module = 'locals { a = templatefile("${path.module}/a.tftpl", { ports = [80] }) }'
+    check("%{ for port«: number» in ports }${port}%{ endfor }", name="a.tftpl", beside={"main.tf": module})

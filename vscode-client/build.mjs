@@ -1,0 +1,34 @@
+// Bundles the extension, and gathers the licences of the libraries that end up in the bundle.
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { build } from "esbuild";
+
+const { metafile } = await build({
+  entryPoints: ["src/extension.ts"],
+  outfile: "dist/extension.js",
+  bundle: true,
+  minify: true,
+  metafile: true,
+  platform: "node",
+  target: "node20",
+  format: "cjs",
+  external: ["vscode"],
+});
+
+const packages = Object.keys(metafile.inputs).flatMap(
+  (input) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input) ?? [],
+);
+
+const notices = [...new Set(packages)].sort().map((folder) => {
+  const { name, version } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+  const files = readdirSync(folder).filter((file) => /^(licen[cs]e|thirdpartynotices)/i.test(file));
+  if (files.length === 0) throw new Error(`${name} has no licence file`);
+  const texts = files.map((file) => readFileSync(join(folder, file), "utf8").trim());
+  return [`${name} ${version}`, ...texts].join("\n\n");
+});
+
+const heading = "extension.js includes these libraries, under the licences below.";
+writeFileSync(
+  "dist/THIRD-PARTY-NOTICES.txt",
+  `${[heading, ...notices].join(`\n\n${"=".repeat(80)}\n`)}\n`,
+);
