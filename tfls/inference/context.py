@@ -1,6 +1,6 @@
 """The state of inferring one named value or one block."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -104,10 +104,10 @@ class Context:
         self.facts += outcome.facts
         return outcome.value
 
-    def keep_block(self, outcome: Outcome, is_sure: bool) -> Value:
-        """As `keep`, for the body of a block that may have no instances. Terraform checks names even then."""
+    def keep_block(self, outcome: Outcome, is_sure: bool, checked_anyway: Collection[FailureKind] = ()) -> Value:
+        """As `keep`, for the body of a block that may have no instances."""
         for fact in outcome.facts if not is_sure else ():
-            if isinstance(fact, Failure) and fact.kind not in ("reference", "module", "removed-function"):
+            if isinstance(fact, Failure) and fact.kind not in checked_anyway:
                 fact.dormant = True
         return self.keep(outcome, is_sure)
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from tfls.inference.context import Context
+from tfls.inference.facts import FailureKind
 from tfls.inference.loops import rounds_of, summary
 from tfls.inference.operators import operand
 from tfls.inference.traversals import for_each_member
@@ -14,6 +15,7 @@ from tfls.values.faults import FaultError, describe
 from tfls.values.join import bounded, keyed
 from tfls.values.model import DYNAMIC, Value
 
+_CHECKED_WITHOUT_INSTANCES: tuple[FailureKind, ...] = ("reference", "module", "removed-function")
 _UNKNOWN_INSTANCES = values.object_of({}, rest=DYNAMIC)
 
 
@@ -60,7 +62,7 @@ def repeated(context: Context, unit: Unit, instance: Callable[[], Value]) -> Val
         count = instances.length
         context.scope["each"] = each_of(context, instances)
     outcome = context.aside(instance, guard=attribute.value)
-    one = outcome.value if count == 0 else context.keep_block(outcome, is_sure=count is not None)
+    one = outcome.value if count == 0 else context.keep_block(outcome, count is not None, _CHECKED_WITHOUT_INSTANCES)
     # A block that is switched off for now still shows what its instances would be.
     if attribute.name == "count":
         return bounded(values.sequence_of(one))
