@@ -116,3 +116,8 @@ def test_an_edit_parses_one_attribute_again_and_moves_the_rest():
     second = parse(first.path, first.text.replace("2", "2 + 20"), previous=first)
     assert [new is old for new, old in zip(second.items[0].items, (a, b, c), strict=True)] == [True, False, True]
     assert second.text[c.value.start : c.value.end] == "[3]"
+
+
+def test_a_fault_at_the_very_end_lies_within_the_file():
+    text = 'output "a" {\n  value = <'
+    assert faults(text, legacy=True)[0].place.end == len(text)

@@ -19,11 +19,11 @@ _Answer = TypeVar("_Answer")
 Handler = Callable[["Context", Any], Value]
 
 _MARKS_HARMED: dict[Sink, tuple[type[Mark], ...]] = {
-    "encoding": (Retyped, Respelled, Bypassed, LegacyBool),
+    "encoding": (Retyped, Respelled, Reordered, Bypassed, LegacyBool),
     "comparison": (Retyped, LegacyBool),
-    "output": (Retyped, Respelled, Bypassed, LegacyBool, JsonText),
+    "output": (Retyped, Respelled, Reordered, Bypassed, LegacyBool, JsonText),
     "argument": (Bypassed, JsonText),
-    "untyped-argument": (Retyped, Bypassed, JsonText),
+    "untyped-argument": (Retyped, Reordered, Bypassed, JsonText),
     "required": (Bypassed,),
     "text": (Respelled, LegacyBool),
     "order": (Reordered,),

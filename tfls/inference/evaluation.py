@@ -98,7 +98,9 @@ def _infer(context: Context, instance: Instance, unit: Unit, memo: Memo) -> tupl
             return memo.variable.value, False
         case "assignment" if isinstance(first, tree.Attribute):
             variable = context.observe(lambda: instance.module.inputs().get(first.name))
-            return variables.assign(context, variable, first) if variable else context.infer(first.value), False
+            return variables.assign_constant(context, variable, first) if variable else context.infer(
+                first.value
+            ), False
         case "local" if isinstance(first, tree.Attribute):
             value = context.infer(first.value)
             return legacy.stored(value) if context.is_legacy else value, False

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from tfls.inference.context import Context
-from tfls.inference.facts import FailureKind
+from tfls.inference.facts import Failure, FailureKind
 from tfls.inference.loops import rounds_of, summary
 from tfls.inference.operators import operand
 from tfls.inference.traversals import for_each_member
@@ -21,13 +21,17 @@ _UNKNOWN_INSTANCES = values.object_of({}, rest=DYNAMIC)
 
 def instances_of(context: Context, attribute: tree.Attribute) -> Value:
     """The number for `count`. For `for_each`, an object from each key to its `each.value`."""
+    given = context.infer(attribute.value)
     if attribute.name == "count":
-        count = operand(context, attribute.value, types.NUMBER, "`count`")
+        inferred = len(context.facts)
+        count = operand(context, attribute.value, types.NUMBER, "`count`", given)
+        for fact in context.facts[inferred:]:
+            if isinstance(fact, Failure):
+                fact.kind = "repetition"
         if count.number is None or (isinstance(count.number, int) and count.number >= 0):
             return count
         context.fail("repetition", attribute.value, "`count` must be a whole number, and not negative")
         return values.NUMBER
-    given = context.infer(attribute.value)
     try:
         context.require(given, attribute.value, "`for_each`")
         return for_each_member(context, given, _by_key).with_null(values.NEVER)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from tfls.inference import legacy
 from tfls.inference.constraints import Constraint, or_default, read_constraint
 from tfls.inference.context import Context
+from tfls.inference.facts import Failure
 from tfls.inference.units import Unit
 from tfls.syntax import tree
 from tfls.types import model as types
@@ -30,13 +31,22 @@ def declare(context: Context, unit: Unit) -> Input:
     constraint = read_constraint(context, type_.value) if type_ else Constraint(_implied_type(context, default))
     is_nullable = not (nullable and isinstance(nullable.value, tree.Literal) and nullable.value.value is False)
     declared = Input(unit.name, unit, constraint, True, None, constraint.value)
-    given = assign(context, declared, default) if default else None
+    given = assign_constant(context, declared, default) if default else None
     value = constraint.value
     if value.kind != "dynamic" and not is_nullable:
         value = value.with_null(NEVER)
     elif value.kind != "dynamic" and given and given.null == ALWAYS:
         value = value.with_null(LIKELY).declared_at(default)
     return Input(unit.name, unit, constraint, is_nullable, given, value)
+
+
+def assign_constant(context: Context, variable: Input, attribute: tree.Attribute) -> Value:
+    """As `assign`, for a default or a tfvars value."""
+    outcome = context.aside(lambda: assign(context, variable, attribute))
+    for fact in outcome.facts:
+        if isinstance(fact, Failure) and fact.kind == "reference":
+            fact.message = f"a default or a tfvars value must be a constant, so it cannot read `{fact.node.text}`"
+    return context.keep(outcome)
 
 
 def assign(context: Context, variable: Input, attribute: tree.Attribute) -> Value:

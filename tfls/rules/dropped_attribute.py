@@ -31,7 +31,7 @@ def _by_unification(review: Review, change: Dropped) -> Issue:
     cause = change.cause
     by = "this conditional" if cause.by == "conditional" else f"`{cause.by}`"
     issue = Issue(cause.site, "warning", f"{by} drops `{excerpt(format_path((*change.path, change.name)))}`")
-    issue.notes.append(f"Terraform {review.versions.in_use} converts the objects to the one with fewer attributes")
+    issue.notes.append("the objects must have one type, and Terraform settles on the one with fewer attributes")
     issue.help = "give the objects the same attributes, or combine them in a way that converts nothing"
     issue.related = [(change.key, "written here")] if change.key else []
     issue.fixes = partial(avoiding, review, cause, change.path)

@@ -1,4 +1,3 @@
-import json
 import re
 from collections.abc import Iterator
 from functools import partial
@@ -9,6 +8,7 @@ from tfls.rules.json_repairs import Hole, as_jsonencode, inside_quotes
 from tfls.rules.review import Review
 from tfls.rules.rule import Edit, Fix, Issue, Rule
 from tfls.syntax import tree
+from tfls.syntax.json_values import is_json
 from tfls.values.faults import excerpt
 from tfls.values.marks import JsonText
 from tfls.values.model import Value
@@ -64,11 +64,8 @@ def _why_it_breaks(part: tree.Node, value: Value, is_quoted: bool) -> str | None
 
 def _completes_json(text: str) -> bool:
     """A fragment such as `"a", "b"` or `,"key": 1` is meant as JSON, however it fits in."""
-    try:
-        json.loads(text)
-    except (ValueError, RecursionError):
-        return bool(re.search(r'[",\[\]{}]|^\s*$', text))
-    return True
+    fragment = text.strip(", \t\r\n")
+    return is_json(f"[{fragment}]") or is_json(f"{{{fragment}}}")
 
 
 def _fixes(review: Review, fact: Interpolated, parts: list[tree.Node]) -> Iterator[Fix]:

@@ -26,7 +26,8 @@ def check(review: Review) -> Iterator[Issue]:
         else:
             is_equals = isinstance(fact.node, tree.Binary) and fact.node.operator == "=="
             message = f"a {left} never equals a {right}, so this is always {'false' if is_equals else 'true'}"
-        tests_emptiness = any(map(blank_literal, fact.operands)) and _are_collections(fact)
+        is_object = all(value.kind == "object" for value in fact.values)
+        tests_emptiness = any(map(blank_literal, fact.operands)) and _are_collections(fact) and not is_object
         yield Issue(
             fact.node,
             "warning",
@@ -90,7 +91,12 @@ def _fixes(review: Review, fact: Mismatched) -> Iterator[Fix]:
     assert isinstance(node, tree.Binary)
     for side in (1, 0):
         literal, other, value = fact.operands[side], fact.operands[1 - side], fact.values[1 - side]
-        if blank_literal(literal) and _are_collections(fact):
+        if value.kind == "object" and blank_literal(literal):
+            return
+        if tree.string_of(literal) == "" and value.kind in ("number", "bool", "object"):
+            yield Fix("Compare with `null`", [rewriting.replace(literal, "null")])
+            return
+        if (blank_literal(literal) and _are_collections(fact)) or tree.string_of(literal) == "":
             test = f"length({rewriting.source(other)}) {'==' if node.operator == '==' else '>'} 0"
             is_null_tested = any(
                 one.text == other.text and two.text == "null" for one, two in _neighbours(review, fact)

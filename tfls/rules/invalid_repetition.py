@@ -19,6 +19,8 @@ def check(review: Review) -> Iterator[Issue]:
 
 def _fixes(failure: Failure) -> Iterator[Fix]:
     node = tree.unwrap(failure.node)
+    if [value.kind for value in failure.values] == ["bool"] and failure.message.startswith("`count`"):
+        yield Fix("Make one instance or none", [rewriting.replace(node, f"{rewriting.source(node, True)} ? 1 : 0")])
     members = [member for value in failure.values for member in value.members if member.kind in types.ORDERED]
     element = next(filter(None, map(element_of, members)), None)
     if not element:

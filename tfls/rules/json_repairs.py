@@ -71,11 +71,24 @@ class _Writer:
             return "".join(["{\n", *(f"{inner}{line}\n" for line in _aligned(entries)), indent, "}"])
         if isinstance(data, list) and indent is not None and any(isinstance(part, dict | list) for part in data):
             return "".join(["[\n", *(f"{inner}{self.write(part, inner)},\n" for part in data), indent, "]"])
+        if isinstance(data, list) and (joined := self._joined_list(data)):
+            return joined
         if isinstance(data, list):
             return f"[{', '.join(self.write(part, None) for part in data)}]"
         if isinstance(data, _Number):
             return data
         return self._string(data) if isinstance(data, str) else json.dumps(data)
+
+    def _joined_list(self, items: list[Any]) -> str | None:
+        """The list itself, where an array was written as `[${join(",", list)}]`."""
+        found = (
+            _HOLE.fullmatch(items[0].removeprefix(_BARE_HOLE))
+            if len(items) == 1 and isinstance(items[0], str)
+            else None
+        )
+        hole = self.holes[int(found[1])] if found and items[0].startswith(_BARE_HOLE) else None
+        joined = hole and hole.kind == "encoded" and re.fullmatch(r'join\(", ?", *(.*)\)', hole.expression)
+        return joined[1] if joined else None
 
     def _key(self, key: str) -> str:
         return self._template(key) if _HOLE.search(key) else format_key(key)

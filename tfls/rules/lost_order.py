@@ -1,3 +1,4 @@
+import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -8,6 +9,11 @@ from tfls.rules.rule import Fix, Issue, Rule
 from tfls.syntax import tree
 from tfls.values.marks import Reordered, SetKey
 
+# A set that is only handed on is usually fine as one, unless it is named for something whose order is its meaning.
+_SEQUENTIAL = re.compile(
+    r"(?i)command|(?<![a-z])args|arguments|entrypoint|order|priorit|prefer|fallback|steps|(?:dns|name)_?servers"
+)
+
 
 def check(review: Review) -> Iterator[Issue]:
     for change, use in review.uses(Reordered):
@@ -16,7 +22,7 @@ def check(review: Review) -> Iterator[Issue]:
             by = f"the type of `{cause.name}`" if cause.by == "variable" else f"`{cause.by}`"
             by = "the other branch" if cause.by == "conditional" else by
             issue = Issue(cause.site, "warning", f"{by} makes this a set, which {loss}", help="keep it a list")
-            issue.related = [(use.node, f"the {'order' if use.sink == 'order' else 'count'} matters here")]
+            issue.related = [(use.node, f"the {'count' if use.sink == 'count' else 'order'} matters here")]
             issue.related += [(cause.declaration, "the type is declared here")] if cause.declaration else []
             issue.fixes = partial(_fixes, change, use)
             yield issue
@@ -32,7 +38,9 @@ def check(review: Review) -> Iterator[Issue]:
 def _loss(change: Reordered, use: Reached) -> str | None:
     # Whoever writes `toset` and then counts or joins means to drop duplicates.
     is_deliberate = change.cause.by not in ("variable", "conditional") and use.by != "sum"
-    if use.sink == "order" and change.changed_order:
+    if use.sink not in ("order", "count") and not _SEQUENTIAL.search(f"{change.cause.name} {change.path} {use.path}"):
+        return None
+    if use.sink != "count" and change.changed_order:
         return "sorts its elements"
     return "merges its equal elements" if change.lost_duplicates and not is_deliberate else None
 
@@ -49,7 +57,7 @@ def _fixes(change: Reordered, use: Reached) -> Iterator[Fix]:
         return
     match change.cause.site:
         case tree.Call(name="toset") as call:
-            name = "distinct" if use.sink == "order" else "tolist"
+            name = "tolist" if use.sink == "count" else "distinct"
             yield Fix(f"Use `{name}`, which keeps the order", [rewriting.replace(call.name_place, name)])
         case tree.Call(name="setunion", expands=False) as call:
             edits = [rewriting.replace(call.name_place, "distinct(concat"), rewriting.insert_after(call, ")")]
@@ -66,8 +74,9 @@ RULE = Rule(
     summary="A list that becomes a set, and whose order or duplicates are then relied on.",
     why="""\
 A set sorts its elements and merges equal ones, so the first choice is no longer first. It is reported where known
-values really move or merge, and the result is then indexed, sliced, joined, numbered, counted or summed. In a `for`
-over a set, the key is the element and not an index.""",
+values really move or merge, and the result is then indexed, sliced, joined, numbered, counted or summed; or
+encoded or output under a name such as `command` or `dns_servers`. In a `for` over a set, the key is the element
+and not an index.""",
     before='variable "peers" {\n  type    = set(string)\n  default = ["primary", "backup"]\n}\n',
     after='variable "peers" {\n  type    = list(string)\n  default = ["primary", "backup"]\n}\n',
     beside={"outputs.tf": 'output "peers" {\n  value = join(" ", var.peers)\n}\n'},

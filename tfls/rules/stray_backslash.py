@@ -23,12 +23,30 @@ def check(review: Review) -> Iterator[Issue]:
         invalid = [remark.place for remark in remarks if remark.is_fault]
         valid = {remark.place for remark in remarks if not remark.is_fault}
         in_paths = list(_inside_paths(string, remarks, is_broken=bool(invalid)))
-        if invalid:
+        if invalid and not _WINDOWS_PATH.search(string.text) and (openers := list(filter(_is_before_opener, invalid))):
+            yield _escaped_opener(openers)
+        elif invalid:
             message = f"`{invalid[0].text}` is not an escape that Terraform knows"
             yield _issue(Issue(invalid[0], "error", message), [*invalid, *in_paths])
         elif escape := next((place for place in in_paths if place in valid), None):
             message = f"`{escape.text}` in this Windows path becomes {_MEANINGS[escape.text[1]]}"
             yield _issue(Issue(escape, "warning", message), in_paths)
+
+
+def _is_before_opener(backslash: tree.Node) -> bool:
+    return backslash.part(0, 3).text in ("\\${", "\\%{")
+
+
+def _escaped_opener(backslashes: list[tree.Node]) -> Issue:
+    opener = backslashes[0].part(1, 3).text
+    edits = [rewriting.replace(place, place.part(1, 2).text) for place in backslashes]
+    return Issue(
+        backslashes[0].part(0, 3),
+        "error",
+        f"a backslash does not escape `{opener}`",
+        help=f"write `{opener[0]}{opener}`",
+        fixes=lambda: [Fix(f"Escape it as `{opener[0]}{opener}`", edits)],
+    )
 
 
 def _inside_paths(string: tree.Node, remarks: list[Remark], is_broken: bool) -> Iterator[tree.Node]:

@@ -16,7 +16,7 @@ from tfls.values.marks import JsonText, SetKey
 def check(review: Review) -> Iterator[Issue]:
     for failure in review.failures("type"):
         if not _has_its_own_rule(review, failure):
-            yield review.issue(failure, fixes=partial(_for_a_string, review, failure))
+            yield review.issue(failure, fixes=partial(_for_a_collection, review, failure))
     for group in review.grouped(review.failures("attribute"), lambda fact: (fact.message, fact.values[0].type)):
         failure = group[0]
         reads = list(dict.fromkeys(other.node for other in group))
@@ -59,9 +59,13 @@ def _renaming(reads: list[tree.Node], meant: str | None, is_evident: bool) -> It
         yield Fix(f"Read `{meant}`", edits, is_evident=is_evident)
 
 
-def _for_a_string(review: Review, failure: Failure) -> Iterator[Fix]:
+def _for_a_collection(review: Review, failure: Failure) -> Iterator[Fix]:
     node = failure.node
     match review.ancestors(node), failure.values:
+        case [tree.Call(name="merge" | "max" | "min", arguments=[_], expands=False), *_], [value] if (
+            value.kind in types.ORDERED
+        ):
+            yield Fix("Pass its elements as arguments, with `...`", [rewriting.insert_after(node, "...")])
         case [tree.Interpolation(), tree.Template(parts=parts), *_], [value] if value.kind not in types.PRIMITIVE:
             is_json = bool(STARTS_LIKE_JSON.match(tree.string_of(parts[0]) or ""))
             yield Fix("Write it as JSON", rewriting.wrap(node, "jsonencode(", ")"), is_evident=is_json)

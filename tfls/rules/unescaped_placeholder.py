@@ -14,6 +14,23 @@ _TERRAFORM_REFERENCE = re.compile(r"\$\{(?!(?:var|local|module|data|each|count)\
 
 
 def check(review: Review) -> Iterator[Issue]:
+    yield from (issue for issue in _issues(review) if not _follows_invalid_escape(review, issue.node))
+
+
+def _follows_invalid_escape(review: Review, place: tree.Node) -> bool:
+    """`"\\${HOME}"` is one mistake, which the rule for backslashes reports."""
+    return _is_after_backslash(place) and any(
+        remark.place.anchor is place.anchor and remark.place.high == place.low
+        for remark in review.remarks("invalid-escape")
+    )
+
+
+def _is_after_backslash(place: tree.Node) -> bool:
+    before = place.part(-min(place.low, 2), 0).text
+    return before.endswith("\\") and not before[0].isalnum() and before != "\\\\" and before != ":\\"
+
+
+def _issues(review: Review) -> Iterator[Issue]:
     for remark in review.remarks("placeholder"):
         yield _issue(Issue(remark.place, "error", ""), remark.place)
     for failure in review.failures("name", "reference"):
@@ -66,7 +83,10 @@ def _what(text: str) -> str:
 def _fixes(place: tree.Node, failed_before: bool) -> Iterator[Fix]:
     sign = place.text[0]
     inner = [found.start() for found in _TERRAFORM_REFERENCE.finditer(place.text) if found.start()]
-    edits = [rewriting.insert_before(place, sign), *(rewriting.insert_before(place.part(at, at), "$") for at in inner)]
+    edits = [
+        rewriting.replace(place.part(-_is_after_backslash(place), 0), sign),
+        *(rewriting.insert_before(place.part(at, at), "$") for at in inner),
+    ]
     yield Fix(f"Double the `{sign}`", edits, is_safe=failed_before)
 
 

@@ -28,7 +28,7 @@ def _meant(review: Review, failure: Failure) -> str | None:
     written = tree.dotted_name(failure.node)
     if suggested := re.search(r"did you mean `(.+)`\?$", failure.message):
         return suggested[1]
-    if not written or failure.node.path in review.templates:
+    if not written or written in units or failure.node.path in review.templates:
         return None
     kind, _, name = written.rpartition(".")
     if elsewhere := next((key for key in (f"var.{name}", f"local.{name}") if key in units), None):

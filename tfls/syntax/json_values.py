@@ -52,6 +52,14 @@ class JsonStringAnchor(Anchor):
         return json.dumps(text, ensure_ascii=False)[1:-1]
 
 
+def is_json(text: str) -> bool:
+    try:
+        json.loads(text)
+    except (ValueError, RecursionError):
+        return False
+    return True
+
+
 def read_json(file: SourceFile) -> tuple[Node, list[Remark]]:
     reader = _Reader(file)
     try:

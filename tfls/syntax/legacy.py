@@ -69,7 +69,7 @@ class LegacyBodyReader(BodyReader):
         node: Node
         if first == '"':
             node = templates.quoted(scanner, low)
-        elif first == "<":
+        elif self.text.startswith("<<", low):
             node = templates.heredoc(scanner, low)
         elif first in ("[", "{"):
             node = self._collection(low, "]" if first == "[" else "}")
