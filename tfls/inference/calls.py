@@ -17,7 +17,7 @@ from tfls.values import model as values
 from tfls.values.constants import NotConstantError, from_python, to_python
 from tfls.values.faults import FaultError, describe
 from tfls.values.join import bounded, element_of, join_all
-from tfls.values.model import ALWAYS, DYNAMIC, Value
+from tfls.values.model import ALWAYS, DYNAMIC, LIKELY, Value
 
 _MOST_CASES = 16
 
@@ -120,14 +120,22 @@ def _invoke(context: Context, node: tree.Call, function: Function, arguments: li
             converted.append(_pass(invocation, function, parameter, position))
         except FaultError as fault:
             message = f"invalid `{parameter.name}` for `{node.function}`: {fault.message}"
-            details = {"of_blank": fault.of_blank, "guarded": fault.unless_empty, "subject": node}
+            details = _details(fault, node, function, arguments)
             return context.fail("type", invocation.place(position), message, argument, **details)
     try:
         return _result(context, function, Invocation(context, node, converted, arguments))
     except FaultError as fault:
         message = f"`{node.function}` fails: {fault.message}"
-        details = {"of_blank": fault.of_blank, "guarded": fault.unless_empty, "subject": node}
+        details = _details(fault, node, function, arguments)
         return context.fail(kind_of(fault), fault.place or node, message, *arguments, **details)
+
+
+def _details(fault: FaultError, node: tree.Call, function: Function, arguments: list[Value]) -> dict[str, object]:
+    null_may_pass = any(
+        argument.null == LIKELY and function.parameter_at(position).is_nullable
+        for position, argument in enumerate(arguments)
+    )
+    return {"of_blank": fault.of_blank, "guarded": fault.unless_empty or null_may_pass, "subject": node}
 
 
 def _pass(invocation: Invocation, function: Function, parameter: Parameter, position: int) -> Value:
@@ -156,7 +164,7 @@ def _result(context: Context, function: Function, invocation: Invocation) -> Val
 
 
 def _fold(function: Function, arguments: Sequence[Value]) -> object:
-    if any(part.null == ALWAYS for argument in arguments for part in argument.parts) and function.is_partial:
+    if function.is_partial and any(part.null == ALWAYS for given in arguments if given.length for part in given.parts):
         raise FaultError("an element is null", of_blank=True)
     try:
         return function.fold(*map(to_python, arguments)) if function.fold else None

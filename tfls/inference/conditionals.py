@@ -1,16 +1,19 @@
 """`condition ? a : b`, whose two results Terraform converts to one type."""
 
 from tfls.inference.context import Context, Outcome, mentions
+from tfls.inference.facts import Failure
+from tfls.inference.functions.table import FUNCTIONS
 from tfls.inference.operators import operand
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.types.unify import unify
 from tfls.values import model as values
+from tfls.values.constants import may_be_untyped
 from tfls.values.convert import difference
 from tfls.values.faults import FaultError, describe
 from tfls.values.join import bounded, join_all
 from tfls.values.marks import Cause, Operand
-from tfls.values.model import DYNAMIC, Value
+from tfls.values.model import DYNAMIC, LIKELY, Value
 
 _KEEP_THEIR_SHAPE = (tree.Literal, tree.TupleOf, tree.ObjectOf, tree.Template, tree.Binary, tree.Unary)
 
@@ -32,16 +35,58 @@ def conditional(context: Context, node: tree.Conditional) -> Value:
         return join_all(outcomes[side].value for side in working) or DYNAMIC
     if "null" in (first.kind, second.kind):
         typed = second if first.kind == "null" else first
-        results = [typed if outcomes[side].value is typed else values.null_of(typed.type) for side in working]
-        return join_all(results) or DYNAMIC
-    skipping = [side for side in working if truth is None and may_fail_when_skipped(node, branches[1 - side])]
-    results = _unified(context, node, outcomes, working, may_be_skipped=bool(skipping))
-    return bounded(join_all([*results, *(outcomes[side].value for side in skipping if results)]) or DYNAMIC)
+        null = DYNAMIC if typed.kind == "dynamic" else values.null_of(typed.type)
+        return join_all(typed if outcomes[side].value is typed else null for side in working) or DYNAMIC
+    results = _unified(context, node, outcomes, working)
+    if len(results) < len(working) and any(side.may_fail or may_be_untyped(side.value) for side in outcomes):
+        return DYNAMIC
+    unconverted = [
+        outcomes[side].value
+        for side in working
+        if _may_fail_unseen(context, node, branches[1 - side], outcomes[1 - side], outcomes[side].value)
+    ]
+    return bounded(join_all([*results, *unconverted]) or DYNAMIC)
 
 
-def may_fail_when_skipped(node: tree.Conditional, branch: tree.Node) -> bool:
-    """Whether the condition is there to keep the branch from failing, as in `x == null ? [] : x.items`."""
-    return not isinstance(tree.unwrap(branch), _KEEP_THEIR_SHAPE) and relies_on_condition(node, branch)
+def _may_fail_unseen(
+    context: Context, node: tree.Conditional, branch: tree.Node, outcome: Outcome, result: Value
+) -> bool:
+    """Whether to allow for a branch failing while the other is taken, whose `result` then stays as it is.
+
+    Any input might be null, so that alone is no reason. A `[]` or `{}` hardly differs from an empty list or map, so
+    it counts only where the condition is there to guard the branch.
+    """
+    if not outcome.may_fail or isinstance(tree.unwrap(branch), tree.Binary | tree.Unary):
+        return False
+    if result.length == 0 and result.kind in ("tuple", "object"):
+        return not isinstance(tree.unwrap(branch), _KEEP_THEIR_SHAPE) and relies_on_condition(node, branch)
+    return (
+        any(isinstance(fact, Failure) for fact in outcome.facts)
+        or any(_is_risky(context, inner) for inner in tree.walk(branch))
+        or relies_on_condition(node, branch)
+    )
+
+
+def _is_risky(context: Context, node: tree.Node) -> bool:
+    match node:
+        case tree.Call(function=name, expands=expands):
+            return expands or name not in FUNCTIONS or FUNCTIONS[name].is_partial
+        case tree.Variable() | tree.GetAttr():
+            value = _value_named(context, node)
+            is_doubtful = value is None or value.null >= LIKELY or not value.type.is_concrete
+            return is_doubtful and (value is not None or isinstance(node, tree.GetAttr))
+    return isinstance(node, tree.Index)
+
+
+def _value_named(context: Context, node: tree.Node) -> Value | None:
+    """The value of a name and the attributes after it, where each is sure to be there."""
+    if isinstance(node, tree.Variable):
+        return context.scope.get(node.name)
+    if not isinstance(node, tree.GetAttr):
+        return None
+    if base := _value_named(context, node.base):
+        return None if node.name in base.optional else base.attributes.get(node.name)
+    return context.names.get(node.text) if context.names else None
 
 
 def relies_on_condition(node: tree.Conditional, branch: tree.Node) -> bool:
@@ -69,16 +114,22 @@ def _is_typeless_failure(outcome: Outcome) -> bool:
     return outcome.fails and outcome.value.kind == "dynamic"
 
 
-def _unified(
-    context: Context, node: tree.Conditional, outcomes: list[Outcome], working: list[int], may_be_skipped: bool
-) -> list[Value]:
+def _unified(context: Context, node: tree.Conditional, outcomes: list[Outcome], working: list[int]) -> list[Value]:
     first, second = (outcome.value for outcome in outcomes)
+
+    def refuse(message: str, is_guarded: bool = False) -> None:
+        # The type of a branch that fails is a guess, and no ground for a second finding.
+        if not any(outcome.fails for outcome in outcomes):
+            is_guarded |= any(outcomes[1 - side].may_fail for side in working)
+            is_guarded |= may_be_untyped(first) or may_be_untyped(second)
+            context.fail("conditional", node, message, first, second, guarded=is_guarded)
+        context.may_fail = True
+
     common = unify([first.type, second.type], context.before_0_15)
     if common is None:
-        message = f"the two results need one type, but {difference(first.type, second.type)}"
-        context.fail("conditional", node, message, first, second, guarded=may_be_skipped)
+        refuse(f"the two results need one type, but {difference(first.type, second.type)}")
         return []
-    context.may_fail |= not common.is_concrete
+    context.may_fail |= common.has_any or not common.is_concrete
     cause = Cause("conditional", node, (Operand(node.then, first.type), Operand(node.otherwise, second.type)))
     results = []
     for side in working:
@@ -89,6 +140,5 @@ def _unified(
             wanted = describe(values.unknown(common))
             message = f"when the condition is {'false' if side else 'true'}, the result must become {wanted}, but "
             others_may_work = len(working) == 2 and (side == 0 or bool(results))
-            guarded = others_may_work or fault.unless_empty
-            context.fail("conditional", node, message + fault.message, first, second, guarded=guarded)
+            refuse(message + fault.message, others_may_work or fault.unless_empty)
     return results

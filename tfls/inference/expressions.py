@@ -7,6 +7,7 @@ from tfls.inference.context import Context, Handler
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.values import model as values
+from tfls.values.constants import normalized
 from tfls.values.join import bounded, join
 from tfls.values.model import Value
 
@@ -14,7 +15,7 @@ from tfls.values.model import Value
 def _literal(context: Context, node: tree.Literal) -> Value:
     constant = node.value
     if isinstance(constant, str):
-        return values.string(constant, node)
+        return values.string(normalized(constant), node)
     if isinstance(constant, bool):
         return Value("bool", types.BOOL, constant, node)
     return values.NULL if constant is None else values.number(constant, node)
@@ -30,7 +31,7 @@ def _object(context: Context, node: tree.ObjectOf) -> Value:
     rest = None
     for entry in node.entries:
         name = tree.string_of(entry.key)
-        if name is None:
+        if name is None or not name.isascii():
             name = operators.operand(context, entry.key, types.STRING, "this key").string
         value = context.infer(entry.value)
         context.show(entry, value)

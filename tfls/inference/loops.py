@@ -157,7 +157,8 @@ def _as_object(context: Context, key: tree.Node, produced: list[_Produced]) -> V
             unnamed.append(entry.value)
             continue
         if entry.is_sure and name in sure:
-            return context.fail("type", key, f"two elements give the key `{excerpt(name)}`; add `...` to group them")
+            context.fail("type", key, f"two elements give the key `{excerpt(name)}`; add `...` to group them")
+            return values.object_of({}, rest=DYNAMIC)
         attributes[name] = join(attributes[name], entry.value) if name in attributes else entry.value
         if entry.is_sure:
             sure.add(name)

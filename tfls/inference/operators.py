@@ -1,5 +1,6 @@
 """Arithmetic, comparison and logic."""
 
+import functools
 import math
 import operator
 from collections.abc import Callable
@@ -33,8 +34,9 @@ def unary(context: Context, node: tree.Unary) -> Value:
     if node.operator == "!":
         truth = operand(context, node.operand, types.BOOL, "the operand of `!`").truth
         return values.boolean(None if truth is None else not truth)
+    # Terraform has a negative zero, which reads "-0" in a string, and Python's fractions have none.
     amount = operand(context, node.operand, types.NUMBER, "the operand of `-`").number
-    return values.number(None if amount is None else -amount)
+    return values.number(-amount if amount else None)
 
 
 def binary(context: Context, node: tree.Binary) -> Value:
@@ -54,7 +56,9 @@ def binary(context: Context, node: tree.Binary) -> Value:
     context.may_fail |= node.operator == "/" and not right and not left
     if left is None or right is None or (node.operator in "/%" and (right == 0 or context.is_legacy)):
         return values.NUMBER
-    return carried(_ARITHMETIC[node.operator](left, right), left, right)
+    result = _ARITHMETIC[node.operator](left, right)
+    is_negative_zero = not result and node.operator in "*/" and min(left, right) < 0
+    return values.NUMBER if is_negative_zero else carried(result, left, right)
 
 
 def carried(result: Number, *inputs: Number) -> Value:
@@ -102,22 +106,31 @@ def _holds(type_: Type, primitive: Type) -> bool:
 
 def _logic(context: Context, node: tree.Binary) -> Value:
     deciding = node.operator == "||"
-    left, right = context.attempt(node.left), context.attempt(node.right, guard=node.left)
-    short_circuits = context.version >= _SHORT_CIRCUITS_FROM
-    truths = [_truth(side) for side in (left, right)]
-    decider = next((side for side, truth in zip((left, right), truths, strict=True) if truth is deciding), None)
-    for side, side_node in ((left, node.left), (right, node.right)):
-        if not short_circuits or side is decider:
-            context.keep(side)
-        elif not decider:
-            other = right if side is left else left
-            context.keep(side, is_sure=other.fails or (not deciding) in truths)
-        value = side.value.with_null(values.NEVER) if decider and short_circuits and side.value.null else side.value
-        if side.value.kind != "null" or value is side.value:
-            operand(context, side_node, types.BOOL, f"an operand of `{node.operator}`", value)
-    return values.boolean(deciding if decider else None if None in truths else not deciding)
+    role = f"an operand of `{node.operator}`"
+    nodes = node.left, node.right
+    sides = context.attempt(node.left), context.attempt(node.right, guard=node.left)
+    if context.version < _SHORT_CIRCUITS_FROM:
+        truths = [
+            operand(context, at, types.BOOL, role, context.keep(side)).truth
+            for at, side in zip(nodes, sides, strict=True)
+        ]
+        return values.boolean(deciding if deciding in truths else None if None in truths else not deciding)
+    # Either side may decide, and then the other may fail or be null. It must still have a type that converts.
+    truths = [_truth(side) for side in sides]
+    decider = truths.index(deciding) if deciding in truths else None
+    for position, side in enumerate(sides):
+        is_needed = position == decider or sides[1 - position].fails or truths[1 - position] is (not deciding)
+        if decider in (None, position):
+            context.keep(side, is_sure=is_needed)
+        if side.value.kind == "null" and (decider is not None or not deciding):
+            continue
+        value = side.value if decider is None and side.value.null != ALWAYS else side.value.with_null(values.NEVER)
+        value = side.value if deciding and decider is None else value
+        checked = context.aside(functools.partial(operand, context, nodes[position], types.BOOL, role, value))
+        context.keep(checked, is_sure=is_needed or not (side.may_fail or side.value.null))
+    return values.boolean(deciding if decider is not None else None if None in truths else not deciding)
 
 
 def _truth(outcome: Outcome) -> bool | None:
     known = {"true": True, "false": False}.get(outcome.value.string or "", outcome.value.truth)
-    return None if outcome.fails else known
+    return None if outcome.fails else False if outcome.value.null == ALWAYS else known

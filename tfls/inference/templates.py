@@ -10,6 +10,7 @@ from tfls.inference.operators import operand
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.values import model as values
+from tfls.values.constants import normalized
 from tfls.values.faults import FaultError
 from tfls.values.marks import JsonText
 from tfls.values.model import FilePath, Value
@@ -25,12 +26,18 @@ def template(context: Context, node: tree.Template) -> Value:
             return legacy.interpolated(value) if context.is_legacy else value
     interpolated: dict[tree.Node, Value] = {}
     pieces = _render(context, node.parts, interpolated)
-    result = values.STRING if node.strips_space else concatenated(pieces)
+    result = values.STRING if _has_unread_space(node) else concatenated(pieces)
     if STARTS_LIKE_JSON.match(tree.string_of(node.parts[0]) or ""):
         context.facts.append(Interpolated(node, interpolated))
         if (tree.string_of(node.parts[-1]) or "").rstrip().endswith(("}", "]")):
             return result.marked(JsonText(node))
     return result
+
+
+def _has_unread_space(node: tree.Template) -> bool:
+    """The tree keeps the space that `~` strips, and the indentation inside a directive that `<<-` removes."""
+    has_directive = any(isinstance(part, tree.TemplateIf | tree.TemplateFor) for part in node.parts)
+    return node.strips_space or (has_directive and node.text.startswith("<<-"))
 
 
 def concatenated(pieces: Sequence[Value]) -> Value:
@@ -40,7 +47,7 @@ def concatenated(pieces: Sequence[Value]) -> Value:
     tail = "".join(map(str, texts))
     if isinstance(first, FilePath):
         return values.string(FilePath(first.text + tail))
-    return values.string(first + tail) if isinstance(first, str) else values.STRING
+    return values.string(normalized(first + tail)) if isinstance(first, str) else values.STRING
 
 
 def _render(context: Context, parts: Sequence[tree.Node], interpolated: dict[tree.Node, Value]) -> list[Value]:

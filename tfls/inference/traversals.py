@@ -193,6 +193,8 @@ def _splat_member(context: Context, node: tree.Splat, base: Value) -> Value:
         items = [each(item) for item in base.items]
         element = join_all(values.unknown(item.type) for item in items) or DYNAMIC
         return values.collection_of(types.list_of(element.type), items).marked(*order)
-    # Terraform checks the steps against the element type even where a list is empty.
-    item = each(base.rest or values.unknown(base.type.element), base.type.element.kind == "null" or not base.rest)
+    # Since 0.15, Terraform checks the steps against the element type even where a list is empty.
+    if base.type.element is types.NULL and not base.rest:
+        return base if base.kind == "list" else values.collection_of(types.list_of(types.NULL))
+    item = each(base.rest or values.unknown(base.type.element), not base.rest and not context.before_0_15)
     return values.collection_of(types.list_of(item.type), rest=base.rest and item).marked(*order)

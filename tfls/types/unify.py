@@ -203,7 +203,9 @@ class _Vague(_Rules):
         possible += [type_.element for type_ in types if type_.kind == "mapping"]
         element = unify_some(sure, possible, self.before_0_15)
         if "map" in kinds:
-            return map_of(element) if element else DYNAMIC
+            # Where the attributes have no type in common with the elements, Terraform tries each type as it is.
+            is_settled = element and all(part.is_concrete for part in sure + possible)
+            return _either([element and map_of(element), *(() if is_settled or kinds == {"map"} else types)]) or DYNAMIC
         return _either([element and map_of(element), self._same_keys(types, kinds)])
 
     def _same_keys(self, types: Sequence[Type], kinds: set[Kind]) -> Type | None:

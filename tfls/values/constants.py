@@ -1,5 +1,6 @@
 """Values that are known, as Python data and back; and whether two values are, or can be, equal."""
 
+import unicodedata
 from collections.abc import Hashable
 from fractions import Fraction
 from typing import Any
@@ -8,7 +9,7 @@ from tfls.syntax.numbers import format_number
 from tfls.types import model as types
 from tfls.types.model import Type
 from tfls.values import model as values
-from tfls.values.model import ALWAYS, NEVER, Value
+from tfls.values.model import ALWAYS, LIKELY, NEVER, Value
 
 
 class NotConstantError(Exception):
@@ -34,14 +35,19 @@ def from_python(data: Any) -> Value:
         case bool():
             return values.boolean(data)
         case str():
-            return values.string(data)
+            return values.string(normalized(data))
         case int() | Fraction():
             return values.number(data)
         case list() | tuple():
             return values.tuple_of(map(from_python, data))
         case dict():
-            return values.object_of({name: from_python(part) for name, part in data.items()})
+            return values.object_of({normalized(name): from_python(part) for name, part in data.items()})
     return values.NULL
+
+
+def normalized(text: str) -> str:
+    """Terraform composes accents with their letters in every string that it makes."""
+    return text if text.isascii() else unicodedata.normalize("NFC", text)
 
 
 def identity(value: Value) -> Hashable | None:
@@ -62,6 +68,17 @@ def as_text(value: Value) -> str | None:
 def is_blank(value: Value) -> bool:
     """Whether a value says "nothing", much as null would."""
     return value.length == 0 or value.string == "" or value.truth is False
+
+
+def may_be_untyped(value: Value) -> bool:
+    """Whether null or emptiness may leave part of a value with no type, so that it unifies with anything.
+
+    An empty `[for …]` has no element type, and neither has a list made from one. A declared type always holds.
+    """
+    if value.kind in ("list", "set", "map") and value.declared:
+        return False
+    is_open = value.rest is not None or bool(value.optional) or value.null == LIKELY or value.kind == "union"
+    return is_open or any(map(may_be_untyped, value.parts))
 
 
 def equals(first: Value, second: Value) -> bool | None:

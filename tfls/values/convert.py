@@ -1,7 +1,7 @@
 """Converts a value to a type as Terraform does, and records what the conversion changed."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TypeVar
 
 from tfls.syntax.numbers import format_number, parse_number
@@ -11,11 +11,11 @@ from tfls.types.model import Type
 from tfls.types.printing import brief_type, quote
 from tfls.types.unify import unify_some
 from tfls.values import model as values
-from tfls.values.constants import as_text
+from tfls.values.constants import as_text, may_be_untyped
 from tfls.values.faults import FaultError, describe, excerpt
 from tfls.values.join import element_of, join, join_all, keyed
 from tfls.values.marks import Cause, Change, Dropped, LegacyBool, Path, Reordered, Respelled, Retyped, format_path
-from tfls.values.model import ALWAYS, Value
+from tfls.values.model import ALWAYS, LIKELY, Value
 
 _Key = TypeVar("_Key", bound=str | int | None)
 _BOOLS = {"true": True, "1": True, "false": False, "0": False}
@@ -39,13 +39,15 @@ class Converter:
     def convert(self, value: Value, target: Type, implicit: bool = False, path: Path = ()) -> Value:
         """Raises `FaultError` where Terraform always fails."""
         if target.kind in ("any", "null"):
+            # Where unification left a type open, the values keep their own, and may then not fit one collection.
+            self.may_fail |= implicit and value.kind != "null"
             return value
         if value.type is target and (implicit or (target.is_concrete and not value.is_marked)):
             return value
-        if value.kind == "null":
+        if value.kind == "null" and target.kind != "dynamic":
             return values.null_of(_blank_type(target, implicit))
         if value.kind == "dynamic" or target.kind == "dynamic":
-            self.may_fail = True
+            self.may_fail |= value.kind != "null"
             return values.unknown(target if implicit else without_optionals(target, types.DYNAMIC))
         if value.kind == "union":
             return self._any_of(value.items, lambda member: self.convert(member, target, implicit, path))
@@ -85,8 +87,10 @@ class Converter:
             try:
                 outcomes.append(self.convert(value, member, True, path))
                 harmless |= len(self.changes) == before and outcomes[-1].length != 0
-            except FaultError:
+            except FaultError as fault:
                 self.may_fail = True
+                if fault.unless_empty and member.kind in ("list", "set", "map"):
+                    outcomes.append(_empty(member))
         if harmless and len(self.changes) > recorded:
             del self.changes[recorded:]
             return Converter(None, self.before_0_15).convert(value, target, True, path)
@@ -171,9 +175,12 @@ class Converter:
         distinct = {part.type for part in converted.values()}
         if len(distinct) > 1 or not distinct.pop().is_concrete:
             converted = self._unify_elements(value, converted, wanted, implicit, path)
-        found = list(dict.fromkeys(part.type for part in converted.values() if part.kind != "null"))
-        if len(found) > 1 and all(type_.is_concrete for type_ in found) and value.length is not None:
-            raise _disagreement(converted, path)
+        if value.length is not None and _differ(converted.values()):
+            # An untyped part may have gained a type in one element and not in another, which a second round evens out.
+            converted = self._unify_elements(value, converted, wanted, implicit, path)
+            if _differ(converted.values()):
+                raise _disagreement(converted, path)
+        found = dict.fromkeys(part.type for part in converted.values())
         element = (join_all(map(values.unknown, found)) or values.NULL).type
         return {
             key: values.null_of(element) if part.kind == "null" else part for key, part in converted.items()
@@ -192,7 +199,7 @@ class Converter:
         )
         if common is None or (common is types.ANY and wanted.kind in ("any", "null") and value.kind == "tuple"):
             raise _disagreement(parts, path)
-        self.may_fail |= not all(part.type.is_concrete for part in parts.values())
+        self.may_fail |= common.has_any or not all(part.type.is_concrete for part in parts.values())
         return self._each(value, parts, common, True, path)
 
     def _each(
@@ -203,7 +210,8 @@ class Converter:
             try:
                 converted[key] = self.convert(part, wanted, implicit, (*path, key))
             except FaultError as fault:
-                fault.unless_empty |= (key is None and value.kind in ("sequence", "mapping")) or key in value.optional
+                is_untyped_if_empty = value.kind in ("sequence", "mapping") or not value.declared
+                fault.unless_empty |= (key is None and is_untyped_if_empty) or key in value.optional
                 fault.place = fault.place or value.written.get(str(key))
                 raise
         return converted
@@ -259,6 +267,16 @@ def make_set(type_: Type, items: Sequence[Value]) -> Value:
     return values.collection_of(type_, rest=element_of(values.tuple_of(items)))
 
 
+def _empty(collection: Type) -> Value:
+    type_ = values.unknown(collection).type
+    return values.map_of(type_, {}) if type_.kind == "map" else values.collection_of(type_)
+
+
+def _differ(elements: Iterable[Value]) -> bool:
+    found = {element.type for element in elements if element.kind != "null"}
+    return len(found) > 1 and all(type_.is_concrete for type_ in found)
+
+
 def _leaves_room(wanted: Type) -> bool:
     """Whether values converted to `wanted` may still differ in type."""
     return wanted.has_any or wanted is types.NULL or any(map(_leaves_room, wanted.parts))
@@ -286,14 +304,24 @@ def _blank_type(target: Type, implicit: bool) -> Type:
 
 
 def _mismatch(value: Value, target: Type, path: Path) -> FaultError:
-    return FaultError(f"{describe(value)} does not convert to `{brief_type(target)}`", path, place=value.origin)
+    fault = FaultError(f"{describe(value)} does not convert to `{brief_type(target)}`", path, place=value.origin)
+    fault.unless_empty = value.null == LIKELY and not value.declared
+    return fault
 
 
 def _disagreement(parts: Mapping[_Key, Value], path: Path) -> FaultError:
     first, *others = parts.values()
     second = next((part for part in others if unify_some([first.type, part.type], []) in (None, types.ANY)), None)
     second = second or next((part for part in others if part.type is not first.type), first)
-    return FaultError(f"all elements need one type, but {difference(first.type, second.type)}", path)
+    return no_common_type(
+        f"all elements need one type, but {difference(first.type, second.type)}", parts.values(), path
+    )
+
+
+def no_common_type(message: str, operands: Iterable[Value], path: Path = ()) -> FaultError:
+    fault = FaultError(message, path)
+    fault.unless_empty = any(map(may_be_untyped, operands))
+    return fault
 
 
 def difference(first: Type, second: Type, path: Path = ()) -> str:

@@ -1,11 +1,13 @@
 """Functions whose work is a conversion."""
 
+from collections.abc import Sequence
+
 from tfls.inference import legacy
 from tfls.inference.functions.signatures import Invocation
 from tfls.types import model as types
 from tfls.types.unify import unify
 from tfls.values import model as values
-from tfls.values.convert import difference
+from tfls.values.convert import difference, no_common_type
 from tfls.values.faults import FaultError
 from tfls.values.join import join_all
 from tfls.values.marks import Bypassed
@@ -31,14 +33,19 @@ def coalesce(call: Invocation) -> Value:
     common = unify(given, call.context.before_0_15)
     if common is None:
         odd = next((type_ for type_ in given if unify([given[0], type_]) is None), given[-1])
-        raise FaultError(f"all arguments need one type, but {difference(given[0], odd)}")
+        raise no_common_type(f"all arguments need one type, but {difference(given[0], odd)}", call.arguments)
     candidates = []
     for position, argument in enumerate(call.arguments):
         if argument.null == ALWAYS or argument.string == "":
             continue
-        candidates.append(call.unified(position, common).without(Bypassed))
+        # Terraform passes over an argument that refuses the common type.
+        try:
+            candidates.append(call.unified(position, common).without(Bypassed))
+        except FaultError as fault:
+            candidates += [values.present(common)] if fault.unless_empty else []
+            continue
         may_be_empty = any(member.kind == "string" and not member.string for member in argument.members)
-        if argument.null == NEVER and not may_be_empty:
+        if argument.null == NEVER and not may_be_empty and (argument.type is common or not call.context.may_fail):
             break
     else:
         call.may_fail()
@@ -48,7 +55,7 @@ def coalesce(call: Invocation) -> Value:
 
 
 def list_(call: Invocation) -> Value:
-    return _collect(call, values.tuple_of(call.arguments), types.list_of(types.ANY))
+    return _collect(call, values.tuple_of(_with_typed_nulls(call.arguments)), types.list_of(types.ANY))
 
 
 def map_(call: Invocation) -> Value:
@@ -59,6 +66,12 @@ def map_(call: Invocation) -> Value:
     rest = join_all(value for name, value in pairs if name is None)
     named = {name: value if rest is None else value.with_null(POSSIBLE) for name, value in pairs if name is not None}
     return _collect(call, values.object_of(named, rest=rest), types.map_of(types.ANY))
+
+
+def _with_typed_nulls(elements: Sequence[Value]) -> list[Value]:
+    """Unlike `tolist`, `list` takes null beside a collection."""
+    typed = next((element.type for element in elements if element.kind != "null"), types.NULL)
+    return [values.null_of(typed) if element.kind == "null" else element for element in elements]
 
 
 def _collect(call: Invocation, elements: Value, target: types.Type) -> Value:

@@ -87,12 +87,16 @@ def yamldecode(call: Invocation) -> Value:
 
 
 def csvdecode(call: Invocation) -> Value:
-    text = call.arguments[0].string
+    text = (call.arguments[0].string or "").replace("\r\n", "\n")
+    # Go is stricter than Python about quotes, and does not end a row at a lone carriage return.
+    call.context.may_fail |= '"' in text
     try:
-        header, *rows = filter(None, csv.reader(io.StringIO(text or "", newline="")))
+        header, *rows = filter(None, csv.reader(io.StringIO("" if "\r" in text else text, newline="")))
     except (csv.Error, ValueError):
         call.may_fail()
         return values.present(types.list_of(types.DYNAMIC))
+    if len(set(header)) < len(header):
+        raise FaultError("the header names a column twice")
     if any(len(row) != len(header) for row in rows):
         raise FaultError(f"a row does not have the {len(header)} fields of the header")
     type_ = types.list_of(types.object_of(dict.fromkeys(header, types.STRING)))

@@ -11,7 +11,7 @@ from tfls.types import model as types
 from tfls.values import model as values
 from tfls.values.faults import FaultError
 from tfls.values.join import element_of, join, join_all, keyed
-from tfls.values.model import ALWAYS, DYNAMIC, LIKELY, NEVER, Value
+from tfls.values.model import ALWAYS, DYNAMIC, LIKELY, NEVER, POSSIBLE, Value
 
 
 def keys(call: Invocation) -> Value:
@@ -60,6 +60,15 @@ def lookup(call: Invocation) -> Value:
 
 
 def merge(call: Invocation) -> Value:
+    merged = _merged(call)
+    if call.context.before_0_15 and all(argument.null != NEVER for argument in call.arguments):
+        # With nothing to merge, older versions give null, of the arguments' type.
+        nulls = [values.null_of(argument.type) for argument in call.arguments if argument.null == ALWAYS]
+        return (join_all([merged, *nulls]) or merged).with_null(POSSIBLE)
+    return merged
+
+
+def _merged(call: Invocation) -> Value:
     given = [call.expect(at, "map", "object") for at, value in enumerate(call.arguments) if value.kind != "null"]
     attributes: dict[str, Value] = {}
     optional: set[str] = set()
@@ -81,6 +90,8 @@ def merge(call: Invocation) -> Value:
             attributes[name] = part
         written |= layer.written
         rest = join_all(filter(None, (rest, layer.rest)))
+    # Terraform expects the type of a lone null object back, and fails when it has made an empty one.
+    call.context.may_fail |= all(argument.null != NEVER for argument in given)
     as_object = keyed(attributes, optional, rest, written)
     # The result is a map only if every argument has the very same map type.
     map_type = _shared_map_type(given) if len(given) == len(call.arguments) else None

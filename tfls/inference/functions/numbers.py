@@ -27,11 +27,15 @@ def parseint(call: Invocation) -> Value:
     return values.number(int(text, base))
 
 
-def range_(*bounds: Number) -> list[Number]:
+def range_(*bounds: Number) -> list[Number] | None:
     start, limit = (0, bounds[0]) if len(bounds) == 1 else bounds[:2]
     step = bounds[2] if len(bounds) == 3 else -1 if limit < start else 1
+    if start == limit:
+        return []
     if step == 0 or (limit - start) * step < 0:
         raise ValueError("the step does not lead from the start to the limit")
+    if carried(start, limit, step).number is None:
+        return None
     count = -((start - limit) // step)
     if count > limits.KNOWN_ELEMENTS:
         raise ValueError("Terraform allows a range of at most 1024 numbers")

@@ -10,6 +10,7 @@ from tfls.inference.functions.signatures import Invocation
 from tfls.types import model as types
 from tfls.types.model import Type
 from tfls.values import model as values
+from tfls.values.constants import normalized
 from tfls.values.faults import FaultError, excerpt
 from tfls.values.model import Value
 
@@ -62,7 +63,7 @@ def replace(call: Invocation) -> Value:
     if text is None or wanted is None or replacement is None:
         return values.STRING
     is_short = len(text) + text.count(wanted) * len(replacement) <= limits.CONSTANT_LENGTH
-    return values.string(text.replace(wanted, replacement) if is_short else None)
+    return values.string(normalized(text.replace(wanted, replacement)) if is_short else None)
 
 
 def _prepare(call: Invocation, text: str | None, position: int, given: Value) -> tuple[Any, str | None]:

@@ -10,7 +10,7 @@ from tfls.types.model import Type
 from tfls.types.unify import unify
 from tfls.values import model as values
 from tfls.values.constants import equals, identity
-from tfls.values.convert import difference
+from tfls.values.convert import difference, no_common_type
 from tfls.values.faults import FaultError
 from tfls.values.join import element_of, join, join_all
 from tfls.values.marks import Bypassed, Reordered
@@ -38,7 +38,8 @@ def concat(call: Invocation) -> Value:
     converted = [call.context.convert(given, common, call.cause, True, at) for at, given in enumerate(lists)]
     list_type = join_all(values.unknown(given.type) for given in converted if given.type.element is not types.NULL)
     as_list = _chained((list_type or converted[0]).type, converted) if common.kind == "list" else DYNAMIC
-    is_sure = all(argument.kind == "list" for argument in arguments) and (common.is_concrete or len(lists) == 1)
+    must_unify = len(lists) == 1 or all(given.type.is_concrete for given in lists)
+    is_sure = must_unify and all(argument.kind == "list" for argument in arguments)
     return as_list if is_sure else join(as_list, as_tuple)
 
 
@@ -143,7 +144,9 @@ def sort(call: Invocation) -> Value:
 def chunklist(call: Invocation) -> Value:
     given, size = call.arguments[0], call.arguments[1].number
     if size is not None and (size < 0 or not isinstance(size, int)):
-        raise FaultError("the size must be a whole number, and not negative")
+        fault = FaultError("the size must be a whole number, and not negative")
+        fault.unless_empty = call.context.before_0_15 and not given.length
+        raise fault
     call.context.may_fail |= size is None
     type_ = types.list_of(given.type)
     if size is None or given.length is None:
@@ -197,7 +200,8 @@ def _search(call: Invocation, given: Value, wanted: Value) -> list[bool | None]:
 def matchkeys(call: Invocation) -> Value:
     given, keys, wanted = call.arguments
     if unify([keys.type, wanted.type], call.context.before_0_15) is None:
-        raise FaultError(f"the keys and the search set need one type, but {difference(keys.type, wanted.type)}")
+        message = f"the keys and the search set need one type, but {difference(keys.type, wanted.type)}"
+        raise no_common_type(message, call.given[1:])
     if None not in (given.length, keys.length) and given.length != keys.length:
         raise FaultError("the values and the keys differ in length")
     call.may_fail()

@@ -6,11 +6,11 @@ import math
 from tfls import limits
 from tfls.inference.functions.signatures import Invocation
 from tfls.types import model as types
-from tfls.types.unify import unify
+from tfls.types.model import Type
+from tfls.types.unify import unify, unify_some
 from tfls.values import model as values
 from tfls.values.constants import identity
-from tfls.values.convert import difference, make_set
-from tfls.values.faults import FaultError
+from tfls.values.convert import difference, make_set, no_common_type
 from tfls.values.join import element_of, join_all
 from tfls.values.marks import Reordered
 from tfls.values.model import DYNAMIC, Value
@@ -18,11 +18,16 @@ from tfls.values.model import DYNAMIC, Value
 
 def combine(call: Invocation) -> Value:
     """`setunion`, `setintersection` and `setsubtract`."""
-    elements = [given.type.element for given in call.arguments if given.length or given.type.element is not types.NULL]
-    common = unify(elements, call.context.before_0_15) if elements else types.NULL
+    # An empty tuple has no element type, and so no say in the common one.
+    sure, possible = list[Type](), list[Type]()
+    for given, written in zip(call.arguments, call.given, strict=True):
+        if given.length or given.type.element is not types.NULL:
+            (possible if written.kind == "sequence" else sure).append(given.type.element)
+    elements = sure + possible
+    common = unify_some(sure, possible, call.context.before_0_15) if elements else types.NULL
     if common is None:
         odd = next((type_ for type_ in elements if unify([elements[0], type_]) is None), elements[-1])
-        raise FaultError(f"the sets need one element type, but {difference(elements[0], odd)}")
+        raise no_common_type(f"the sets need one element type, but {difference(elements[0], odd)}", call.given)
     converted = [call.unified(position, types.set_of(common)) for position in range(len(call.arguments))]
     element = join_all(values.unknown(given.type.element) for given in converted) or DYNAMIC
     type_ = types.set_of(element.type)

@@ -49,7 +49,7 @@ _ROWS = [
     Function("coalescelist(vals...: any?) -> any!", sequences.coalescelist),
     Function("compact(list: list(string)) -> list(string)", sequences.compact, converts_silently=True),
     Function("concat(seqs...: any) -> any", sequences.concat, takes_unions=True),
-    Function("contains(list: any, value: any?) -> bool", sequences.contains, takes_unions=True),
+    Function("contains(list: any, value: any) -> bool", sequences.contains, takes_unions=True),
     Function("distinct(list: list(any)) -> list(any)", sequences.distinct),
     Function("element(list: any, index: number) -> any!", sequences.element),
     Function("flatten(list: any) -> any", sequences.flatten),

@@ -14,7 +14,7 @@ from tfls.values.join import element_of
 from tfls.values.marks import JsonText, Reordered
 from tfls.values.model import Value
 
-_VERB = re.compile(r"%(?P<flags>[0#+ -]*[0-9]*(?:\.[0-9]*)?)(?:\[(?P<index>[0-9]{1,4})\])?(?P<letter>[a-zA-Z%])")
+_VERB = re.compile(r"%(?P<flags>[0#+ -]*[0-9]*(?:\.[0-9]*)?)(?:\[(?P<index>[0-9]{1,18})\])?(?P<letter>[a-zA-Z%])")
 _VERB_TYPES = {
     **dict.fromkeys("sq", types.STRING),
     **dict.fromkeys("bdoxXeEfgG", types.NUMBER),
@@ -99,6 +99,8 @@ def _formatted(call: Invocation, arguments: Sequence[Value]) -> Value:
     if layout is None:
         call.may_fail()
         return values.STRING
+    if "%" in _VERB.sub("", layout):
+        raise FaultError("a `%` in the format starts no verb; write `%%` for a percent sign")
     pieces, end, position, used = [], 0, 0, 0
     for verb in _VERB.finditer(layout):
         pieces.append(values.string(layout[end : verb.start()]))
@@ -122,7 +124,7 @@ def _formatted(call: Invocation, arguments: Sequence[Value]) -> Value:
             if not isinstance(converted.number, int | None):
                 raise FaultError(f"`{verb[0]}` needs a whole number")
             context.may_fail |= converted.number is None
-        is_plain = not verb["flags"] and (letter in "sdt" or (letter == "v" and converted.kind == "string"))
+        is_plain = not verb["flags"] and (letter in "sdt" or (letter == "v" and converted.kind in ("string", "bool")))
         pieces.append(context.convert(converted, types.STRING) if is_plain else values.STRING)
     if used < len(arguments):
         raise FaultError(f"it is given {len(arguments)} values, but the format uses {used}", of_blank=not layout)

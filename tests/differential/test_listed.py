@@ -1,0 +1,72 @@
+"""Corners that chance seldom reaches, each listed in full and put to the real program."""
+
+import itertools
+
+import pytest
+
+from tests.differential.comparison import Comparison
+from tests.differential.generator import Expression
+from tests.differential.oracle import Program
+from tfls.types.printing import quote
+
+SHAPES = [
+    *("1", "true", '"1"', "null", "[]", "[1]", '["1", true]', "[null]", "[[1], []]", "[{ a = 1 }]"),
+    *("{}", "{ a = 1 }", '{ a = "1" }', "{ a = true, b = 1 }", "{ a = null }", "{ a = [] }", "{ a = { b = 1 } }"),
+    *("tolist([])", "tolist([1])", 'tolist(["1"])', "tolist([{ b = 1 }])", 'tolist([{ a = 1, b = "1" }])'),
+    *("toset([1])", 'toset(["1"])', "tomap({})", "tomap({ a = 1 })", 'tomap({ a = "1", b = "1" })'),
+]
+YAML_SCALARS = """
+    y Y yes Yes YES yEs n N no NO on On off OFF true True TRUE tRUE false ~ null Null NULL nULL 0 -0 +1 007 010 089
+    0x1F 0X1F -0x1F 0o17 0b11 1_000 1. .5 -.5 1.50 1e3 1E+3 1.5e-2 1e 1:30 .inf -.Inf .nan inf nan 2001-01-02 2001-1-2
+    2001-13-45 2001-01-02T03:04:05Z 1.2.3 '1' "true" = << a#b
+""".split()  # noqa: SIM905
+YAML_DOCUMENTS = [
+    *("", "---", "a:", "1: a", "true: a", "~: a", "1.0: a", "a: 1\na: 2", "a: |\n  x\n", "a: >-\n  x\n  y\n"),
+    *("!!str 1", "!!int '1'", "!!float 1", "!!binary YQ==", "! 1", "!x 1", "!!set {a}", "a: 1\n---\nb: 2"),
+    *("x: &x {a: 1}\nz: {<<: *x, a: 2}", "x: &x {a: 1}\nz: {a: 2, <<: *x}", "'<<': {a: 1}", "z: {<<: [{a: 1}]}"),
+]
+CSV_TEXTS = [
+    *("", "a", "a,b\n1,2", "a,b\r\n1,2\r\n", "a\n\n1\n\n", 'a\n"x""y"', 'a\n"x\r\ny"', "a, b\n1, 2", "a,a\n1,2"),
+    *("a,b\n1", "a\n1,2", 'a\nx"y', 'a\n"x', "a\r1", "a,b\n1,x\ry", "\ufeffa\n1", ",\n,", 'a\n""', "a\n ", "#a\n1"),
+]
+HEREDOC_BODIES = [
+    *("", "a\n", "  a\n    b\n", "  a\n\n  b\n", "  a\n \n   \n  b\n", "\ta\n  b\n", "  ${1}\n    b\n", "${1}\n  b\n"),
+    *('  a${" b"}\n  c\n', '  ${"a\\n b"}\n', "  a\\n\\\n", "  $${a} %%{b} $a $$\n", "  a ${~1~} \n  b\n"),
+    *("  %{ if true }\n  a\n  %{ endif }\n", "  %{ for v in [1, 2] ~}\n    ${v}\n  %{ endfor ~}\n", "  EOT2\n"),
+]
+
+
+def disagreements(name, texts):
+    comparison = Comparison(Program(name))
+    comparison.compare_expressions([Expression(text) for text in texts])
+    assert comparison.counts["succeed"] > 0
+    return [str(found) for found in comparison.disagreements]
+
+
+@pytest.mark.parametrize(
+    ("name", "gaps"),
+    [
+        ("terraform-1.15.5", []),
+        # Terraform 0.13 makes an object of a map that lacks its attributes. tfls expects the failure of later versions.
+        ("terraform-0.13.7", ["try(true ? tomap({}) : { a = true, b = 1 }, 0)"]),
+    ],
+)
+def test_every_two_shapes_unify_alike(name, gaps):
+    # Inside `try`, a failure that tfls overlooks is a wrong type too.
+    forms = ["true ? {} : {}", "tolist([{}, {}])"]
+    texts = [f"try({form.format(*pair)}, 0)" for form in forms for pair in itertools.product(SHAPES, repeat=2)]
+    assert [found.partition("\n")[0] for found in disagreements(name, texts)] == gaps
+
+
+def test_yaml_is_decoded_alike():
+    texts = [f"yamldecode({quote(text)})" for text in YAML_SCALARS + YAML_DOCUMENTS]
+    assert disagreements("terraform-1.15.5", texts) == []
+
+
+def test_csv_is_decoded_alike():
+    assert disagreements("terraform-1.15.5", [f"csvdecode({quote(text)})" for text in CSV_TEXTS]) == []
+
+
+def test_heredocs_read_alike():
+    texts = [f"{opener}EOT\n{body}EOT" for opener in ("<<", "<<-") for body in HEREDOC_BODIES]
+    assert disagreements("terraform-1.15.5", texts) == []
