@@ -1,7 +1,7 @@
 """Terraform versions, and what a `required_version` constraint allows."""
 
+import functools
 import re
-from collections.abc import Iterable
 from typing import NamedTuple
 
 
@@ -41,7 +41,8 @@ def parse_version(text: str) -> Version | None:
     return Version(int(match[1]), int(match[2]), int(match[3] or 0)) if match and match[2] else None
 
 
-def allowed_range(constraints: Iterable[str]) -> tuple[Version, Version] | None:
+@functools.lru_cache(maxsize=256)
+def allowed_range(*constraints: str) -> tuple[Version, Version] | None:
     """The oldest and the newest version that meet every constraint, or None where they say nothing."""
     clauses = [match for text in constraints for part in text.split(",") if (match := _CLAUSE.fullmatch(part))]
     named = [_version_in(clause) for clause in clauses]

@@ -1,13 +1,16 @@
 """The text of files: an editor's buffer where there is one, and else what is on disk."""
 
+import functools
 import os
 import stat
+from collections.abc import Callable, Hashable, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar, cast
 
 from tfls import limits
 from tfls.workspace.layout import file_names
 
+_Answer = TypeVar("_Answer")
 _Stamp = tuple[int, int, int, int] | None
 
 
@@ -30,6 +33,8 @@ class Files:
         self.buffers: dict[Path, str] = {}
         self._texts: dict[Path, tuple[_Stamp, str | Unreadable]] = {}
         self._listings: dict[Path, list[str]] = {}
+        self._answers: dict[Hashable, Any] = {}
+        self._answered_at = 0
 
     def read(self, path: Path) -> str | Unreadable:
         text = self.buffers.get(path)
@@ -41,6 +46,13 @@ class Files:
         if path not in self._texts:
             self._texts[path] = stamp_of(path), read_text(path)
         return self._texts[path][1]
+
+    def upwards(self, folder: Path, *names: str) -> Iterator[tuple[Path, str | Unreadable]]:
+        """The files of these names that exist at or above a folder, nearest first."""
+        for path in _candidates(folder, names):
+            text = self.read(path)
+            if isinstance(text, str) or not text.is_missing:
+                yield path, text
 
     def names_in(self, folder: Path) -> list[str]:
         """The files of a folder, with those that exist only as buffers."""
@@ -68,6 +80,14 @@ class Files:
         self.revision += bool(texts or listings)
         return bool(texts or listings)
 
+    def remembered(self, question: Hashable, answer: Callable[[], _Answer]) -> _Answer:
+        """An answer that holds until the revision grows."""
+        if self._answered_at != self.revision:
+            self._answers, self._answered_at = {}, self.revision
+        if question not in self._answers:
+            self._answers[question] = answer()
+        return cast(_Answer, self._answers[question])
+
     def forget(self) -> None:
         self._texts.clear()
         self._listings.clear()
@@ -75,6 +95,11 @@ class Files:
 
 
 _TOO_LARGE = Unreadable(f"it is larger than the limit of {limits.FILE_BYTES >> 20} MB", is_past_limit=True)
+
+
+@functools.lru_cache(maxsize=256)
+def _candidates(folder: Path, names: tuple[str, ...]) -> list[Path]:
+    return [parent / name for parent in (folder, *folder.parents) for name in names]
 
 
 def read_text(path: Path) -> str | Unreadable:

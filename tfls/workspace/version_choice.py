@@ -1,7 +1,7 @@
 """Which Terraform version a module is read with, and the oldest one that it must also work on."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from tfls.syntax.document import Document
@@ -16,23 +16,21 @@ _PINS = {
 
 
 def choose_versions(
-    chosen: tuple[Version, str] | None, files: Files, folders: Iterable[Path], documents: Sequence[Document]
+    chosen: tuple[Version, str] | None, files: Files, folder: Path, documents: Sequence[Document]
 ) -> Versions:
-    """`chosen` comes from a flag, a setting or the caller; `folders` are searched for a pinned version in order."""
-    allowed = allowed_range(_constraints(documents))
-    in_use, source = chosen or _pinned(files, folders) or ((allowed[1], "required_version") if allowed else _NEWEST)
+    """`chosen` comes from a flag, a setting or the caller."""
+    allowed = allowed_range(*_constraints(documents))
+    in_use, source = chosen or _pinned(files, folder) or ((allowed[1], "required_version") if allowed else _NEWEST)
     return Versions(in_use, min(allowed[0], in_use) if allowed else in_use, source)
 
 
 _NEWEST = LATEST, "the newest known"
 
 
-def _pinned(files: Files, folders: Iterable[Path]) -> tuple[Version, str] | None:
-    for folder in folders:
-        for name, pattern in _PINS.items():
-            text = files.read(folder / name)
-            if isinstance(text, str) and (pin := pattern.search(text)) and (version := parse_version(pin[1])):
-                return version, name
+def _pinned(files: Files, folder: Path) -> tuple[Version, str] | None:
+    for path, text in files.upwards(folder, *_PINS):
+        if isinstance(text, str) and (pin := _PINS[path.name].search(text)) and (version := parse_version(pin[1])):
+            return version, path.name
     return None
 
 

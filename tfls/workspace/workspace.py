@@ -3,18 +3,17 @@
 import functools
 import glob
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
-from typing import TypeVar, cast
 
 from tfls import limits
 from tfls.inference.host import Setting, Unavailable
 from tfls.inference.module import Module, Sources
 from tfls.inference.schemas import Schema
 from tfls.syntax.document import Document, parse, parse_template, unreadable
-from tfls.syntax.tree import string_of
 from tfls.versions import Version, Versions
-from tfls.workspace import layout, module_sources
+from tfls.workspace import layout
+from tfls.workspace.call_resolver import CallResolver
 from tfls.workspace.files import Files, Unreadable
 from tfls.workspace.module_sources import CallerIndex
 from tfls.workspace.schema_archive import SchemaArchive
@@ -22,9 +21,6 @@ from tfls.workspace.schema_command import LOCK_FILE
 from tfls.workspace.schemas import OwnSchemas, bundled_schema
 from tfls.workspace.settings import FILE_NAME, Overrides, Settings, read_settings
 from tfls.workspace.version_choice import choose_versions
-
-_Answer = TypeVar("_Answer")
-_NOT_INSTALLED = Unavailable("it is not installed; `terraform init` would let tfls read it", is_fault=False)
 
 
 class Workspace:
@@ -38,8 +34,7 @@ class Workspace:
         self._modules: dict[tuple[Path, Version], Module] = {}
         self._documents: dict[tuple[Path, str], tuple[object, Document]] = {}
         self._settings: dict[Path, tuple[str, Settings]] = {}
-        self._answers: dict[object, object] = {}
-        self._answered_at = -1
+        self._calls = CallResolver(self.files, self.module, lambda: [folder for folder, _ in self._modules])
         self.configure(roots, overrides)
 
     @property
@@ -73,7 +68,7 @@ class Workspace:
 
     def retain(self, modules: Iterable[Module]) -> None:
         """Unloads every module but these and those that they call."""
-        kept = {module for root in modules for level in self._descendants(root) for module in level}
+        kept = {module for root in modules for level in self._calls.descendants(root) for module in level}
         self._modules = {key: module for key, module in self._modules.items() if module in kept}
         folders = {folder for folder, _ in self._modules}
         self._documents = {key: entry for key, entry in self._documents.items() if key[0].parent in folders}
@@ -99,21 +94,21 @@ class Workspace:
     def versions(self, folder: Path, callers_version: Version | None = None) -> Versions:
         def choose() -> Versions:
             setting = self.overrides.terraform_version or self.settings(folder).terraform_version
-            return choose_versions(setting and (setting, "the settings"), self.files, _upwards(folder), documents())
+            return choose_versions(setting and (setting, "the settings"), self.files, folder, documents())
 
         def documents() -> list[Document]:
             names = layout.configuration_among(self.files.names_in(folder))
             texts = ((folder / name, self.files.read(folder / name)) for name in names)
             return [self.document(path, "modern") for path, text in texts if "required_version" in str(text)]
 
-        own = self._remembered(("versions", folder), choose)
+        own = self.files.remembered(("versions", folder), choose)
         if callers_version in (None, own.in_use):
             return own
-        return choose_versions((callers_version or own.in_use, "the calling module"), self.files, (), documents())
+        return choose_versions((callers_version or own.in_use, "the calling module"), self.files, folder, documents())
 
     def settings(self, folder: Path) -> Settings:
         """From the nearest `tfls.toml` at or above a folder."""
-        return self._remembered(("settings", folder), lambda: self._find_settings(folder))
+        return self.files.remembered(("settings", folder), lambda: self._find_settings(folder))
 
     def callers(self, folder: Path) -> list[Path]:
         """The modules of the workspace that may call this one."""
@@ -144,58 +139,13 @@ class Workspace:
         return self.document(readable, "template") if readable and self.data_file(path, folder) is not None else None
 
     def schema(self, mode: str, resource_type: str, folder: Path) -> Schema | None:
-        for archive in self._remembered(("schemas", folder), lambda: self._own_archives(folder)):
+        for archive in self.files.remembered(("schemas", folder), lambda: self._own_archives(folder)):
             if schema := archive.get(mode, resource_type):
                 return schema
         return bundled_schema(mode, resource_type)
 
     def child(self, caller: Module, name: str, source: str) -> Module | Unavailable:
-        child = self._direct_child(caller, name, source)
-        if isinstance(child, Unavailable):
-            return child
-        levels = self._remembered(("descendants", child), lambda: list(self._descendants(child)))
-        if any(caller in level for level in levels):
-            return Unavailable(f"`{source}` leads back to this module, so the calls never end", is_fault=True)
-        if len(levels) > limits.MODULE_DEPTH:
-            return Unavailable(f"its calls nest more than {limits.MODULE_DEPTH} modules deep", is_fault=False)
-        return child
-
-    def _direct_child(self, caller: Module, name: str, source: str) -> Module | Unavailable:
-        folder = caller.setting.folder
-
-        def find() -> Path | Unavailable:
-            if not module_sources.is_local(source):
-                roots = [*_upwards(folder), *(root for root, _ in self._modules if not layout.is_installed(root))]
-                return module_sources.installed_folder(self.files, folder, roots, name, source) or _NOT_INSTALLED
-            found = module_sources.local_folder(folder, source)
-            is_there = self.files.names_in(found) or found.is_dir()
-            return found if is_there else Unavailable(f"there is no module at `{source}`", is_fault=True)
-
-        found = self._remembered(("child", folder, name, source), find)
-        if isinstance(found, Unavailable):
-            return found
-        if not module_sources.is_local(source) and not self.files.names_in(found):
-            return _NOT_INSTALLED
-        return self.module(found, caller.setting.versions.in_use)
-
-    def _descendants(self, root: Module) -> Iterator[set[Module]]:
-        """The module, those that it calls, those that they call, and so on, up to one level past the limit."""
-        level, seen = {root}, {root}
-        for _ in range(limits.MODULE_DEPTH + 1):
-            yield level
-            level = {child for module in level for child in self._children(module)} - seen
-            seen |= level
-            if not level:
-                return
-
-    def _children(self, module: Module) -> list[Module]:
-        def find() -> list[Module]:
-            module.refresh()
-            calls = [(call.name, string_of(call.attribute("source"))) for call in module.graph.of_kind("call")]
-            children = (self._direct_child(module, name, source) for name, source in calls if source)
-            return [child for child in children if isinstance(child, Module)]
-
-        return self._remembered(("children", module), find)
+        return self._calls.child(caller, name, source)
 
     def _load(self, folder: Path, version: Version) -> Sources:
         names = self.files.names_in(folder)
@@ -219,16 +169,14 @@ class Workspace:
             yield from (path for path in found if path and layout.is_tfvars(path.name))
 
     def _find_settings(self, folder: Path) -> Settings:
-        for path in (parent / FILE_NAME for parent in _upwards(folder)):
-            text = self.files.read(path)
+        for path, text in self.files.upwards(folder, FILE_NAME):
             if isinstance(text, str):
                 if self._settings.get(path, (None,))[0] != text:
                     settings, problems = read_settings(path, text, self._rule_names)
                     self._settings[path] = text, settings
                     self.problems |= dict.fromkeys(problems)
                 return self._settings[path][1]
-            if not text.is_missing:
-                self.report(f"cannot read {path}: {text.reason}")
+            self.report(f"cannot read {path}: {text.reason}")
         return Settings(self._root_of(folder) or folder)
 
     def _own_archives(self, folder: Path) -> list[SchemaArchive]:
@@ -237,14 +185,14 @@ class Workspace:
             self.report(f"{self.settings(folder).folder / FILE_NAME}: `schemas`: {named} is outside the workspace")
             named = None
         archives = [self.own_schemas.from_file(path) for path in (self.overrides.schemas, named) if path]
-        locks = ((parent / LOCK_FILE, self.files.read(parent / LOCK_FILE)) for parent in _upwards(folder))
-        lock = next(((path, text) for path, text in locks if isinstance(text, str)), None) if command else None
+        locks = self.files.upwards(folder, LOCK_FILE) if command else ()
+        lock = next(((path, text) for path, text in locks if isinstance(text, str)), None)
         archives += [self.own_schemas.from_command(command, *lock)] if command and lock else []
         return [archive for archive in archives if archive]
 
     def _readable(self, path: Path, folder: Path) -> Path | None:
         """Where a path leads, if that is in the workspace or in the folder of the module that names it."""
-        real = self._remembered(("real", path), lambda: Path(os.path.realpath(path)))
+        real = self.files.remembered(("real", path), lambda: Path(os.path.realpath(path)))
         return real if self._root_of(real) or real.is_relative_to(folder) else None
 
     def _may_show(self, path: Path) -> bool:
@@ -255,19 +203,7 @@ class Workspace:
     def _root_of(self, path: Path) -> Path | None:
         return next((root for root in self.roots if path.is_relative_to(root)), None)
 
-    def _remembered(self, question: object, answer: Callable[[], _Answer]) -> _Answer:
-        """An answer that holds until the revision grows."""
-        if self._answered_at != self.revision:
-            self._answers, self._answered_at = {}, self.revision
-        if question not in self._answers:
-            self._answers[question] = answer()
-        return cast(_Answer, self._answers[question])
-
-
-def _upwards(folder: Path) -> list[Path]:
-    return [folder, *folder.parents]
-
 
 def repository_root(folder: Path) -> Path | None:
     """The nearest folder, at or above this one, that is a git checkout."""
-    return next((parent for parent in _upwards(folder) if (parent / ".git").exists()), None)
+    return next((parent for parent in (folder, *folder.parents) if (parent / ".git").exists()), None)

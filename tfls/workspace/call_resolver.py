@@ -1,0 +1,69 @@
+"""Finds the module that a call leads to, unless the calls from there would never end."""
+
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from tfls import limits
+from tfls.inference.host import Unavailable
+from tfls.inference.module import Module
+from tfls.syntax.tree import string_of
+from tfls.versions import Version
+from tfls.workspace import layout, module_sources
+from tfls.workspace.files import Files
+
+_NOT_INSTALLED = Unavailable("it is not installed; `terraform init` would let tfls read it", is_fault=False)
+
+
+class CallResolver:
+    def __init__(
+        self, files: Files, load: Callable[[Path, Version], Module], loaded_folders: Callable[[], list[Path]]
+    ) -> None:
+        self._files = files
+        self._load = load
+        self._loaded_folders = loaded_folders
+
+    def child(self, caller: Module, name: str, source: str) -> Module | Unavailable:
+        child = self._direct_child(caller, name, source)
+        if isinstance(child, Unavailable):
+            return child
+        levels = self._files.remembered(("descendants", child), lambda: list(self.descendants(child)))
+        if any(caller in level for level in levels):
+            return Unavailable(f"`{source}` leads back to this module, so the calls never end", is_fault=True)
+        if len(levels) > limits.MODULE_DEPTH:
+            return Unavailable(f"its calls nest more than {limits.MODULE_DEPTH} modules deep", is_fault=False)
+        return child
+
+    def descendants(self, root: Module) -> Iterator[set[Module]]:
+        """The module, those that it calls, those that they call, and so on, up to one level past the limit."""
+        level, seen = {root}, {root}
+        for _ in range(limits.MODULE_DEPTH + 1):
+            yield level
+            level = {child for module in level for child in self._children(module)} - seen
+            seen |= level
+            if not level:
+                return
+
+    def _children(self, module: Module) -> list[Module]:
+        def find() -> list[Module]:
+            module.refresh()
+            calls = [(call.name, string_of(call.attribute("source"))) for call in module.graph.of_kind("call")]
+            children = (self._direct_child(module, name, source) for name, source in calls if source)
+            return [child for child in children if isinstance(child, Module)]
+
+        return self._files.remembered(("children", module), find)
+
+    def _direct_child(self, caller: Module, name: str, source: str) -> Module | Unavailable:
+        folder = caller.setting.folder
+        found = self._files.remembered(("child", folder, name, source), lambda: self._folder(folder, name, source))
+        return found if isinstance(found, Unavailable) else self._load(found, caller.setting.versions.in_use)
+
+    def _folder(self, caller: Path, name: str, source: str) -> Path | Unavailable:
+        if module_sources.is_local(source):
+            local = module_sources.local_folder(caller, source)
+            is_there = self._files.names_in(local) or os.path.isdir(local)
+            return local if is_there else Unavailable(f"there is no module at `{source}`", is_fault=True)
+        # `terraform init` was run in some root module, which for a child is seldom a folder above it.
+        roots = [caller, *caller.parents, *(root for root in self._loaded_folders() if not layout.is_installed(root))]
+        installed = module_sources.installed_folder(self._files, caller, roots, name, source)
+        return installed if installed and self._files.names_in(installed) else _NOT_INSTALLED
