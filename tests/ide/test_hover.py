@@ -69,6 +69,16 @@ def test_a_conversion_says_what_the_value_was_and_where_it_changed(hovered):
     assert LOSSY[note.place.start : note.place.end] == "concat(var.plain, var.guarded)"
 
 
+def test_at_the_conversion_itself_there_is_no_link(hovered):
+    [note] = hovered('locals { a = to‸list([true, "x"]) }').notes
+    assert (note.text, note.place) == ("An element was `bool` and becomes `string` here.", None)
+
+
+def test_a_known_value_is_spelt_as_it_could_be_written(hovered):
+    assert notes(hovered('locals { ‸a = upper("a  `b") }')) == [r'The value is `"A  \u0060B"`.']
+    assert notes(hovered(f'locals {{ ‸a = "{"x" * 500}" }}')) == [f'The value is `"{"x" * 79}…`.']
+
+
 def test_a_cast_clears_the_conversion(hovered):
     assert notes(hovered('locals { a = to‸bool(tolist([true, "x"])[0]) }')) == ["The value is `true`."]
 

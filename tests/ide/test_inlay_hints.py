@@ -8,10 +8,11 @@ import pytest
 
 from tfls.ide.inlay_hints import HintKind, inlay_hints
 
+KINDS = get_args(HintKind)
 EVERY_KIND = """\
 locals {
   ports«: list(string)» = tolist([80, "auto"])«number → string»
-  names«: tuple([string, string])» = [for port«: string» in local.ports : "p${port}"]
+  names«: tuple([string, string])» = [for index, port«: string» in local.ports : "p${port}"]
 }
 output "first" {
   value«: string» = local.names[0]
@@ -21,7 +22,7 @@ output "first" {
 
 @pytest.fixture
 def hints_in(project):
-    def find(text, kinds=get_args(HintKind), name="main.tf", beside=None, start=0):
+    def find(text, kinds=KINDS, name="main.tf", beside=None, start=0):
         plain = re.sub("«.*?»", "", text)
         made = project({name: plain, **(beside or {})})
         return inlay_hints(made.workspace, made.folder / name, start, len(plain), kinds)
@@ -44,7 +45,7 @@ def test_locals_outputs_for_variables_and_conversions(check):
     check(EVERY_KIND)
 
 
-@pytest.mark.parametrize("kind", get_args(HintKind))
+@pytest.mark.parametrize("kind", KINDS)
 def test_each_kind_stands_alone(hints_in, kind):
     assert {hint.kind for hint in hints_in(EVERY_KIND, [kind])} == {kind}
 

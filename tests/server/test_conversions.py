@@ -49,7 +49,7 @@ def test_a_position_past_the_end_is_the_end():
     [
         ("`a_*b` and snake_case stay", "`a_*b` and snake_case stay"),
         ("![x](y) <b> *z* _w_", r"!\[x\](y) \<b\> \*z\* \_w\_"),
-        ("# one\n\n    line", r"\# one line"),
+        ("  # one\nline", r"\# one line"),
         ("1. odd ` tick", r"1\. odd \` tick"),
     ],
 )

@@ -24,6 +24,7 @@ _MOST_LINES = 30
 # An editor shows about a dozen lines before it scrolls, and the conversions come after the type.
 _MOST_LINES_ABOVE_CONVERSIONS = 8
 _MOST_CONVERSIONS = 4
+_MOST_VALUE_CHARACTERS = 80
 _IN_COMMENT = re.compile(r"(?:#|//)[^\n]*\Z|/\*(?:(?!\*/).)*\Z", re.DOTALL)
 _OWN_WORDS = {
     "sequence": "a `sequence` is a list or a tuple of unknown length",
@@ -58,7 +59,7 @@ def hover(cursor: Cursor) -> Hover | None:
     node, value = found
     unit = _unit_named(cursor, node)
     marks = list(marks_in(value))
-    conversions = _conversions(marks)
+    conversions = _conversions(marks, node)
     remarks = {path: f"was {mark.before.kind}" for path, mark in marks if isinstance(mark, Retyped)}
     type_ = outline(plain_type(value.type), _MOST_LINES_ABOVE_CONVERSIONS if conversions else _MOST_LINES, remarks)
     unknowns = list(_unknowns(cursor, node, unit, value))
@@ -117,18 +118,21 @@ def _unit_named(cursor: Cursor, node: tree.Node) -> Unit | None:
     return cursor.module.graph.units.get(found[0]) if found and found[1] is node else None
 
 
-def _conversions(marks: list[tuple[Path, Mark]]) -> list[Note]:
-    notes = list(dict.fromkeys(note for path, mark in marks if (note := _conversion(path, mark))))
+def _conversions(marks: list[tuple[Path, Mark]], node: tree.Node) -> list[Note]:
+    notes = list(dict.fromkeys(note for path, mark in marks if (note := _conversion(path, mark, node))))
     hidden = len(notes) - _MOST_CONVERSIONS
     return [*notes[:_MOST_CONVERSIONS], Note(f"And {hidden} more conversions.")] if hidden > 1 else notes
 
 
-def _conversion(path: Path, mark: Mark) -> Note | None:
+def _conversion(path: Path, mark: Mark, node: tree.Node) -> Note | None:
     name = last_name(path) or (last_name(mark.path) if isinstance(mark, Retyped) else None)
     subject = f"`{excerpt(name)}`" if name else "An element" if path else "This value"
     match mark:
+        case Retyped(cause=cause, before=before, after=after) if cause.site is node:
+            # The editor shows the finding, which gives the cause, in the same box.
+            return Note(f"{subject} was `{before.kind}` and becomes `{after.kind}` here.")
         case Retyped(cause=cause, before=before, after=after):
-            text = f"{subject} was `{before.kind}` and became `{after.kind}`: {explain(mark)}."
+            text = f"{subject} was `{before.kind}` and became `{after.kind}`, because {explain(mark)}."
         case Respelled(cause=cause, before=old, after=new):
             text = f"{subject} was `{excerpt(old)}` and became `{excerpt(new)}`."
         case Dropped(cause=cause, name=dropped):
@@ -166,7 +170,7 @@ def _unknowns(cursor: Cursor, node: tree.Node, unit: Unit | None, value: Value) 
         return
     block = unit.declaration
     if unit.kind in ("call", "detached-call") and isinstance(child := module.child(unit), Unavailable):
-        yield Note(f"The outputs of `{unit.address}` are not known: {child.reason}.")
+        yield Note(f"`{unit.address}` has unknown outputs: {child.reason}.")
     elif unit.kind == "variable" and not unit.attribute("type"):
         yield Note(f"`{unit.address}` declares no type.", Location.of(unit.name_place))
     elif unit.kind == "resource" and isinstance(block, tree.Block):
@@ -178,7 +182,10 @@ def _unknowns(cursor: Cursor, node: tree.Node, unit: Unit | None, value: Value) 
 def _details(node: tree.Node, unit: Unit | None, value: Value) -> Iterator[Note]:
     text = as_text(value)
     if text is not None and not isinstance(node, tree.Literal):
-        yield Note(f"The value is `{excerpt(quote(text), 80) if value.kind == 'string' else excerpt(text)}`.")
+        # A backtick would end the note's code, so it is spelt as HCL's escape for it.
+        spelled = quote(text[: _MOST_VALUE_CHARACTERS + 1]).replace("`", r"\u0060") if value.kind == "string" else text
+        cut = "…" if len(spelled) > _MOST_VALUE_CHARACTERS else ""
+        yield Note(f"The value is `{spelled[:_MOST_VALUE_CHARACTERS]}{cut}`.")
     if value.null == LIKELY:
         yield Note("It may be `null`.")
     if unit and unit.kind == "variable" and node is not unit.name_place:

@@ -80,15 +80,15 @@ def _is_obvious(node: tree.Node) -> bool:
 
 def _loop_names(item: tree.Node, values: Mapping[tree.Node, Value]) -> Iterator[Hint]:
     for node in tree.walk(item):
-        for name in node.names if isinstance(node, tree.Loop) else ():
-            if name in values and name.name != "_":
-                yield from _typed("forVariables", name, values[name])
+        # A key is a string, an index or the element itself, so a hint for it would be noise.
+        if isinstance(node, tree.Loop) and node.value_name in values and node.value_name.name != "_":
+            yield from _typed("forVariables", node.value_name, values[node.value_name])
 
 
 def _typed(kind: HintKind, name: tree.Node, value: Value) -> Iterator[Hint]:
     type_ = plain_type(value.type)
     if type_.kind not in ("dynamic", "null"):
-        label = brief_type(type_, _WIDTH)
+        label = excerpt(brief_type(type_, _WIDTH), _WIDTH + 4)
         is_whole = type_.size <= _WIDTH and label == format_type(type_)
         is_json_key = kind != "forVariables" and name.anchor.file.is_json
         yield Hint(kind, name.end + is_json_key, f": {label}", "" if is_whole else outline(type_, _TOOLTIP_LINES))

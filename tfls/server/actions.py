@@ -5,6 +5,7 @@ from pathlib import Path
 
 from lsprotocol import types as lsp
 
+from tfls.checking.findings import Finding
 from tfls.ide.add_type import add_type, untyped_variable
 from tfls.ide.code_actions import Action, fix_all, quick_fixes
 from tfls.ide.cursor import cursor_at, module_folder
@@ -19,6 +20,7 @@ _FIX_ALL = "source.fixAll.tfls"
 
 def register(server: Server, checks: Checks) -> None:
     documents, engine = server.documents, server.engine
+    last_offer: dict[object, list[Action]] = {}
 
     def converted(action: Action, kind: str) -> lsp.CodeAction:
         return lsp.CodeAction(
@@ -46,12 +48,20 @@ def register(server: Server, checks: Checks) -> None:
             # In Neovim the cursor is seldom on the very word, so the rest of the line counts.
             line = documents.lines(path).position(start)[0]
             touched = [finding for finding in findings if finding.location.line == line]
+        # The editor asks at every move of the cursor, and proving fixes is slow.
+        if (engine.revision, *touched) not in last_offer:
+            actions = proven_fixes(path, touched, len(findings))
+            last_offer.clear()
+            last_offer[engine.revision, *touched] = actions
+        return last_offer[engine.revision, *touched]
+
+    def proven_fixes(path: Path, touched: list[Finding], count_in_file: int) -> list[Action]:
         actions = list(filter(can_apply, quick_fixes(engine, touched)))
         safe = [action for action in actions if action.is_safe]
-        bulk = all_safe(path) if safe and len(findings) > 1 else None
+        bulk = all_safe(path) if safe and count_in_file > 1 else None
         return [*actions, bulk] if bulk and all(bulk.edits != action.edits for action in safe) else actions
 
-    async def typing(path: Path, offset: int) -> Action | None:
+    async def type_for(path: Path, offset: int) -> Action | None:
         version = documents.version(path)
         for _ in engine.index_callers():
             await asyncio.sleep(0)
@@ -59,7 +69,6 @@ def register(server: Server, checks: Checks) -> None:
         variable = cursor and untyped_variable(cursor)
         if not cursor or not variable or version != documents.version(path):
             return None
-        checks.unload_soon()
         with server.working("Adding a type") as report:
             report(f"reading the values of {variable.address}")
             return add_type(engine, cursor.module, variable)
@@ -81,7 +90,7 @@ def register(server: Server, checks: Checks) -> None:
         if cursor and untyped_variable(cursor):
             # Reading every caller is too much for a cursor that only passes by, so that waits for the choice.
             if params.context.trigger_kind != lsp.CodeActionTriggerKind.Automatic:
-                offered += [converted(action, _REWRITE)] if (action := await typing(path, start)) else []
+                offered += [converted(action, _REWRITE)] if (action := await type_for(path, start)) else []
             elif "edit" in (server.supports("text_document.code_action.resolve_support.properties") or ()):
                 data = [params.text_document.uri, documents.version(path), start]
                 offered.append(lsp.CodeAction("Add a type from the default and the callers", _REWRITE, data=data))
@@ -93,7 +102,7 @@ def register(server: Server, checks: Checks) -> None:
             case [str(uri), version, int(offset)] if (path := documents.path(uri)) and documents.version(
                 path
             ) == version:
-                if action := await typing(path, offset):
+                if action := await type_for(path, offset):
                     unresolved.edit = server.workspace_edit(action.edits)
                 else:
                     reason = "tfls: no type fits: the variable's values are not known, or a type would change them."

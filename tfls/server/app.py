@@ -2,6 +2,10 @@
 
 import asyncio
 import contextlib
+import gc
+import logging
+
+from pygls.exceptions import JsonRpcException
 
 from tfls.server import actions, language_features, lifecycle, transport, type_features
 from tfls.server.checks import Checks
@@ -9,12 +13,20 @@ from tfls.server.server import Server
 
 
 def serve() -> int:
+    logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_no_refusal)
     server = Server()
     checks = Checks(server)
     lifecycle.register(server, checks)
     type_features.register(server)
     language_features.register(server)
     actions.register(server, checks)
+    # What the imports made lives to the end, so no collection during an edit need look at it.
+    gc.freeze()
     with contextlib.suppress(BrokenPipeError):
         asyncio.run(transport.run(server, checks))
     return 0 if server.phase == "shut down" else 1
+
+
+def _is_no_refusal(record: logging.LogRecord) -> bool:
+    """A request that is refused with a reason, such as an unsafe rename, is no fault to log a traceback for."""
+    return not (record.exc_info and isinstance(record.exc_info[1], JsonRpcException))

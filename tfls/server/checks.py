@@ -17,7 +17,8 @@ from tfls.server.server import Server
 
 _log = logging.getLogger(__name__)
 _SECONDS_BEFORE_PROGRESS = 0.3
-_MOST_SPARE_CHARACTERS = 2_000_000
+# Closed callers stay loaded up to this much text, so that the next save need not read them again.
+_MOST_SPARE_CHARACTERS = 1_000_000
 
 
 class _Checked(NamedTuple):
@@ -44,6 +45,7 @@ class Checks:
         self._owed: set[Path] = set()
         self._caller_check: Iterator[None] | None = None
         self._needs_unloading = False
+        self._needed_characters = 0
         self._hints_are_stale = False
         self._schemas_are_ready = False
         self._engine.own_schemas.on_ready = lambda: setattr(self, "_schemas_are_ready", True)
@@ -64,10 +66,6 @@ class Checks:
         self._stale |= dict.fromkeys(self._checked)
         self._homes.clear()
         self._hints_are_stale = True
-
-    def unload_soon(self) -> None:
-        """A request has loaded modules that no open file needs."""
-        self._needs_unloading = True
 
     def poll(self) -> None:
         if self._engine.files.poll() or self._schemas_are_ready:
@@ -92,6 +90,7 @@ class Checks:
         if self._server.phase != "running":
             return
         self.poll()
+        self._needs_unloading |= self._holds_too_much()
         if self._hints_are_stale:
             self.refresh_hints()
 
@@ -123,7 +122,7 @@ class Checks:
         if edited:
             self.poll()
         opened = self._server.documents.opened
-        # Any edit may change which module renders a template, or tries a tfvars file.
+        # A template that no module renders may be rendered after any edit.
         for path in opened if edited or not self._homes else ():
             if path not in self._homes or path in edited or not self._homes[path]:
                 self._homes[path] = None
@@ -164,14 +163,15 @@ class Checks:
                 folders += [caller for caller in self._engine.callers(folder) if caller not in folders]
                 yield
             callers = [folder for folder in folders if not self._is_open(folder)]
-            loaded = self._engine.loaded_characters
             for count, folder in enumerate(callers):
                 report(f"{folder.name} ({count + 1} of {len(callers)})")
                 self._check(folder)
-                self._needs_unloading = True
-                if self._engine.loaded_characters > loaded + _MOST_SPARE_CHARACTERS:
+                if self._holds_too_much():
                     self._unload()
                 yield
+
+    def _holds_too_much(self) -> bool:
+        return self._engine.loaded_characters > self._needed_characters + _MOST_SPARE_CHARACTERS
 
     def _unload(self) -> None:
         """Keeps the open modules, and those of their callers that have findings to keep up to date."""
@@ -182,6 +182,7 @@ class Checks:
                 self._unpublished |= {finding.location.path for finding in self._checked.pop(folder).findings}
                 self._stale.pop(folder, None)
         self._engine.retain([self._engine.module(folder) for folder in self._checked])
+        self._needed_characters = self._engine.loaded_characters
         forget_traces()
         # Unloading forgets what was read from disk, and only what has been read again is polled.
         self._stale |= dict.fromkeys(self._checked)

@@ -29,7 +29,7 @@ def code_block(text: str) -> str:
 
 def prose(text: str) -> str:
     """One paragraph, in which only a pair of backticks means anything."""
-    pieces = _CODE.split(" ".join(text.split()).replace("``", "` `"))
+    pieces = _CODE.split(" ".join(text.strip().splitlines()).replace("``", "` `"))
     escaped = (piece if index % 2 else _SPECIAL.sub(r"\\\g<0>", piece) for index, piece in enumerate(pieces))
     return _BLOCK_START.sub(r"\g<0>\\", "".join(escaped))
 

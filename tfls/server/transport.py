@@ -86,7 +86,10 @@ async def run(server: Server, background: Background) -> None:
             message = inbox.messages.popleft()
             if message.get("method") == lsp.EXIT:
                 return
-            _handle(server, message, inbox.cancelled)
+            try:
+                _handle(server, message, inbox.cancelled)
+            except Exception:
+                _log.exception("internal error while handling %s", message.get("method"))
         elif not background.step() and not await inbox.wait(_IDLE_SECONDS):
             background.idle()
         await asyncio.sleep(0)
