@@ -14,6 +14,8 @@ from tfls.inference.facts import Failure
 from tfls.inference.instance import Instance
 
 _BATCH = 1000
+# `validate` slows down with each error that it reports on one file.
+_BATCH_OF_PAIRS = 200
 _EXPRESSIONS_FOR_EACH_PAIR = 10
 
 
@@ -38,8 +40,8 @@ class Comparison:
         expressions, pairs = generator.expressions(count), generator.pairs(count // _EXPRESSIONS_FOR_EACH_PAIR)
         for start in range(0, len(expressions), _BATCH):
             self.compare_expressions(expressions[start : start + _BATCH])
-        for start in range(0, len(pairs), _BATCH):
-            self.compare_pairs(pairs[start : start + _BATCH])
+        for start in range(0, len(pairs), _BATCH_OF_PAIRS):
+            self.compare_pairs(pairs[start : start + _BATCH_OF_PAIRS])
         return self
 
     def compare_expressions(self, expressions):

@@ -35,6 +35,7 @@ def test_numbers(infer, expression, expected):
     "expression expected",
     """
     format("%s-%v", 1, true)    ¦ string is "1-true"
+    can(indent(-5, "a"))       ¦ bool
     format("%s%", "a")          ¦ fails: starts no verb
     format("%d", 1.5)           ¦ fails: whole number
     formatlist("%s!", ["a", 1]) ¦ list(string) is ["a!", "1!"]
@@ -107,6 +108,7 @@ def test_mappings(infer, expression, expected):
 @table(
     "expression expected",
     """
+    coalesce(false ? var.ms : null, null, "") ¦ string is ""
     coalesce("", null, 1)                  ¦ string is "1"
     coalesce(["a"], toset([false]))        ¦ set(bool) is [false]
     try(var.ls[0], 1)                      ¦ number | string

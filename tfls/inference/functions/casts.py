@@ -36,7 +36,7 @@ def coalesce(call: Invocation) -> Value:
         raise no_common_type(f"all arguments need one type, but {difference(given[0], odd)}", call.arguments)
     candidates = []
     for position, argument in enumerate(call.arguments):
-        if argument.null == ALWAYS or argument.string == "":
+        if argument.null == ALWAYS or (argument.string == "" and common is types.STRING):
             continue
         # Terraform passes over an argument that refuses the common type.
         try:

@@ -23,7 +23,7 @@ _ROWS = [
     Function("endswith(str: string, suffix: string) -> bool", fold=str.endswith),
     Function("format(format: string, [args...]: any?) -> string!", texts.format_, takes_unions=True),
     Function("formatlist(format: string, [args...]: any?) -> list(string)!", texts.formatlist, takes_unions=True),
-    Function("indent(spaces: number, str: string) -> string"),
+    Function("indent(spaces: number, str: string) -> string!"),
     Function("join(separator: string, lists...: list(string)) -> string!", texts.join, takes_unions=True),
     Function("lower(str: string) -> string", fold=texts.if_ascii(str.lower)),
     Function("regex(pattern: string, string: string) -> any!", patterns.regex),
