@@ -47,6 +47,7 @@ def test_conditionals(infer, expression, expected):
     "expression expected",
     """
     true ? 1 : [][0]                   ¦ number is 1
+    var.b ? var.ls[0] : var.lo[0]      ¦ dynamic
     var.b ? var.ls[0] : 1              ¦ number | string
     var.b ? var.no.a : 1               ¦ number | string
     var.b ? upper(var.o.a) : 1         ¦ string

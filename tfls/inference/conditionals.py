@@ -119,7 +119,10 @@ def _unified(context: Context, node: tree.Conditional, outcomes: list[Outcome], 
 
     def refuse(message: str, is_guarded: bool = False) -> None:
         # The type of a branch that fails is a guess, and no ground for a second finding.
-        if not any(outcome.fails for outcome in outcomes):
+        # Nor is there one where each may exist only when it is taken, as in `c ? own[0] : given[0]`.
+        sides = zip((node.then, node.otherwise), outcomes, (second, first), strict=True)
+        may_never_meet = all(_may_fail_unseen(context, node, *side) for side in sides)
+        if not may_never_meet and not any(outcome.fails for outcome in outcomes):
             is_guarded |= any(outcomes[1 - side].may_fail for side in working)
             is_guarded |= may_be_untyped(first) or may_be_untyped(second)
             context.fail("conditional", node, message, first, second, guarded=is_guarded)
