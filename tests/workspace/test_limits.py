@@ -11,7 +11,7 @@ from tfls.syntax import tree
 
 def chain(first, step, length):
     steps = "".join(f"  v{n + 1} = {step.replace('PREVIOUS', f'local.v{n}')}\n" for n in range(length))
-    return f'variable "on" {{\n  type = bool\n}}\nlocals {{\n  v0 = {first}\n{steps}}}\noutput "o" {{\n  value = jsonencode(local.v{length})\n}}\n'
+    return f'variable "on" {{\n  type = bool\n}}\nlocals {{\n  v0 = {first}\n{steps}}}\noutput "o" {{\n  value = jsonencode({{ last = local.v{length} }})\n}}\n'
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,10 @@
 
 from tfls.inference.context import Context, Outcome, mentions
 from tfls.inference.facts import Failure
+from tfls.inference.fallbacks import past_fallback
 from tfls.inference.functions.table import FUNCTIONS
 from tfls.inference.operators import operand
+from tfls.inference.references import referenced
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.types.unify import unify
@@ -22,6 +24,10 @@ def conditional(context: Context, node: tree.Conditional) -> Value:
     truth = operand(context, node.condition, types.BOOL, "the condition").truth
     branches = node.then, node.otherwise
     outcomes = [context.attempt(branch, guard=node.condition) for branch in branches]
+    match tree.unwrap(node.condition):
+        case tree.Call(name="can", arguments=[read]) as test if read.text == node.then.text and truth is not False:
+            found = context.attempt(read).value
+            outcomes[0].value = past_fallback(context, test, read, found, node.otherwise, outcomes[1].value)
     taken = [side for side in (0, 1) if truth is None or truth == (side == 0)]
     for side in taken:
         context.keep(outcomes[side], is_sure=truth is not None)
@@ -37,15 +43,25 @@ def conditional(context: Context, node: tree.Conditional) -> Value:
         typed = second if first.kind == "null" else first
         null = DYNAMIC if typed.kind == "dynamic" else values.null_of(typed.type)
         return join_all(typed if outcomes[side].value is typed else null for side in working) or DYNAMIC
-    results = _unified(context, node, outcomes, working)
-    if len(results) < len(working) and any(side.may_fail or may_be_untyped(side.value) for side in outcomes):
+    alone = [side for side in working if _reads_an_instance(context, branches[1 - side])]
+    results = _unified(context, node, outcomes, working, alone)
+    is_refused = len(results) < len(working) and alone != working
+    if is_refused and any(side.may_fail or may_be_untyped(side.value) for side in outcomes):
         return DYNAMIC
     unconverted = [
         outcomes[side].value
         for side in working
-        if _may_fail_unseen(context, node, branches[1 - side], outcomes[1 - side], outcomes[side].value)
+        if (side in alone and (outcomes[side].value.length != 0 or not results))
+        or _may_fail_unseen(context, node, branches[1 - side], outcomes[1 - side], outcomes[side].value)
     ]
     return bounded(join_all([*results, *unconverted]) or DYNAMIC)
+
+
+def _reads_an_instance(context: Context, branch: tree.Node) -> bool:
+    """As in `create ? aws_vpc.own[0] : data.aws_vpc.given[0]`, where the branch not taken has nothing to read."""
+    indexed = (referenced(node.base) for node in tree.walk(branch) if isinstance(node, tree.Index))
+    blocks = (found for found in indexed if found and not found[0].startswith(("var.", "local.")))
+    return any(value.rest for address, _ in blocks if (value := (context.names or {}).get(address)))
 
 
 def _may_fail_unseen(
@@ -114,14 +130,17 @@ def _is_typeless_failure(outcome: Outcome) -> bool:
     return outcome.fails and outcome.value.kind == "dynamic"
 
 
-def _unified(context: Context, node: tree.Conditional, outcomes: list[Outcome], working: list[int]) -> list[Value]:
+def _unified(
+    context: Context, node: tree.Conditional, outcomes: list[Outcome], working: list[int], alone: list[int]
+) -> list[Value]:
+    """A side is `alone` if the other most likely has no value when it is taken, so nothing is reported of it."""
     first, second = (outcome.value for outcome in outcomes)
 
     def refuse(message: str, is_guarded: bool = False) -> None:
         # The type of a branch that fails is a guess, and no ground for a second finding.
         # Nor is there one where each may exist only when it is taken, as in `c ? own[0] : given[0]`.
         sides = zip((node.then, node.otherwise), outcomes, (second, first), strict=True)
-        may_never_meet = all(_may_fail_unseen(context, node, *side) for side in sides)
+        may_never_meet = alone == working or all(_may_fail_unseen(context, node, *side) for side in sides)
         if not may_never_meet and not any(outcome.fails for outcome in outcomes):
             is_guarded |= any(outcomes[1 - side].may_fail for side in working)
             is_guarded |= may_be_untyped(first) or may_be_untyped(second)
@@ -138,7 +157,9 @@ def _unified(context: Context, node: tree.Conditional, outcomes: list[Outcome], 
     for side in working:
         value = outcomes[side].value
         try:
-            results.append(context.convert(value, common, cause, implicit=True, operand=side))
+            results.append(
+                context.convert(value, common, None if side in alone else cause, implicit=True, operand=side)
+            )
         except FaultError as fault:
             wanted = describe(values.unknown(common))
             message = f"when the condition is {'false' if side else 'true'}, the result must become {wanted}, but "

@@ -85,10 +85,11 @@ class DeadRead:
 
 @dataclass(slots=True)
 class Interpolated:
-    """A template that looks like JSON, with the value of each of its interpolations."""
+    """A template that looks like JSON, with the value of each interpolation, and its `text` but for white space."""
 
     node: Template
     values: dict[Node, Value]
+    text: str | None
 
 
 @dataclass(slots=True)

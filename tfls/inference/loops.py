@@ -97,16 +97,19 @@ def iterate(context: Context, node: tree.Loop, collection: Value, body: Callable
         if context.steps > limits.UNROLLED_STEPS and len(pending) > 1:
             pending = summary(pending)
     context.scope = outer
-    _drop_what_only_some_rounds_show([outcome for outcome, _, ran in outcomes if ran])
+    _drop_what_only_some_rounds_show([outcome for outcome, _, ran in outcomes if ran], node)
+    if isinstance(node, tree.For) and node.condition:
+        _drop_what_only_some_rounds_show([outcome for outcome, _, _ in outcomes], node.condition)
     for outcome, is_sure, _ in outcomes:
         context.keep(outcome, is_sure)
 
 
-def _drop_what_only_some_rounds_show(outcomes: list[Outcome]) -> None:
+def _drop_what_only_some_rounds_show(outcomes: list[Outcome], within: tree.Node) -> None:
     """A comparison or a branch that suits some elements of a mixed collection is there for those."""
 
     def doubted(facts: Iterable[Fact]) -> set[tree.Node]:
-        return {fact.node for fact in facts if isinstance(fact, Mismatched | DeadRead | Failure) and _is_doubt(fact)}
+        nodes = (fact.node for fact in facts if isinstance(fact, Mismatched | DeadRead | Failure) and _is_doubt(fact))
+        return {node for node in nodes if node.anchor is not within.anchor or within.low <= node.low < within.high}
 
     if len(outcomes) > 1 and any(outcome.facts for outcome in outcomes):
         everywhere = set.intersection(*(doubted(outcome.facts) for outcome in outcomes))

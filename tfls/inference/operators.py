@@ -91,13 +91,20 @@ def note_comparison(
             if other.kind == "bool" or other.string in ("true", "false"):
                 context.use(side.with_marks([m for m in side.marks if isinstance(m, LegacyBool)]), "comparison", node)
         return
-    if any(side.kind == "null" for side in sides) or can_share_type(sides[0].type, sides[1].type):
+    is_possible = can_share_type(sides[0].type, sides[1].type) and not any(map(_lacks_the_type_of, sides, sides[::-1]))
+    if is_possible or any(side.kind == "null" for side in sides):
         return
     for side, other in (sides, sides[::-1]):
         if any(isinstance(mark, Retyped) and _holds(other.type, mark.before) for _, mark in marks_in(side)):
             context.use(side, "comparison", node)
             return
     context.facts.append(Mismatched(node, operands, sides))
+
+
+def _lacks_the_type_of(empty: Value, other: Value) -> bool:
+    """`tolist([])` has no element type, so it does not equal even an empty `list(string)`."""
+    is_untyped = empty.kind in ("list", "set", "map") and empty.length == 0 and empty.type.element is types.NULL
+    return is_untyped and other.declared is not None and other.type.is_concrete and other.type is not empty.type
 
 
 def _holds(type_: Type, primitive: Type) -> bool:

@@ -2,7 +2,12 @@
 
 from tfls.syntax.tree import GetAttr, Node, Variable
 
-THREE_PART_ROOTS = ("data", "ephemeral", "action")
+THREE_PART_ROOTS = ("data", "ephemeral", "action", "resource")
+
+
+def three_part_address(root: str, type_: str, name: str) -> str:
+    """`resource.aws_vpc.main` is the long way to write `aws_vpc.main`."""
+    return f"{type_}.{name}" if root == "resource" else f"{root}.{type_}.{name}"
 
 
 def referenced(node: Node) -> tuple[str, GetAttr] | None:
@@ -15,5 +20,5 @@ def referenced(node: Node) -> tuple[str, GetAttr] | None:
         elif base.name not in THREE_PART_ROOTS:
             return f"{base.name}.{node.name}", node
         else:
-            return (f"{base.name}.{node.name}.{outer.name}", outer) if outer else None
+            return (three_part_address(base.name, node.name, outer.name), outer) if outer else None
     return None

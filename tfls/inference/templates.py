@@ -28,7 +28,7 @@ def template(context: Context, node: tree.Template) -> Value:
     pieces = _render(context, node.parts, interpolated)
     result = values.STRING if _has_unread_space(node) else concatenated(pieces)
     if STARTS_LIKE_JSON.match(tree.string_of(node.parts[0]) or ""):
-        context.facts.append(Interpolated(node, interpolated))
+        context.facts.append(Interpolated(node, interpolated, concatenated(pieces).string))
         if (tree.string_of(node.parts[-1]) or "").rstrip().endswith(("}", "]")):
             return result.marked(JsonText(node))
     return result

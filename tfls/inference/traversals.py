@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 from tfls.inference.context import Context
 from tfls.inference.facts import kind_of
-from tfls.inference.references import THREE_PART_ROOTS
+from tfls.inference.references import THREE_PART_ROOTS, three_part_address
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.values import model as values
@@ -136,7 +136,7 @@ def _address(context: Context, node: tree.GetAttr) -> str | None:
         return f"{base.name}.{node.name}" if is_address else None
     if isinstance(base, tree.GetAttr) and isinstance(root := base.base, tree.Variable):
         is_address = root.name in THREE_PART_ROOTS and root.name not in context.scope
-        return f"{root.name}.{base.name}.{node.name}" if is_address else None
+        return three_part_address(root.name, base.name, node.name) if is_address else None
     return None
 
 

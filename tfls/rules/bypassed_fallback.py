@@ -28,17 +28,25 @@ def check(review: Review) -> Iterator[Issue]:
         mark = uses[0][0]
         # To a provider, an argument that is null is much like one that is empty or false.
         harms = [use for _, use in uses if use.sink != "argument" or not mark.fallback_is_blank]
-        function = mark.call.name if isinstance(mark.call, tree.Call) else ""
-        name = f"`{excerpt(_read_text(mark), 70)}`"
+        mark = next((mark for mark, use in uses if use in harms), mark)
         yield Issue(
             mark.read,
             "warning" if harms else "hint",
-            f"when {name} is not set it is null, and `{function}` gives that, not `{excerpt(mark.fallback.text, 40)}`",
-            notes=[f"`{function}` falls back only for what is missing, and what is declared but unset is not"],
-            help="wrap the read in `coalesce`, which refuses null, or declare a default",
+            _message(mark),
+            notes=["a fallback serves only for what is missing, and what is declared but unset is not"],
+            help="test for null as well, or declare a default",
             related=[*((use.node, _HARMS[use.sink]) for use in harms), (mark.declaration, "null unless it is set")],
             fixes=partial(_fixes, review, mark),
         )
+
+
+def _message(mark: Bypassed) -> str:
+    assert isinstance(mark.call, tree.Call)
+    name, function, fallback = excerpt(_read_text(mark), 70), mark.call.function, excerpt(mark.fallback.text, 40)
+    if function == "merge" and isinstance(mark.declaration, tree.Entry):
+        name = f"{name}.{mark.declaration.key.text}"
+    giver = "the branch after `can`" if function == "can" else f"`{function}`"
+    return f"when `{name}` is not set it is null, and {giver} gives that, not `{fallback}`"
 
 
 def _read_text(mark: Bypassed) -> str:
@@ -47,12 +55,22 @@ def _read_text(mark: Bypassed) -> str:
             name = tree.string_of(key)
             step = f".{name}" if name and format_key(name) == name else f"[{key.text}]"
             return rewriting.source(owner, as_operand=True) + step
-    return mark.read.text
+    return tree.dotted_name(mark.read) or mark.read.text
 
 
 def _fixes(review: Review, mark: Bypassed) -> Iterator[Fix]:
     call, fallback = mark.call, mark.fallback
     assert isinstance(call, tree.Call)
+    if call.function == "can":
+        yield Fix("Test for null too", [rewriting.replace(call, f"try({mark.read.text} != null, false)")])
+        return
+    if call.function == "merge":
+        key, value = (rewriting.fresh_name(name, call) for name in "kv")
+        opening, closing = f"{{ for {key}, {value} in ", f" : {key} => {value} if {value} != null }}"
+        if review.value_at(mark.read).null >= LIKELY:
+            opening, closing = f"{opening}merge({{}}, ", f"){closing}"
+        yield Fix("Leave the null attributes out", rewriting.wrap(mark.read, opening, closing))
+        return
     is_plain = isinstance(fallback, tree.Literal) and fallback.value != "" and call.arguments[-1] is fallback
     is_lookup = mark.read is call
     if is_plain and (is_lookup or len(call.arguments) == 2) and _cannot_fail(review, call.arguments[0], is_lookup):
@@ -89,7 +107,7 @@ def _cannot_fail(review: Review, read: tree.Node, is_owner: bool) -> bool:
 RULE = Rule(
     name="bypassed-fallback",
     check=check,
-    summary="A `try` or `lookup` whose fallback is skipped, as an unset optional attribute is null, not missing.",
+    summary="A default in `try`, `lookup`, `can` or `merge` that is skipped, as what is unset is null, not missing.",
     why="""\
 The author's default is never used for that attribute, though it may still serve when its parent is null. It is a
 warning if the null then makes something fail, is encoded or output, or reaches an argument in place of a fallback

@@ -14,6 +14,7 @@ from tfls.values.marks import JsonText
 from tfls.values.model import Value
 
 _NEEDS_ESCAPING = re.compile(r'["\\\x00-\x1f]')
+_LAST_COMMA = re.compile(r",(?=\s*[\]}])")
 _CHARACTERS = {'"': "a quote", "\\": "a backslash", "\n": "a line break"}
 
 
@@ -22,6 +23,10 @@ def check(review: Review) -> Iterator[Issue]:
         holes = [(part, quoted, fact.values[part]) for part, quoted in inside_quotes(fact.node) if part in fact.values]
         broken = [(part, why) for part, quoted, value in holes if (why := _why_it_breaks(part, value, quoted))]
         exposed = [part for part, quoted, value in holes if quoted and value.kind == "string" and value.string is None]
+        loop = next((part for part in fact.node.parts if isinstance(part, tree.TemplateFor)), None)
+        if loop and fact.text and not is_json(fact.text) and is_json(_LAST_COMMA.sub("", fact.text)):
+            message = "this loop leaves a comma after its last element, which JSON does not allow"
+            yield Issue(loop, "warning", message, help="build the document with `jsonencode` and a `for` expression")
         if not broken and not exposed:
             continue
         part = broken[0][0] if broken else exposed[0]
@@ -100,8 +105,8 @@ RULE = Rule(
     check=check,
     summary="A value interpolated into JSON text without being escaped.",
     why="""\
-A quote, a backslash or a line break in the value breaks the document. It is a warning where a constant, a default
-or a tfvars value does break it, and a hint where the value is not known.""",
+A quote, a backslash or a line break in the value breaks the document, as does the last comma of a `%{ for }`.
+It is a warning where a constant, a default or a tfvars value does break it, and a hint where the value is unknown.""",
     before="""\
 locals {
   banner   = "Type \\"yes\\""

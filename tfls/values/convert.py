@@ -11,7 +11,7 @@ from tfls.types.model import Type
 from tfls.types.printing import brief_type, quote
 from tfls.types.unify import unify_some
 from tfls.values import model as values
-from tfls.values.constants import as_text, may_be_untyped
+from tfls.values.constants import as_text, identity, may_be_untyped
 from tfls.values.faults import FaultError, describe, excerpt
 from tfls.values.join import element_of, join, join_all, keyed
 from tfls.values.marks import Cause, Change, Dropped, LegacyBool, Path, Reordered, Respelled, Retyped, format_path
@@ -152,6 +152,9 @@ class Converter:
             moved, merged = given != [item.constant for item in result.items], len(given) < len(items)
             if moved or merged:
                 return self._record(result, Reordered(self.cause, path, moved, merged))
+        elif self.cause and None not in (identities := set(map(identity, items))):
+            # The order that Terraform gives objects is its own affair, and so is never the one that was written.
+            return self._record(result, Reordered(self.cause, path, len(identities) > 1, len(identities) < len(items)))
         return result
 
     def _to_map(self, value: Value, target: Type, implicit: bool, path: Path) -> Value:

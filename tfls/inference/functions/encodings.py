@@ -13,6 +13,7 @@ from tfls.inference.facts import EncodedAgain
 from tfls.inference.functions.signatures import Invocation
 from tfls.inference.functions.yaml_values import read_yaml
 from tfls.inference.templates import STARTS_LIKE_JSON
+from tfls.syntax.json_values import is_json
 from tfls.syntax.numbers import parse_number
 from tfls.types import model as types
 from tfls.values import model as values
@@ -125,13 +126,7 @@ def _strings_in(value: Value, path: Path) -> Iterator[tuple[Path, Value]]:
 
 
 def _is_json_document(text: str | None) -> bool:
-    if not text or not STARTS_LIKE_JSON.match(text):
-        return False
-    try:
-        json.loads(text)
-    except (ValueError, RecursionError):
-        return False
-    return True
+    return bool(text and STARTS_LIKE_JSON.match(text) and is_json(text))
 
 
 def _decoded(value: Value) -> Value:

@@ -69,18 +69,21 @@ def merge(call: Invocation) -> Value:
 
 
 def _merged(call: Invocation) -> Value:
-    given = [call.expect(at, "map", "object") for at, value in enumerate(call.arguments) if value.kind != "null"]
+    positions = [at for at, value in enumerate(call.arguments) if value.kind != "null"]
+    given = [call.expect(at, "map", "object") for at in positions]
     attributes: dict[str, Value] = {}
     optional: set[str] = set()
     written: dict[str, tree.Entry] = {}
     rest = None
-    for argument in given:
+    for position, argument in zip(positions, given, strict=True):
         if argument.null == ALWAYS:
             continue
         layer = join_all(map(_as_object, argument.members)) or values.EMPTY_OBJECT
         if layer.rest:
             attributes = {name: join(earlier, layer.rest) for name, earlier in attributes.items()}
         for name, part in layer.attributes.items():
+            if name in written and name in attributes and name not in layer.written and part.null == LIKELY:
+                part = _overriding(call, position, part, written[name].value, attributes[name])
             if name in layer.optional or argument.null == LIKELY:
                 optional |= set() if name in attributes else {name}
                 earlier = attributes.get(name) or rest
@@ -101,6 +104,13 @@ def _merged(call: Invocation) -> Value:
     may_be_untyped_null = any(argument.null == LIKELY and not argument.declared for argument in given)
     is_sure = map_type.is_concrete and all(argument.kind == "map" for argument in given) and not may_be_untyped_null
     return as_map if is_sure else join(as_map, as_object)
+
+
+def _overriding(call: Invocation, position: int, unset: Value, default: tree.Node, earlier: Value) -> Value:
+    """A default that is worked out by a function has most likely looked at the later argument already."""
+    if isinstance(default, tree.Call):
+        return unset
+    return past_fallback(call.context, call.node, call.place(position), unset, default, earlier)
 
 
 def _as_object(value: Value) -> Value:
