@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, Literal
 
 from lsprotocol import types as lsp
-from pygls.capabilities import get_capability
 from pygls.exceptions import FeatureRequestError
 from pygls.lsp.server import LanguageServer
 
@@ -40,7 +39,10 @@ class Server(LanguageServer):
 
     def supports(self, capability: str) -> Any:
         """What the client says at a path such as `workspace.workspace_edit.document_changes`, or None."""
-        return get_capability(self.client_capabilities, capability)
+        part: Any = self.client_capabilities
+        for name in capability.split("."):
+            part = getattr(part, name, None)
+        return part
 
     def place(self, document: lsp.TextDocumentIdentifier, position: lsp.Position) -> tuple[Path, int] | None:
         """The canonical path and the offset, or None for a document that is not ours."""

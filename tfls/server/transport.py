@@ -117,7 +117,8 @@ def _handle(server: Server, message: dict[str, Any], cancelled: set[object]) -> 
         cancelled.discard(structured.params.id)
         if structured.params.id not in protocol._request_futures:
             return None
-    return protocol.handle_message(structured)
+    protocol.handle_message(structured)
+    return None
 
 
 def _read_body(stream: BinaryIO) -> bytes | None:
