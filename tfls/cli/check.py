@@ -123,11 +123,9 @@ class _Run:
         if layout.is_tfvars(path.name):
             is_tried = folder and any(document.path == path for document in self.workspace.module(folder).documents)
             return folder if folder and is_tried else path.parent
-        if folder is None or (
-            path.suffix not in (".tftpl", ".tpl") and path not in self.workspace.module(folder).templates()
-        ):
-            raise UsageError(f"{shown(path)}: not a Terraform file, nor a template of a module at or above it")
-        return folder
+        if path.suffix in (".tftpl", ".tpl") or (folder and path in self.workspace.module(folder).templates()):
+            return folder or path.parent
+        raise UsageError(f"{shown(path)}: not a Terraform file, nor a template of a module at or above it")
 
 
 def _lines(text: str) -> list[str]:

@@ -7,11 +7,10 @@ from tfls import limits
 from tfls.inference.context import Context, Outcome
 from tfls.inference.facts import DeadRead, Fact, Failure, Mismatched
 from tfls.inference.operators import operand
-from tfls.inference.traversals import for_each_member
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.values import model as values
-from tfls.values.faults import FaultError, describe, excerpt
+from tfls.values.faults import FaultError, describe, excerpt, for_each_member
 from tfls.values.join import bounded, element_of, join, join_all, keyed
 from tfls.values.marks import Reordered, SetKey
 from tfls.values.model import DYNAMIC, Value

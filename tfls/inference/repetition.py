@@ -6,12 +6,11 @@ from tfls.inference.context import Context
 from tfls.inference.facts import Failure, FailureKind
 from tfls.inference.loops import rounds_of, summary
 from tfls.inference.operators import operand
-from tfls.inference.traversals import for_each_member
 from tfls.inference.units import Unit
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.values import model as values
-from tfls.values.faults import FaultError, describe
+from tfls.values.faults import FaultError, describe, for_each_member
 from tfls.values.join import bounded, keyed
 from tfls.values.model import DYNAMIC, Value
 

@@ -1,7 +1,7 @@
 """Names, attributes, indexes and splats."""
 
 import difflib
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from tfls.inference.context import Context
 from tfls.inference.facts import kind_of
@@ -9,7 +9,7 @@ from tfls.inference.references import THREE_PART_ROOTS, three_part_address
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.values import model as values
-from tfls.values.faults import FaultError, MissingAttributeError, SetIndexError, describe, excerpt
+from tfls.values.faults import FaultError, MissingAttributeError, SetIndexError, describe, excerpt, for_each_member
 from tfls.values.join import bounded, element_of, join_all
 from tfls.values.marks import Bypassed, JsonText, Reordered
 from tfls.values.model import ALWAYS, DYNAMIC, LIKELY, NEVER, POSSIBLE, Value
@@ -71,22 +71,6 @@ def splat(context: Context, node: tree.Splat) -> Value:
 
 def splat_item(context: Context, node: tree.SplatItem) -> Value:
     return context.scope[_SPLAT_ITEM]
-
-
-def for_each_member(context: Context, value: Value, operation: Callable[[Value], Value]) -> Value:
-    """Applies an operation to whatever a value may be. It raises `FaultError` only if it does so for all of them."""
-    if value.kind != "union":
-        return operation(value)
-    results, faults = [], []
-    for member in value.items:
-        try:
-            results.append(operation(member))
-        except FaultError as fault:
-            faults.append(fault)
-            context.may_fail = True
-    if result := join_all(results):
-        return result
-    raise faults[0]
 
 
 def attribute_of(context: Context, base: Value, name: str) -> Value:

@@ -4,12 +4,12 @@ from functools import partial
 from tfls.inference.facts import Reached
 from tfls.rules import rewriting
 from tfls.rules.review import Review
-from tfls.rules.rule import Fix, Issue, Rule
+from tfls.rules.rule import Edit, Fix, Issue, Rule
 from tfls.syntax import tree
 from tfls.types.printing import format_key
 from tfls.values.faults import excerpt
 from tfls.values.marks import Bypassed
-from tfls.values.model import LIKELY
+from tfls.values.model import LIKELY, NEVER
 
 _HARMS = {
     "required": "null makes this fail",
@@ -25,17 +25,16 @@ def check(review: Review) -> Iterator[Issue]:
     for mark, use in review.uses(Bypassed):
         by_read.setdefault(mark.read, []).append((mark, use))
     for uses in by_read.values():
-        mark = uses[0][0]
         # To a provider, an argument that is null is much like one that is empty or false.
-        harms = [use for _, use in uses if use.sink != "argument" or not mark.fallback_is_blank]
-        mark = next((mark for mark, use in uses if use in harms), mark)
+        harms = [(mark, use) for mark, use in uses if use.sink != "argument" or not mark.fallback_is_blank]
+        mark = (harms or uses)[0][0]
         yield Issue(
             mark.read,
             "warning" if harms else "hint",
             _message(mark),
             notes=["a fallback serves only for what is missing, and what is declared but unset is not"],
             help="test for null as well, or declare a default",
-            related=[*((use.node, _HARMS[use.sink]) for use in harms), (mark.declaration, "null unless it is set")],
+            related=[*((use.node, _HARMS[use.sink]) for _, use in harms), (mark.declaration, "null unless it is set")],
             fixes=partial(_fixes, review, mark),
         )
 
@@ -71,37 +70,31 @@ def _fixes(review: Review, mark: Bypassed) -> Iterator[Fix]:
             opening, closing = f"{opening}merge({{}}, ", f"){closing}"
         yield Fix("Leave the null attributes out", rewriting.wrap(mark.read, opening, closing))
         return
-    is_plain = isinstance(fallback, tree.Literal) and fallback.value != "" and call.arguments[-1] is fallback
-    is_lookup = mark.read is call
-    if is_plain and (is_lookup or len(call.arguments) == 2) and _cannot_fail(review, call.arguments[0], is_lookup):
-        edits = [rewriting.replace(call.name_place, "coalesce")]
-    else:
-        # `coalesce` with one argument fails on null, so `try` serves an unset attribute and a null parent alike.
-        edits = [
-            rewriting.replace(call.name_place, "try"),
-            *rewriting.wrap(call.arguments[0] if is_lookup else mark.read, "coalesce(", ")"),
-        ]
-    if is_lookup:
-        owner_and_key = tree.Node(call.anchor, call.arguments[0].low, call.arguments[1].high)
-        read = _read_text(mark) if len(edits) == 1 else f"coalesce({_read_text(mark)})"
-        edits = [edits[0], rewriting.replace(owner_and_key, read)]
-    yield Fix("Fall back on null too, with `coalesce`", edits)
+    yield Fix("Fall back on null too, with `coalesce`", _coalescing(review, mark, call))
     match mark.declaration:
         case tree.Entry(value=tree.Call(name="optional", arguments=[type_])) if isinstance(fallback, tree.Literal):
             default = rewriting.insert_after(type_, f", {fallback.text}")
             yield Fix(f"Declare `{fallback.text}` as the default", [default], is_evident=False)
 
 
-def _cannot_fail(review: Review, read: tree.Node, is_owner: bool) -> bool:
-    node = read if is_owner else read.base if isinstance(read, tree.GetAttr) else None
-    while node is not None and not (isinstance(node, tree.Variable) and node.name in ("var", "local")):
-        owner = review.value_at(node)
-        if owner.null >= LIKELY or owner.kind != "object" or owner.optional:
-            return False
-        if isinstance(node, tree.Variable):
-            break
-        node = node.base if isinstance(node, tree.GetAttr) else None
-    return node is not None
+def _coalescing(review: Review, mark: Bypassed, call: tree.Call) -> list[Edit]:
+    is_plain = isinstance(mark.fallback, tree.Literal) and mark.fallback.value != ""
+    if mark.read is call:
+        owner_and_key = tree.Node(call.anchor, call.arguments[0].low, call.arguments[1].high)
+        name, read = ("coalesce", _read_text(mark)) if is_plain else ("try", f"coalesce({_read_text(mark)})")
+        return [rewriting.replace(call.name_place, name), rewriting.replace(owner_and_key, read)]
+    if is_plain and len(call.arguments) == 2 and _cannot_fail(review, mark.read):
+        return [rewriting.replace(call.name_place, "coalesce")]
+    return rewriting.wrap(mark.read, "coalesce(", ")")
+
+
+def _cannot_fail(review: Review, read: tree.Node) -> bool:
+    """Whether every object on the way to an attribute is sure to be there."""
+    values = review.values_around(read)
+    owners = [values[node] for node in list(tree.walk(read))[1:] if node in values]
+    return bool(tree.dotted_name(read)) and all(
+        owner.null == NEVER and owner.kind == "object" and not owner.optional for owner in owners
+    )
 
 
 RULE = Rule(
@@ -113,7 +106,9 @@ The author's default is never used for that attribute, though it may still serve
 warning if the null then makes something fail, is encoded or output, or reaches an argument in place of a fallback
 that says more than null does. `try(x, null)` and a read that a condition has tested are not reported.""",
     before='output "seconds" {\n  value = try(var.probe.seconds, 30)\n}\n',
-    after='output "seconds" {\n  value = coalesce(var.probe.seconds, 30)\n}\n',
+    after='output "seconds" {\n  value = try(coalesce(var.probe.seconds), 30)\n}\n',
     beside={"variables.tf": 'variable "probe" {\n  type = object({ seconds = optional(number) })\n}\n'},
-    risk="The fallback starts to apply, also to an empty string, so it needs `--unsafe-fixes`.",
+    risk="""\
+The fallback starts to apply, also to an empty string, so it needs `--unsafe-fixes`. `coalesce` with one argument fails
+on null, so the `try` around it serves an unset attribute and a null parent alike.""",
 )

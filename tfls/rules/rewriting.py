@@ -7,7 +7,6 @@ from collections.abc import Collection, Iterator
 from tfls.rules.review import Review
 from tfls.rules.rule import Edit
 from tfls.syntax import tree
-from tfls.syntax.json_values import JsonStringAnchor
 from tfls.syntax.tree import Node
 from tfls.values.marks import Path
 
@@ -69,11 +68,6 @@ def is_heredoc(node: Node) -> bool:
 
 def is_native(node: Node) -> bool:
     return not node.anchor.file.is_json
-
-
-def is_expression(node: Node) -> bool:
-    """Whether HCL can be written in the node's place, which JSON's own objects and arrays do not allow."""
-    return is_native(node) or isinstance(node.anchor, JsonStringAnchor)
 
 
 def has_comment(*places: Node) -> bool:

@@ -112,11 +112,13 @@ def _declaring(review: Review, cause: Cause, fillers: dict[str, str]) -> Iterato
         variable = inputs.get((tree.dotted_name(operand.node) or "").removeprefix("var."))
         written = variable and variable.constraint.at(() if operand.type.kind == "object" else (None,)).node
         # A bare `optional()` would turn what `try` falls back to into null, so each attribute needs its filler.
-        if not isinstance(written, tree.Call) or not missing.keys() <= fillers.keys():
-            return
-        for name, type_ in missing.items() if isinstance(target := written.arguments[0], tree.ObjectOf) else ():
-            entry = f"{format_key(name)} = optional({format_type(type_)}, {fillers[name]})"
-            edits.append(rewriting.add_entry(target, entry))  # type: ignore[arg-type]
+        match written:
+            case tree.Call(arguments=[tree.ObjectOf() as target]) if missing.keys() <= fillers.keys():
+                for name, type_ in missing.items():
+                    entry = f"{format_key(name)} = optional({format_type(type_)}, {fillers[name]})"
+                    edits.append(rewriting.add_entry(target, entry))
+            case _:
+                return
     if edits:
         names = _listed({name: None for _, missing in lacking for name in missing})
         yield Fix(f"Declare {names} as optional in `{lacking[0][0].node.text}`", edits)

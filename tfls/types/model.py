@@ -41,11 +41,11 @@ class Type:
         self.optional = optional
         parts = [*items, *attributes.values(), *([element] if element else [])]
         self.size: int = 1 + sum([part.size for part in parts])
-        self.has_any: bool = kind == "any" or any([part.has_any for part in parts])  # noqa: C419
+        self.has_any: bool = kind == "any" or any(part.has_any for part in parts)
         self.is_concrete: bool = (
             kind not in ("sequence", "mapping", "union", "dynamic")
             and not optional
-            and all([part.is_concrete for part in parts])  # noqa: C419
+            and all(part.is_concrete for part in parts)
         )
 
     @property

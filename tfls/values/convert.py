@@ -1,7 +1,7 @@
 """Converts a value to a type as Terraform does, and records what the conversion changed."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeVar
 
 from tfls.syntax.numbers import format_number, parse_number
@@ -11,8 +11,8 @@ from tfls.types.model import Type
 from tfls.types.printing import brief_type, quote
 from tfls.types.unify import unify_some
 from tfls.values import model as values
-from tfls.values.constants import as_text, identity, may_be_untyped
-from tfls.values.faults import FaultError, describe, excerpt
+from tfls.values.constants import as_text, identity, may_be_untyped, to_python
+from tfls.values.faults import FaultError, describe, excerpt, for_each_member
 from tfls.values.join import element_of, join, join_all, keyed
 from tfls.values.marks import Cause, Change, Dropped, LegacyBool, Path, Reordered, Respelled, Retyped, format_path
 from tfls.values.model import ALWAYS, LIKELY, Value
@@ -50,7 +50,7 @@ class Converter:
             self.may_fail |= value.kind != "null"
             return values.unknown(target if implicit else without_optionals(target, types.DYNAMIC))
         if value.kind == "union":
-            return self._any_of(value.items, lambda member: self.convert(member, target, implicit, path))
+            return for_each_member(self, value, lambda member: self.convert(member, target, implicit, path))
         if target.kind == "union":
             result = self._to_union(value, target, path)
         elif value.null == ALWAYS:
@@ -64,18 +64,6 @@ class Converter:
         else:
             raise _mismatch(value, target, path)
         return result.with_null(value.null).declared_at(value.declared).marked(*value.marks)
-
-    def _any_of(self, options: Sequence[Value], attempt: Callable[[Value], Value]) -> Value:
-        results, faults = [], []
-        for option in options:
-            try:
-                results.append(attempt(option))
-            except FaultError as fault:
-                faults.append(fault)
-                self.may_fail = True
-        if result := join_all(results):
-            return result
-        raise faults[0]
 
     def _to_union(self, value: Value, target: Type, path: Path) -> Value:
         """Which of the types it will be is open, so a change is recorded only if each of them makes one."""
@@ -158,7 +146,9 @@ class Converter:
         return result
 
     def _to_map(self, value: Value, target: Type, implicit: bool, path: Path) -> Value:
-        parts: dict[str | None, Value] = {**value.attributes, **({None: value.rest} if value.rest else {})}  # type: ignore[dict-item]
+        parts = dict[str | None, Value](value.attributes.items())
+        if value.rest:
+            parts[None] = value.rest
         converted, element = self._elements(value, parts, target.element, implicit, path)
         attributes = {name: part for name, part in converted.items() if name is not None}
         return values.map_of(types.map_of(element), attributes, value.optional, converted.get(None), value.written)
@@ -266,7 +256,7 @@ def make_set(type_: Type, items: Sequence[Value]) -> Value:
         return values.collection_of(type_, items)
     if all(item.kind == items[0].kind and (as_text(item) is not None) for item in items):
         distinct = {item.constant: item for item in reversed(items)}
-        return values.collection_of(type_, [distinct[key] for key in sorted(distinct)])  # type: ignore[type-var]
+        return values.collection_of(type_, sorted(distinct.values(), key=to_python))
     return values.collection_of(type_, rest=element_of(values.tuple_of(items)))
 
 

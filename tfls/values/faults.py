@@ -1,8 +1,11 @@
 """How an operation on values says that Terraform would refuse it."""
 
+from collections.abc import Callable
+from typing import Protocol
+
 from tfls.syntax.tree import Node
 from tfls.types.printing import brief_type
-from tfls.values.join import plain_type
+from tfls.values.join import join_all, plain_type
 from tfls.values.marks import Path, format_path
 from tfls.values.model import ALWAYS, Value
 
@@ -31,6 +34,26 @@ class MissingAttributeError(FaultError):
 
 class SetIndexError(FaultError):
     """A set is used where elements need positions."""
+
+
+class Fallible(Protocol):
+    may_fail: bool
+
+
+def for_each_member(work: Fallible, value: Value, operation: Callable[[Value], Value]) -> Value:
+    """Applies an operation to whatever a value may be. It raises `FaultError` only if it does so for all of them."""
+    if value.kind != "union":
+        return operation(value)
+    results, faults = [], []
+    for member in value.items:
+        try:
+            results.append(operation(member))
+        except FaultError as fault:
+            faults.append(fault)
+            work.may_fail = True
+    if result := join_all(results):
+        return result
+    raise faults[0]
 
 
 def describe(value: Value) -> str:

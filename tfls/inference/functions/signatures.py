@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from tfls.inference.context import Context
 from tfls.syntax.tree import Call, Node
-from tfls.types import model as types
 from tfls.types.encoding import constraint_from_json
 from tfls.types.model import Type
 from tfls.values.faults import FaultError, SetIndexError, describe
@@ -114,7 +113,7 @@ class Function:
 
 def _read_type(text: str) -> Type:
     *kinds, leaf = text.rstrip(")").split("(")
-    type_ = types.ANY if leaf == "any" else constraint_from_json(leaf)
+    encoded: object = "dynamic" if leaf == "any" else leaf
     for kind in reversed(kinds):
-        type_ = types.collection(kind, type_)  # type: ignore[arg-type]
-    return type_
+        encoded = [kind, encoded]
+    return constraint_from_json(encoded)
