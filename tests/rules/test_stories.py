@@ -45,7 +45,7 @@ def _found(made):
     return sorted((at.path.relative_to(made.folder).as_posix(), at.line + 1, f.severity, f.rule) for at, f in places)
 
 
-@pytest.mark.parametrize("section", _stories())
+@pytest.mark.parametrize("section", list(_stories()))
 def test_findings_are_the_marked_ones_however_the_files_are_saved(project, section):
     files, version, expected, _ = _read(section)
     assert _found(project(files, version)) == expected

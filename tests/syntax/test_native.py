@@ -118,6 +118,6 @@ def test_an_edit_parses_one_attribute_again_and_moves_the_rest():
     assert second.text[c.value.start : c.value.end] == "[3]"
 
 
-def test_a_fault_at_the_very_end_lies_within_the_file():
-    text = 'output "a" {\n  value = <'
+@pytest.mark.parametrize("text", ['output "a" {\n  value = <', 'output "a" { ' + '""' * 101])
+def test_a_fault_at_the_very_end_lies_within_the_file(text):
     assert faults(text, legacy=True)[0].place.end == len(text)

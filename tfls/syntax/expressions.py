@@ -111,7 +111,8 @@ class Scanner:
     def descend(self, low: int) -> None:
         self.depth += 1
         if self.depth > limits.NESTING_DEPTH:
-            raise ParseError(f"nested more than {limits.NESTING_DEPTH} levels deep", low, low + 1, "limit")
+            high = min(low + 1, len(self.text))
+            raise ParseError(f"nested more than {limits.NESTING_DEPTH} levels deep", low, high, "limit")
 
     def number(self, low: int, high: int) -> Literal:
         number = parse_number(self.text[low:high])
