@@ -22,6 +22,7 @@ warning[impossible-comparison]: a `list(string)` never equals a `tuple([])`, so 
   note: values of different types are never equal, and a comparison converts neither
   see: main.tf:2:10: the type is declared here
   help: test with `length`
+  fix: Test with `length`, allowing for null
   fix: Test with `length`
 
 1 warning in 1 module.
@@ -53,7 +54,10 @@ def test_json_counts_characters_from_one(project, tfls):
     assert found["related"] == [
         {"file": "a b/main.tf", "line": 2, "column": 10, "message": "the type is declared here"}
     ]
-    assert found["fixes"] == [{"title": "Test with `length`", "safe": False, "preferred": True}]
+    assert found["fixes"] == [
+        {"title": "Test with `length`, allowing for null", "safe": False, "preferred": True},
+        {"title": "Test with `length`", "safe": False, "preferred": False},
+    ]
 
 
 def test_sarif_names_the_rule_and_the_place(project, tfls):

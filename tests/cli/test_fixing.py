@@ -10,7 +10,7 @@ from tfls.cli import check
 
 BOTH = 'variable "l" {\n  type = list(string)\n}\nlocals {\n  safe   = "\\d"\n  unsafe = var.l == []\n}\n'
 SAFE_FIXED = BOTH.replace("\\d", "\\\\d")
-ALL_FIXED = SAFE_FIXED.replace("var.l == []", "length(var.l) == 0")
+ALL_FIXED = SAFE_FIXED.replace("var.l == []", "try(length(var.l) == 0, false)")
 
 
 @pytest.mark.parametrize(
@@ -28,7 +28,7 @@ def test_diff_shows_the_edits_and_writes_nothing(project, tfls):
     run = tfls(made, "check", "--diff", "--unsafe-fixes")
     assert (run.status, made.read()) == (1, BOTH.rstrip("\n"))
     assert run.out.startswith("--- a/main.tf\n+++ b/main.tf\n")
-    assert run.out.endswith("+  unsafe = length(var.l) == 0\n }\n\\ No newline at end of file\n")
+    assert run.out.endswith("+  unsafe = try(length(var.l) == 0, false)\n }\n\\ No newline at end of file\n")
 
 
 def test_fix_keeps_every_other_byte_the_mode_and_the_links(project, tfls):

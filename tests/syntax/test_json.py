@@ -23,7 +23,9 @@ def test_json_has_the_types_of_native_syntax(project):
 def test_dynamic_blocks_nested_in_provider_blocks_bind_their_iterators(project):
     rule = {"dynamic": {"match": {"for_each": "${[{ port = 1 }]}", "content": {"port": "${match.value.prot}"}}}}
     made = project({"main.tf.json": json.dumps({"resource": {"acme_firewall": {"a": {"rule": [rule]}}}})})
-    assert [finding.message for finding in made.findings()] == ["this object has no attribute `prot`"]
+    assert [finding.message for finding in made.findings()] == [
+        "this object has no attribute `prot`; did you mean `port`?"
+    ]
 
 
 @pytest.mark.parametrize("broken", ['"b": [1,', '"b": "open', '"b" 1,', '"b": ,', '"b": "\\x",'])

@@ -21,6 +21,10 @@ from tfls.workspace.writing import WriteRefusedError, replace_text
 
 def check(options: argparse.Namespace) -> int:
     run = _Run(options)
+    if not run.folders:
+        print("tfls: there are no Terraform files to check", file=sys.stderr)
+    if options.unsafe_fixes and not (options.fix or options.diff):
+        print("tfls: `--unsafe-fixes` does nothing without `--fix` or `--diff`", file=sys.stderr)
     findings = run.findings()
     if options.fix or (options.diff and not options.add_ignores):
         findings = run.fix(findings)
@@ -70,7 +74,11 @@ class _Run:
         folders = dict.fromkeys(finding.module for finding in findings if finding.preferred_fix)
         applied = sum(fix_module(self.workspace, folder, self.options.unsafe_fixes, may_edit) for folder in folders)
         verb = "Would apply" if self.options.diff else "Applied"
-        print(f"{verb} {text_report.counted(applied, 'fix', 'fixes')}.", file=sys.stderr)
+        held_back = sum(
+            not fix.is_safe for found in findings if found.severity != "hint" and (fix := found.preferred_fix)
+        )
+        more = f" `--unsafe-fixes` would add {held_back}." if held_back and not self.options.unsafe_fixes else ""
+        print(f"{verb} {text_report.counted(applied, 'fix', 'fixes')}.{more}", file=sys.stderr)
         return self.findings() if applied else findings
 
     def add_ignores(self, findings: list[Finding]) -> list[Finding]:

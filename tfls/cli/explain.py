@@ -1,7 +1,7 @@
 """`tfls explain`."""
 
 from tfls.cli.main import UsageError
-from tfls.inference.traversals import did_you_mean
+from tfls.inference.spelling import did_you_mean
 from tfls.rules.catalog import RULES
 from tfls.rules.pages import rule_page
 

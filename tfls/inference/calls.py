@@ -10,7 +10,7 @@ from tfls.inference.context import Context, Outcome
 from tfls.inference.facts import Failure, kind_of
 from tfls.inference.functions.signatures import Function, Invocation, Parameter
 from tfls.inference.functions.table import FUNCTIONS, REMOVED_IN_0_15
-from tfls.inference.traversals import did_you_mean
+from tfls.inference.spelling import did_you_mean
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.values import model as values

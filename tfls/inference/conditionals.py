@@ -2,7 +2,6 @@
 
 from tfls.inference.context import Context, Outcome, mentions
 from tfls.inference.facts import Failure
-from tfls.inference.fallbacks import past_fallback
 from tfls.inference.functions.table import FUNCTIONS
 from tfls.inference.operators import operand
 from tfls.inference.references import referenced
@@ -24,10 +23,6 @@ def conditional(context: Context, node: tree.Conditional) -> Value:
     truth = operand(context, node.condition, types.BOOL, "the condition").truth
     branches = node.then, node.otherwise
     outcomes = [context.attempt(branch, guard=node.condition) for branch in branches]
-    match tree.unwrap(node.condition):
-        case tree.Call(name="can", arguments=[read]) as test if read.text == node.then.text and truth is not False:
-            found = context.attempt(read).value
-            outcomes[0].value = past_fallback(context, test, read, found, node.otherwise, outcomes[1].value)
     taken = [side for side in (0, 1) if truth is None or truth == (side == 0)]
     for side in taken:
         context.keep(outcomes[side], is_sure=truth is not None)

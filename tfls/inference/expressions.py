@@ -9,6 +9,7 @@ from tfls.types import model as types
 from tfls.values import model as values
 from tfls.values.constants import normalized
 from tfls.values.join import bounded, join
+from tfls.values.marks import Cause, Respelled
 from tfls.values.model import Value
 
 
@@ -18,7 +19,12 @@ def _literal(context: Context, node: tree.Literal) -> Value:
         return values.string(normalized(constant), node)
     if isinstance(constant, bool):
         return Value("bool", types.BOOL, constant, node)
-    return values.NULL if constant is None else values.number(constant, node)
+    if constant is None:
+        return values.NULL
+    value = values.number(constant, node)
+    if constant and isinstance(constant, int) and node.text.startswith("0") and node.text.isdigit():
+        return value.marked(Respelled(Cause("literal", node), (), node.text, str(constant), node, False))
+    return value
 
 
 def _tuple(context: Context, node: tree.TupleOf) -> Value:

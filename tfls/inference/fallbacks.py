@@ -36,7 +36,15 @@ def try_(context: Context, node: tree.Call) -> Value:
 def can(context: Context, node: tree.Call) -> Value:
     outcome = context.attempt(node.arguments[0])
     context.facts += _caught(outcome, None)
+    note_presence_test(context, node, node.arguments[0], outcome.value)
     return values.boolean(False if outcome.fails else None if outcome.may_fail else True)
+
+
+def note_presence_test(context: Context, test: tree.Call, read: tree.Node, value: Value) -> None:
+    """An optional attribute is there even when it is unset, so asking whether it is there says nothing of it."""
+    is_attribute = isinstance(read, tree.GetAttr) or test.function == "contains"
+    if is_attribute and value.null == LIKELY and isinstance(value.declared, tree.Entry):
+        context.facts.append(Reached(Bypassed(test, read, test, value.declared, False), "comparison", test))
 
 
 def past_fallback(
@@ -58,7 +66,11 @@ def _caught(outcome: Outcome, fallback: tree.Node | None) -> list[Fact]:
             facts += [] if isinstance(fact, Reached) and fact.sink == "required" else [fact]
         elif fact.kind == "reference":
             facts.append(fact)
-        elif fact.kind == "attribute" and (owner := fact.values[0]).declared and owner.kind == "object":
+        elif (
+            fact.kind == "attribute"
+            and (owner := fact.values[0]).kind == "object"
+            and (owner.declared or owner.written)
+        ):
             name = fact.node.name if isinstance(fact.node, tree.GetAttr) else None
             name = tree.string_of(fact.node.key) if isinstance(fact.node, tree.Index) else name
             facts += [DeadRead(fact.node, name, owner, fallback)] if name else []

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from tfls import limits
 from tfls.inference.context import Context
 from tfls.inference.host import Unavailable
-from tfls.inference.traversals import did_you_mean
+from tfls.inference.spelling import did_you_mean
 from tfls.inference.units import STATIC_ARGUMENTS, Unit
 from tfls.inference.variables import Input, assign
 from tfls.syntax import tree

@@ -1,11 +1,9 @@
 """Names, attributes, indexes and splats."""
 
-import difflib
-from collections.abc import Iterable
-
 from tfls.inference.context import Context
 from tfls.inference.facts import kind_of
 from tfls.inference.references import THREE_PART_ROOTS, three_part_address
+from tfls.inference.spelling import did_you_mean
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.values import model as values
@@ -96,21 +94,6 @@ def narrowed(context: Context, node: tree.Node, value: Value) -> Value:
     if value.marks and all(member.kind in types.PRIMITIVE for member in value.members):
         context.use(value, "read", node)
     return value
-
-
-def did_you_mean(name: str, candidates: Iterable[str]) -> str:
-    return f"; did you mean `{closest}`?" if (closest := closest_name(name, candidates)) else ""
-
-
-def closest_name(name: str, candidates: Iterable[str]) -> str | None:
-    """The candidate that `name` is most likely a misspelling of, whatever its case and separators."""
-
-    def plain(text: str) -> str:
-        return text[:100].lower().replace("_", "").replace("-", "")
-
-    spellings = {plain(candidate): candidate for candidate in candidates}
-    matches = difflib.get_close_matches(plain(name), spellings, n=1, cutoff=0.8)
-    return spellings[matches[0]] if matches else None
 
 
 def _address(context: Context, node: tree.GetAttr) -> str | None:

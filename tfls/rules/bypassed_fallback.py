@@ -1,3 +1,4 @@
+import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -15,6 +16,7 @@ _HARMS = {
     "required": "null makes this fail",
     "argument": "null is passed on here",
     "untyped-argument": "null is passed on here",
+    "comparison": "tested here",
     "encoding": "null is encoded here",
     "output": "null is output here",
 }
@@ -34,7 +36,10 @@ def check(review: Review) -> Iterator[Issue]:
             _message(mark),
             notes=["a fallback serves only for what is missing, and what is declared but unset is not"],
             help="test for null as well, or declare a default",
-            related=[*((use.node, _HARMS[use.sink]) for _, use in harms), (mark.declaration, "null unless it is set")],
+            related=[
+                *((use.node, _HARMS[use.sink]) for _, use in harms if use.node is not mark.call),
+                (mark.declaration, "null unless it is set"),
+            ],
             fixes=partial(_fixes, review, mark),
         )
 
@@ -42,10 +47,12 @@ def check(review: Review) -> Iterator[Issue]:
 def _message(mark: Bypassed) -> str:
     assert isinstance(mark.call, tree.Call)
     name, function, fallback = excerpt(_read_text(mark), 70), mark.call.function, excerpt(mark.fallback.text, 40)
-    if function == "merge" and isinstance(mark.declaration, tree.Entry):
+    if function in ("merge", "contains") and isinstance(mark.declaration, tree.Entry):
         name = f"{name}.{mark.declaration.key.text}"
-    giver = "the branch after `can`" if function == "can" else f"`{function}`"
-    return f"when `{name}` is not set it is null, and {giver} gives that, not `{fallback}`"
+    outcome = (
+        f"this `{function}` still holds" if mark.fallback is mark.call else f"`{function}` gives that, not `{fallback}`"
+    )
+    return f"when `{name}` is not set it is null, and {outcome}"
 
 
 def _read_text(mark: Bypassed) -> str:
@@ -60,8 +67,9 @@ def _read_text(mark: Bypassed) -> str:
 def _fixes(review: Review, mark: Bypassed) -> Iterator[Fix]:
     call, fallback = mark.call, mark.fallback
     assert isinstance(call, tree.Call)
-    if call.function == "can":
-        yield Fix("Test for null too", [rewriting.replace(call, f"try({mark.read.text} != null, false)")])
+    if mark.fallback is call:
+        step = f"[{call.arguments[1].text}]" if call.function == "contains" else ""
+        yield Fix("Test for null too", [rewriting.replace(call, f"try({mark.read.text}{step} != null, false)")])
         return
     if call.function == "merge":
         key, value = (rewriting.fresh_name(name, call) for name in "kv")
@@ -70,11 +78,23 @@ def _fixes(review: Review, mark: Bypassed) -> Iterator[Fix]:
             opening, closing = f"{opening}merge({{}}, ", f"){closing}"
         yield Fix("Leave the null attributes out", rewriting.wrap(mark.read, opening, closing))
         return
+    if tree.string_of(fallback) and call.arguments[-1] is fallback and _is_given_empty(review, mark):
+        read = _read_text(mark)
+        choice = f"{read} != null ? {read} : {fallback.text}"
+        yield Fix(
+            "Fall back on null too", [rewriting.replace(mark.read, f"({choice})" if mark.read is call else choice)]
+        )
     yield Fix("Fall back on null too, with `coalesce`", _coalescing(review, mark, call))
     match mark.declaration:
         case tree.Entry(value=tree.Call(name="optional", arguments=[type_])) if isinstance(fallback, tree.Literal):
             default = rewriting.insert_after(type_, f", {fallback.text}")
             yield Fix(f"Declare `{fallback.text}` as the default", [default], is_evident=False)
+
+
+def _is_given_empty(review: Review, mark: Bypassed) -> bool:
+    """Whether the module's own files set the attribute to `""`, which `coalesce` would replace too."""
+    name = re.escape(_read_text(mark).rpartition(".")[2])
+    return any(re.search(rf'\b{name}"?\s*[=:]\s*""', document.text) for document in review.module.documents)
 
 
 def _coalescing(review: Review, mark: Bypassed, call: tree.Call) -> list[Edit]:
@@ -100,9 +120,10 @@ def _cannot_fail(review: Review, read: tree.Node) -> bool:
 RULE = Rule(
     name="bypassed-fallback",
     check=check,
-    summary="A default in `try`, `lookup`, `can` or `merge` that is skipped, as what is unset is null, not missing.",
+    summary="A fallback or a test of presence that misses an unset optional attribute, which is null and not absent.",
     why="""\
-The author's default is never used for that attribute, though it may still serve when its parent is null. It is a
+`try`, `lookup` and `merge` hand the null on, and `can(x.a)` and `contains(keys(x), "a")` hold. The author's default is
+never used for that attribute, though it may still serve when its parent is null. It is a
 warning if the null then makes something fail, is encoded or output, or reaches an argument in place of a fallback
 that says more than null does. `try(x, null)` and a read that a condition has tested are not reported.""",
     before='output "seconds" {\n  value = try(var.probe.seconds, 30)\n}\n',

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from tfls.inference.facts import DeadRead
-from tfls.inference.traversals import closest_name
+from tfls.inference.spelling import closest_name
 from tfls.rules import rewriting
 from tfls.rules.review import Review
 from tfls.rules.rule import Edit, Fix, Issue, Rule
@@ -18,9 +18,17 @@ def check(review: Review) -> Iterator[Issue]:
     reported_as_dropped = {change.name for change in review.changes(Dropped) if change.key}
     for group in review.grouped(review.facts(DeadRead), lambda read: (read.name, read.owner.declared)):
         read, nodes = group[0], list(dict.fromkeys(read.node for read in group))
-        if review.circumstance(read) or read.name in reported_as_dropped or not read.owner.declared:
+        if review.circumstance(read) or read.name in reported_as_dropped:
             continue
         meant = closest_name(read.name, read.owner.attributes)
+        if not read.owner.declared:
+            # An object that is written out may well leave out what a `try` looks for, so only a slip is reported.
+            if meant and meant not in read.name and len(meant) - len(read.name) < 2 and not _is_read(read, meant):
+                message = (
+                    f"this object has no `{excerpt(read.name)}`, so this read never succeeds; did you mean `{meant}`?"
+                )
+                yield Issue(read.node, "warning", message, fixes=partial(_fixes, review, read, nodes, meant))
+            continue
         message = f"`{excerpt(read.name)}` is not in the declared type, so this read never succeeds"
         yield Issue(
             read.node,
@@ -48,6 +56,11 @@ def _fixes(review: Review, read: DeadRead, nodes: list[tree.Node], meant: str | 
         type_ = review.value_at(read.fallback).type
         is_set = any(change.name == read.name for change in review.changes(Dropped))
         yield from declaring(review, next(rewriting.types_along(written, ())), read.name, type_, read.fallback, is_set)
+
+
+def _is_read(read: DeadRead, name: str) -> bool:
+    """As in `try(x.names, [x.name])`, where both spellings are looked for."""
+    return bool(read.fallback and name in read.fallback.text)
 
 
 def _reading(read: tree.Node, name: str) -> Edit:

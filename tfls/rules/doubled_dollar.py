@@ -8,14 +8,20 @@ from tfls.rules.rule import Fix, Issue, Rule
 from tfls.syntax import tree
 from tfls.syntax.document import parse_expression
 
-_CONTENT = re.compile(r"\$\$\$\{([^{}\n]{1,300})\}")
+_CONTENT = re.compile(r"\${2,3}\{([^{}\n]{1,300})\}")
 
 
 def check(review: Review) -> Iterator[Issue]:
     for remark in review.remarks("doubled-dollar"):
         found = _CONTENT.match(remark.place.part(0, 310).text)
-        if found and _is_terraform(review, remark.place, found[1]):
+        if found and _is_terraform(review, remark.place, found[1]) and not _is_code(remark):
             yield _issue(remark.place, found)
+
+
+def _is_code(remark: tree.Remark) -> bool:
+    """A plain `$${` is meant where the string is the reference alone, a template, or Terraform to be written out."""
+    string = remark.string.text if remark.string else ""
+    return remark.place.text == "$${" and bool(re.search(r'\s=\s|\\"\$\$|^"\$\$\{[^}]*\}"$', string))
 
 
 def _is_terraform(review: Review, place: tree.Node, content: str) -> bool:
@@ -36,18 +42,20 @@ def _issue(place: tree.Node, found: re.Match[str]) -> Issue:
     return Issue(
         place.part(0, found.end()),
         "warning",
-        f"`$$${{` switches the interpolation off, so the text stays `$${{{found[1]}}}`",
+        f"`{place.text}` switches the interpolation off, so the text stays `{found[0][1:]}`",
         notes=["`$$` is an escape only right before `{`"],
         help='write `${"$"}` for a dollar sign before an interpolation',
-        fixes=lambda: [Fix('Write the dollar sign as `${"$"}`', [rewriting.replace(place.part(0, 2), '${"$"}')])],
+        fixes=lambda: [
+            Fix('Write the dollar sign as `${"$"}`', [rewriting.replace(place.part(0, len(place.text) - 2), '${"$"}')])
+        ],
     )
 
 
 RULE = Rule(
     name="doubled-dollar",
     check=check,
-    summary="`$$${…}`, written for a dollar sign followed by an interpolation.",
-    why="Terraform reads it as `$` and the escape `$${`, so both dollars stay and nothing is interpolated.",
+    summary="`$${…}` or `$$${…}`, written for a dollar sign followed by an interpolation.",
+    why="`$${` is an escape, also after a third dollar, so the text stays as it is and nothing is interpolated.",
     before='locals {\n  cap    = 40\n  budget = "Budget: $$${local.cap}"\n}\n',
     after='locals {\n  cap    = 40\n  budget = "Budget: ${"$"}${local.cap}"\n}\n',
     risk="It changes the text, so it needs `--unsafe-fixes`.",

@@ -3,7 +3,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 
 from tfls.inference.facts import DeadRead
-from tfls.inference.traversals import closest_name
+from tfls.inference.spelling import closest_name
 from tfls.rules import rewriting
 from tfls.rules.dead_fallback import declaring
 from tfls.rules.review import Review
@@ -14,8 +14,6 @@ from tfls.types.printing import format_key, quote
 from tfls.values.faults import excerpt
 from tfls.values.marks import Dropped, format_path
 
-_LONGEST_SLIP = 5
-
 
 def check(review: Review) -> Iterator[Issue]:
     for change in review.changes(Dropped):
@@ -24,6 +22,9 @@ def check(review: Review) -> Iterator[Issue]:
             yield _by_unification(review, change)
         elif isinstance(change.key, tree.Entry) and _is_written_for_it(review, change, change.key):
             yield _by_constraint(review, change, change.key)
+        elif change.key is None and (meant := _meant_in_data(change)):
+            message = f"`{excerpt(format_path((*change.path, change.name)))}` is dropped; did you mean `{meant}`?"
+            yield Issue(cause.site, "warning", message, help=f"rename it to `{meant}` where it comes from")
     yield from _undeclared_variables(review)
 
 
@@ -63,7 +64,23 @@ def _meant(review: Review, change: Dropped, entry: tree.Entry) -> str | None:
                 if isinstance(sibling, tree.Entry)
             }
             unset = [attribute.key.text for attribute in declared if attribute.key.text not in given]
-    return closest_name(change.name, [name for name in unset if abs(len(name) - len(change.name)) <= _LONGEST_SLIP])
+    return closest_name(change.name, unset)
+
+
+def _meant_in_data(change: Dropped) -> str | None:
+    """For a key that is written in no Terraform file, as in decoded YAML. Its own spelling is the only evidence."""
+    given = next((operand.type for operand in change.cause.operands), None)
+    for step in change.path:
+        if given:
+            steps = [*range(len(given.items)), *given.attributes]
+            given = given.parts[steps.index(step) if step in steps else -1] if given.parts else None
+    match change.cause.declaration and [*rewriting.types_along(change.cause.declaration, change.path)]:
+        case [*_, tree.Call(name="object", arguments=[tree.ObjectOf(entries=declared)])] if given:
+            unset = [entry.key.text for entry in declared if entry.key.text not in given.attributes]
+            return closest_name(
+                change.name, [name for name in unset if change.name not in name and name not in change.name]
+            )
+    return None
 
 
 def _is_read(review: Review, change: Dropped, entry: tree.Entry) -> bool:

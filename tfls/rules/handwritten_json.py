@@ -78,7 +78,7 @@ def _fixes(review: Review, fact: Interpolated, parts: list[tree.Node]) -> Iterat
     holes = {}
     for part in quoted.keys() & fact.values.keys():
         match expression := part.children()[0]:
-            case tree.Call(name="jsonencode", arguments=[encoded]) if not quoted[part]:
+            case tree.Call(name="jsonencode", arguments=[encoded]) if not quoted[part] or part in parts:
                 holes[part] = Hole(encoded.text, "encoded")
             case _:
                 is_unquoted_text = part in parts and not quoted[part]

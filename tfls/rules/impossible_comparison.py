@@ -12,7 +12,7 @@ from tfls.types import model as types
 from tfls.types.model import Type
 from tfls.values.constants import as_text
 from tfls.values.faults import describe
-from tfls.values.model import ALWAYS, LIKELY, Value
+from tfls.values.model import ALWAYS, LIKELY, NEVER, Value
 
 
 def check(review: Review) -> Iterator[Issue]:
@@ -98,13 +98,12 @@ def _fixes(review: Review, fact: Mismatched) -> Iterator[Fix]:
             return
         if (blank_literal(literal) and _are_collections(fact)) or tree.string_of(literal) == "":
             test = f"length({rewriting.source(other)}) {'==' if node.operator == '==' else '>'} 0"
-            is_null_tested = any(
-                one.text == other.text and two.text == "null" for one, two in _neighbours(review, fact)
-            )
-            if value.null >= LIKELY or is_null_tested or review.value_at(other).null >= LIKELY:
+            if value.null != NEVER:
                 # `length` fails on null, which the comparison took as "not empty".
-                test = f"try({test}, {'false' if node.operator == '==' else 'true'})"
-            yield Fix("Test with `length`", [rewriting.replace(node, test)])
+                guarded = f"try({test}, {'false' if node.operator == '==' else 'true'})"
+                yield Fix("Test with `length`, allowing for null", [rewriting.replace(node, guarded)])
+            if value.null < LIKELY:
+                yield Fix("Test with `length`", [rewriting.replace(node, test)])
             return
         if edits_to_literal := _retyped(literal, value.type):
             yield Fix(f"Compare with a {describe(value)}", edits_to_literal)
@@ -150,8 +149,8 @@ Terraform converts nothing for a comparison. `[]` is a tuple and `{}` an object,
 `"true"` does not equal `true`. One branch can never be taken. `tolist([])` is no cure, as its element type differs.""",
     before='output "merge" {\n  value = var.reviewers == [] ? "auto" : "review"\n}\n',
     after='output "merge" {\n  value = length(var.reviewers) == 0 ? "auto" : "review"\n}\n',
-    beside={"variables.tf": 'variable "reviewers" {\n  type = list(string)\n}\n'},
+    beside={"variables.tf": 'variable "reviewers" {\n  type     = list(string)\n  nullable = false\n}\n'},
     risk="""\
-The comparison starts to hold, so it needs `--unsafe-fixes`. Where the value may well be null, `length` is wrapped in
+The comparison starts to hold, so it needs `--unsafe-fixes`. Where the value can be null, `length` is wrapped in
 `try`, so that null gives what it gave before.""",
 )

@@ -2,18 +2,31 @@ from collections.abc import Iterator
 from functools import partial
 
 from tfls.inference.facts import Failure
+from tfls.rules import rewriting
 from tfls.rules.review import Review
 from tfls.rules.rule import Fix, Issue, Rule
 from tfls.rules.unification_repairs import loosening
+from tfls.syntax import tree
+from tfls.types import model as types
 
 
 def check(review: Review) -> Iterator[Issue]:
     for failure in review.failures("value"):
-        issue = review.issue(failure)
+        issue = review.issue(failure, fixes=partial(without_extra_brackets, failure))
         if failure.subject and "need one type" in failure.message:
             issue.notes.append("`any` inside a collection stands for one type that all the elements share")
             issue.help, issue.fixes = "use plain `any` for the whole collection", partial(_fixes, failure)
         yield issue
+
+
+def without_extra_brackets(failure: Failure) -> Iterator[Fix]:
+    """Terraform 0.11 flattened `["${var.list}"]`, and later versions do not."""
+    match failure.node, failure.values:
+        case tree.TupleOf(items=items), [given] if any(part.kind in types.ORDERED for part in given.items):
+            alone = [rewriting.replace(failure.node, tree.unwrap(items[0]).text)]
+            yield Fix(
+                "Make it one flat list", alone if len(items) == 1 else rewriting.wrap(failure.node, "flatten(", ")")
+            )
 
 
 def _fixes(failure: Failure) -> Iterator[Fix]:

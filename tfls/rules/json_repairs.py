@@ -99,7 +99,7 @@ class _Writer:
             return self._template(text)
         expression, kind = self.holes[int(whole[1])]
         if not text.startswith(_BARE_HOLE):
-            return expression if kind == "string" else f"tostring({expression})"
+            return expression if kind in ("string", "encoded") else f"tostring({expression})"
         return f"jsondecode({expression})" if kind in ("string", "dynamic", "union") else expression
 
     def _template(self, text: str) -> str:

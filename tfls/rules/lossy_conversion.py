@@ -19,7 +19,7 @@ _HARMS = {
     "output": "output as a {type} here",
     "untyped-argument": "passed on as a {type} here",
 }
-_TAGS = re.compile(r"tags|labels|annotations", re.IGNORECASE)
+_HOLDS_ONLY_STRINGS = re.compile(r"(?i)\w*(?:tags|labels|annotations)|env|environment")
 
 
 def check(review: Review) -> Iterator[Issue]:
@@ -41,10 +41,11 @@ def is_numeric_sort(change: Retyped) -> bool:
 
 
 def _is_harm(change: Retyped, use: Reached) -> bool:
-    if use.sink != "output":
-        return use.sink in _HARMS
-    ends_in_tags = _TAGS.search(f"{change.cause.name} {use.path[:-1]} {excerpt(use.node.text, 100)}")
-    return use.by != "primitive" and not ends_in_tags
+    if use.sink not in _HARMS or use.by == "primitive":
+        return False
+    names = [step for step in use.path[:-1] if isinstance(step, str)]
+    names += [change.cause.name, *re.findall(r"\w+$", use.node.text[-100:])] if use.sink == "output" else []
+    return use.sink == "comparison" or not any(map(_HOLDS_ONLY_STRINGS.fullmatch, names))
 
 
 def _issue(
@@ -114,7 +115,8 @@ Conditionals, `concat`, `coalesce`, `lookup` defaults, `tolist`, `toset`, `tomap
 `list(any)` or `map(any)` inputs all give their values one type. Objects with different attributes become
 `map(string)`, so `false` turns into `"false"`. It is a warning if the changed value reaches `jsonencode`, `yamlencode`,
 `==`, `contains`, a structured output or an untyped argument, through any number of locals and modules. With no harm
-in sight it is a hint. A cast such as `tobool` clears it, until a later unification undoes the cast.""",
+in sight it is a hint, as it is under `tags`, `labels`, `annotations` or `environment`, which hold only strings. A cast
+such as `tobool` clears it, until a later unification undoes the cast.""",
     before="""\
 output "disks" {
   value = jsonencode([

@@ -17,14 +17,14 @@ _SEQUENTIAL = re.compile(
 
 def check(review: Review) -> Iterator[Issue]:
     for change, use in review.uses(Reordered):
-        if loss := _loss(change, use):
+        if (loss := _loss(change, use)) and not _is_hashed(review, use):
             cause = change.cause
             by = f"the type of `{cause.name}`" if cause.by == "variable" else f"`{cause.by}`"
             by = "the other branch" if cause.by == "conditional" else by
             issue = Issue(cause.site, "warning", f"{by} makes this a set, which {loss}", help="keep it a list")
             issue.related = [(use.node, f"the {'count' if use.sink == 'count' else 'order'} matters here")]
             issue.related += [(cause.declaration, "the type is declared here")] if cause.declaration else []
-            issue.fixes = partial(_fixes, change, use)
+            issue.fixes = partial(_fixes, review, change, use)
             yield issue
     for mark, use in review.uses(SetKey):
         if isinstance(loop := mark.loop, tree.Loop) and loop.key_name:
@@ -45,11 +45,24 @@ def _loss(change: Reordered, use: Reached) -> str | None:
     return "merges its equal elements" if change.lost_duplicates and not is_deliberate else None
 
 
+def _is_hashed(review: Review, use: Reached) -> bool:
+    """A hash is taken of a set just so that the order should not matter."""
+    return any(
+        isinstance(node, tree.Call) and re.search("sha[0-9]|md5", node.name) for node in review.ancestors(use.node)
+    )
+
+
 def _numbering(collection: tree.Node) -> Iterator[Fix]:
     yield Fix("Number the elements with `tolist`", rewriting.wrap(collection, "tolist(", ")"))
 
 
-def _fixes(change: Reordered, use: Reached) -> Iterator[Fix]:
+def _is_a_command(review: Review, call: tree.Call, use: Reached) -> bool:
+    """A command line may say the same thing twice on purpose."""
+    names = [node.name for node in review.ancestors(call) if isinstance(node, tree.Attribute)]
+    return bool(re.search(r"command|(?<![a-z])args|arguments|flags", f"{names} {call.text[:100]} {use.path}"))
+
+
+def _fixes(review: Review, change: Reordered, use: Reached) -> Iterator[Fix]:
     if change.cause.declaration:
         *_, written = rewriting.types_along(change.cause.declaration, change.path)
         if isinstance(written, tree.Call) and written.name == "set":
@@ -57,7 +70,7 @@ def _fixes(change: Reordered, use: Reached) -> Iterator[Fix]:
         return
     match change.cause.site:
         case tree.Call(name="toset") as call:
-            name = "tolist" if use.sink == "count" else "distinct"
+            name = "tolist" if use.sink == "count" or _is_a_command(review, call, use) else "distinct"
             yield Fix(f"Use `{name}`, which keeps the order", [rewriting.replace(call.name_place, name)])
         case tree.Call(name="setunion", expands=False) as call:
             edits = [rewriting.replace(call.name_place, "distinct(concat"), rewriting.insert_after(call, ")")]

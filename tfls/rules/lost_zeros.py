@@ -4,6 +4,7 @@ from functools import partial
 from tfls.rules import rewriting
 from tfls.rules.review import Review
 from tfls.rules.rule import Fix, Issue, Rule
+from tfls.syntax import tree
 from tfls.values.marks import Respelled, last_name
 
 
@@ -11,6 +12,8 @@ def check(review: Review) -> Iterator[Issue]:
     uses = dict(review.uses(Respelled))
     for change in {**dict.fromkeys(review.changes(Respelled)), **uses}:
         cause, use = change.cause, uses.get(change)
+        if cause.by == "literal" and (not use or use.sink != "text"):
+            continue
         # `0.50` is as good as `0.5`, but version `1.10` is not `1.1`.
         is_version = "version" in f"{cause.name} {last_name(change.path)}".lower()
         is_harm = "." not in change.before or is_version
@@ -22,13 +25,18 @@ def check(review: Review) -> Iterator[Issue]:
             issue.notes, issue.help = ["it is read as a number, and then made a string"], "put it in quotes"
         issue.related = [(cause.declaration, "the type is declared here")] if cause.declaration else []
         issue.related += [(use.node, "used here")] if use else []
-        issue.fixes = partial(_fixes, change)
+        issue.fixes = partial(_fixes, review, change)
         yield issue
 
 
-def _fixes(change: Respelled) -> Iterator[Fix]:
+def _fixes(review: Review, change: Respelled) -> Iterator[Fix]:
     if not change.to_number and change.literal:
-        yield Fix(f'Write it as `"{change.before}"`', rewriting.wrap(change.literal, '"', '"'))
+        edits = rewriting.wrap(change.literal, '"', '"')
+        match review.ancestors(change.literal):
+            case [tree.Attribute(), tree.Block(name="variable", items=items)]:
+                types = (item.value for item in items if isinstance(item, tree.Attribute) and item.name == "type")
+                edits += [rewriting.replace(type_, "string") for type_ in types if type_.text == "number"]
+        yield Fix(f'Write it as `"{change.before}"`', edits)
     elif change.cause.declaration:
         *_, written = rewriting.types_along(change.cause.declaration, change.path)
         if written.text == "number":

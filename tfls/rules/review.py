@@ -13,7 +13,7 @@ from tfls.syntax import tree
 from tfls.syntax.document import Document
 from tfls.syntax.tree import Node, Remark, RemarkKind
 from tfls.values.marks import Mark
-from tfls.values.model import DYNAMIC, Value
+from tfls.values.model import ALWAYS, DYNAMIC, Value
 from tfls.workspace.workspace import Workspace
 
 _Fact = TypeVar("_Fact", bound=Fact)
@@ -68,7 +68,9 @@ class Review:
         for failure in self.facts(Failure):
             if failure.kind in kinds:
                 circumstance = self.circumstance(failure)
-                is_doubtful = failure.of_blank or (failure.guarded and failure.kind != "conditional")
+                is_doubtful = (failure.of_blank and not _is_unset_attribute(failure)) or (
+                    failure.guarded and failure.kind != "conditional"
+                )
                 if not circumstance or not is_doubtful:
                     yield failure
 
@@ -127,6 +129,13 @@ class Review:
             if memo.specialized:
                 called = Circumstance(f"with the arguments of `{memo.unit.address}`", memo.unit)
                 self._gather(memo.specialized, circumstance if circumstance and circumstance.call else called)
+
+
+def _is_unset_attribute(failure: Failure) -> bool:
+    """A null default may stand in for a value that every caller gives. A null inside a given value does not."""
+    is_null = any(value.null == ALWAYS for value in failure.values)
+    name = tree.dotted_name(failure.node) or ""
+    return is_null and "in a string" in failure.message and name.count(".") > name.startswith(("var.", "local."))
 
 
 def _gist(fact: Fact) -> object:

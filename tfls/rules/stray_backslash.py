@@ -11,8 +11,9 @@ from tfls.syntax.tree import Remark
 _MEANINGS = {"n": "a line break", "r": "a carriage return", "t": "a tab"}
 _PATH_TAIL = r'(?:[^\s"\\]|\\[^"\s]|(?<=\w) (?=[^\s"\\]+(?: [^\s"\\]+)?\\))*'
 _WINDOWS_PATH = re.compile(
-    rf'(?:(?<![\w\\])[A-Za-z]:|(?<=")\.\.?|(?<=")\\\\[\w.-]+|%\w+%|\bHK[A-Z_]+:?)(?=\\){_PATH_TAIL}'
+    rf'(?:(?<![\w\\])[A-Za-z]:|(?<=")\.\.?|(?<=")\\\\[\w.-]+|%\w+%|\bHK[A-Z_]+:?|(?<=^")[A-Z]{{2,15}}(?=\\[nrt][a-z.]+"$))(?=\\){_PATH_TAIL}'
 )
+_LABEL = re.compile(r".:\\n[^\\]*")
 
 
 def check(review: Review) -> Iterator[Issue]:
@@ -57,7 +58,7 @@ def _inside_paths(string: tree.Node, remarks: list[Remark], is_broken: bool) -> 
         # In prose or a script, `\n` after a colon or a path may well be a line break.
         has_separator = "\\\\" in path[0]
         is_whole_string = path.start() == 1 and path.end() == len(text) - 1
-        is_sure = is_whole_string or (path[0][0] in "CD" and not has_separator)
+        is_sure = is_whole_string or (path[0][0] in "CD" and not has_separator and not _LABEL.fullmatch(path[0]))
         first, last = (bisect_left(valid, string.low + at, key=lambda place: place.low) for at in path.span())
         for place in valid[first:last]:
             starts_name = re.fullmatch(r"\\[nrt][a-z0-9]", place.part(0, 3).text)

@@ -2,10 +2,11 @@ from collections.abc import Iterator
 from functools import partial
 
 from tfls.inference.facts import Failure
+from tfls.inference.spelling import closest_name
 from tfls.inference.templates import STARTS_LIKE_JSON
-from tfls.inference.traversals import closest_name
 from tfls.rules import rewriting
 from tfls.rules.handwritten_json import is_broken_by_a_value
+from tfls.rules.invalid_value import without_extra_brackets
 from tfls.rules.review import Review
 from tfls.rules.rule import Fix, Issue, Rule
 from tfls.syntax import tree
@@ -22,6 +23,7 @@ def check(review: Review) -> Iterator[Issue]:
         reads = list(dict.fromkeys(other.node for other in group))
         meant = _meant(failure)
         issue = review.issue(failure, fixes=partial(_renaming, reads, meant, not failure.hearsay))
+        _explain_splat(review, issue, failure)
         issue.related += (
             [(failure.values[0].declared, "the type is declared here")] if failure.values[0].declared else []
         )
@@ -30,6 +32,15 @@ def check(review: Review) -> Iterator[Issue]:
             # Attributes come and go between provider versions, so only a likely typo is worth a warning.
             issue.severity = "hint"
         yield issue
+
+
+def _explain_splat(review: Review, issue: Issue, failure: Failure) -> None:
+    if isinstance(failure.node, tree.GetAttr) and isinstance(failure.node.base, tree.SplatItem):
+        splat = next(node for node in review.ancestors(failure.node) if isinstance(node, tree.Splat))
+        if any(failure.node.name in part.attributes for part in failure.values[0].parts):
+            issue.notes.append("a splat takes an object or a map as one element, and does not go through its values")
+            issue.help = "put `values` around it first"
+            issue.fixes = lambda: [Fix("Go through its values", rewriting.wrap(splat.base, "values(", ")"))]
 
 
 def _has_its_own_rule(review: Review, failure: Failure) -> bool:
@@ -61,14 +72,23 @@ def _renaming(reads: list[tree.Node], meant: str | None, is_evident: bool) -> It
 
 def _for_a_collection(review: Review, failure: Failure) -> Iterator[Fix]:
     node = failure.node
+    yield from without_extra_brackets(failure)
     match review.ancestors(node), failure.values:
+        case [tree.For(key=key, value=grouped), *_], [] if key is node and "`...`" in failure.message:
+            yield Fix("Group the values with `...`", [rewriting.insert_after(grouped, "...")])
         case [tree.Call(name="merge" | "max" | "min", arguments=[_], expands=False), *_], [value] if (
             value.kind in types.ORDERED
         ):
             yield Fix("Pass its elements as arguments, with `...`", [rewriting.insert_after(node, "...")])
-        case [tree.Interpolation(), tree.Template(parts=parts), *_], [value] if value.kind not in types.PRIMITIVE:
-            is_json = bool(STARTS_LIKE_JSON.match(tree.string_of(parts[0]) or ""))
-            yield Fix("Write it as JSON", rewriting.wrap(node, "jsonencode(", ")"), is_evident=is_json)
+        case [tree.Interpolation() as hole, tree.Template(parts=parts, form=form), *_], [value] if (
+            value.kind not in types.PRIMITIVE
+        ):
+            is_json = bool(STARTS_LIKE_JSON.match(tree.string_of(parts[0]) or "")) or ".json" in node.path.suffixes[:-1]
+            quoted = hole.part(-1, len(hole.text) + 1)
+            unquoting = [rewriting.replace(quoted, f"${{jsonencode({node.text})}}")]
+            is_quoted = is_json and form != "quoted" and quoted.text == f'"{hole.text}"'
+            edits = unquoting if is_quoted else rewriting.wrap(node, "jsonencode(", ")")
+            yield Fix("Write it as JSON", edits, is_evident=is_json)
             if value.kind in types.ORDERED:
                 yield Fix("Join it with commas", rewriting.wrap(node, 'join(",", ', ")"), is_evident=False)
 

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from tfls.inference.facts import Failure
-from tfls.inference.traversals import closest_name
+from tfls.inference.spelling import closest_name
 from tfls.rules import rewriting
 from tfls.rules.review import Review
 from tfls.rules.rule import Fix, Issue, Rule

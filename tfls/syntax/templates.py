@@ -133,6 +133,8 @@ class _Reader:
                 continue
             if found == "$${" and text[at - 1 : at] == "$":
                 self.remarks.append(Remark("doubled-dollar", Node(scanner.anchor, at - 1, special.end())))
+            elif found == "$${" and self.form == "quoted" and text.startswith(("var.", "local."), special.end()):
+                self.remarks.append(Remark("doubled-dollar", Node(scanner.anchor, at, special.end())))
             pieces.append(found[1:])
             scanner.position = special.end()
         if self.form == "quoted":

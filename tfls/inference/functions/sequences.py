@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Sequence
 
 from tfls import limits
+from tfls.inference.fallbacks import note_presence_test
 from tfls.inference.functions.signatures import Invocation
 from tfls.inference.operators import note_comparison
+from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.types.model import Type
 from tfls.types.unify import unify
@@ -173,6 +175,10 @@ def coalescelist(call: Invocation) -> Value:
 def contains(call: Invocation) -> Value:
     given, wanted = call.expect(0, "list", "set", "tuple"), call.arguments[1]
     found = _search(call, given, wanted)
+    match call.place(0):
+        case tree.Call(name="keys", arguments=[read]) if True in found and wanted.string:
+            attribute = call.context.attempt(read).value.attributes.get(wanted.string, DYNAMIC)
+            note_presence_test(call.context, call.node, read, attribute)
     return values.boolean(True if True in found else False if given.length is not None and None not in found else None)
 
 
