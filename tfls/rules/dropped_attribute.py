@@ -75,7 +75,9 @@ def _meant_in_data(change: Dropped) -> str | None:
             steps = [*range(len(given.items)), *given.attributes]
             given = given.parts[steps.index(step) if step in steps else -1] if given.parts else None
     match change.cause.declaration and [*rewriting.types_along(change.cause.declaration, change.path)]:
-        case [*_, tree.Call(name="object", arguments=[tree.ObjectOf(entries=declared)])] if given:
+        case [*_, tree.Call(name="object", arguments=[tree.ObjectOf(entries=declared)])] if (
+            given and change.name in given.attributes
+        ):
             unset = [entry.key.text for entry in declared if entry.key.text not in given.attributes]
             return closest_name(
                 change.name, [name for name in unset if change.name not in name and name not in change.name]

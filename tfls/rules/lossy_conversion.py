@@ -45,7 +45,9 @@ def _is_harm(change: Retyped, use: Reached) -> bool:
         return False
     names = [step for step in use.path[:-1] if isinstance(step, str)]
     names += [change.cause.name, *re.findall(r"\w+$", use.node.text[-100:])] if use.sink == "output" else []
-    return use.sink == "comparison" or not any(map(_HOLDS_ONLY_STRINGS.fullmatch, names))
+    # A map that is turned into `{ name, value }` pairs is on its way to a place that takes only strings.
+    is_pair = use.path[-1:] == ("value",) and last_name(change.path) not in (None, "value")
+    return use.sink == "comparison" or not (is_pair or any(map(_HOLDS_ONLY_STRINGS.fullmatch, names)))
 
 
 def _issue(
