@@ -50,6 +50,7 @@ def inferred_by(project, monkeypatch):
     ("old", "new", "expected"),
     [
         ("apart   = 1", "apart   = 2", ["local.apart"]),
+        ("apart   = 1", "apart   = [1,", ["local.apart"]),
         ('"a"', "true", ["local.counter", "local.reader", "local.source"]),
         ("variable", "# moves everything\nvariable", []),
         ("How big.", "How large.", ["var.size"]),

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from tfls.inference.facts import Changed, Fact, Failure, FailureKind, Reached, Sink
-from tfls.inference.host import Host, Setting
+from tfls.inference.host import Surroundings
 from tfls.syntax.tree import Node
 from tfls.types.model import Type
 from tfls.values.convert import Converter
@@ -49,13 +49,14 @@ class Context:
     """`names` holds the module's values that may be read, and is None in a template file, which sees only `scope`."""
 
     def __init__(
-        self, handlers: Mapping[type[Node], Handler], setting: Setting, host: Host, names: Mapping[str, Value]
+        self, handlers: Mapping[type[Node], Handler], module: Surroundings, names: Mapping[str, Value]
     ) -> None:
         self._handlers = handlers
-        self.setting = setting
-        self.host = host
+        self.module = module
+        self.setting = module.setting
+        self.host = module.host
         self.names: Mapping[str, Value] | None = names
-        self.version = setting.versions.in_use
+        self.version = module.setting.versions.in_use
         self.is_legacy = self.version.is_legacy
         self.before_0_15 = self.version < (0, 15)
         self.scope: dict[str, Value] = {}

@@ -63,7 +63,7 @@ def evaluate(
     """`reads` has a result for each of the unit's reads, or None for a name that is not declared."""
     module = instance.module
     known = {key: result for key, result in zip(unit.reads, reads, strict=True) if result}
-    context = Context(HANDLERS, module.setting, module.host, {key: result.value for key, result in known.items()})
+    context = Context(HANDLERS, module, {key: result.value for key, result in known.items()})
     context.trace = trace
     context.scope = dict(built_in_names(module.setting.folder))
     memo = Memo(unit, reads, context.observations, UNKNOWN, [], context.templates)
@@ -112,6 +112,8 @@ def _infer(context: Context, instance: Instance, unit: Unit, memo: Memo) -> tupl
             schema = blocks.schema_of(context, unit)
             value = repeated(context, unit, lambda: blocks.instance_value(context, unit, schema))
             return value, bool(schema and schema.is_bundled) or any(read and read.is_hearsay for read in memo.reads)
+        case "body" | "call" if is_switched_off(context, unit) and _is_never_shown(instance, unit):
+            return values.EMPTY_TUPLE if unit.attribute("count") else values.EMPTY_OBJECT, False
         case "body":
             schema = blocks.schema_of(context, unit)
             items = [item for item in unit.items if item is not unit.repetition]
@@ -127,6 +129,11 @@ def _infer(context: Context, instance: Instance, unit: Unit, memo: Memo) -> tupl
         case _:
             blocks.infer_loose_block(context, unit)
     return DYNAMIC, False
+
+
+def _is_never_shown(instance: Instance, unit: Unit) -> bool:
+    """Hover shows the generic instance, and through a call's outputs the values of a specialized one."""
+    return instance.base is not None and (unit.kind == "body" or instance.depth == 0)
 
 
 def _output(context: Context, unit: Unit) -> Value:

@@ -19,7 +19,19 @@ class Setting(NamedTuple):
     folder: Path
     versions: Versions
     is_root: bool
-    is_damaged: bool
+
+
+class Surroundings(Protocol):
+    """The module around the value being inferred."""
+
+    @property
+    def host(self) -> Host: ...
+
+    @property
+    def setting(self) -> Setting: ...
+
+    def is_damaged(self) -> bool:
+        """Whether a declaration may have been lost to a syntax error."""
 
 
 class Unavailable(NamedTuple):

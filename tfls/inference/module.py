@@ -45,6 +45,9 @@ class Module:
     def documents(self) -> list[Document]:
         return [*self.sources.documents, *self.sources.automatic_tfvars, *self.sources.named_tfvars]
 
+    def is_damaged(self) -> bool:
+        return any(document.is_damaged for document in self.sources.documents)
+
     def refresh(self) -> None:
         if self._revision != self.host.revision:
             self._revision, self._inputs = self.host.revision, None

@@ -63,7 +63,7 @@ class ModuleCall:
             value = assign(self.context, variable, argument)
             self.context.show(argument.key, value)
             return value
-        if not self.context.observe(lambda: child.setting.is_damaged):
+        if not self.context.observe(child.is_damaged):
             message = f"`{self.unit.address}` has no variable `{argument.name}`{did_you_mean(argument.name, inputs)}"
             self.context.fail("reference", argument.key, message)
         return self.context.infer(argument.value)
@@ -71,7 +71,7 @@ class ModuleCall:
     def _outputs(self, instance: Instance) -> Value:
         outputs = self.context.observe(instance.outputs)
         self.is_hearsay = any(result.is_hearsay for result in outputs.values())
-        rest = DYNAMIC if self.context.observe(lambda: instance.module.setting.is_damaged) else None
+        rest = DYNAMIC if self.context.observe(instance.module.is_damaged) else None
         return bounded(values.object_of({name: result.value for name, result in outputs.items()}, rest=rest))
 
 

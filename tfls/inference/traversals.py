@@ -34,7 +34,7 @@ def get_attr(context: Context, node: tree.GetAttr) -> Value:
     if context.names is not None and (address := _address(context, node)):
         if value := context.names.get(address):
             return narrowed(context, node, value)
-        if context.setting.is_damaged:
+        if context.observe(context.module.is_damaged):
             return DYNAMIC
         return context.fail("reference", node, f"`{address}` is not declared in this module")
     base = context.infer(node.base)

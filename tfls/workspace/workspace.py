@@ -155,9 +155,8 @@ class Workspace:
         dialect = "legacy" if version.is_legacy else "modern"
         documents = [self.document(folder / name, dialect) for name in layout.configuration_among(names)]
         is_root = version.is_legacy and not layout.is_installed(folder) and not self.callers(folder)
-        is_damaged = any(document.is_damaged for document in documents)
         return Sources(
-            Setting(folder, self.versions(folder, version), is_root, is_damaged),
+            Setting(folder, self.versions(folder, version), is_root),
             documents,
             [self.document(folder / name, dialect) for name in automatic],
             [self.document(path, dialect) for path in named],
