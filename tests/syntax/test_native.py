@@ -113,7 +113,7 @@ def test_the_old_dialect_has_no_bare_expressions():
 def test_an_edit_parses_one_attribute_again_and_moves_the_rest():
     first = parse(Path("main.tf"), "locals {\n  a = 1\n  b = 2\n  c = [3]\n}\n")
     a, b, c = first.items[0].items
-    second = parse(first.path, first.text.replace("2", "2 + 20"), previous=first)
+    second = parse(first.path, "# first\n" + first.text.replace("2", "2 + 20") + "# last\n", previous=first)
     assert [new is old for new, old in zip(second.items[0].items, (a, b, c), strict=True)] == [True, False, True]
     assert second.text[c.value.start : c.value.end] == "[3]"
 

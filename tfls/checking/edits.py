@@ -7,7 +7,6 @@ from pathlib import Path
 
 from tfls.checking.formatting import reformatted
 from tfls.rules.rule import Edit
-from tfls.syntax.document import common_prefix
 from tfls.workspace.files import Files
 
 
@@ -53,8 +52,12 @@ def _text_of(files: Files, path: Path) -> str:
 
 def _trimmed(text: str, edit: Edit) -> Edit:
     old, new = text[edit.start : edit.end], edit.text
-    head = common_prefix(old, new)
+    head = _shared_start(old, new)
     head -= old[head - 1 : head] == "\r"
-    tail = common_prefix(old[head:][::-1], new[head:][::-1])
+    tail = _shared_start(old[head:][::-1], new[head:][::-1])
     tail -= tail > 0 and old[len(old) - tail] == "\n"
     return Edit(edit.path, edit.start + head, edit.end - tail, new[head : len(new) - tail])
+
+
+def _shared_start(first: str, second: str) -> int:
+    return sum(1 for _ in itertools.takewhile(bool, map(str.__eq__, first, second)))

@@ -18,16 +18,20 @@ _INDENT = re.compile(r"[ \t]*")
 _LONGEST_INDENTED_LINE = 10_000
 
 
+# An offset, and whether it is at the top level.
+Place = tuple[int, bool]
+
+
 class _UnclosedBlockError(Exception):
     pass
 
 
 class BodyReader:
-    """`unchanged` maps an offset to the item of an earlier reading that still stands there."""
+    """`unchanged` maps a place to the item of an earlier reading that still stands there."""
 
     legacy = False
 
-    def __init__(self, file: SourceFile, unchanged: dict[int, Item]) -> None:
+    def __init__(self, file: SourceFile, unchanged: dict[Place, Item]) -> None:
         self.file = file
         self.text = file.text
         self.unchanged = unchanged
@@ -118,7 +122,7 @@ class BodyReader:
         start = scanner.position
         scanner.anchor = Anchor(self.file)
         try:
-            if not self.trusts_indentation and (item := self.unchanged.get(start)):
+            if not self.trusts_indentation and (item := self.unchanged.get((start, not self.parents))):
                 _move(item, start - item.start)
                 scanner.position = item.end
             else:

@@ -1,20 +1,21 @@
 """Parses a whole file, reusing every attribute and block that an edit did not touch."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import cast
 
 from tfls.syntax import templates
-from tfls.syntax.bodies import BodyReader
+from tfls.syntax.bodies import BodyReader, Place
 from tfls.syntax.expressions import Scanner
 from tfls.syntax.json_bodies import read_json_body
 from tfls.syntax.legacy import LegacyBodyReader
 from tfls.syntax.source import Anchor, SourceFile
 from tfls.syntax.tree import Attribute, Block, Invalid, Item, Node, ParseError, Remark, Word
 
+_REACH = 1000
 _ITEM_END = re.compile(r"[ \t\r]*[\n#}]")
 
 _SYNTH_METADATA = re.compile(r'"//"\s*:\s*\{\s*"metadata"')
@@ -64,9 +65,7 @@ def parse(path: Path, text: str, legacy: bool = False, previous: Document | None
     file.text = text
     if file.is_json:
         return Document(file, text, *read_json_body(file, legacy))
-    unchanged: dict[int, Item] = {}
-    if previous:
-        _collect_unchanged(previous.items, _Change(previous.text, text), unchanged)
+    unchanged = dict(_unchanged(previous.items, previous.text, text, 0, is_top_level=True)) if previous else {}
     return Document(file, text, *(LegacyBodyReader if legacy else BodyReader)(file, unchanged).read())
 
 
@@ -100,33 +99,21 @@ def _parse_whole(path: Path, text: str, legacy: bool, as_template: bool) -> Docu
     return Document(file, text, (attribute,), remarks)
 
 
-class _Change:
-    """The stretch of the old text, from `start` to `end`, outside which both texts are the same."""
+def _unchanged(
+    items: Sequence[Item], old: str, new: str, position: int, is_top_level: bool
+) -> Iterator[tuple[Place, Item]]:
+    """Finds the old items' texts in the new text, in order from `position`.
 
-    def __init__(self, old: str, new: str) -> None:
-        self.old = old
-        self.growth = len(new) - len(old)
-        self.start = common_prefix(old, new)
-        self.end = len(old) - common_prefix(old[self.start :][::-1], new[self.start :][::-1])
-
-
-def common_prefix(first: str, second: str) -> int:
-    low, high = 0, min(len(first), len(second))
-    while low < high:
-        middle = (low + high + 1) // 2
-        low, high = (middle, high) if second.startswith(first[low:middle], low) else (low, middle - 1)
-    return low
-
-
-def _collect_unchanged(items: Sequence[Item], change: _Change, unchanged: dict[int, Item]) -> None:
+    A wrong match does no harm: an item is reused only if the reader finds one starting there, with that very text.
+    """
+    reach = abs(len(new) - len(old)) + _REACH
     for item in items:
         # Where a faulty item ends depends on text far beyond it, so it is always read again.
-        if not any(remark.is_fault for remark in item.remarks):
-            if item.start >= change.end:
-                unchanged[item.start + change.growth] = item
-                continue
-            if _ITEM_END.match(change.old, item.end, change.start):
-                unchanged[item.start] = item
-                continue
-        if isinstance(item, Block):
-            _collect_unchanged(item.items, change, unchanged)
+        ending = None if any(remark.is_fault for remark in item.remarks) else _ITEM_END.match(old, item.end)
+        text = old[item.start : ending.end()] if ending else ""
+        found = new.find(text, max(position, item.start - reach), item.start + len(text) + reach) if text else -1
+        if found >= 0:
+            yield (found, is_top_level), item
+            position = found + item.end - item.start
+        elif isinstance(item, Block):
+            yield from _unchanged(item.items, old, new, position, is_top_level=False)
