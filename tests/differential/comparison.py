@@ -35,9 +35,10 @@ class Comparison:
         self.counts = Counter()
         self.disagreements = []
 
-    def run(self, count, seed):
+    def run(self, count, seed, pair_count=None):
         generator = Generator(seed, self.program)
-        expressions, pairs = generator.expressions(count), generator.pairs(count // _EXPRESSIONS_FOR_EACH_PAIR)
+        expressions = generator.expressions(count)
+        pairs = generator.pairs(count // _EXPRESSIONS_FOR_EACH_PAIR if pair_count is None else pair_count)
         for start in range(0, len(expressions), _BATCH):
             self.compare_expressions(expressions[start : start + _BATCH])
         for start in range(0, len(pairs), _BATCH_OF_PAIRS):
