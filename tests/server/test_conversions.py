@@ -16,8 +16,8 @@ from tfls.syntax.source import Lines
     [
         ("file:///a%20b/c+d/100%25.tf", False, "/a b/c+d/100%.tf"),
         ("file://localhost/a%23b/main.tf", False, "/a#b/main.tf"),
-        ("file:///c%3A/work/main.tf", True, "C:/work/main.tf"),
-        ("file:///C:/work/main.tf", True, "C:/work/main.tf"),
+        ("file:///c%3A/infra/main.tf", True, "C:/infra/main.tf"),
+        ("file:///C:/infra/main.tf", True, "C:/infra/main.tf"),
         ("file://host/share/main.tf", True, "//host/share/main.tf"),
         ("untitled:Untitled-1", False, None),
         ("file:///a%00.tf", False, None),
