@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from tfls.rules.catalog import RULES
-from tfls.rules.pages import rule_page
+from tfls.checking.catalog import RULES
+from tfls.review.pages import rule_page
 from tfls.workspace.settings import KEYS
 
 _DOCS = Path(__file__).parent

@@ -2,9 +2,9 @@
 
 from textwrap import dedent
 
+from tfls.checking.catalog import RULES
 from tfls.checking.checker import check_module
 from tfls.checking.edits import edited_texts
-from tfls.rules.catalog import RULES
 from tfls.syntax.document import parse_expression
 from tfls.types.printing import format_type
 from tfls.values.join import plain_type
@@ -34,8 +34,8 @@ class Project:
 
     def type_of(self, expression):
         module = self.workspace.module(self.folder)
-        if expression in module.graph.units:
-            return format_type(plain_type(module.generic.result(expression).value.type))
+        if expression in module.graph.declared:
+            return format_type(plain_type(module.generic.value(expression).type))
         return format_type(plain_type(module.evaluate(parse_expression(expression).whole)[0].type))
 
     def findings(self, hints=False):

@@ -5,15 +5,15 @@ import ast
 from tests.tools import ROOT
 
 LAYERS = [
-    {"cli"}, {"server"}, {"ide"}, {"checking"}, {"rules"}, {"schemas"}, {"workspace"}, {"inference"}, {"values"},
-    {"types", "syntax"},
+    {"cli"}, {"server"}, {"ide"}, {"checking"}, {"rules"}, {"fixes"}, {"review"}, {"workspace"}, {"inference"},
+    {"values"}, {"language", "schemas"}, {"types", "syntax"},
 ]  # fmt: skip
 ONLY_IN = {
     "pygls": "server/",
     "lsprotocol": "server/",
     "hcl2": "syntax/skeleton.py",
     "lark": "syntax/skeleton.py",
-    "subprocess": ("workspace/schema_command.py", "schemas/rebuild.py"),
+    "subprocess": ("schemas/command.py", "schemas/rebuild.py"),
     **dict.fromkeys(("socket", "http", "requests"), ()),
 }
 

@@ -11,7 +11,8 @@ from tests.differential.agreement import is_constant, objection, shown_type
 from tests.differential.generator import Expression, Generator
 from tests.projects import Project
 from tfls.inference.facts import Failure
-from tfls.inference.instance import Instance
+from tfls.inference.modules.instance import Instance
+from tfls.inference.modules.units import Key
 
 _BATCH = 1000
 # `validate` slows down with each error that it reports on one file.
@@ -55,14 +56,14 @@ class Comparison:
             module = self._module(folder, source)
             bound = [_bound(module, number) for number in inputs.INPUT_SETS]
             for at, answers in enumerate(self.program.evaluate(texts)):
-                self._judge(texts[at], f"local.e{at}", module, bound, answers)
+                self._judge(texts[at], Key(f"local.e{at}"), module, bound, answers)
 
     def compare_pairs(self, pairs):
         source = "".join(inputs.variable(f"p{at}", *pair) for at, pair in enumerate(pairs))
         with tempfile.TemporaryDirectory() as folder:
             module = self._module(folder, source)
             for at, answer in enumerate(self.program.assign(pairs)):
-                memo = module.generic.memo(f"var.p{at}")
+                memo = module.generic.memo(Key(f"var.p{at}"))
                 self.counts["pairs"] += 1
                 if answer is None:
                     self.counts["pairs refused"] += 1

@@ -1,6 +1,6 @@
 import pytest
 
-from tfls.inference.spelling import closest_name
+from tfls.language.spelling import closest_name
 
 
 @pytest.mark.parametrize(

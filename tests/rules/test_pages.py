@@ -5,7 +5,7 @@ import pytest
 from docs.generate import generated_pages
 from tests.tools import ROOT
 from tfls.checking.bulk_fixing import fix_module
-from tfls.rules.catalog import RULES
+from tfls.checking.catalog import RULES
 
 each_rule = pytest.mark.parametrize("rule", RULES.values(), ids=list(RULES))
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from tests.projects import Project
 from tfls.checking.checker import check_module
-from tfls.inference import instance
+from tfls.inference.modules import instance
 
 MODULE = """\
 variable "size" {
@@ -41,7 +41,7 @@ def inferred_by(project, monkeypatch):
     def edit(old, new):
         made.workspace.files.set_buffer(made.folder / "main.tf", MODULE.replace(old, new))
         check_module(made.workspace, made.folder)
-        return sorted(keys)
+        return sorted(key.address if key.part == "value" else f"{key.address} {key.part}" for key in keys)
 
     return edit
 
@@ -55,7 +55,7 @@ def inferred_by(project, monkeypatch):
         ("variable", "# moves everything\nvariable", []),
         ("How big.", "How large.", ["var.size"]),
         ("= number", "= string", ["local.far", "var.size"]),
-        ("10.0.0.0", "10.1.0.0", ["aws_vpc.main", "aws_vpc.main#body"]),
+        ("10.0.0.0", "10.1.0.0", ["aws_vpc.main", "aws_vpc.main body"]),
     ],
 )
 def test_an_edit_infers_only_what_it_changes(inferred_by, old, new, expected):
@@ -127,7 +127,7 @@ def _files(state):
 
 def _answers(made):
     findings = made.findings(hints=True)
-    return findings, {key: made.type_of(key) for key in made.workspace.module(made.folder).graph.units}
+    return findings, {key: made.type_of(key) for key in made.workspace.module(made.folder).graph.declared}
 
 
 @settings(max_examples=60)

@@ -5,7 +5,7 @@ import os
 import pytest
 
 from tfls import limits
-from tfls.inference import expressions
+from tfls.inference.expressions import handlers
 from tfls.syntax import tree
 
 
@@ -110,7 +110,7 @@ def test_a_link_cannot_pass_another_file_off_as_terraform(project, tmp_path):
 
 
 def test_an_internal_error_costs_one_value_and_is_logged(project, monkeypatch, caplog):
-    monkeypatch.setitem(expressions.HANDLERS, tree.Unary, lambda context, node: 1 / 0)
+    monkeypatch.setitem(handlers.HANDLERS, tree.Unary, lambda context, node: 1 / 0)
     made = project("locals {\n  a = !true\n  b = [local.a, 1]\n}\n")
     assert made.type_of("local.b") == "tuple([dynamic, number])"
     assert "internal error while inferring local.a" in caplog.text

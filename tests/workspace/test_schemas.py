@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from tfls.workspace.schemas import BUNDLED
+from tfls.schemas.archive import BUNDLED
 from tfls.workspace.settings import Overrides
 
 OWN = {

@@ -6,13 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
+from tfls.checking.catalog import RULES
 from tfls.checking.findings import Finding, Location, gravest_first
 from tfls.checking.ignores import is_ignored
 from tfls.checking.proving import proven
-from tfls.inference.units import address_of
-from tfls.rules.catalog import RULES
-from tfls.rules.review import Review
-from tfls.rules.rule import Fix, Issue, Rule, Severity
+from tfls.language.addresses import address_of
+from tfls.review.review import Review
+from tfls.review.rule import Fix, Issue, Rule, Severity
 from tfls.syntax.tree import Attribute, Block, Node, enclosing
 from tfls.workspace.layout import is_installed
 from tfls.workspace.workspace import Workspace
@@ -38,7 +38,7 @@ def check_module(
 
 
 def _findings(review: Review) -> Iterator[tuple[Finding, Issue]]:
-    folder = review.module.setting.folder
+    folder = review.module.environment.folder
     settings = review.workspace.settings(folder)
     for rule in RULES.values():
         chosen = settings.rules.get(rule.name)
@@ -75,7 +75,7 @@ def _issues(rule: Rule, review: Review) -> list[Issue]:
     try:
         return list(rule.check(review))
     except Exception:
-        _log.exception("internal error in the rule %s, in %s", rule.name, review.module.setting.folder)
+        _log.exception("internal error in the rule %s, in %s", rule.name, review.module.environment.folder)
         return []
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from tfls.checking.formatting import reformatted
-from tfls.rules.rule import Edit
+from tfls.review.rule import Edit
 from tfls.workspace.files import Files
 
 

@@ -5,7 +5,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 
-from tfls.rules.rule import Edit
+from tfls.review.rule import Edit
 
 _STRING = r'"(?:[^"\\$%\n]|\\.|\$\$\{|%%\{|[$%](?!\{)|[$%]\{(?:[^"{}\n]|"(?:[^"\\\n]|\\.)*+"|\{[^{}\n]*+\})*+\})*+"'
 _ASSIGNMENT = re.compile(rf"([ \t]*(?:[\w-]+|{_STRING}|\([^()\n]*\))) +(= .*)", re.DOTALL)

@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from tfls.checking.findings import Finding
-from tfls.rules.rule import Edit
+from tfls.language import file_kinds
+from tfls.review.rule import Edit
 from tfls.syntax import tree
 from tfls.syntax.document import Document
-from tfls.workspace import layout
 from tfls.workspace.settings import FILE_NAME, Settings
 from tfls.workspace.workspace import Workspace
 
@@ -42,7 +42,7 @@ def ignore_edits(workspace: Workspace, findings: Iterable[Finding]) -> list[Edit
     entries: dict[Path, dict[str, None]] = {}
     for finding in findings:
         path, start, end = finding.location[:3]
-        is_terraform = layout.is_configuration(path.name) or layout.is_tfvars(path.name)
+        is_terraform = file_kinds.is_configuration(path.name) or file_kinds.is_tfvars(path.name)
         is_legacy = workspace.versions(finding.module).in_use.is_legacy
         document = workspace.document(path, ("legacy" if is_legacy else "modern") if is_terraform else "template")
         around = tree.enclosing(document.items, start, end)

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from tfls.checking.edits import edited_texts, overlap
 from tfls.checking.findings import Finding
-from tfls.rules.rule import Fix
-from tfls.workspace import layout
+from tfls.language import file_kinds
+from tfls.review.rule import Fix
 from tfls.workspace.workspace import Workspace
 
 # Past this much text to infer again, fixes are tried many at a time, and apart only if that fails.
@@ -77,7 +77,7 @@ class _Prover:
             texts = edited_texts(files, [edit for _, fix in trials for edit in fix.edits])
         except ValueError:
             return {(own, None)}
-        modules = {own, *(path.parent for path in texts if layout.is_configuration(path.name))}
+        modules = {own, *(path.parent for path in texts if file_kinds.is_configuration(path.name))}
         for module in modules - self.before.keys():
             self.before[module] = _tally(self.check(module))
         saved = {path: files.buffers.get(path) for path in texts}

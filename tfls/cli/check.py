@@ -11,9 +11,10 @@ from tfls.checking.edits import edited_texts
 from tfls.checking.findings import Finding, gravest_first
 from tfls.checking.ignores import ignore_edits
 from tfls.cli import machine_reports, text_report
-from tfls.cli.main import UsageError
 from tfls.cli.session import Session, existing, shown
+from tfls.cli.usage import UsageError
 from tfls.cli.workers import check_modules
+from tfls.language import file_kinds
 from tfls.workspace import layout
 from tfls.workspace.schemas import COMMAND_FAILED
 from tfls.workspace.writing import WriteRefusedError, replace_text
@@ -124,11 +125,11 @@ class _Run:
 
     def _module_of(self, path: Path) -> Path:
         """A template or a tfvars file may lie in a folder below its module."""
-        if layout.is_configuration(path.name):
+        if file_kinds.is_configuration(path.name):
             return path.parent
-        holders = (folder for folder in path.parents if layout.configuration_among(layout.file_names(folder)))
+        holders = (folder for folder in path.parents if file_kinds.configuration_among(layout.file_names(folder)))
         folder = next(holders, None)
-        if layout.is_tfvars(path.name):
+        if file_kinds.is_tfvars(path.name):
             is_tried = folder and any(document.path == path for document in self.workspace.module(folder).documents)
             return folder if folder and is_tried else path.parent
         if path.suffix in (".tftpl", ".tpl") or (folder and path in self.workspace.module(folder).templates()):

@@ -1,9 +1,9 @@
 """`tfls explain`."""
 
-from tfls.cli.main import UsageError
-from tfls.inference.spelling import did_you_mean
-from tfls.rules.catalog import RULES
-from tfls.rules.pages import rule_page
+from tfls.checking.catalog import RULES
+from tfls.cli.usage import UsageError
+from tfls.language.spelling import did_you_mean
+from tfls.review.pages import rule_page
 
 
 def explain(name: str | None) -> int:

@@ -6,10 +6,10 @@ from typing import Any
 from urllib.parse import quote
 
 from tfls import __version__
+from tfls.checking.catalog import RULES
 from tfls.checking.findings import Finding, Location
 from tfls.cli.session import shown
-from tfls.rules.catalog import RULES
-from tfls.rules.pages import rule_page
+from tfls.review.pages import rule_page
 
 
 def _json(findings: list[Finding]) -> str:

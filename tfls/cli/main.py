@@ -9,12 +9,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tfls import __version__
+from tfls.cli.usage import UsageError
 from tfls.runtime import prepare_interpreter
 from tfls.versions import Version, parse_version
-
-
-class UsageError(Exception):
-    pass
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

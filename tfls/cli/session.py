@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from tfls.cli.main import UsageError
-from tfls.rules.catalog import RULES
+from tfls.checking.catalog import RULES
+from tfls.cli.usage import UsageError
 from tfls.workspace.files import canonical
 from tfls.workspace.settings import Overrides
 from tfls.workspace.workspace import Workspace, repository_root

@@ -4,9 +4,9 @@ import argparse
 import json
 import sys
 
-from tfls.cli.main import UsageError
 from tfls.cli.session import Session, existing
-from tfls.inference.module import Module
+from tfls.cli.usage import UsageError
+from tfls.inference.modules.module import Module
 from tfls.syntax.document import parse_expression
 from tfls.types.encoding import type_to_json
 from tfls.types.printing import layout_type
@@ -20,7 +20,7 @@ def show_types(options: argparse.Namespace) -> int:
         raise UsageError(f"{options.folder}: a module is a folder")
     workspace = Session.of(options, [folder]).workspace()
     module = workspace.module(folder)
-    named = [unit.key for unit in module.graph.of_kind("variable", "local", "output") if "#" not in unit.key]
+    named = [unit.address for unit in module.graph.of_kind("variable", "local", "output") if unit.owns_address]
     types = {text: plain_type(_value(module, text).type) for text in options.expressions or named}
     for problem in workspace.problems:
         print(f"tfls: {problem}", file=sys.stderr)
@@ -33,9 +33,9 @@ def show_types(options: argparse.Namespace) -> int:
 
 
 def _value(module: Module, text: str) -> Value:
-    if text in module.graph.units:
-        return module.generic.result(text).value
-    document = parse_expression(text, module.setting.versions.in_use.is_legacy)
+    if text in module.graph.declared:
+        return module.generic.value(text)
+    document = parse_expression(text, module.environment.versions.in_use.is_legacy)
     fault = next((remark for remark in document.remarks if remark.is_fault), None)
     if fault:
         raise UsageError(f"cannot read `{text}`: {fault.message or f'invalid escaping in `{fault.place.text}`'}")

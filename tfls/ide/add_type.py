@@ -6,12 +6,12 @@ from pathlib import Path
 
 from tfls.checking.checker import check_module
 from tfls.checking.edits import edited_texts
+from tfls.fixes.rewriting import indent_at
 from tfls.ide.code_actions import Action, finished
 from tfls.ide.cursor import Cursor, traced
-from tfls.inference.module import Module
-from tfls.inference.units import Unit
-from tfls.rules.rewriting import indent_at
-from tfls.rules.rule import Edit
+from tfls.inference.modules.module import Module
+from tfls.inference.modules.units import Unit
+from tfls.review.rule import Edit
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.types.model import Type
@@ -28,7 +28,7 @@ class _MixedError(Exception):
 def untyped_variable(cursor: Cursor) -> Unit | None:
     """The variable whose first line the cursor is on, if it could be given a type."""
     unit, document = cursor.unit, cursor.document
-    if not unit or unit.kind != "variable" or unit.key != unit.address or unit.attribute("type"):
+    if not unit or unit.kind != "variable" or not unit.owns_address or unit.attribute("type"):
         return None
     is_editable = not (document.file.is_json or document.is_generated or is_installed(document.path))
     lines = document.file.lines
@@ -36,18 +36,18 @@ def untyped_variable(cursor: Cursor) -> Unit | None:
     is_sound = unit.declaration.path == document.path and not any(r.is_fault for r in unit.declaration.remarks)
     return (
         unit
-        if is_editable and is_on_header and is_sound and not cursor.module.setting.versions.oldest.is_legacy
+        if is_editable and is_on_header and is_sound and not cursor.module.environment.versions.oldest.is_legacy
         else None
     )
 
 
 def add_type(workspace: Workspace, module: Module, variable: Unit) -> Action | None:
     """None if the values are not known, do not agree, or would be treated differently once they have the type."""
-    folder, name, block = module.setting.folder, variable.name, variable.declaration
+    folder, name, block = module.environment.folder, variable.name, variable.declaration
     assert isinstance(block, tree.Block)
     callers = [caller for caller in workspace.callers(folder) if caller != folder]
     given = [value.type for value in _given_values(workspace, module, name, callers)]
-    has_optional = module.setting.versions.oldest >= (1, 3)
+    has_optional = module.environment.versions.oldest >= (1, 3)
     candidates: dict[Type, Edit] = {}
     for prefers_maps in (True, False):
         try:
@@ -72,7 +72,7 @@ def _given_values(workspace: Workspace, module: Module, name: str, callers: Sequ
     for caller in map(workspace.module, callers):
         for call in caller.graph.of_kind("call"):
             child, argument = caller.child(call), call.attribute(name)
-            is_ours = isinstance(child, Module) and child.setting.folder == module.setting.folder
+            is_ours = isinstance(child, Module) and child.environment.folder == module.environment.folder
             if argument and is_ours and (value := traced(caller, [call]).get(argument.value)):
                 yield value
 

@@ -5,10 +5,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from tfls.language import file_kinds
 from tfls.syntax import tree
 from tfls.syntax.document import Document
 from tfls.syntax.expressions import NAME
-from tfls.workspace import layout
 
 _CODE = re.compile(
     rf"""(?P<comment>(?:\#|//)[^\n]*+\n?|/\*(?s:.*?)(?:\*/|\Z))
@@ -55,7 +55,7 @@ class Bracket:
 def open_brackets(document: Document, offset: int) -> list[Bracket]:
     """Outermost first. The first is the body or the template itself. In JSON, there are none outside a string."""
     text, name = document.text, document.path.name
-    if not layout.is_configuration(name) and not layout.is_tfvars(name):
+    if not file_kinds.is_configuration(name) and not file_kinds.is_tfvars(name):
         return _scan(text[:offset], Bracket("template"))
     if not document.file.is_json:
         return _scan(text[_last_item_start(document.items, offset) : offset], Bracket("body", owed=("=",)))

@@ -11,7 +11,7 @@ from tfls.checking.checker import check_module
 from tfls.checking.edits import final_edits
 from tfls.checking.findings import Finding, gravest_first
 from tfls.checking.ignores import ignore_edits
-from tfls.rules.rule import Edit
+from tfls.review.rule import Edit
 from tfls.syntax.source import Lines
 from tfls.workspace.workspace import Workspace
 

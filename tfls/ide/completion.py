@@ -9,17 +9,17 @@ from tfls.ide.cursor import Cursor, is_terraform
 from tfls.ide.half_typed import PLACEHOLDER, gap_at
 from tfls.ide.key_completion import argument_names, object_keys
 from tfls.ide.receivers import child_of
-from tfls.ide.scopes import bindings
 from tfls.ide.signature_help import signature_of
 from tfls.ide.suggestions import Suggestion, description_of, detail_of
-from tfls.inference.evaluation import built_in_names
 from tfls.inference.functions.table import FUNCTIONS, REMOVED_IN_0_15
+from tfls.inference.modules.evaluation import built_in_names
+from tfls.language import file_kinds
+from tfls.language.scopes import bindings
 from tfls.syntax import tree
 from tfls.syntax.expressions import NAME
 from tfls.types.printing import quote
 from tfls.values.join import join
 from tfls.values.model import DYNAMIC, Value
-from tfls.workspace import layout
 from tfls.workspace.workspace import Workspace
 
 _NAME = re.compile(NAME)
@@ -60,7 +60,7 @@ def _suggest(cursor: Cursor) -> list[Suggestion]:
             return _TYPES
         case [tree.Block(name="variable"), tree.Attribute(name="default"), *_, tree.Variable()]:
             return _CONSTANTS
-        case [*_, tree.Variable()] if layout.is_tfvars(cursor.document.path.name):
+        case [*_, tree.Variable()] if file_kinds.is_tfvars(cursor.document.path.name):
             return _CONSTANTS
         case [*_, tree.Variable()]:
             return list(_names(cursor))
@@ -78,8 +78,8 @@ def _addresses_under(cursor: Cursor, base: tree.Node) -> list[Suggestion]:
     for address in _addresses(cursor):
         if address.startswith(f"{prefix}."):
             name, _, rest = address.removeprefix(f"{prefix}.").partition(".")
-            unit = module.graph.units[address]
-            detail = "" if rest else detail_of(module.generic.result(address).value.type)
+            unit = module.graph.declared[address]
+            detail = "" if rest else detail_of(module.generic.value(address).type)
             found[name] = Suggestion(name, "namespace" if rest else "variable", detail, description_of(unit))
     return list(found.values())
 
@@ -87,8 +87,8 @@ def _addresses_under(cursor: Cursor, base: tree.Node) -> list[Suggestion]:
 def _addresses(cursor: Cursor) -> list[str]:
     """Only a variable, in its validations, may refer to itself."""
     own = {unit.address for unit in cursor.units if not unit.address.startswith("var.")}
-    units = cursor.module.graph.units.items()
-    return [key for key, unit in units if "#" not in key and unit.kind != "output" and key not in own]
+    units = cursor.module.graph.declared.items()
+    return [key for key, unit in units if unit.kind != "output" and key not in own]
 
 
 def _attributes(cursor: Cursor, base: tree.Node) -> list[Suggestion]:
@@ -98,7 +98,7 @@ def _attributes(cursor: Cursor, base: tree.Node) -> list[Suggestion]:
             parts[name] = join(parts[name], part) if name in parts else part
     root, _, call = (tree.dotted_name(base.base if isinstance(base, tree.Index) else base) or "").partition(".")
     child = child_of(cursor.module, call) if root == "module" else None
-    units = child.graph.units if child else {}
+    units = child.graph.declared if child else {}
     return [
         Suggestion(name, "attribute", detail_of(part.type), description_of(units.get(f"output.{name}")))
         for name, part in parts.items()
@@ -125,7 +125,7 @@ def _names(cursor: Cursor) -> Iterator[Suggestion]:
     else:
         roots = dict.fromkeys(address.partition(".")[0] for address in _addresses(cursor))
         ordered = dict.fromkeys([*(root for root in ("var", "local", "module", "data") if root in roots), *roots])
-        built_in = [name for name in built_in_names(cursor.module.setting.folder) if name != "tofu"]
+        built_in = [name for name in built_in_names(cursor.module.environment.folder) if name != "tofu"]
         yield from (Suggestion(root, "namespace") for root in (*ordered, *built_in) if root not in bound)
     yield from _functions(cursor)
     yield from _CONSTANTS
@@ -143,7 +143,7 @@ def _template_variables(cursor: Cursor) -> Mapping[str, Value]:
 
 
 def _functions(cursor: Cursor) -> Iterator[Suggestion]:
-    removed = REMOVED_IN_0_15 if cursor.module.setting.versions.in_use >= (0, 15) else ()
+    removed = REMOVED_IN_0_15 if cursor.module.environment.versions.in_use >= (0, 15) else ()
     for name in sorted(FUNCTIONS.keys() - removed):
         yield Suggestion(name, "function", signature_of(FUNCTIONS[name]).label)
 

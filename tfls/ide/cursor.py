@@ -5,13 +5,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tfls.inference.evaluation import Memo
-from tfls.inference.module import Module
-from tfls.inference.units import Unit
+from tfls.inference.modules.evaluation import Memo
+from tfls.inference.modules.module import Module
+from tfls.inference.modules.units import Unit
+from tfls.language import file_kinds
 from tfls.syntax import tree
 from tfls.syntax.document import Document
 from tfls.values.model import Value
-from tfls.workspace import layout
 from tfls.workspace.workspace import Workspace
 
 
@@ -31,7 +31,7 @@ class Cursor:
     @property
     def unit(self) -> Unit | None:
         """The unit that others refer to, where the declaration has several."""
-        return next((unit for unit in self.units if unit.key == unit.address), self.units[0] if self.units else None)
+        return next((unit for unit in self.units if unit.owns_address), self.units[0] if self.units else None)
 
     @functools.cached_property
     def values(self) -> Mapping[tree.Node, Value]:
@@ -54,15 +54,15 @@ def document_at(workspace: Workspace, path: Path) -> tuple[Module, Document] | N
     if folder is None:
         return None
     module = workspace.module(folder)
-    dialect = "legacy" if module.setting.versions.in_use.is_legacy else "modern"
+    dialect = "legacy" if module.environment.versions.in_use.is_legacy else "modern"
     return module, workspace.document(path, dialect if is_terraform(path) else "template")
 
 
 def module_folder(workspace: Workspace, path: Path) -> Path | None:
     """The module that reads a file. A tfvars file or a template need not lie in its module's folder."""
-    if layout.is_configuration(path.name):
+    if file_kinds.is_configuration(path.name):
         return path.parent
-    if layout.is_tfvars(path.name):
+    if file_kinds.is_tfvars(path.name):
         if _is_module(workspace, path.parent):
             return path.parent
         nearby = (folder for folder in _modules_near(workspace, path) if workspace.settings(folder).var_files)
@@ -72,13 +72,13 @@ def module_folder(workspace: Workspace, path: Path) -> Path | None:
 
 
 def is_terraform(path: Path) -> bool:
-    return layout.is_configuration(path.name) or layout.is_tfvars(path.name)
+    return file_kinds.is_configuration(path.name) or file_kinds.is_tfvars(path.name)
 
 
 def traced(module: Module, units: Sequence[Unit]) -> Mapping[tree.Node, Value]:
     """The value of every node in these units. A declaration's name has the value that its readers see."""
     values: dict[tree.Node, Value] = {}
-    for unit in sorted(units, key=lambda unit: unit.key == unit.address):
+    for unit in sorted(units, key=lambda unit: unit.owns_address):
         values |= _trace(module, module.generic.memo(unit.key))
     return values
 
@@ -104,9 +104,9 @@ def _modules_near(workspace: Workspace, path: Path) -> Iterator[Path]:
     """The nearest module above a file, those further up in the workspace, and then those with an open file."""
     above = [folder for folder in path.parents if _is_module(workspace, folder)]
     inside = [folder for folder in above if any(map(folder.is_relative_to, workspace.roots))]
-    opened = [other.parent for other in workspace.files.buffers if layout.is_configuration(other.name)]
+    opened = [other.parent for other in workspace.files.buffers if file_kinds.is_configuration(other.name)]
     yield from dict.fromkeys([*above[:1], *inside, *opened])
 
 
 def _is_module(workspace: Workspace, folder: Path) -> bool:
-    return bool(layout.configuration_among(workspace.files.names_in(folder)))
+    return bool(file_kinds.configuration_among(workspace.files.names_in(folder)))

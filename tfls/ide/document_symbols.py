@@ -7,10 +7,10 @@ from typing import Literal
 
 from tfls.ide.cursor import document_at, is_terraform
 from tfls.ide.suggestions import detail_of
-from tfls.inference.module import Module
-from tfls.inference.units import address_of
+from tfls.inference.modules.module import Module
+from tfls.language import file_kinds
+from tfls.language.addresses import address_of
 from tfls.syntax import tree
-from tfls.workspace import layout
 from tfls.workspace.workspace import Workspace
 
 HeadingKind = Literal["variable", "local", "output", "module", "resource", "block"]
@@ -42,7 +42,7 @@ def document_symbols(workspace: Workspace, path: Path) -> list[Heading]:
     if not found:
         return []
     module, document = found
-    if layout.is_tfvars(path.name):
+    if file_kinds.is_tfvars(path.name):
         return list(_values(module, document.items, "var", "variable"))
     return [_declaration(module, item) for item in document.items if isinstance(item, tree.Block)]
 
@@ -74,4 +74,4 @@ def _values(module: Module, items: Sequence[tree.Item], root: str, kind: Heading
 
 
 def _type_at(module: Module, address: str | None) -> str:
-    return detail_of(module.generic.result(address).value.type) if address and address in module.graph.units else ""
+    return detail_of(module.generic.value(address).type) if address and address in module.graph.declared else ""

@@ -9,15 +9,15 @@ from tfls.ide.cursor import Cursor
 from tfls.ide.outline import outline
 from tfls.inference.facts import WrappedInList
 from tfls.inference.host import Unavailable
-from tfls.inference.references import referenced
-from tfls.inference.units import Unit
+from tfls.inference.modules.units import Unit
+from tfls.language.addresses import referenced
 from tfls.rules.lossy_conversion import explain
 from tfls.syntax import tree
 from tfls.types.printing import quote
 from tfls.values.constants import as_text
 from tfls.values.faults import excerpt
 from tfls.values.join import plain_type
-from tfls.values.marks import Dropped, LegacyBool, Mark, Path, Reordered, Respelled, Retyped, last_name
+from tfls.values.marks import Dropped, LegacyBool, Mark, Reordered, Respelled, Retyped, ValuePath, last_name
 from tfls.values.model import LIKELY, Value, marks_in
 
 _MOST_LINES = 30
@@ -96,7 +96,7 @@ def _is_between_tokens(cursor: Cursor) -> bool:
 
 def _name(cursor: Cursor, node: tree.Node) -> str:
     if cursor.unit and node is cursor.unit.name_place:
-        return cursor.unit.address.partition("#")[0]
+        return cursor.unit.address
     match node:
         case tree.Word(name=name):
             return excerpt(name)
@@ -113,18 +113,18 @@ def _name(cursor: Cursor, node: tree.Node) -> str:
 def _unit_named(cursor: Cursor, node: tree.Node) -> Unit | None:
     """The declaration that a node names, or whose name it is."""
     if cursor.unit and node is cursor.unit.name_place:
-        return cursor.module.graph.units.get(cursor.unit.address)
+        return cursor.module.graph.declared.get(cursor.unit.address)
     found = referenced(node)
-    return cursor.module.graph.units.get(found[0]) if found and found[1] is node else None
+    return cursor.module.graph.declared.get(found[0]) if found and found[1] is node else None
 
 
-def _conversions(marks: list[tuple[Path, Mark]], node: tree.Node) -> list[Note]:
+def _conversions(marks: list[tuple[ValuePath, Mark]], node: tree.Node) -> list[Note]:
     notes = list(dict.fromkeys(note for path, mark in marks if (note := _conversion(path, mark, node))))
     hidden = len(notes) - _MOST_CONVERSIONS
     return [*notes[:_MOST_CONVERSIONS], Note(f"And {hidden} more conversions.")] if hidden > 1 else notes
 
 
-def _conversion(path: Path, mark: Mark, node: tree.Node) -> Note | None:
+def _conversion(path: ValuePath, mark: Mark, node: tree.Node) -> Note | None:
     name = last_name(path) or (last_name(mark.path) if isinstance(mark, Retyped) else None)
     subject = f"`{excerpt(name)}`" if name else "An element" if path else "This value"
     match mark:
@@ -165,7 +165,7 @@ def _unknowns(cursor: Cursor, node: tree.Node, unit: Unit | None, value: Value) 
     while isinstance(root, tree.GetAttr | tree.Index | tree.Splat) and not referenced(root):
         root = root.base
     if not unit and (found := referenced(root)):
-        unit = module.graph.units.get(found[0])
+        unit = module.graph.declared.get(found[0])
     if not unit or "dynamic" not in (value.kind, value.rest and value.rest.kind):
         return
     block = unit.declaration
@@ -175,7 +175,7 @@ def _unknowns(cursor: Cursor, node: tree.Node, unit: Unit | None, value: Value) 
         yield Note(f"`{unit.address}` declares no type.", Location.of(unit.name_place))
     elif unit.kind == "resource" and isinstance(block, tree.Block):
         kind = block.labels[0].name
-        if not kind.startswith("terraform_") and not module.host.schema(block.name, kind, module.setting.folder):
+        if not kind.startswith("terraform_") and not module.host.schema(block.name, kind, module.environment.folder):
             yield Note(f"There is no schema for `{kind}`; the setting `schemas` or `schemaCommand` can supply one.")
 
 

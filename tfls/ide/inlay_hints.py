@@ -9,8 +9,8 @@ from typing import Literal
 from tfls.ide.cursor import document_at, is_terraform, traced
 from tfls.ide.outline import outline
 from tfls.inference.facts import Changed
-from tfls.inference.module import Module
-from tfls.inference.units import Unit
+from tfls.inference.modules.module import Module
+from tfls.inference.modules.units import Unit
 from tfls.rules.lossy_conversion import explain
 from tfls.syntax import tree
 from tfls.types.printing import brief_type, format_type
@@ -64,7 +64,7 @@ def _named(module: Module, unit: Unit, path: Path) -> Iterator[Hint]:
     is_local = unit.kind == "local"
     attribute = unit.items[0] if is_local else unit.attribute("value") if unit.kind == "output" else None
     if isinstance(attribute, tree.Attribute) and attribute.path == path:
-        is_wrapped = module.setting.is_root and not is_local and isinstance(attribute.value, tree.ObjectOf)
+        is_wrapped = module.environment.is_root and not is_local and isinstance(attribute.value, tree.ObjectOf)
         if is_wrapped or not _is_obvious(attribute.value):
             yield from _typed("locals" if is_local else "outputs", attribute.key, module.generic.result(unit.key).value)
 

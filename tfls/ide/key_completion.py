@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from tfls.ide.cursor import Cursor
 from tfls.ide.receivers import child_of, schema_around, wanted_type
-from tfls.ide.scopes import is_dynamic
 from tfls.ide.suggestions import Suggestion, description_of, detail_of
-from tfls.inference.module import Module
+from tfls.inference.modules.module import Module
+from tfls.language import file_kinds
+from tfls.language.scopes import is_dynamic
 from tfls.syntax import tree
 from tfls.types.model import Type
 from tfls.types.printing import format_key
-from tfls.workspace import layout
 
 _RESOURCE = ("count for_each depends_on provider", "lifecycle dynamic")
 _CONDITION = ("condition error_message", "")
@@ -43,7 +43,7 @@ def argument_names(cursor: Cursor) -> list[Suggestion]:
     blocks = [node for node in cursor.nodes[:-2] if isinstance(node, tree.Block)]
     items = blocks[-1].items if blocks else cursor.document.items
     taken = {item.name for item in items if isinstance(item, tree.Attribute)}
-    if layout.is_tfvars(cursor.document.path.name):
+    if file_kinds.is_tfvars(cursor.document.path.name):
         return [found for found in _inputs(cursor.module) if found.label not in taken]
     return [found for found in _arguments(cursor.module, blocks) if found.label not in taken]
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from tfls.ide.scopes import bindings, chain_to, is_dynamic, iterator_of, uses_of
-from tfls.inference.module import Module
-from tfls.inference.references import referenced
-from tfls.inference.units import Unit, address_of, declarations_in
+from tfls.inference.modules.module import Module
+from tfls.inference.modules.units import Unit
+from tfls.language.addresses import address_of, declarations_in, referenced
+from tfls.language.scopes import bindings, chain_to, is_dynamic, iterator_of, uses_of
 from tfls.syntax import tree
 from tfls.syntax.document import Document
 

@@ -4,14 +4,14 @@ from collections.abc import Mapping
 
 from tfls.types.model import Type
 from tfls.types.printing import brief_type, format_key, format_type
-from tfls.values.marks import Path
+from tfls.values.marks import ValuePath
 
 _WIDTH = 64
 _MOST_KEPT = 4
 _DEPTHS = (8, 3, 2, 1)
 
 
-def outline(type_: Type, most_lines: int, remarks: Mapping[Path, str] | None = None) -> str:
+def outline(type_: Type, most_lines: int, remarks: Mapping[ValuePath, str] | None = None) -> str:
     """Leaves out depth first, and then breadth. The part at each path of `remarks` stays, with that as a comment."""
     kept = dict(list((remarks or {}).items())[:_MOST_KEPT])
     attempts = [(depth, most_lines) for depth in _DEPTHS if type_.size < 2000 or depth == 1]
@@ -26,7 +26,7 @@ class _Layout:
     def __init__(self, breadth: int) -> None:
         self.breadth = breadth
 
-    def lines(self, type_: Type, depth: int, kept: Mapping[Path, str], width: int) -> list[str]:
+    def lines(self, type_: Type, depth: int, kept: Mapping[ValuePath, str], width: int) -> list[str]:
         if not type_.parts or (type_.size <= width and len(format_type(type_)) <= width):
             return [format_type(type_)]
         if depth <= 0 and not any(kept):
@@ -49,7 +49,7 @@ class _Layout:
         return lines
 
     def _entries(
-        self, parts: Mapping[str | int, Type], owner: Type, depth: int, kept: Mapping[Path, str], width: int
+        self, parts: Mapping[str | int, Type], owner: Type, depth: int, kept: Mapping[ValuePath, str], width: int
     ) -> list[str]:
         wanted = {path[0] for path in kept if path}
         others = [step for step in parts if step not in wanted]

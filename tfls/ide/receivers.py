@@ -4,16 +4,16 @@ import itertools
 from collections.abc import Sequence
 
 from tfls.ide.cursor import Cursor
-from tfls.ide.scopes import is_dynamic
-from tfls.inference.module import Module
-from tfls.inference.module_calls import META_ARGUMENTS
-from tfls.inference.schemas import BUILT_IN, Schema
-from tfls.inference.units import RESOURCE_MODES
-from tfls.inference.variables import Input
+from tfls.inference.modules.module import Module
+from tfls.inference.modules.variables import Input
+from tfls.language import file_kinds
+from tfls.language.addresses import RESOURCE_MODES
+from tfls.language.blocks import META_ARGUMENTS
+from tfls.language.scopes import is_dynamic
+from tfls.schemas.model import BUILT_IN, Schema
 from tfls.syntax import tree
 from tfls.types.model import Type
-from tfls.values.marks import Path
-from tfls.workspace import layout
+from tfls.values.marks import ValuePath
 
 _SHAPE_KEEPING_FUNCTIONS = (
     "merge",
@@ -30,7 +30,7 @@ _SHAPE_KEEPING_FUNCTIONS = (
 
 def child_of(module: Module, name: str) -> Module | None:
     """The module that `module.<name>` calls, where it can be read."""
-    call = module.graph.units.get(f"module.{name}")
+    call = module.graph.declared.get(f"module.{name}")
     child = module.child(call) if call else None
     return child if isinstance(child, Module) else None
 
@@ -38,7 +38,7 @@ def child_of(module: Module, name: str) -> Module | None:
 def receiving_input(cursor: Cursor) -> Input | None:
     """The variable that the attribute around the cursor gives a value to."""
     match cursor.nodes:
-        case [tree.Attribute(name=name), *_] if layout.is_tfvars(cursor.document.path.name):
+        case [tree.Attribute(name=name), *_] if file_kinds.is_tfvars(cursor.document.path.name):
             return cursor.module.inputs().get(name)
         case [tree.Block(name="variable", labels=[label]), tree.Attribute(name="default"), *_]:
             return cursor.module.inputs().get(label.name)
@@ -54,13 +54,13 @@ def schema_around(module: Module, blocks: Sequence[tree.Block]) -> Schema | None
     for parent, block in zip([None, *blocks], blocks, strict=False):
         if block.name in RESOURCE_MODES and len(block.labels) == 2:
             mode, type_ = block.name, block.labels[0].name
-            schema = BUILT_IN.get((mode, type_)) or module.host.schema(mode, type_, module.setting.folder)
+            schema = BUILT_IN.get((mode, type_)) or module.host.schema(mode, type_, module.environment.folder)
         elif schema and not (parent and is_dynamic(parent)):
-            schema = schema.blocks.get(block.labels[0].name if is_dynamic(block) else block.name)
+            schema = schema.block(block.labels[0].name if is_dynamic(block) else block.name)
     return schema
 
 
-def path_to(nodes: Sequence[tree.Node]) -> Path | None:
+def path_to(nodes: Sequence[tree.Node]) -> ValuePath | None:
     """Where the last of a chain of nodes ends up in the value of the attribute among them, if it does unchanged."""
     steps: list[str | int | None] = []
     inside = itertools.dropwhile(lambda node: isinstance(node, tree.Block), nodes)
@@ -102,7 +102,7 @@ def _attribute_type(cursor: Cursor) -> Type | None:
     attribute, schema = cursor.nodes[len(blocks)], schema_around(cursor.module, blocks)
     if not schema or not isinstance(attribute, tree.Attribute) or is_dynamic(blocks[-1]):
         return None
-    return schema.attributes.get(attribute.name) or schema.type.attributes.get(attribute.name)
+    return schema.type.attributes.get(attribute.name)
 
 
 def _as_written(type_: Type, cursor: Cursor) -> Type:

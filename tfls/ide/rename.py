@@ -8,9 +8,9 @@ from tfls.checking.edits import final_edits
 from tfls.checking.findings import Location
 from tfls.ide.cursor import cursor_at
 from tfls.ide.rename_hazards import hazards, where
-from tfls.ide.scopes import variables_in
 from tfls.ide.symbols import Bound, Declared, Occurrences, Symbol, assignments, occurrences, symbol_at
-from tfls.rules.rule import Edit
+from tfls.language.scopes import variables_in
+from tfls.review.rule import Edit
 from tfls.syntax import tree
 from tfls.syntax.expressions import NAME
 from tfls.workspace.workspace import Workspace
@@ -68,7 +68,7 @@ def _renamable(workspace: Workspace, path: Path, offset: int) -> tuple[Symbol, O
 
 def _clashes(symbol: Declared, found: Occurrences, new_name: str) -> Iterator[str]:
     kind = symbol.address.partition(".")[0]
-    if taken := symbol.module.graph.units.get(f"{kind}.{new_name}"):
+    if taken := symbol.module.graph.declared.get(f"{kind}.{new_name}"):
         yield f"`{taken.address}` is already declared, at {where(taken.name_place)}"
     if kind == "var" and new_name in _RESERVED_FOR_VARIABLES:
         yield f"Terraform reserves `{new_name}`, so no variable may have that name"

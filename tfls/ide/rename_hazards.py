@@ -7,6 +7,7 @@ from pathlib import Path
 
 from tfls.ide.cursor import Cursor, is_terraform
 from tfls.ide.symbols import Bound, Declared, Occurrences, Symbol
+from tfls.language import file_kinds
 from tfls.syntax import tree
 from tfls.syntax.document import Document
 from tfls.workspace import layout
@@ -27,7 +28,7 @@ def hazards(workspace: Workspace, cursor: Cursor, symbol: Symbol, found: Occurre
                 yield f"a syntax error at {where(node)} may hide a use of `{symbol.name}`"
         return
     is_local = symbol.address.startswith("local.")
-    callers = [] if is_local else map(workspace.module, workspace.callers(symbol.module.setting.folder))
+    callers = [] if is_local else map(workspace.module, workspace.callers(symbol.module.environment.folder))
     modules = [symbol.module, symbol.seen_from, *callers]
     documents = {document.path: document for module in modules for document in module.documents}
     yield from _protected(workspace, [document for path, document in documents.items() if path in edited])
@@ -37,7 +38,7 @@ def hazards(workspace: Workspace, cursor: Cursor, symbol: Symbol, found: Occurre
         yield from _hidden_uses(document, symbol.name)
     for node in found.escapes:
         yield f"`{node.text}` is used whole at {where(node)}, so the uses of its output cannot all be followed"
-    for folder in dict.fromkeys(path.parent for path in documents if layout.is_configuration(path.name)):
+    for folder in dict.fromkeys(path.parent for path in documents if file_kinds.is_configuration(path.name)):
         yield from _unread_files(workspace, folder, symbol, documents)
     yield from _elsewhere(workspace, symbol, edited, is_root=not found.calls)
 
@@ -81,7 +82,7 @@ def _unread_files(workspace: Workspace, folder: Path, symbol: Declared, read: Co
     )
     used = re.compile(rf"\b{root}\.{name}(?![\w-]){assigned}")
     paths = [parent / file for parent in (folder, folder / "tests") for file in names(parent) if file.endswith(_TESTS)]
-    paths += [folder / file for file in names(folder) if layout.is_configuration(file) or file == "terragrunt.hcl"]
+    paths += [folder / file for file in names(folder) if file_kinds.is_configuration(file) or file == "terragrunt.hcl"]
     for path in paths:
         if path not in read and _holds(workspace, path, used):
             yield f"{_short(path)} mentions `{symbol.name}`, and tfls does not rename in that file"
@@ -101,14 +102,15 @@ def _elsewhere(workspace: Workspace, symbol: Declared, edited: set[Path], is_roo
             yield f"{_short(path)} may read `{symbol.name}` through `terraform_remote_state`"
     assigned = re.compile(rf'(?m)^{name}\s*=|^\s*\{{?\s*"{name}"\s*:')
     read = {document.path for document in symbol.module.documents}
-    for path in (path for path in paths if kind == "var" and layout.is_tfvars(path.name) and path not in read):
-        if _module_above(workspace, path.parent) == symbol.module.setting.folder and _holds(workspace, path, assigned):
+    folder = symbol.module.environment.folder
+    for path in (path for path in paths if kind == "var" and file_kinds.is_tfvars(path.name) and path not in read):
+        if _module_above(workspace, path.parent) == folder and _holds(workspace, path, assigned):
             yield f"{_short(path)} sets `{symbol.name}`; list it under `var-files` in tfls.toml to rename it there too"
 
 
 def _module_above(workspace: Workspace, folder: Path) -> Path | None:
     folders = (folder, *folder.parents)
-    return next((above for above in folders if layout.configuration_among(workspace.files.names_in(above))), None)
+    return next((above for above in folders if file_kinds.configuration_among(workspace.files.names_in(above))), None)
 
 
 def _holds(workspace: Workspace, path: Path, pattern: re.Pattern[str]) -> bool:

@@ -7,7 +7,7 @@ from tfls.ide.brackets import open_brackets
 from tfls.ide.cursor import document_at
 from tfls.inference.functions.signatures import Function, Parameter
 from tfls.inference.functions.table import FUNCTIONS
-from tfls.inference.module import Module
+from tfls.inference.modules.module import Module
 from tfls.syntax import tree
 from tfls.types.model import Type
 from tfls.types.printing import brief_type, format_type
@@ -61,8 +61,8 @@ def _function_named(module: Module, name: str) -> tuple[Function | None, Type | 
     """A provider's function comes with its result type, which its signature does not hold."""
     if not name.startswith("provider::") or name in FUNCTIONS:
         return FUNCTIONS.get(name.removeprefix("core::")), None
-    schema = module.host.schema("function", name.removeprefix("provider::"), module.setting.folder)
-    return (Function(schema.encoded["signature"]), schema.attributes["result"]) if schema else (None, None)
+    schema = module.host.provider_function(name.removeprefix("provider::"), module.environment.folder)
+    return (Function(schema.signature), schema.result) if schema else (None, None)
 
 
 def _spelt(parameter: Parameter) -> str:

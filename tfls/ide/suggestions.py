@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from tfls.inference.units import Unit
+from tfls.inference.modules.units import Unit
 from tfls.syntax.tree import string_of
 from tfls.types.model import Type
 from tfls.types.printing import brief_type

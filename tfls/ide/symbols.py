@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from tfls.ide.cursor import Cursor, is_terraform
 from tfls.ide.mentions import declarations_of, output_reads, quoted_dependencies, references_to
 from tfls.ide.receivers import child_of, receiving_input
-from tfls.ide.scopes import bindings, chain_to, is_dynamic, iterator_of, uses_of
-from tfls.inference.module import Module
-from tfls.inference.references import referenced
-from tfls.inference.units import Unit, address_of, declarations_in
+from tfls.inference.modules.module import Module
+from tfls.inference.modules.units import Unit
+from tfls.language import file_kinds
+from tfls.language.addresses import address_of, declarations_in, referenced
+from tfls.language.scopes import bindings, chain_to, is_dynamic, iterator_of, uses_of
 from tfls.syntax import tree
-from tfls.workspace import layout
 from tfls.workspace.workspace import Workspace
 
 
@@ -90,7 +90,7 @@ def occurrences(workspace: Workspace, symbol: Symbol) -> Occurrences:
 
 def assignments(module: Module, calls: Sequence[tuple[Module, Unit]], name: str) -> list[tree.Node]:
     """The keys that set a variable, in its module's tfvars files and in these calls."""
-    bodies = [document.items for document in module.documents if layout.is_tfvars(document.path.name)]
+    bodies = [document.items for document in module.documents if file_kinds.is_tfvars(document.path.name)]
     blocks = (block for caller, call in calls for block in declarations_of(caller, call.address))
     bodies += [block.items for block in blocks if isinstance(block, tree.Block)]
     return [item.key for body in bodies for item in body if isinstance(item, tree.Attribute) and item.name == name]
@@ -101,17 +101,17 @@ def name_of(declaration: tree.Item) -> tree.Node:
 
 
 def _calls_of(workspace: Workspace, symbol: Declared) -> Iterator[tuple[Module, Unit]]:
-    folder = symbol.module.setting.folder
-    for other in dict.fromkeys([symbol.seen_from.setting.folder, *workspace.callers(folder)]):
+    folder = symbol.module.environment.folder
+    for other in dict.fromkeys([symbol.seen_from.environment.folder, *workspace.callers(folder)]):
         caller = workspace.module(other)
         for call in _calls_in(caller):
             child = child_of(caller, call.name)
-            if child and child.setting.folder == folder:
+            if child and child.environment.folder == folder:
                 yield caller, call
 
 
 def _calls_in(module: Module) -> list[Unit]:
-    return [unit for unit in module.graph.of_kind("call", "detached-call") if "#" not in unit.key]
+    return [unit for unit in module.graph.of_kind("call", "detached-call") if unit.owns_address]
 
 
 def _bound_at(cursor: Cursor) -> Bound | None:
@@ -154,7 +154,7 @@ def _reference_at(cursor: Cursor) -> Declared | None:
             break
         address, spelling = referenced(node) or ("", None)
         root = address.partition(".")[0]
-        if spelling is node and address in cursor.module.graph.units and root not in (*bound, "output"):
+        if spelling is node and address in cursor.module.graph.declared and root not in (*bound, "output"):
             return Declared(cursor.module, address, spelling.name_place, cursor.module)
     return None
 
@@ -164,7 +164,7 @@ def _output_at(cursor: Cursor) -> Declared | None:
     wanted = node.name if isinstance(node, tree.GetAttr) else tree.string_of(node)
     for call in _calls_in(module) if wanted else ():
         child = child_of(module, call.name)
-        if child and f"output.{wanted}" in child.graph.units:
+        if child and f"output.{wanted}" in child.graph.declared:
             for name, place in output_reads(module, call).names:
                 if name == wanted and place.path == node.path and place.start <= cursor.offset <= place.end:
                     return Declared(child, f"output.{name}", place, module)

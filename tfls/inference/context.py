@@ -53,10 +53,10 @@ class Context:
     ) -> None:
         self._handlers = handlers
         self.module = module
-        self.setting = module.setting
+        self.environment = module.environment
         self.host = module.host
         self.names: Mapping[str, Value] | None = names
-        self.version = module.setting.versions.in_use
+        self.version = module.environment.versions.in_use
         self.is_legacy = self.version.is_legacy
         self.before_0_15 = self.version < (0, 15)
         self.scope: dict[str, Value] = {}

@@ -5,7 +5,7 @@ from typing import Literal
 
 from tfls.syntax.tree import Call, Entry, Node, Template
 from tfls.values.faults import FaultError, MissingAttributeError, SetIndexError
-from tfls.values.marks import Change, Mark, Path
+from tfls.values.marks import Change, Mark, ValuePath
 from tfls.values.model import Value
 
 FailureKind = Literal[
@@ -34,7 +34,7 @@ class Failure:
     message: str
     values: tuple[Value, ...] = ()
     subject: Node | None = None
-    path: Path = ()
+    path: ValuePath = ()
     declaration: Node | None = None
     of_blank: bool = False
     guarded: bool = False
@@ -60,7 +60,7 @@ class Reached:
     mark: Mark
     sink: Sink
     node: Node
-    path: Path = ()
+    path: ValuePath = ()
     by: str = ""
 
 
@@ -106,9 +106,9 @@ class EncodedAgain:
     """`jsonencode` is given text that is JSON already, at `path` in its argument. `paths` has all such places."""
 
     node: Call
-    path: Path
+    path: ValuePath
     producer: Node | None
-    paths: list[Path]
+    paths: list[ValuePath]
 
 
 @dataclass(slots=True)

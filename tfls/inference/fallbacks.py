@@ -1,8 +1,8 @@
 """`try` and `can`, and the null that slips past a fallback."""
 
 from tfls.inference.context import Context, Outcome
+from tfls.inference.expressions.traversals import narrowed
 from tfls.inference.facts import DeadRead, Fact, Failure, Reached
-from tfls.inference.traversals import narrowed
 from tfls.syntax import tree
 from tfls.values import model as values
 from tfls.values.constants import is_blank

@@ -5,15 +5,15 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
-from tfls.inference.schemas import Schema
+from tfls.schemas.model import FunctionSchema, Schema
 from tfls.syntax.document import Document
 from tfls.versions import Versions
 
 if TYPE_CHECKING:
-    from tfls.inference.module import Module
+    from tfls.inference.modules.module import Module
 
 
-class Setting(NamedTuple):
+class Environment(NamedTuple):
     """What every value in a module may depend on. `is_root` is only worked out for Terraform 0.11."""
 
     folder: Path
@@ -28,7 +28,7 @@ class Surroundings(Protocol):
     def host(self) -> Host: ...
 
     @property
-    def setting(self) -> Setting: ...
+    def environment(self) -> Environment: ...
 
     def is_damaged(self) -> bool:
         """Whether a declaration may have been lost to a syntax error."""
@@ -52,5 +52,8 @@ class Host(Protocol):
     def template(self, path: Path, folder: Path) -> Document | None: ...
 
     def schema(self, mode: str, resource_type: str, folder: Path) -> Schema | None: ...
+
+    def provider_function(self, name: str, folder: Path) -> FunctionSchema | None:
+        """`name` is as in `aws::arn_parse`."""
 
     def child(self, caller: Module, name: str, source: str) -> Module | Unavailable: ...

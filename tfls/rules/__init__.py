@@ -1,1 +1,1 @@
-"""One file for each rule, with its check, its message, its fixes and its page."""
+"""One file for each rule, and nothing else. No rule imports another."""

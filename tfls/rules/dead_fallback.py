@@ -1,11 +1,11 @@
 from collections.abc import Iterator
 from functools import partial
 
+from tfls.fixes import rewriting
 from tfls.inference.facts import DeadRead
-from tfls.inference.spelling import closest_name
-from tfls.rules import rewriting
-from tfls.rules.review import Review
-from tfls.rules.rule import Edit, Fix, Issue, Rule
+from tfls.language.spelling import closest_name
+from tfls.review.review import Review
+from tfls.review.rule import Edit, Fix, Issue, Rule
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.types.model import Type

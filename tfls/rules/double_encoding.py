@@ -1,10 +1,10 @@
 from collections.abc import Iterator
 from functools import partial
 
+from tfls.fixes import rewriting
 from tfls.inference.facts import EncodedAgain
-from tfls.rules import rewriting
-from tfls.rules.review import Review
-from tfls.rules.rule import Fix, Issue, Rule
+from tfls.review.review import Review
+from tfls.review.rule import Fix, Issue, Rule
 from tfls.syntax import tree
 from tfls.values.marks import format_path, last_name
 

@@ -1,10 +1,10 @@
 import re
 from collections.abc import Iterator
 
-from tfls.inference.references import referenced
-from tfls.rules import rewriting
-from tfls.rules.review import Review
-from tfls.rules.rule import Fix, Issue, Rule
+from tfls.fixes import rewriting
+from tfls.language.addresses import referenced
+from tfls.review.review import Review
+from tfls.review.rule import Fix, Issue, Rule
 from tfls.syntax import tree
 from tfls.syntax.document import parse_expression
 
@@ -35,7 +35,7 @@ def _is_terraform(review: Review, place: tree.Node, content: str) -> bool:
         return bool(names) and all(name.islower() for name in names)
     loop_names = {word.name for node in review.ancestors(place) if isinstance(node, tree.Loop) for word in node.names}
     addresses = {found[0] for node in nodes if (found := referenced(node))}
-    return bool(names & {"each", "count", *loop_names} or addresses & review.module.graph.units.keys())
+    return bool(names & {"each", "count", *loop_names} or addresses & review.module.graph.declared.keys())
 
 
 def _issue(place: tree.Node, found: re.Match[str]) -> Issue:

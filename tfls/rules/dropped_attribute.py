@@ -2,13 +2,13 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import partial
 
+from tfls.fixes import rewriting
+from tfls.fixes.unification_repairs import avoiding
 from tfls.inference.facts import DeadRead
-from tfls.inference.spelling import closest_name
-from tfls.rules import rewriting
+from tfls.language.spelling import closest_name
+from tfls.review.review import Review
+from tfls.review.rule import Fix, Issue, Rule
 from tfls.rules.dead_fallback import declaring
-from tfls.rules.review import Review
-from tfls.rules.rule import Fix, Issue, Rule
-from tfls.rules.unification_repairs import avoiding
 from tfls.syntax import tree
 from tfls.types.printing import format_key, quote
 from tfls.values.faults import excerpt

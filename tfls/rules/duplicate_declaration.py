@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
-from tfls.rules.review import Review
-from tfls.rules.rule import Issue, Rule
+from tfls.review.review import Review
+from tfls.review.rule import Issue, Rule
 
 
 def check(review: Review) -> Iterator[Issue]:

@@ -2,10 +2,10 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from tfls.rules import rewriting
-from tfls.rules.json_repairs import Hole, as_jsonencode
-from tfls.rules.review import Review
-from tfls.rules.rule import Fix, Issue, Rule
+from tfls.fixes import rewriting
+from tfls.fixes.json_repairs import Hole, as_jsonencode
+from tfls.review.review import Review
+from tfls.review.rule import Fix, Issue, Rule
 from tfls.syntax import tree
 from tfls.syntax.document import parse_expression
 from tfls.syntax.tree import Remark

@@ -2,11 +2,11 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
+from tfls.fixes import rewriting
+from tfls.fixes.json_repairs import Hole, as_jsonencode, inside_quotes
 from tfls.inference.facts import Interpolated
-from tfls.rules import rewriting
-from tfls.rules.json_repairs import Hole, as_jsonencode, inside_quotes
-from tfls.rules.review import Review
-from tfls.rules.rule import Edit, Fix, Issue, Rule
+from tfls.review.review import Review
+from tfls.review.rule import Edit, Fix, Issue, Rule
 from tfls.syntax import tree
 from tfls.syntax.json_values import is_json
 from tfls.values.faults import excerpt

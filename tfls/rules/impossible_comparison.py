@@ -1,11 +1,11 @@
 from collections.abc import Iterator
 from functools import partial
 
+from tfls.fixes import rewriting
+from tfls.fixes.conditional_repairs import blank_literal
 from tfls.inference.facts import Mismatched
-from tfls.rules import rewriting
-from tfls.rules.conditional_repairs import blank_literal
-from tfls.rules.review import Review
-from tfls.rules.rule import Edit, Fix, Issue, Rule
+from tfls.review.review import Review
+from tfls.review.rule import Edit, Fix, Issue, Rule
 from tfls.syntax import tree
 from tfls.syntax.numbers import parse_number
 from tfls.types import model as types

@@ -1,9 +1,9 @@
 from collections.abc import Iterator
 from functools import partial
 
-from tfls.rules.conditional_repairs import without_unifying
-from tfls.rules.review import Review
-from tfls.rules.rule import Issue, Rule
+from tfls.fixes.conditional_repairs import without_unifying
+from tfls.review.review import Review
+from tfls.review.rule import Issue, Rule
 from tfls.syntax import tree
 
 

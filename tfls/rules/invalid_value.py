@@ -1,11 +1,11 @@
 from collections.abc import Iterator
 from functools import partial
 
+from tfls.fixes import rewriting
+from tfls.fixes.unification_repairs import loosening
 from tfls.inference.facts import Failure
-from tfls.rules import rewriting
-from tfls.rules.review import Review
-from tfls.rules.rule import Fix, Issue, Rule
-from tfls.rules.unification_repairs import loosening
+from tfls.review.review import Review
+from tfls.review.rule import Fix, Issue, Rule
 from tfls.syntax import tree
 from tfls.types import model as types
 

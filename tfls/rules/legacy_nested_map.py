@@ -1,10 +1,10 @@
 from collections.abc import Iterator
 from functools import partial
 
+from tfls.fixes import rewriting
 from tfls.inference.facts import WrappedInList
-from tfls.rules import rewriting
-from tfls.rules.review import Review
-from tfls.rules.rule import Edit, Fix, Issue, Rule
+from tfls.review.review import Review
+from tfls.review.rule import Edit, Fix, Issue, Rule
 from tfls.syntax import tree
 from tfls.types.printing import quote
 from tfls.values.faults import excerpt

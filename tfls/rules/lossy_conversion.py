@@ -2,10 +2,10 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
+from tfls.fixes.unification_repairs import missing_attributes, repairs
 from tfls.inference.facts import Reached
-from tfls.rules.review import Review
-from tfls.rules.rule import Issue, Rule
-from tfls.rules.unification_repairs import missing_attributes, repairs
+from tfls.review.review import Review
+from tfls.review.rule import Issue, Rule
 from tfls.syntax.tree import Node
 from tfls.types import model as types
 from tfls.types.printing import brief_type

@@ -1,11 +1,11 @@
 import re
 from collections.abc import Iterator
 
+from tfls.fixes import rewriting
 from tfls.inference.facts import Matched
 from tfls.inference.functions.patterns import compile_pattern
-from tfls.rules import rewriting
-from tfls.rules.review import Review
-from tfls.rules.rule import Fix, Issue, Rule
+from tfls.review.review import Review
+from tfls.review.rule import Fix, Issue, Rule
 from tfls.syntax import tree
 from tfls.values.faults import excerpt
 

@@ -2,9 +2,9 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 
-from tfls.rules import rewriting
-from tfls.rules.review import Review
-from tfls.rules.rule import Fix, Issue, Rule
+from tfls.fixes import rewriting
+from tfls.review.review import Review
+from tfls.review.rule import Fix, Issue, Rule
 from tfls.syntax import tree
 from tfls.syntax.tree import Remark
 

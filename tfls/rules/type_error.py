@@ -1,14 +1,14 @@
 from collections.abc import Iterator
 from functools import partial
 
+from tfls.fixes import rewriting
+from tfls.inference.expressions.templates import STARTS_LIKE_JSON
 from tfls.inference.facts import Failure
-from tfls.inference.spelling import closest_name
-from tfls.inference.templates import STARTS_LIKE_JSON
-from tfls.rules import rewriting
+from tfls.language.spelling import closest_name
+from tfls.review.review import Review
+from tfls.review.rule import Fix, Issue, Rule
 from tfls.rules.handwritten_json import is_broken_by_a_value
 from tfls.rules.invalid_value import without_extra_brackets
-from tfls.rules.review import Review
-from tfls.rules.rule import Fix, Issue, Rule
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.values.marks import JsonText, SetKey

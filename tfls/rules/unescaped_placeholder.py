@@ -2,10 +2,10 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
+from tfls.fixes import rewriting
 from tfls.inference.facts import Failure
-from tfls.rules import rewriting
-from tfls.rules.review import Review
-from tfls.rules.rule import Fix, Issue, Rule
+from tfls.review.review import Review
+from tfls.review.rule import Fix, Issue, Rule
 from tfls.syntax import tree
 from tfls.values.faults import excerpt
 
@@ -50,7 +50,7 @@ def foreign_placeholder(review: Review, failure: Failure) -> tree.Node | None:
     if not interpolation or _OWN_ROOTS.match(text := interpolation.text[2:]) or "did you mean" in failure.message:
         return None
     name = re.match(r"\w+", text)
-    if not name or {f"var.{name[0]}", f"local.{name[0]}"} & review.module_of(failure.node).graph.units.keys():
+    if not name or {f"var.{name[0]}", f"local.{name[0]}"} & review.module_of(failure.node).graph.declared.keys():
         return None
     if failure.node.path not in review.templates or not name[0].islower():
         return interpolation if "(" not in text else None

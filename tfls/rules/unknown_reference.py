@@ -2,11 +2,11 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
+from tfls.fixes import rewriting
 from tfls.inference.facts import Failure
-from tfls.inference.spelling import closest_name
-from tfls.rules import rewriting
-from tfls.rules.review import Review
-from tfls.rules.rule import Fix, Issue, Rule
+from tfls.language.spelling import closest_name
+from tfls.review.review import Review
+from tfls.review.rule import Fix, Issue, Rule
 from tfls.rules.unescaped_placeholder import foreign_placeholder
 from tfls.syntax import tree
 
@@ -24,7 +24,7 @@ def check(review: Review) -> Iterator[Issue]:
 
 
 def _meant(review: Review, failure: Failure) -> str | None:
-    units = review.module_of(failure.node).graph.units
+    units = review.module_of(failure.node).graph.declared
     written = tree.dotted_name(failure.node)
     if suggested := re.search(r"did you mean `(.+)`\?$", failure.message):
         return suggested[1]

@@ -1,1 +1,1 @@
-"""The bundled provider schemas, and the script that rebuilds them."""
+"""What providers say of their resources, and the archives that hold it."""

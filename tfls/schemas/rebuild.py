@@ -9,9 +9,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tfls.workspace.schema_archive import pack
-from tfls.workspace.schema_command import provider_schemas
-from tfls.workspace.schemas import BUNDLED
+from tfls.schemas.archive import BUNDLED, pack
+from tfls.schemas.command import provider_schemas
 
 _PROVIDERS = {
     "aws": "6.46.0",

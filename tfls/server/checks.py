@@ -11,7 +11,7 @@ from lsprotocol import types as lsp
 from tfls.checking.checker import check_module
 from tfls.checking.findings import Finding, gravest_first
 from tfls.ide.cursor import forget_traces, is_terraform, module_folder
-from tfls.inference.module import Module
+from tfls.inference.modules.module import Module
 from tfls.server.diagnostics import diagnostic
 from tfls.server.server import Server
 
@@ -215,4 +215,4 @@ def _called_from(root: Module) -> frozenset[Path]:
     for module in modules:
         children = {module.child(call): None for call in module.graph.of_kind("call", "detached-call")}
         modules += [child for child in children if isinstance(child, Module) and child not in modules]
-    return frozenset(module.setting.folder for module in modules[1:])
+    return frozenset(module.environment.folder for module in modules[1:])

@@ -6,9 +6,9 @@ import os
 from lsprotocol import types as lsp
 
 from tfls.cache import cache_folder
+from tfls.checking.catalog import RULES
 from tfls.checking.findings import Finding
-from tfls.rules.catalog import RULES
-from tfls.rules.pages import rule_page
+from tfls.review.pages import rule_page
 from tfls.server.server import Server
 
 _SEVERITIES = {

@@ -12,9 +12,9 @@ from pygls.exceptions import FeatureRequestError
 from pygls.lsp.server import LanguageServer
 
 from tfls import __version__
+from tfls.checking.catalog import RULES
 from tfls.ide.cursor import Cursor, cursor_at
-from tfls.rules.catalog import RULES
-from tfls.rules.rule import Edit
+from tfls.review.rule import Edit
 from tfls.server.documents import Documents
 from tfls.server.settings import EditorSettings
 from tfls.workspace.files import Unreadable

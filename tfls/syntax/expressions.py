@@ -1,7 +1,6 @@
 """Scans one expression: owns its brackets, line breaks and comments, and hands skeletons to the grammar."""
 
 import re
-from fractions import Fraction
 from typing import cast
 
 from tfls import limits
@@ -13,6 +12,7 @@ from tfls.syntax.tree import (
     Entry,
     GetAttr,
     Literal,
+    LongNumber,
     Node,
     ObjectOf,
     Parentheses,
@@ -114,10 +114,9 @@ class Scanner:
             high = min(low + 1, len(self.text))
             raise ParseError(f"nested more than {limits.NESTING_DEPTH} levels deep", low, high, "limit")
 
-    def number(self, low: int, high: int) -> Literal:
+    def number(self, low: int, high: int) -> Node:
         number = parse_number(self.text[low:high])
-        # A third stands for a number too long to carry: like it, it is never written out or used as an index.
-        return Literal(self.anchor, low, high, Fraction(1, 3) if number is None else number)
+        return LongNumber(self.anchor, low, high) if number is None else Literal(self.anchor, low, high, number)
 
     def _peek(self, multiline: bool) -> re.Match[str]:
         return cast(re.Match[str], (_TOKEN if multiline else _TOKEN_ON_LINE).match(self.text, self.position))

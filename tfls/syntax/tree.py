@@ -1,5 +1,6 @@
 """The one tree that every syntax is read into. Nodes are compared by identity, which survives edits elsewhere."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -8,6 +9,8 @@ from pathlib import Path
 from typing import Literal as OneOf
 
 from tfls.syntax.source import Anchor
+
+_FOR = re.compile(r"\bfor\b")
 
 
 @dataclass(slots=True, eq=False)
@@ -58,6 +61,11 @@ class Invalid(Node):
 @dataclass(slots=True, eq=False)
 class Literal(Node):
     value: str | int | Fraction | bool | None
+
+
+@dataclass(slots=True, eq=False)
+class LongNumber(Node):
+    """A number with too many digits to carry."""
 
 
 @dataclass(slots=True, eq=False)
@@ -278,6 +286,11 @@ class Attribute(Node):
     @property
     def name(self) -> str:
         return self.key.name
+
+    @property
+    def has_loop(self) -> bool:
+        """Whether a loop may be inside. It spares a walk of the many attributes that cannot hold one."""
+        return bool(self.references) and (self.anchor.file.is_json or bool(_FOR.search(self.text)))
 
     def children(self) -> Sequence[Node]:
         return (self.key, self.value)

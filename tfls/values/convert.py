@@ -14,7 +14,7 @@ from tfls.values import model as values
 from tfls.values.constants import as_text, identity, may_be_untyped, to_python
 from tfls.values.faults import FaultError, describe, excerpt, for_each_member
 from tfls.values.join import element_of, join, join_all, keyed
-from tfls.values.marks import Cause, Change, Dropped, LegacyBool, Path, Reordered, Respelled, Retyped, format_path
+from tfls.values.marks import Cause, Change, Dropped, LegacyBool, Reordered, Respelled, Retyped, ValuePath, format_path
 from tfls.values.model import ALWAYS, LIKELY, Value
 
 _Key = TypeVar("_Key", bound=str | int | None)
@@ -36,7 +36,7 @@ class Converter:
         self.changes: list[Change] = []
         self.may_fail = False
 
-    def convert(self, value: Value, target: Type, implicit: bool = False, path: Path = ()) -> Value:
+    def convert(self, value: Value, target: Type, implicit: bool = False, path: ValuePath = ()) -> Value:
         """Raises `FaultError` where Terraform always fails."""
         if target.kind in ("any", "null"):
             # Where unification left a type open, the values keep their own, and may then not fit one collection.
@@ -65,7 +65,7 @@ class Converter:
             raise _mismatch(value, target, path)
         return result.with_null(value.null).declared_at(value.declared).marked(*value.marks)
 
-    def _to_union(self, value: Value, target: Type, path: Path) -> Value:
+    def _to_union(self, value: Value, target: Type, path: ValuePath) -> Value:
         """Which of the types it will be is open, so a change is recorded only if each of them makes one."""
         recorded = len(self.changes)
         outcomes: list[Value] = []
@@ -84,7 +84,7 @@ class Converter:
             return Converter(None, self.before_0_15).convert(value, target, True, path)
         return join_all(outcomes) or values.unknown(target)
 
-    def _primitive(self, value: Value, target: Type, implicit: bool, path: Path) -> Value:
+    def _primitive(self, value: Value, target: Type, implicit: bool, path: ValuePath) -> Value:
         if value.type is target:
             return value.without(Retyped)
         text = as_text(value) or value.string
@@ -113,7 +113,7 @@ class Converter:
             return self._record(result, Respelled(self.cause, path, spelling, after, value.origin, bool(value.string)))
         return result
 
-    def _ordered(self, value: Value, target: Type, implicit: bool, path: Path) -> Value:
+    def _ordered(self, value: Value, target: Type, implicit: bool, path: ValuePath) -> Value:
         if target.kind == "tuple":
             items = [value.rest] * len(target.items) if value.rest and value.kind == "sequence" else value.items
             if value.kind not in ("tuple", "sequence") or len(items) != len(target.items):
@@ -133,7 +133,7 @@ class Converter:
             return values.collection_of(type_, converted.values())
         return self._to_set(list(converted.values()), type_, path)
 
-    def _to_set(self, items: list[Value], type_: Type, path: Path) -> Value:
+    def _to_set(self, items: list[Value], type_: Type, path: ValuePath) -> Value:
         result = make_set(type_, items)
         if self.cause and result.length is not None:
             given = list(dict.fromkeys(item.constant for item in items))
@@ -145,7 +145,7 @@ class Converter:
             return self._record(result, Reordered(self.cause, path, len(identities) > 1, len(identities) < len(items)))
         return result
 
-    def _to_map(self, value: Value, target: Type, implicit: bool, path: Path) -> Value:
+    def _to_map(self, value: Value, target: Type, implicit: bool, path: ValuePath) -> Value:
         parts = dict[str | None, Value](value.attributes.items())
         if value.rest:
             parts[None] = value.rest
@@ -154,7 +154,7 @@ class Converter:
         return values.map_of(types.map_of(element), attributes, value.optional, converted.get(None), value.written)
 
     def _elements(
-        self, value: Value, parts: Mapping[_Key, Value], wanted: Type, implicit: bool, path: Path
+        self, value: Value, parts: Mapping[_Key, Value], wanted: Type, implicit: bool, path: ValuePath
     ) -> tuple[dict[_Key, Value], Type]:
         """Converts the elements of a collection, which must all end up with one type, and gives that type too."""
         converted = self._each(value, parts, wanted, implicit, path)
@@ -180,7 +180,7 @@ class Converter:
         }, element
 
     def _unify_elements(
-        self, value: Value, parts: dict[_Key, Value], wanted: Type, implicit: bool, path: Path
+        self, value: Value, parts: dict[_Key, Value], wanted: Type, implicit: bool, path: ValuePath
     ) -> dict[_Key, Value]:
         if not _leaves_room(wanted):
             return parts
@@ -196,7 +196,7 @@ class Converter:
         return self._each(value, parts, common, True, path)
 
     def _each(
-        self, value: Value, parts: Mapping[_Key, Value], wanted: Type, implicit: bool, path: Path
+        self, value: Value, parts: Mapping[_Key, Value], wanted: Type, implicit: bool, path: ValuePath
     ) -> dict[_Key, Value]:
         converted = {}
         for key, part in parts.items():
@@ -209,7 +209,7 @@ class Converter:
                 raise
         return converted
 
-    def _to_object(self, value: Value, target: Type, implicit: bool, path: Path) -> Value:
+    def _to_object(self, value: Value, target: Type, implicit: bool, path: ValuePath) -> Value:
         attributes: dict[str, Value] = {}
         absent: set[str] = set()
         for name, wanted in target.attributes.items():
@@ -296,13 +296,13 @@ def _blank_type(target: Type, implicit: bool) -> Type:
     return values.unknown(target).type if implicit and not target.is_concrete else without_optionals(target)
 
 
-def _mismatch(value: Value, target: Type, path: Path) -> FaultError:
+def _mismatch(value: Value, target: Type, path: ValuePath) -> FaultError:
     fault = FaultError(f"{describe(value)} does not convert to `{brief_type(target)}`", path, place=value.origin)
     fault.unless_empty = value.null == LIKELY and not value.declared
     return fault
 
 
-def _disagreement(parts: Mapping[_Key, Value], path: Path) -> FaultError:
+def _disagreement(parts: Mapping[_Key, Value], path: ValuePath) -> FaultError:
     first, *others = parts.values()
     second = next((part for part in others if unify_some([first.type, part.type], []) in (None, types.ANY)), None)
     second = second or next((part for part in others if part.type is not first.type), first)
@@ -311,13 +311,13 @@ def _disagreement(parts: Mapping[_Key, Value], path: Path) -> FaultError:
     )
 
 
-def no_common_type(message: str, operands: Iterable[Value], path: Path = ()) -> FaultError:
+def no_common_type(message: str, operands: Iterable[Value], path: ValuePath = ()) -> FaultError:
     fault = FaultError(message, path)
     fault.unless_empty = any(map(may_be_untyped, operands))
     return fault
 
 
-def difference(first: Type, second: Type, path: Path = ()) -> str:
+def difference(first: Type, second: Type, path: ValuePath = ()) -> str:
     """Names the one place where two types do not unify."""
     if first.kind == second.kind and first.attributes.keys() == second.attributes.keys():
         steps = [*range(len(first.items)), *first.attributes, None]

@@ -6,7 +6,7 @@ from typing import Protocol
 from tfls.syntax.tree import Node
 from tfls.types.printing import brief_type
 from tfls.values.join import join_all, plain_type
-from tfls.values.marks import Path, format_path
+from tfls.values.marks import ValuePath, format_path
 from tfls.values.model import ALWAYS, Value
 
 
@@ -16,7 +16,7 @@ class FaultError(Exception):
     `unless_empty` means that the fault is in an element of a collection that may have none.
     """
 
-    def __init__(self, message: str, path: Path = (), of_blank: bool = False, place: Node | None = None) -> None:
+    def __init__(self, message: str, path: ValuePath = (), of_blank: bool = False, place: Node | None = None) -> None:
         super().__init__(message)
         self.path = path
         self.of_blank = of_blank

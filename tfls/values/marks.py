@@ -7,7 +7,7 @@ from tfls.types.model import Type
 from tfls.types.printing import format_key, quote
 
 # A step is an attribute name, an index, or None for any element.
-Path = tuple[str | int | None, ...]
+ValuePath = tuple[str | int | None, ...]
 
 
 class Operand(NamedTuple):
@@ -29,7 +29,7 @@ class Retyped(NamedTuple):
     """A number or bool became a string, or the reverse, without anyone asking."""
 
     cause: Cause
-    path: Path
+    path: ValuePath
     before: Type
     after: Type
     operand: int
@@ -39,7 +39,7 @@ class Respelled(NamedTuple):
     """A constant lost zeros on its way between string and number."""
 
     cause: Cause
-    path: Path
+    path: ValuePath
     before: str
     after: str
     literal: Node | None
@@ -50,7 +50,7 @@ class Dropped(NamedTuple):
     """The object lost an attribute. `unset` holds the optional attributes that it did not give."""
 
     cause: Cause
-    path: Path
+    path: ValuePath
     name: str
     key: Node | None
     unset: tuple[str, ...]
@@ -60,7 +60,7 @@ class Reordered(NamedTuple):
     """Known elements became a set, which sorted them or merged some."""
 
     cause: Cause
-    path: Path
+    path: ValuePath
     changed_order: bool
     lost_duplicates: bool
 
@@ -99,7 +99,7 @@ Mark = Change | Bypassed | JsonText | SetKey | LegacyBool
 MarkKind = type[Mark]
 
 
-def format_path(path: Path) -> str:
+def format_path(path: ValuePath) -> str:
     steps = []
     for step in path:
         if isinstance(step, str):
@@ -109,5 +109,5 @@ def format_path(path: Path) -> str:
     return "".join(steps).removeprefix(".")
 
 
-def last_name(path: Path) -> str | None:
+def last_name(path: ValuePath) -> str | None:
     return next((step for step in reversed(path) if isinstance(step, str)), None)

@@ -12,7 +12,7 @@ from tfls.syntax.numbers import Number
 from tfls.syntax.tree import Entry, Node
 from tfls.types import model as types
 from tfls.types.model import Kind, Type
-from tfls.values.marks import Mark, MarkKind, Path
+from tfls.values.marks import Mark, MarkKind, ValuePath
 
 # Whether a value is null. Any input may be; `LIKELY` needs evidence, such as an `optional()` without a default.
 NEVER: Final = 0
@@ -278,7 +278,7 @@ def null_of(type_: Type) -> Value:
     return unknown(type_).with_null(ALWAYS) if type_.kind not in ("any", "dynamic") else NULL
 
 
-def marks_in(value: Value, path: Path = ()) -> Iterator[tuple[Path, Mark]]:
+def marks_in(value: Value, path: ValuePath = ()) -> Iterator[tuple[ValuePath, Mark]]:
     """Every mark on a value or inside it, with where it is."""
     if not value.is_marked:
         return

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tfls import limits
 from tfls.inference.host import Unavailable
-from tfls.inference.module import Module
+from tfls.inference.modules.module import Module
 from tfls.syntax.tree import string_of
 from tfls.versions import Version
 from tfls.workspace import layout, module_sources
@@ -54,9 +54,9 @@ class CallResolver:
         return self._files.remembered(("children", module), find)
 
     def _direct_child(self, caller: Module, name: str, source: str) -> Module | Unavailable:
-        folder = caller.setting.folder
+        folder = caller.environment.folder
         found = self._files.remembered(("child", folder, name, source), lambda: self._folder(folder, name, source))
-        return found if isinstance(found, Unavailable) else self._load(found, caller.setting.versions.in_use)
+        return found if isinstance(found, Unavailable) else self._load(found, caller.environment.versions.in_use)
 
     def _folder(self, caller: Path, name: str, source: str) -> Path | Unavailable:
         if module_sources.is_local(source):

@@ -1,38 +1,15 @@
-"""Which files make up a module, and which folders are modules."""
+"""Which folders are modules."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
-_CONFIGURATION = (".tf", ".tf.json", ".tofu", ".tofu.json")
-_VARIABLES = (".tfvars", ".tfvars.json")
-_DEFAULT_VARIABLES = ("terraform.tfvars", "terraform.tfvars.json")
-
-
-def is_configuration(name: str) -> bool:
-    return name.endswith(_CONFIGURATION) and not name.startswith((".", "#"))
-
-
-def is_tfvars(name: str) -> bool:
-    return name.endswith(_VARIABLES) and not name.startswith("#")
+from tfls.language.file_kinds import is_configuration, is_tfvars
 
 
 def is_installed(path: Path) -> bool:
     """Whether a path is in a module that `terraform init` downloaded."""
     return ".terraform" in path.parts
-
-
-def configuration_among(names: Iterable[str]) -> list[str]:
-    """As in OpenTofu, `x.tofu` takes the place of `x.tf`."""
-    found = list(filter(is_configuration, names))
-    twins = {".tf".join(name.rsplit(".tofu", 1)) for name in found if name.endswith((".tofu", ".tofu.json"))}
-    return [name for name in found if name not in twins]
-
-
-def automatic_tfvars_among(names: list[str]) -> list[str]:
-    """In the order that Terraform loads them."""
-    automatic = [name for name in names if name.endswith((".auto.tfvars", ".auto.tfvars.json"))]
-    return [*(name for name in _DEFAULT_VARIABLES if name in names), *automatic]
 
 
 def file_names(folder: Path) -> list[str]:

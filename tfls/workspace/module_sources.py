@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from tfls.language import file_kinds
 from tfls.workspace import layout
 from tfls.workspace.files import Files, read_text
 
@@ -55,7 +56,7 @@ class CallerIndex:
         self._children: dict[Path, set[Path]] = {}
 
     def scan(self, folder: Path) -> None:
-        paths = [folder / name for name in layout.configuration_among(layout.file_names(folder))]
+        paths = [folder / name for name in file_kinds.configuration_among(layout.file_names(folder))]
         self._children[folder] = _called_from(folder, [read_text(path) for path in paths])
 
     def callers(self, child: Path) -> list[Path]:

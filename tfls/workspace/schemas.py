@@ -11,18 +11,16 @@ from pathlib import Path
 
 from tfls import __version__
 from tfls.cache import cache_folder
-from tfls.inference.schemas import Schema
+from tfls.schemas.archive import BUNDLED, SchemaArchive, pack
+from tfls.schemas.command import locked_schemas
 from tfls.workspace.files import stamp_of
-from tfls.workspace.schema_archive import SchemaArchive, pack
-from tfls.workspace.schema_command import locked_schemas
 
 COMMAND_FAILED = "cannot get provider schemas"
-BUNDLED = Path(__file__).parent.parent / "schemas"
 
 
-def bundled_schema(mode: str, name: str) -> Schema | None:
+def bundled_archive(name: str) -> SchemaArchive | None:
     archive = _bundled_archives().get(name.partition("::")[0].partition("_")[0])
-    return archive().get(mode, name) if archive else None
+    return archive() if archive else None
 
 
 @functools.cache

@@ -7,18 +7,19 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from tfls import limits
-from tfls.inference.host import Setting, Unavailable
-from tfls.inference.module import Module, Sources
-from tfls.inference.schemas import Schema
+from tfls.inference.host import Environment, Unavailable
+from tfls.inference.modules.module import Module, Sources
+from tfls.language import file_kinds
+from tfls.schemas.archive import SchemaArchive
+from tfls.schemas.command import LOCK_FILE
+from tfls.schemas.model import FunctionSchema, Schema
 from tfls.syntax.document import Document, parse, parse_template, unreadable
 from tfls.versions import Version, Versions
 from tfls.workspace import layout
 from tfls.workspace.call_resolver import CallResolver
 from tfls.workspace.files import Files, Unreadable
 from tfls.workspace.module_sources import CallerIndex
-from tfls.workspace.schema_archive import SchemaArchive
-from tfls.workspace.schema_command import LOCK_FILE
-from tfls.workspace.schemas import OwnSchemas, bundled_schema
+from tfls.workspace.schemas import OwnSchemas, bundled_archive
 from tfls.workspace.settings import FILE_NAME, Overrides, Settings, read_settings
 from tfls.workspace.version_choice import choose_versions
 
@@ -97,7 +98,7 @@ class Workspace:
             return choose_versions(setting and (setting, "the settings"), self.files, folder, documents())
 
         def documents() -> list[Document]:
-            names = layout.configuration_among(self.files.names_in(folder))
+            names = file_kinds.configuration_among(self.files.names_in(folder))
             texts = ((folder / name, self.files.read(folder / name)) for name in names)
             return [self.document(path, "modern") for path, text in texts if "required_version" in str(text)]
 
@@ -139,24 +140,29 @@ class Workspace:
         return self.document(readable, "template") if readable and self.data_file(path, folder) is not None else None
 
     def schema(self, mode: str, resource_type: str, folder: Path) -> Schema | None:
-        for archive in self.files.remembered(("schemas", folder), lambda: self._own_archives(folder)):
-            if schema := archive.get(mode, resource_type):
-                return schema
-        return bundled_schema(mode, resource_type)
+        found = (archive.get(mode, resource_type) for archive in self._archives(resource_type, folder))
+        return next(filter(None, found), None)
+
+    def provider_function(self, name: str, folder: Path) -> FunctionSchema | None:
+        return next(filter(None, (archive.function(name) for archive in self._archives(name, folder))), None)
+
+    def _archives(self, name: str, folder: Path) -> list[SchemaArchive]:
+        own = self.files.remembered(("schemas", folder), lambda: self._own_archives(folder))
+        return [*own, bundled] if (bundled := bundled_archive(name)) else own
 
     def child(self, caller: Module, name: str, source: str) -> Module | Unavailable:
         return self._calls.child(caller, name, source)
 
     def _load(self, folder: Path, version: Version) -> Sources:
         names = self.files.names_in(folder)
-        automatic = layout.automatic_tfvars_among(names)
-        named = [folder / name for name in names if layout.is_tfvars(name) and name not in automatic]
+        automatic = file_kinds.automatic_tfvars_among(names)
+        named = [folder / name for name in names if file_kinds.is_tfvars(name) and name not in automatic]
         named += [path for path in self._var_files(folder) if path.parent != folder]
         dialect = "legacy" if version.is_legacy else "modern"
-        documents = [self.document(folder / name, dialect) for name in layout.configuration_among(names)]
+        documents = [self.document(folder / name, dialect) for name in file_kinds.configuration_among(names)]
         is_root = version.is_legacy and not layout.is_installed(folder) and not self.callers(folder)
         return Sources(
-            Setting(folder, self.versions(folder, version), is_root),
+            Environment(folder, self.versions(folder, version), is_root),
             documents,
             [self.document(folder / name, dialect) for name in automatic],
             [self.document(path, dialect) for path in named],
@@ -165,7 +171,7 @@ class Workspace:
     def _var_files(self, folder: Path) -> Iterator[Path]:
         for pattern in self.settings(folder).var_files:
             found = (self._readable(folder / name, folder) for name in sorted(glob.glob(pattern, root_dir=folder)))
-            yield from (path for path in found if path and layout.is_tfvars(path.name))
+            yield from (path for path in found if path and file_kinds.is_tfvars(path.name))
 
     def _find_settings(self, folder: Path) -> Settings:
         for path, text in self.files.upwards(folder, FILE_NAME):
@@ -197,7 +203,9 @@ class Workspace:
     def _may_show(self, path: Path) -> bool:
         """A finding quotes its line, so a link must not pass some other file off as Terraform."""
         name = os.path.basename(os.path.realpath(path))
-        return bool(layout.is_configuration(name) or layout.is_tfvars(name) or self._readable(path, path.parent))
+        return bool(
+            file_kinds.is_configuration(name) or file_kinds.is_tfvars(name) or self._readable(path, path.parent)
+        )
 
     def _root_of(self, path: Path) -> Path | None:
         return next((root for root in self.roots if path.is_relative_to(root)), None)

@@ -9,10 +9,10 @@ import re
 from collections.abc import Iterator
 from fractions import Fraction
 
+from tfls.inference.expressions.templates import STARTS_LIKE_JSON
 from tfls.inference.facts import EncodedAgain
 from tfls.inference.functions.signatures import Invocation
 from tfls.inference.functions.yaml_values import read_yaml
-from tfls.inference.templates import STARTS_LIKE_JSON
 from tfls.syntax.json_values import is_json
 from tfls.syntax.numbers import parse_number
 from tfls.types import model as types
@@ -20,7 +20,7 @@ from tfls.values import model as values
 from tfls.values.constants import NotConstantError, from_python, to_python
 from tfls.values.faults import FaultError
 from tfls.values.join import bounded, element_of, join, join_all, keyed
-from tfls.values.marks import JsonText, Path, Retyped
+from tfls.values.marks import JsonText, Retyped, ValuePath
 from tfls.values.model import ALWAYS, DYNAMIC, LIKELY, Encoded, Value
 
 _ESCAPED_BY_GO = re.compile("[<>&\u2028\u2029]")
@@ -41,7 +41,7 @@ def jsonencode(call: Invocation) -> Value:
     context, given = call.context, call.arguments[0]
     context.use(given, "encoding", call.node, "jsonencode")
     placeholder = ""
-    paths: list[Path] = []
+    paths: list[ValuePath] = []
     for path, text in _strings_in(given, ()):
         producer = next((mark.producer for mark in text.marks if isinstance(mark, JsonText)), None)
         if producer or _is_json_document(text.string):
@@ -114,7 +114,7 @@ def _refuse(word: str) -> None:
     raise ValueError(f"{word} is not a number")
 
 
-def _strings_in(value: Value, path: Path) -> Iterator[tuple[Path, Value]]:
+def _strings_in(value: Value, path: ValuePath) -> Iterator[tuple[ValuePath, Value]]:
     if value.kind == "string" and (value.marks or value.string):
         yield path, value
     for position, item in enumerate(value.items):

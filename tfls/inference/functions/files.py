@@ -18,7 +18,7 @@ def same_path(call: Invocation) -> Value:
 
 
 def file(call: Invocation) -> Value:
-    host, folder, path = call.context.host, call.context.setting.folder, _path(call)
+    host, folder, path = call.context.host, call.context.environment.folder, _path(call)
     text = call.context.observe(lambda: host.data_file(path, folder)) if path else None
     call.may_fail()
     if path is None or text is None:
@@ -28,7 +28,7 @@ def file(call: Invocation) -> Value:
 
 def templatefile(call: Invocation) -> Value:
     context, given, path = call.context, call.expect(1, "map", "object"), _path(call)
-    host, folder = context.host, context.setting.folder
+    host, folder = context.host, context.environment.folder
     call.may_fail()
     is_within_limits = context.template_depth < limits.TEMPLATE_DEPTH and len(context.templates) < limits.KNOWN_ELEMENTS
     document = context.observe(lambda: host.template(path, folder)) if path and is_within_limits else None
@@ -57,4 +57,4 @@ def _path(call: Invocation) -> Path | None:
     """A relative path is taken from the module's folder, which is right when Terraform runs there."""
     given = call.arguments[0].constant
     text = given.text if isinstance(given, FilePath) else given
-    return call.context.setting.folder / text if isinstance(text, str) and text and "\0" not in text else None
+    return call.context.environment.folder / text if isinstance(text, str) and text and "\0" not in text else None

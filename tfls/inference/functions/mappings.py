@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from tfls.inference.expressions.traversals import attribute_of, narrowed
 from tfls.inference.facts import DeadRead
 from tfls.inference.fallbacks import past_fallback
 from tfls.inference.functions.signatures import Invocation
-from tfls.inference.traversals import attribute_of, narrowed
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.values import model as values

@@ -3,8 +3,8 @@
 import string
 
 from tfls import limits
+from tfls.inference.expressions.operators import carried
 from tfls.inference.functions.signatures import Invocation
-from tfls.inference.operators import carried
 from tfls.syntax.numbers import Number, simplified
 from tfls.types import model as types
 from tfls.values import model as values

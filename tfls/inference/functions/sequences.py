@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 
 from tfls import limits
+from tfls.inference.expressions.operators import note_comparison
 from tfls.inference.fallbacks import note_presence_test
 from tfls.inference.functions.signatures import Invocation
-from tfls.inference.operators import note_comparison
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.types.model import Type

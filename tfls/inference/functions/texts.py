@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 
 from tfls import limits
+from tfls.inference.expressions.templates import concatenated
 from tfls.inference.functions.signatures import Invocation
-from tfls.inference.templates import concatenated
 from tfls.syntax.numbers import Number
 from tfls.types import model as types
 from tfls.values import model as values

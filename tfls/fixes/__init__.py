@@ -1,0 +1,1 @@
+"""Edits, and the repairs that several rules share."""

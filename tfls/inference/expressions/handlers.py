@@ -1,0 +1,75 @@
+"""Which function infers which node; and literals, tuples and objects, which need little."""
+
+from collections.abc import Mapping
+
+from tfls.inference.context import Context, Handler
+from tfls.inference.expressions import calls, conditionals, loops, operators, templates, traversals
+from tfls.syntax import tree
+from tfls.types import model as types
+from tfls.values import model as values
+from tfls.values.constants import normalized
+from tfls.values.join import bounded, join
+from tfls.values.marks import Cause, Respelled
+from tfls.values.model import Value
+
+
+def _literal(context: Context, node: tree.Literal) -> Value:
+    constant = node.value
+    if isinstance(constant, str):
+        return values.string(normalized(constant), node)
+    if isinstance(constant, bool):
+        return Value("bool", types.BOOL, constant, node)
+    if constant is None:
+        return values.NULL
+    value = values.number(constant, node)
+    if constant and isinstance(constant, int) and node.text.startswith("0") and node.text.isdigit():
+        return value.marked(Respelled(Cause("literal", node), (), node.text, str(constant), node, False))
+    return value
+
+
+def _tuple(context: Context, node: tree.TupleOf) -> Value:
+    return bounded(values.tuple_of([context.infer(item) for item in node.items]))
+
+
+def _object(context: Context, node: tree.ObjectOf) -> Value:
+    attributes: dict[str, Value] = {}
+    written: dict[str, tree.Entry] = {}
+    rest = None
+    for entry in node.entries:
+        name = tree.string_of(entry.key)
+        if name is None or not name.isascii():
+            name = operators.operand(context, entry.key, types.STRING, "this key").string
+        value = context.infer(entry.value)
+        context.show(entry, value)
+        if name is not None:
+            attributes[name], written[name] = value, entry
+        else:
+            attributes = {name: join(earlier, value) for name, earlier in attributes.items()}
+            rest = join(rest, value) if rest else value
+    return bounded(values.object_of(attributes, rest=rest, written=written))
+
+
+def _invalid(context: Context, node: tree.Invalid) -> Value:
+    context.may_fail = True
+    return values.DYNAMIC
+
+
+HANDLERS: Mapping[type[tree.Node], Handler] = {
+    tree.Literal: _literal,
+    tree.LongNumber: lambda context, node: values.NUMBER,
+    tree.TupleOf: _tuple,
+    tree.ObjectOf: _object,
+    tree.Invalid: _invalid,
+    tree.Parentheses: lambda context, node: context.infer(node.inner),
+    tree.Variable: traversals.variable,
+    tree.GetAttr: traversals.get_attr,
+    tree.Index: traversals.index,
+    tree.Splat: traversals.splat,
+    tree.SplatItem: traversals.splat_item,
+    tree.Unary: operators.unary,
+    tree.Binary: operators.binary,
+    tree.Conditional: conditionals.conditional,
+    tree.For: loops.for_expression,
+    tree.Template: templates.template,
+    tree.Call: calls.call,
+}

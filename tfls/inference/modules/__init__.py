@@ -1,0 +1,1 @@
+"""Declarations, and the order and the memory in which they are inferred."""

@@ -1,0 +1,106 @@
+"""A module: one folder's declarations, and the instances in which they are inferred."""
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from tfls.inference.facts import Failure
+from tfls.inference.host import Environment, Host, Unavailable
+from tfls.inference.modules.graph import Graph
+from tfls.inference.modules.instance import Instance
+from tfls.inference.modules.units import Unit, expression_unit
+from tfls.inference.modules.variables import Input
+from tfls.syntax.document import Document
+from tfls.syntax.tree import Attribute, string_of
+from tfls.values.model import Value
+
+
+class Sources(NamedTuple):
+    """`automatic_tfvars` are in the order that Terraform loads them, so a later one wins."""
+
+    environment: Environment
+    documents: Sequence[Document]
+    automatic_tfvars: Sequence[Document] = ()
+    named_tfvars: Sequence[Document] = ()
+
+
+class Module:
+    """`load` gives the module's files as they are now, and is asked again whenever the host's revision grows."""
+
+    def __init__(self, host: Host, load: Callable[[], Sources]) -> None:
+        self.host = host
+        self._load = load
+        self._revision = host.revision
+        self.sources = load()
+        self.graph = self._build_graph(None)
+        self.generic = Instance(self)
+        self._trials: dict[Path | None, Instance] = {}
+        self._inputs: dict[str, Input] | None = None
+
+    @property
+    def environment(self) -> Environment:
+        return self.sources.environment
+
+    @property
+    def documents(self) -> list[Document]:
+        return [*self.sources.documents, *self.sources.automatic_tfvars, *self.sources.named_tfvars]
+
+    def is_damaged(self) -> bool:
+        return any(document.is_damaged for document in self.sources.documents)
+
+    def refresh(self) -> None:
+        if self._revision != self.host.revision:
+            self._revision, self._inputs = self.host.revision, None
+            earlier, self.sources = self.sources, self._load()
+            if self.sources[1:] != earlier[1:]:
+                self.graph = self._build_graph(self.graph)
+
+    def inputs(self) -> dict[str, Input]:
+        self.refresh()
+        if self._inputs is None:
+            declared = (
+                self.generic.memo(unit.key).variable for unit in self.graph.of_kind("variable") if unit.owns_address
+            )
+            self._inputs = {variable.name: variable for variable in declared if variable}
+        return self._inputs
+
+    def child(self, call: Unit) -> "Module | Unavailable":
+        source = string_of(call.attribute("source"))
+        if source is None:
+            return Unavailable("its `source` is not a plain string", is_fault=False)
+        child = self.host.child(self, call.name, source)
+        if isinstance(child, Module):
+            child.refresh()
+        return child
+
+    def evaluate(self, expression: Attribute) -> tuple[Value, list[Failure]]:
+        """The value that an expression would have in a local of this module, and how it would fail."""
+        memo = self.generic.evaluate(expression_unit(expression))
+        return memo.result.value, [fact for fact in memo.facts if isinstance(fact, Failure)]
+
+    def templates(self) -> dict[Path, list[Unit]]:
+        """The template files that the module renders, with the units that render each."""
+        rendered: dict[Path, list[Unit]] = {}
+        for memo in map(self.generic.memo, self.generic.own_keys()):
+            for path in dict.fromkeys(memo.templates):
+                rendered.setdefault(path, []).append(memo.unit)
+        return rendered
+
+    def trials(self) -> Iterator[tuple[Path | None, Instance]]:
+        """The module with its defaults and automatic tfvars as values, and then with each named tfvars file on top."""
+        inputs = self.inputs()
+        bindings = {name: variable.default for name, variable in inputs.items() if variable.default}
+        bindings |= self._assigned(self.sources.automatic_tfvars)
+        named = {document.path: self._assigned([document]) for document in self.sources.named_tfvars}
+        self._trials = {path: self._trials.get(path) or Instance(self, self.generic) for path in (None, *named)}
+        for path, trial in self._trials.items():
+            trial.bind(bindings | named[path] if path else bindings)
+            yield path, trial
+
+    def _assigned(self, tfvars: Sequence[Document]) -> dict[str, Value]:
+        paths = [document.path for document in tfvars]
+        units = [unit for unit in self.graph.of_kind("assignment") if unit.declaration.path in paths]
+        return {unit.name: self.generic.result(unit.key).value for unit in units if unit.name in self.inputs()}
+
+    def _build_graph(self, previous: Graph | None) -> Graph:
+        return Graph(self.sources.documents, self.documents[len(self.sources.documents) :], previous)

@@ -1,0 +1,127 @@
+"""Cuts a module's declarations into units: what is inferred, remembered and invalidated as one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from tfls.language.addresses import RESOURCE_MODES, address_of
+from tfls.language.scopes import addresses_read
+from tfls.syntax.tree import Attribute, Block, Item, Node, attribute_named, blocks_named
+
+UnitKind = Literal[
+    "variable", "validation", "assignment", "local", "output",
+    "repetition", "resource", "body", "call", "detached-call", "other",
+]  # fmt: skip
+Part = Literal["value", "instances", "body", "validation", "assignment"]
+
+
+class Key(NamedTuple):
+    """Names a unit across edits.
+
+    `copy` tells apart what shares an address: duplicates and blocks with no name by a count, and a variable's
+    assignments by their tfvars file.
+    """
+
+    address: str
+    part: Part = "value"
+    copy: int | Path = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Unit:
+    """A resource's value is a unit apart from its body, so that typing in an argument does not touch its readers.
+    `items` is the body with any override files applied.
+    """
+
+    kind: UnitKind
+    key: Key
+    declaration: Item
+    items: tuple[Item, ...]
+    reads: tuple[Key, ...]
+
+    @property
+    def address(self) -> str:
+        """What the unit is about, such as `aws_vpc.main`."""
+        return self.key.address
+
+    @property
+    def owns_address(self) -> bool:
+        """Whether this is the unit whose value a reference to the address gives."""
+        return self.key.part == "value" and not self.key.copy
+
+    @property
+    def instances_key(self) -> Key:
+        return self.key._replace(part="instances")
+
+    @property
+    def name(self) -> str:
+        return self.address.rpartition(".")[2]
+
+    @property
+    def name_place(self) -> Node:
+        declaration = self.declaration
+        if isinstance(declaration, Attribute):
+            return declaration.key
+        return declaration.labels[-1] if declaration.labels else declaration.keyword
+
+    @property
+    def repetition(self) -> Attribute | None:
+        return attribute_named(self.items, "for_each") or attribute_named(self.items, "count")
+
+    def attribute(self, name: str) -> Attribute | None:
+        return attribute_named(self.items, name)
+
+
+def units_of(declaration: Item, key: Key, overrides: Sequence[Item] = ()) -> list[Unit]:
+    body = _overridden(declaration, overrides)
+
+    def unit(kind: UnitKind, part: Part, items: Sequence[Item], *also_reads: Key) -> Unit:
+        return Unit(kind, key._replace(part=part), declaration, body, (*reads_of(items), *also_reads))
+
+    if isinstance(declaration, Attribute):
+        return [unit("local", "value", body)]
+    kind = declaration.name if address_of(declaration) else ""
+    if kind == "variable":
+        checks = blocks_named(body, "validation")
+        return [unit("variable", "value", ()), *([unit("validation", "validation", checks)] if checks else [])]
+    if kind not in (*RESOURCE_MODES, "module"):
+        return [unit("output" if kind == "output" else "other", "value", body)]
+    repeating = [item for item in body if item.name in ("for_each", "count") and isinstance(item, Attribute)]
+    arguments = [item for item in body if item not in repeating]
+    units = [unit("repetition", "instances", repeating)] if repeating else []
+    instances = [repetition.key for repetition in units]
+    if kind == "module":
+        return [*units, unit("call", "value", arguments, *instances)]
+    handed_on = [item for item in arguments if item.name == "input" and declaration.labels[0].name == "terraform_data"]
+    return [*units, unit("resource", "value", handed_on, *instances), unit("body", "body", arguments, *instances, key)]
+
+
+def assignment_unit(attribute: Attribute) -> Unit:
+    return Unit("assignment", Key(f"var.{attribute.name}", "assignment", attribute.path), attribute, (attribute,), ())
+
+
+def expression_unit(expression: Attribute) -> Unit:
+    """For an expression that is no part of the module, and is read as a local of it would be."""
+    return Unit("local", Key(""), expression, (expression,), reads_of([expression]))
+
+
+def detached(call: Unit) -> list[Unit]:
+    """For a call whose outputs lead back into its own arguments, which Terraform allows: the two are kept apart."""
+    instances = tuple(key for key in call.reads if key == call.instances_key)
+    return [replace(call, kind="detached-call", reads=instances), replace(call, key=call.key._replace(part="body"))]
+
+
+def reads_of(items: Sequence[Item]) -> tuple[Key, ...]:
+    return tuple(map(Key, dict.fromkeys(addresses_read(items))))
+
+
+def _overridden(declaration: Item, overrides: Sequence[Item]) -> tuple[Item, ...]:
+    if isinstance(declaration, Attribute):
+        return (overrides[-1] if overrides else declaration,)
+    body = declaration.items
+    for override in overrides:
+        replacing = override.items if isinstance(override, Block) else ()
+        names = {item.name for item in replacing}
+        body = (*(item for item in body if item.name not in names), *replacing)
+    return body

@@ -1,0 +1,1 @@
+"""Terraform's blocks, addresses, scopes and file kinds, and which version has what."""

@@ -1,0 +1,148 @@
+"""All that the rules may know of one module: the scanner's remarks, and the facts of each way it was inferred."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple, TypeVar, cast
+
+from tfls.inference.facts import Changed, Fact, Failure, FailureKind, Interpolated, Matched, Reached
+from tfls.inference.modules.instance import Instance
+from tfls.inference.modules.module import Module
+from tfls.inference.modules.units import Unit
+from tfls.review.rule import Fix, Issue, Severity
+from tfls.syntax import tree
+from tfls.syntax.document import Document
+from tfls.syntax.tree import Node, Remark, RemarkKind
+from tfls.values.marks import Mark
+from tfls.values.model import ALWAYS, DYNAMIC, Value
+from tfls.workspace.workspace import Workspace
+
+_Fact = TypeVar("_Fact", bound=Fact)
+_Mark = TypeVar("_Mark", bound=Mark)
+
+
+class Circumstance(NamedTuple):
+    """The values under which a fact came to light, when any values would not do. `call` gave them, if one did."""
+
+    phrase: str
+    call: Unit | None = None
+
+
+class Review:
+    def __init__(self, workspace: Workspace, module: Module) -> None:
+        self.workspace = workspace
+        self.module = module
+        self.versions = module.environment.versions
+        self.templates: dict[Path, Document] = {}
+        self._facts: dict[type, list[Fact]] = {}
+        self._origins: dict[int, tuple[Unit, Circumstance | None]] = {}
+        self._gather(module.generic, None)
+        for path, trial in module.trials():
+            automatic = "the defaults and tfvars" if module.sources.automatic_tfvars else "the defaults"
+            self._gather(trial, Circumstance(f"with {f'`{path.name}`' if path else automatic}"))
+        self._remarks = [remark for doc in (*module.documents, *self.templates.values()) for remark in doc.remarks]
+
+    def facts(self, kind: type[_Fact]) -> list[_Fact]:
+        return cast(list[_Fact], self._facts.get(kind, []))
+
+    def remarks(self, *kinds: RemarkKind) -> list[Remark]:
+        return [remark for remark in self._remarks if remark.kind in kinds]
+
+    def circumstance(self, fact: Fact) -> Circumstance | None:
+        return self._origins[id(fact)][1]
+
+    def grouped(self, facts: Iterable[_Fact], cause: Callable[[_Fact], Hashable]) -> Iterable[list[_Fact]]:
+        """Facts with one cause in one block or local, which make one finding."""
+        groups: dict[Hashable, list[_Fact]] = {}
+        for fact in facts:
+            groups.setdefault((self._origins[id(fact)], cause(fact)), []).append(fact)
+        return groups.values()
+
+    def changes(self, kind: type[_Mark]) -> list[_Mark]:
+        return [fact.change for fact in self.facts(Changed) if isinstance(fact.change, kind)]
+
+    def uses(self, kind: type[_Mark]) -> list[tuple[_Mark, Reached]]:
+        return [(fact.mark, fact) for fact in self.facts(Reached) if isinstance(fact.mark, kind)]
+
+    def failures(self, *kinds: FailureKind) -> Iterator[Failure]:
+        """Those worth a word. Under particular values, null may be a stand-in and a guard may never open."""
+        for failure in self.facts(Failure):
+            if failure.kind in kinds:
+                circumstance = self.circumstance(failure)
+                is_doubtful = (failure.of_blank and not _is_unset_attribute(failure)) or (
+                    failure.guarded and failure.kind != "conditional"
+                )
+                if not circumstance or not is_doubtful:
+                    yield failure
+
+    def issue(self, failure: Failure, help_: str = "", fixes: Callable[[], Iterable[Fix]] = tuple) -> Issue:
+        circumstance = self.circumstance(failure)
+        severity: Severity = "warning" if circumstance or failure.hearsay or failure.dormant else "error"
+        message = f"{circumstance.phrase}, {failure.message}" if circumstance else failure.message
+        issue = Issue(failure.node, severity, message, help=help_, fixes=fixes)
+        if failure.dormant and not circumstance:
+            issue.notes.append("Terraform fails as soon as some input gives this block an instance")
+        if failure.hearsay:
+            issue.notes.append("this goes by the bundled provider schemas; your provider version may differ")
+        if isinstance(failure.declaration, tree.Call) and failure.declaration.function == "templatefile":
+            issue.related.append((failure.declaration, "the template is rendered here"))
+        elif failure.declaration:
+            issue.related.append((failure.declaration, "declared here"))
+        if circumstance and circumstance.call:
+            issue.related.append((circumstance.call.name_place, "called here"))
+        return issue
+
+    def document_of(self, node: Node) -> Document:
+        if node.path in self.templates:
+            return self.templates[node.path]
+        return self.workspace.document(node.path, "legacy" if self.versions.in_use.is_legacy else "modern")
+
+    def ancestors(self, node: Node) -> list[Node]:
+        """The nodes around one, innermost first."""
+        chain = tree.enclosing(self.document_of(node).items, node.start, node.end)
+        return (chain[: chain.index(node)] if node in chain else chain)[::-1]
+
+    def module_of(self, node: Node) -> Module:
+        is_own = node.path in self.templates or any(node.path == document.path for document in self.module.documents)
+        return self.module if is_own else self.workspace.module(node.path.parent, self.versions.in_use)
+
+    def value_at(self, node: Node) -> Value:
+        return self.values_around(node).get(node, DYNAMIC)
+
+    def values_around(self, node: Node) -> dict[Node, Value]:
+        """What hover would show in a node's unit. It infers that again, so it is for fixes and not for every check."""
+        module, around = self.module_of(node), set(self.ancestors(node))
+        units = (unit for unit in module.graph.units.values() if unit.declaration in around)
+        return next((trace for trace in map(module.generic.trace, units) if node in trace), {})
+
+    def _gather(self, instance: Instance, circumstance: Circumstance | None) -> None:
+        for key in instance.own_keys():
+            memo = instance.memo(key)
+            facts = memo.facts
+            if facts and instance.base:
+                general = set(map(_gist, instance.base.memo(key).facts))
+                facts = [fact for fact in facts if _gist(fact) not in general]
+            for fact in facts:
+                self._facts.setdefault(type(fact), []).append(fact)
+                self._origins[id(fact)] = memo.unit, circumstance
+            for path in memo.templates if instance.module is self.module else ():
+                self.templates[path] = self.workspace.document(path, "template")
+            if memo.specialized:
+                called = Circumstance(f"with the arguments of `{memo.unit.address}`", memo.unit)
+                self._gather(memo.specialized, circumstance if circumstance and circumstance.call else called)
+
+
+def _is_unset_attribute(failure: Failure) -> bool:
+    """A null default may stand in for a value that every caller gives. A null inside a given value does not."""
+    is_null = any(value.null == ALWAYS for value in failure.values)
+    name = tree.dotted_name(failure.node) or ""
+    return is_null and "in a string" in failure.message and name.count(".") > name.startswith(("var.", "local."))
+
+
+def _gist(fact: Fact) -> object:
+    """The same for facts that say the same, whatever values they were seen with."""
+    if isinstance(fact, Changed):
+        return type(fact.change), fact.change.cause.site, fact.change.path
+    if isinstance(fact, Reached):
+        source = fact.mark[0]
+        return type(fact.mark), source if isinstance(source, Node) else source.site, fact.sink, fact.node
+    return id(fact) if isinstance(fact, Interpolated | Matched) else (type(fact), fact.node)
