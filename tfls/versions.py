@@ -1,14 +1,31 @@
-"""Terraform versions, and what a `required_version` constraint allows."""
+"""Versions of Terraform and OpenTofu, and what a `required_version` constraint allows."""
 
 import functools
 import re
+from enum import StrEnum
 from typing import NamedTuple
+
+
+class Program(StrEnum):
+    TERRAFORM = "Terraform"
+    OPENTOFU = "OpenTofu"
+
+
+class Feature(NamedTuple):
+    """The first version of each program that has something. `tfls/language/features.py` lists them."""
+
+    terraform: tuple[int, ...] | None
+    opentofu: tuple[int, ...] | None
+
+    def since(self, program: Program) -> tuple[int, ...] | None:
+        return self.terraform if program is Program.TERRAFORM else self.opentofu
 
 
 class Version(NamedTuple):
     major: int
     minor: int
     patch: int = 0
+    program: Program = Program.TERRAFORM
 
     def __str__(self) -> str:
         return f"{self.major}.{self.minor}.{self.patch}"
@@ -18,6 +35,14 @@ class Version(NamedTuple):
         """Whether this version reads the language of 0.11 and older."""
         return self < (0, 12)
 
+    def has(self, feature: Feature) -> bool:
+        since = feature.since(self.program)
+        return since is not None and self >= since
+
+    def of(self, program: Program) -> "Version":
+        """This number as a version of a program. What came before OpenTofu's first release is Terraform's."""
+        return self._replace(program=program if self >= (1, 6) else Program.TERRAFORM)
+
 
 class Versions(NamedTuple):
     """The versions that matter to one module."""
@@ -26,8 +51,21 @@ class Versions(NamedTuple):
     oldest: Version
     source: str
 
+    @property
+    def program(self) -> Program:
+        return self.in_use.program
+
+    def has(self, feature: Feature) -> bool:
+        """Whether the version in use has it."""
+        return self.in_use.has(feature)
+
+    def all_have(self, feature: Feature) -> bool:
+        """Whether every version that the module may run on has it."""
+        return self.in_use.has(feature) and self.oldest.has(feature)
+
 
 LATEST = Version(1, 15, 5)
+LATEST_OPENTOFU = Version(1, 12, 0, Program.OPENTOFU)
 
 _LAST_PATCHES = [Version(0, minor, patch) for minor, patch in enumerate((11, 8, 14, 31, 7, 11, 5), start=9)] + [
     Version(1, minor, patch) for minor, patch in enumerate((11, 9, 9, 10, 7, 7, 6, 5, 5, 8, 5, 4, 2, 5, 9, 5))

@@ -11,6 +11,10 @@ def is_configuration(name: str) -> bool:
     return name.endswith(_CONFIGURATION) and not name.startswith((".", "#"))
 
 
+def is_opentofu_only(name: str) -> bool:
+    return is_configuration(name) and name.endswith((".tofu", ".tofu.json"))
+
+
 def is_tfvars(name: str) -> bool:
     return name.endswith(_VARIABLES) and not name.startswith("#")
 

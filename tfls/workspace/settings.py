@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tfls.versions import Version, parse_version
+from tfls.versions import Program, Version, parse_version
 
 FILE_NAME = "tfls.toml"
 SEVERITIES = ("error", "warning", "hint", "off")
@@ -35,6 +35,7 @@ class Key(NamedTuple):
 
 KEYS = {
     "terraform-version": Key('"1.9.8"', "The version in use, where it should not be detected."),
+    "program": Key('"opentofu"', "`terraform` or `opentofu`, where it should not be detected."),
     "exclude": Key('["vendor", "**/fixtures"]', "Files and folders that get no findings."),
     "var-files": Key('["envs/*.tfvars"]', "More tfvars files to try. These patterns are relative to each module."),
     "schemas": Key('"schemas.json"', "A file with the output of `terraform providers schema -json`."),
@@ -55,6 +56,7 @@ class Settings:
 
     folder: Path
     terraform_version: Version | None = None
+    program: Program | None = None
     exclude: tuple[str, ...] = ()
     var_files: tuple[str, ...] = ()
     schemas: Path | None = None
@@ -98,6 +100,8 @@ def _read(key: str, given: Any, folder: Path, rule_names: Collection[str]) -> ob
     match key, given:
         case "terraform-version", str() if version := parse_version(given):
             return version
+        case "program", "terraform" | "opentofu":
+            return Program[given.upper()]
         case "schemas", str() if "\0" not in given:
             return folder / given
         case "exclude" | "var-files", list() if all(isinstance(pattern, str) for pattern in given):

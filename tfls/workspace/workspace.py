@@ -21,7 +21,7 @@ from tfls.workspace.files import Files, Unreadable
 from tfls.workspace.module_sources import CallerIndex
 from tfls.workspace.schemas import OwnSchemas, bundled_archive
 from tfls.workspace.settings import FILE_NAME, Overrides, Settings, read_settings
-from tfls.workspace.version_choice import choose_versions
+from tfls.workspace.version_choice import choose_program, choose_versions
 
 
 class Workspace:
@@ -95,7 +95,8 @@ class Workspace:
     def versions(self, folder: Path, callers_version: Version | None = None) -> Versions:
         def choose() -> Versions:
             setting = self.overrides.terraform_version or self.settings(folder).terraform_version
-            return choose_versions(setting and (setting, "the settings"), self.files, folder, documents())
+            program = self.settings(folder).program or choose_program(self.files, folder)
+            return choose_versions(setting and (setting, "the settings"), program, self.files, folder, documents())
 
         def documents() -> list[Document]:
             names = file_kinds.configuration_among(self.files.names_in(folder))
@@ -103,9 +104,10 @@ class Workspace:
             return [self.document(path, "modern") for path, text in texts if "required_version" in str(text)]
 
         own = self.files.remembered(("versions", folder), choose)
-        if callers_version in (None, own.in_use):
+        if callers_version is None or callers_version == own.in_use:
             return own
-        return choose_versions((callers_version or own.in_use, "the calling module"), self.files, folder, documents())
+        chosen = callers_version, "the calling module"
+        return choose_versions(chosen, callers_version.program, self.files, folder, documents())
 
     def settings(self, folder: Path) -> Settings:
         """From the nearest `tfls.toml` at or above a folder."""
