@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.projects import Project
-from tests.syntax.samples import SAMPLES, assert_reads
+from tests.syntax.samples import AWKWARD, SAMPLES, assert_formats, assert_reads, assert_tokenizes
 from tfls.syntax import tree
 from tfls.syntax.document import parse
 
@@ -52,6 +52,14 @@ def outline(document):
 def test_any_text_is_read_with_ranges_inside_it(sample, changes):
     for text in versions_of(sample[1], changes):
         assert_reads(sample[0], text)
+        assert_tokenizes(text)
+
+
+@settings(max_examples=400)
+@given(st.sampled_from([*SAMPLES["native"][::8], *AWKWARD.split("\n\n")]), mutations)
+def test_formatting_keeps_the_meaning_and_is_final(sample, changes):
+    for text in (sample, *versions_of(sample, changes)):
+        assert_formats(text)
 
 
 @settings(max_examples=400)

@@ -1,13 +1,20 @@
 """Applies edits to text, in the file's own line ends and keeping what `terraform fmt` had aligned."""
 
+import functools
 import itertools
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from tfls.checking.formatting import reformatted
 from tfls.review.rule import Edit
+from tfls.syntax.formatter import SUFFIXES
+from tfls.syntax.source import Change, changed
+from tfls.syntax.spacing import spacing_changes
+from tfls.syntax.tokens import tokenize
 from tfls.workspace.files import Files
+
+_LONGEST_BLOCK = 200_000
 
 
 def edited_texts(files: Files, edits: Iterable[Edit]) -> dict[Path, str]:
@@ -26,18 +33,13 @@ def final_edits(files: Files, edits: Iterable[Edit]) -> dict[Path, list[Edit]]:
             raise ValueError(f"edits overlap in {path}")
         line_end = "\r\n" if "\r\n" in text else "\n"
         given = [edit._replace(text=re.sub(r"\r?\n", line_end, edit.text)) for edit in given]
-        given = reformatted(text, given) if path.suffix in (".tf", ".tofu", ".tfvars") else given
+        given = _kept_formatted(text, given) if path.name.endswith(SUFFIXES) else given
         by_path[path] = [_trimmed(text, edit) for edit in given if edit.text != text[edit.start : edit.end]]
     return by_path
 
 
 def apply(text: str, edits: Sequence[Edit]) -> str:
-    pieces: list[str] = []
-    position = 0
-    for edit in edits:
-        pieces += text[position : edit.start], edit.text
-        position = edit.end
-    return "".join([*pieces, text[position:]])
+    return changed(text, (Change(edit.start, edit.end, edit.text) for edit in edits))
 
 
 def overlap(first: Sequence[Edit], second: Sequence[Edit]) -> bool:
@@ -48,6 +50,34 @@ def overlap(first: Sequence[Edit], second: Sequence[Edit]) -> bool:
 def _text_of(files: Files, path: Path) -> str:
     text = files.read(path)
     return text if isinstance(text, str) else ""
+
+
+def _kept_formatted(text: str, edits: list[Edit]) -> list[Edit]:
+    """`edits` are in order. Those in a top-level block that was formatted, and would no longer be, become one."""
+    ends = _block_ends(text)
+    bounds = [0, *ends, len(text)]
+    result = []
+    for block, group in itertools.groupby(edits, key=lambda edit: bisect_right(ends, edit.start)):
+        inside = list(group)
+        start, end = bounds[block], bounds[block + 1]
+        if inside[-1].end <= end and end - start <= _LONGEST_BLOCK:
+            old = text[start:end]
+            new = changed(old, (Change(edit.start - start, edit.end - start, edit.text) for edit in inside))
+            if (spaces := list(spacing_changes(new))) and not any(spacing_changes(old)):
+                inside = [Edit(inside[0].path, start, end, changed(new, spaces))]
+        result += inside
+    return result
+
+
+@functools.lru_cache(maxsize=4)
+def _block_ends(text: str) -> list[int]:
+    """Remembered, because every fix that is tried in a file asks again."""
+    ends, depth = [], 0
+    for last, token in itertools.pairwise(tokenize(text)):
+        depth += last.depth_change
+        if depth == 0 and token.kind == "newline" and last.shape == "}" and text[last.start - 1] == "\n":
+            ends.append(token.end)
+    return ends
 
 
 def _trimmed(text: str, edit: Edit) -> Edit:

@@ -1,8 +1,6 @@
 """`tfls check`."""
 
 import argparse
-import difflib
-import re
 import sys
 from pathlib import Path
 
@@ -11,6 +9,7 @@ from tfls.checking.edits import edited_texts
 from tfls.checking.findings import Finding, gravest_first
 from tfls.checking.ignores import ignore_edits
 from tfls.cli import machine_reports, text_report
+from tfls.cli.diffs import print_diff
 from tfls.cli.session import Session, existing, shown
 from tfls.cli.usage import UsageError
 from tfls.cli.workers import check_modules
@@ -106,9 +105,7 @@ class _Run:
     def show_diff(self) -> bool:
         changes = self._changes()
         for path, before, after in changes:
-            names = f"a/{shown(path)}", f"b/{shown(path)}"
-            for line in difflib.unified_diff(_lines(before or ""), _lines(after), *names):
-                print(line, end="" if line.endswith("\n") else "\n\\ No newline at end of file\n")
+            print_diff(shown(path), before or "", after)
         return bool(changes)
 
     def report(self, findings: list[Finding]) -> None:
@@ -135,7 +132,3 @@ class _Run:
         if path.suffix in (".tftpl", ".tpl") or (folder and path in self.workspace.module(folder).templates()):
             return folder or path.parent
         raise UsageError(f"{shown(path)}: not a Terraform file, nor a template of a module at or above it")
-
-
-def _lines(text: str) -> list[str]:
-    return re.findall(r"[^\n]*\n|[^\n]+", text)

@@ -46,6 +46,10 @@ def _run(options: argparse.Namespace) -> int:
             from tfls.cli.check import check
 
             return check(options)
+        case "fmt":
+            from tfls.cli.fmt import fmt
+
+            return fmt(options)
         case "type":
             from tfls.cli.show_types import show_types
 
@@ -90,6 +94,13 @@ def _parser() -> argparse.ArgumentParser:
             metavar="PROGRAM",
             help="get schemas from `terraform` or `tofu`, which runs the providers",
         )
+
+    fmt = commands.add_parser("fmt", help="format files, and everything under folders, as `terraform fmt` does")
+    fmt.add_argument("paths", nargs="*", default=["."], metavar="PATH", help="`-` is standard input")
+    fmt.add_argument("--check", action="store_true", help="list the files that would change, and write nothing")
+    fmt.add_argument("--diff", action="store_true", help="show the edits, and write nothing")
+    fmt.add_argument("--terraform-version", type=_version, metavar="X.Y.Z", help="the version in use")
+    fmt.set_defaults(schemas=None, schema_command=None)
 
     explain = commands.add_parser("explain", help="print a rule's page, or list the rules")
     explain.add_argument("rule", nargs="?", metavar="RULE")

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 from tfls.review.review import Review
 from tfls.review.rule import Edit
 from tfls.syntax import tree
+from tfls.syntax.tokens import tokenize
 from tfls.syntax.tree import Node
 from tfls.values.marks import ValuePath
 
@@ -14,7 +15,6 @@ _SELF_CONTAINED = (
     tree.Literal, tree.Variable, tree.GetAttr, tree.Index, tree.Call, tree.TupleOf, tree.ObjectOf, tree.For,
     tree.Parentheses, tree.Template,
 )  # fmt: skip
-_STRING_OR_COMMENT = re.compile(r'"(?:[^"\\\n]|\\.)*"|(#|//|/\*)')
 
 
 def replace(node: Node, text: str) -> Edit:
@@ -71,7 +71,7 @@ def is_native(node: Node) -> bool:
 
 
 def has_comment(*places: Node) -> bool:
-    return any(found[1] for place in places for found in _STRING_OR_COMMENT.finditer(place.text))
+    return any(token.kind == "comment" for place in places for token in tokenize(place.text))
 
 
 def indent_at(node: Node) -> str:

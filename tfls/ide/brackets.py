@@ -8,18 +8,11 @@ from dataclasses import dataclass
 from tfls.language import file_kinds
 from tfls.syntax import tree
 from tfls.syntax.document import Document
-from tfls.syntax.expressions import NAME
+from tfls.syntax.tokens import Token, tokenize
 
-_CODE = re.compile(
-    rf"""(?P<comment>(?:\#|//)[^\n]*+\n?|/\*(?s:.*?)(?:\*/|\Z))
-       | <<-?(?P<heredoc>[\w-]+)\r?\n
-       | (?P<call>(?!(?:if|in)[ \t]*\(){NAME}(?:::{NAME})*+)[ \t]*+\(
-       | {NAME}(?:\.{NAME})*+ | => | [=!<>]= | :: | [\n\S]""",
-    re.VERBOSE,
-)
-_TEXT = r"\$\$\{|%%\{|\$\{|%\{~?\s*(?P<directive>\w*)"
 _JSON_STRING = re.compile(r'"((?:[^"\\]|\\.)*+)("?)')
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "${": "}", "%{": "}", '"': '"'}
+_ENDED_BY = {"end-quote": ('"',), "end-heredoc": ("<<",), "end-sequence": ("${", "%{")}
 
 
 @dataclass
@@ -77,59 +70,66 @@ def _last_item_start(items: Sequence[tree.Item], offset: int) -> int:
 
 
 def _scan(text: str, root: Bracket) -> list[Bracket]:
-    stack, position = [root], 0
-    while token := _pattern(stack).search(text, position):
-        position = token.end()
-        (_in_text if stack[-1].is_text else _in_code)(stack, token)
+    stack, tokens = [root], list(tokenize(text, as_template=root.is_text))
+    for index, token in enumerate(tokens):
+        if token.kind in _ENDED_BY:
+            while stack.pop().opener not in _ENDED_BY[token.kind]:
+                pass
+        elif token.kind == "sequence":
+            _open_sequence(stack, token, tokens[index + 1].text if index + 1 < len(tokens) else "")
+        elif token.kind == "heredoc":
+            stack.append(Bracket("<<", token.text.removeprefix("<<").removeprefix("-").rstrip()))
+        elif token.shape == "(":
+            stack.append(Bracket("(", _function_before(tokens, index)))
+        elif token.text == "for" and text[token.end : token.end + 1].isspace():
+            _start_loop(stack[-1], tokens[index - 1])
+        elif token.kind in ("symbol", "quote", "newline"):
+            _punctuate(stack, token.text)
+    if tokens and _is_open_comment(tokens[-1]):
+        stack.append(Bracket("#"))
     return stack
 
 
-def _pattern(stack: list[Bracket]) -> re.Pattern[str]:
-    if not stack[-1].is_text:
-        return _CODE
-    string = next(bracket for bracket in reversed(stack) if bracket.opener != "directive")
-    if string.opener == "<<":
-        return re.compile(rf"{_TEXT}|(?P<end>(?<=\n)[ \t]*{re.escape(string.name)}(?=[ \t\r]*\n))")
-    return re.compile(rf'{_TEXT}|\\.|(?P<end>"|(?=\n))' if string.opener == '"' else _TEXT)
+def _open_sequence(stack: list[Bracket], token: Token, keyword: str) -> None:
+    opener = token.text[:2]
+    if opener == "%{" and keyword in ("if", "for"):
+        stack.append(Bracket("directive", keyword))
+    elif opener == "%{" and keyword in ("endif", "endfor") and stack[-1].opener == "directive":
+        stack.pop()
+    stack.append(Bracket(opener))
 
 
-def _in_text(stack: list[Bracket], token: re.Match[str]) -> None:
-    keyword = token["directive"]
-    if token.lastgroup == "end":
-        while stack.pop().opener == "directive":
-            pass
-    elif token[0] == "${":
-        stack.append(Bracket("${"))
-    elif keyword is not None:
-        if keyword in ("if", "for"):
-            stack.append(Bracket("directive", keyword))
-        elif keyword in ("endif", "endfor") and stack[-1].opener == "directive":
-            stack.pop()
-        stack.append(Bracket("%{"))
+def _function_before(tokens: list[Token], bracket: int) -> str:
+    first = bracket - 1
+    if first < 0 or tokens[first].kind != "name" or tokens[first].text in ("if", "in"):
+        return ""
+    while first >= 2 and tokens[first - 1].shape == "::":
+        first -= 2
+    return "".join(token.text for token in tokens[first:bracket])
 
 
-def _in_code(stack: list[Bracket], token: re.Match[str]) -> None:
-    top, spelling = stack[-1], token[0]
-    has_entries = top.opener in ("body", "{") and not top.is_loop
-    if token["comment"] and not spelling.endswith("*/" if spelling.startswith("/*") else "\n"):
-        stack.append(Bracket("#"))
-    elif token["heredoc"]:
-        stack.append(Bracket("<<", token["heredoc"]))
-    elif token["call"]:
-        stack.append(Bracket("(", token["call"]))
-    elif spelling == "{" and top.opener == "body" and top.owed == ("=",):
+def _start_loop(top: Bracket, before: Token) -> None:
+    if top.opener in ("[", "{") and before.shape != ".":
+        top.is_loop, top.owed = True, ("=>", ":") if top.opener == "{" else (":",)
+
+
+def _punctuate(stack: list[Bracket], spelling: str) -> None:
+    top = stack[-1]
+    if spelling == "{" and top.opener == "body" and top.owed == ("=",):
         return
-    elif spelling in ("(", "[", "{", '"'):
+    if spelling in ("[", "{", '"'):
         stack.append(Bracket(spelling, owed=("=",) if spelling == "{" else ()))
     elif spelling in (")", "]", "}"):
-        if len(stack) > 1:
+        if top.opener in ("(", "[", "{"):
             stack.pop()
-    elif spelling == "for" and top.opener in ("[", "{") and token.string[token.end() :][:1].isspace():
-        top.is_loop, top.owed = True, ("=>", ":") if top.opener == "{" else (":",)
     elif spelling == "?":
         top.owed += (":",)
     elif top.owed and (spelling == top.owed[-1] or (spelling, top.owed[-1]) == (":", "=")):
         top.owed = top.owed[:-1]
     elif spelling == "," or spelling.endswith("\n"):
         top.commas += spelling == ","
-        top.owed = ("=",) if has_entries else top.owed
+        top.owed = ("=",) if top.opener in ("body", "{") and not top.is_loop else top.owed
+
+
+def _is_open_comment(token: Token) -> bool:
+    return token.kind == "comment" and not (token.text.startswith("/*") and token.text[2:].endswith("*/"))

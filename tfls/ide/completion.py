@@ -16,7 +16,7 @@ from tfls.inference.modules.evaluation import built_in_names
 from tfls.language import file_kinds
 from tfls.language.scopes import bindings
 from tfls.syntax import tree
-from tfls.syntax.expressions import NAME
+from tfls.syntax.lexicon import NAME
 from tfls.types.printing import quote
 from tfls.values.join import join
 from tfls.values.model import DYNAMIC, Value

@@ -11,7 +11,7 @@ from tfls.ide.brackets import Bracket, open_brackets
 from tfls.ide.cursor import Cursor, cursor_at, document_at
 from tfls.syntax import tree
 from tfls.syntax.document import Document
-from tfls.syntax.expressions import NAME
+from tfls.syntax.lexicon import NAME
 from tfls.workspace.workspace import Workspace
 
 PLACEHOLDER = "tfls_cursor"

@@ -13,6 +13,7 @@ from tfls.inference.modules.units import Unit
 from tfls.language.addresses import referenced
 from tfls.rules.lossy_conversion import explain
 from tfls.syntax import tree
+from tfls.syntax.tokens import tokenize
 from tfls.types.printing import quote
 from tfls.values.constants import as_text
 from tfls.values.faults import excerpt
@@ -25,7 +26,6 @@ _MOST_LINES = 30
 _MOST_LINES_ABOVE_CONVERSIONS = 8
 _MOST_CONVERSIONS = 4
 _MOST_VALUE_CHARACTERS = 80
-_IN_COMMENT = re.compile(r"(?:#|//)[^\n]*\Z|/\*(?:(?!\*/).)*\Z", re.DOTALL)
 _OWN_WORDS = {
     "sequence": "a `sequence` is a list or a tuple of unknown length",
     "mapping": "a `mapping` is a map or an object with unknown keys",
@@ -91,7 +91,8 @@ def _is_between_tokens(cursor: Cursor) -> bool:
     if isinstance(node, tree.Literal | tree.Template | tree.Word) or offset == node.end:
         return False
     gap = max((child.end for child in node.children() if child.end <= offset), default=node.start)
-    return text[offset].isspace() or bool(_IN_COMMENT.search(text[gap : offset + 1]))
+    token = next((token for token in tokenize(text, gap) if token.end > offset), None)
+    return text[offset].isspace() or (token is not None and token.kind == "comment")
 
 
 def _name(cursor: Cursor, node: tree.Node) -> str:

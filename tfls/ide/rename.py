@@ -12,7 +12,7 @@ from tfls.ide.symbols import Bound, Declared, Occurrences, Symbol, assignments, 
 from tfls.language.scopes import variables_in
 from tfls.review.rule import Edit
 from tfls.syntax import tree
-from tfls.syntax.expressions import NAME
+from tfls.syntax.lexicon import NAME
 from tfls.workspace.workspace import Workspace
 
 _RESERVED_FOR_VARIABLES = (

@@ -4,13 +4,14 @@ import re
 from typing import cast
 
 from tfls import limits
-from tfls.syntax.expressions import INLINE_TRIVIA, NAME, Scanner
+from tfls.syntax.expressions import Scanner
+from tfls.syntax.lexicon import INLINE_TRIVIA, LINE_END, NAME, QUOTED_WORD
 from tfls.syntax.source import Anchor, SourceFile
 from tfls.syntax.tree import Attribute, Block, Invalid, Item, Node, ParseError, Remark, Word
 
 _KEY = re.compile(rf"({NAME}){INLINE_TRIVIA}(=(?![=>]))?")
-_LABEL = re.compile(rf'{INLINE_TRIVIA}(?:"((?:[^"\\\n]|\\.)*+)"|({NAME})|(\{{))')
-_LINE_END = re.compile(rf"{INLINE_TRIVIA}(?:[\n#]|//|\Z)")
+_LABEL = re.compile(rf"{INLINE_TRIVIA}(?:{QUOTED_WORD}|({NAME})|(\{{))")
+_LINE_END = re.compile(rf"{INLINE_TRIVIA}(?:{LINE_END})")
 _CLOSING_BRACE = re.compile(rf"{INLINE_TRIVIA}\}}")
 _TOP_LEVEL = re.compile(r'(?<=\n)(?:(?:resource|data|variable|output|module|provider) +"|(?:locals|terraform) *\{)')
 _ITEM_OR_BRACE = re.compile(rf'\n([ \t]*+)(?:(\}})|{NAME}(?:[ \t]*+=(?![=>])|(?:[ \t]++"[^"\n]*+")*+[ \t]*+\{{))')

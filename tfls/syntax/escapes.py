@@ -8,6 +8,8 @@ from tfls.syntax.tree import Node, ParseError, Remark
 _SIMPLE = {"n": "\n", "r": "\r", "t": "\t", '"': '"', "\\": "\\"}
 _LEGACY_SIMPLE = {**_SIMPLE, "a": "\a", "b": "\b", "f": "\f", "v": "\v"}
 _CODE_POINT = re.compile(r"u([0-9a-fA-F]{4})|U(000[0-9a-fA-F]{5}|0010[0-9a-fA-F]{4})")
+_SELECTORS = {character: selector for selector, character in _SIMPLE.items()}
+_ESCAPE_OR_UNUSUAL = re.compile(rf"\\(?:{_CODE_POINT.pattern}|.)|[^ -~]")
 _LEGACY_BYTE = re.compile(r"x([0-9a-fA-F]{2})|([0-3][0-7]{2})")
 _BRACE_OR_STRING = re.compile(r'[{}\n]|(\\++)"|"(?:[^"\\\n]|\\.)*+"|\\++')
 _ESCAPED_BLANK = re.compile(r"\\+[nrt]")
@@ -31,6 +33,22 @@ def decode(text: str, at: int, legacy: bool) -> tuple[str | None, int]:
     if legacy and (code := _LEGACY_BYTE.match(text, at + 1)):
         return chr(int(code[1], 16) if code[1] else int(code[2], 8)), code.end()
     return None, at + 1 if selector in "\r\n$%" else at + 2
+
+
+def respelt(source: str) -> str:
+    """The text of a quoted string with its printable characters written out, and all others escaped."""
+
+    def spell(found: re.Match[str]) -> str:
+        character = decode(source, found.start(), legacy=False)[0] if len(found[0]) > 1 else found[0]
+        if character is None or character in "$%{":
+            return found[0]
+        if character in _SELECTORS:
+            return "\\" + _SELECTORS[character]
+        if character.isprintable():
+            return character
+        return f"\\u{ord(character):04x}" if ord(character) < 0x10000 else f"\\U{ord(character):08x}"
+
+    return _ESCAPE_OR_UNUSUAL.sub(spell, source)
 
 
 def explain(text: str, anchor: Anchor, low: int, limit: int, error: ParseError, quoted: bool) -> Remark | None:

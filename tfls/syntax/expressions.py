@@ -5,9 +5,10 @@ from typing import cast
 
 from tfls import limits
 from tfls.syntax import templates
+from tfls.syntax.lexicon import NAME, TRIVIA
 from tfls.syntax.numbers import parse_number
+from tfls.syntax.reader import TERM, TERM_ON_LINE, Reader
 from tfls.syntax.skeleton import parse_skeleton
-from tfls.syntax.source import Anchor
 from tfls.syntax.tree import (
     Entry,
     GetAttr,
@@ -17,39 +18,12 @@ from tfls.syntax.tree import (
     ObjectOf,
     Parentheses,
     ParseError,
-    Remark,
     TupleOf,
     Variable,
     Word,
     string_of,
 )
 
-# Beside letters and digits, a name may hold combining marks, which `\w` leaves out.
-_NAME_TAIL = r"[\w\-\u0300-\u036f\u0483-\u0487\u0591-\u05bd\u064b-\u065f\u0900-\u0dff\u0e31-\u0e4e\u3099\u309a]*+"
-NAME = rf"[^\W\d]{_NAME_TAIL}"
-TRIVIA = r"(?:[ \t\r\n]++|(?:\#|//)[^\n]*+|/\*(?s:.*?)\*/)*+"
-INLINE_TRIVIA = r"[ \t\r]*+(?:/\*(?s:.*?)\*/[ \t\r]*+)*+"
-
-
-def _token_pattern(trivia: str) -> re.Pattern[str]:
-    return re.compile(
-        rf"""{trivia}(?:
-          (?P<call>(?!(?:if|in)[ \t]*\(){NAME}(?:::{NAME})*+)[ \t]*+\(
-        | (?P<name>{NAME}(?:\.{NAME})*+)
-        | (?P<end>[\n\#]|//|\Z)
-        | (?P<quote>")
-        | (?P<number>[0-9]++(?:\.[0-9]++)?(?:[eE][+-]?[0-9]++)?)
-        | (?P<splat>\[{TRIVIA}\*{TRIVIA}\]|\.[ \t]*+\*)
-        | (?P<heredoc><<)
-        | (?P<other>\.\.\.|=>|[=!<>]=|&&|\|\||/\*|(?s:.))
-        )""",
-        re.VERBOSE,
-    )
-
-
-_TOKEN_ON_LINE = _token_pattern(INLINE_TRIVIA)
-_TOKEN = _token_pattern(TRIVIA)
-_TRIVIA = re.compile(TRIVIA)
 _FOR = re.compile(rf"{TRIVIA}for(?![\w-])")
 _STEP = re.compile(rf"{TRIVIA}(?:(?P<name>{NAME})|(?P<index>[0-9]{{1,18}})(?P<chained>\.[0-9])?)")
 _LEGACY_STEP = re.compile(r"(?P<index>[0-9]{1,18})(?![\w-])|(?P<name>[\w-]+)(?P<chained>(?!))?")
@@ -61,6 +35,7 @@ _SHAPES = {
     **dict.fromkeys("*/%", "*"),
     "&&": "&",
     "||": "|",
+    "!": "!",
     "?": "?",
     ":": ":",
     ",": ",",
@@ -68,62 +43,26 @@ _SHAPES = {
     "...": "E",
 }
 _OPERAND_ENDS = frozenset("x.0iSs")
-_ADVICE = {
-    "'": "strings take double quotes, not single ones",
-    "/*": "this comment is never closed",
-    "\\": "a backslash has no meaning outside a string",
-}
 
 
-class Scanner:
+class Scanner(Reader):
     """Reads expressions from `text`, and gathers the references and remarks in them."""
 
-    def __init__(self, text: str, anchor: Anchor, legacy: bool) -> None:
-        self.text = text
-        self.anchor = anchor
-        self.legacy = legacy
-        self.position = 0
-        self.depth = 0
-        self.references: list[GetAttr] = []
-        self.remarks: list[Remark] = []
-
     def expression(self, multiline: bool) -> Node:
-        """Reads up to the first token that cannot belong to the expression, and leaves `position` before it."""
         shapes: list[str] = []
         tokens: list[Node] = []
-        self._scan(shapes, tokens, _TOKEN if multiline else _TOKEN_ON_LINE, whole_group=False)
+        self._scan(shapes, tokens, TERM if multiline else TERM_ON_LINE, whole_group=False)
         if not tokens:
             raise self.unexpected("an expression", multiline)
         return tokens[0] if shapes == ["x"] else self._parse(shapes, tokens)
-
-    def skip_trivia(self) -> str:
-        """Moves to the next token on any line, and returns its first character."""
-        self.position = cast(re.Match[str], _TRIVIA.match(self.text, self.position)).end()
-        return self.text[self.position : self.position + 1]
-
-    def unexpected(self, wanted: str, multiline: bool) -> ParseError:
-        token = self._peek(multiline)
-        kind = cast(str, token.lastgroup)
-        if kind == "end":
-            return ParseError(f"expected {wanted} before the line ends", max(self.position - 1, 0), self.position)
-        return ParseError(_ADVICE.get(token[kind], f"expected {wanted}, not `{token[kind][:40]}`"), *token.span(kind))
-
-    def descend(self, low: int) -> None:
-        self.depth += 1
-        if self.depth > limits.NESTING_DEPTH:
-            high = min(low + 1, len(self.text))
-            raise ParseError(f"nested more than {limits.NESTING_DEPTH} levels deep", low, high, "limit")
 
     def number(self, low: int, high: int) -> Node:
         number = parse_number(self.text[low:high])
         return LongNumber(self.anchor, low, high) if number is None else Literal(self.anchor, low, high, number)
 
-    def _peek(self, multiline: bool) -> re.Match[str]:
-        return cast(re.Match[str], (_TOKEN if multiline else _TOKEN_ON_LINE).match(self.text, self.position))
-
     def _scan(self, shapes: list[str], tokens: list[Node], pattern: re.Pattern[str], whole_group: bool) -> None:
         """Appends tokens to a skeleton. Within a `whole_group`, separators and keywords belong to it too."""
-        text, anchor = self.text, self.anchor
+        text = self.text
         open_conditionals = 0
         after_operand = False
         token: Node
@@ -134,49 +73,54 @@ class Scanner:
                 return
             spelling = match[kind]
             low, high = match.span(kind)
-            shape = "x"
             if kind == "other" and spelling not in "([{.":
-                if spelling == "!" or (spelling == "-" and not after_operand):
-                    shape = "!"
-                    if shapes and shapes[-1] == "!" and len(cast(Word, tokens[-1]).name) < limits.NESTING_DEPTH:
-                        shapes.pop()
-                        run = cast(Word, tokens.pop())
-                        low, spelling = run.low, run.name + spelling
-                else:
-                    shape = _SHAPES.get(spelling, "")
-                    if not shape or (not whole_group and (shape in ",AE" or (shape == ":" and not open_conditionals))):
-                        return
-                    open_conditionals += (shape == "?") - (shape == ":")
-                token = Word(anchor, low, high, spelling)
-            elif kind == "splat":
-                shape, token = "S" if spelling[0] == "[" else "s", Node(anchor, low, high)
-            elif spelling == ".":
-                shape, token = self._step(high, shapes, tokens)
+                shape = "!" if spelling == "-" and not after_operand else _SHAPES.get(spelling, "")
+                if not shape or (not whole_group and (shape in ",AE" or (shape == ":" and not open_conditionals))):
+                    return
+                open_conditionals += (shape == "?") - (shape == ":")
+                token = Word(self.anchor, low, high, spelling)
+                token = _with_earlier_signs(token, shapes, tokens) if shape == "!" else token
             elif spelling in ("in", "if") and shapes[1:2] == ["F"] and (after_operand or shapes[-1] == "E"):
-                shape, token = "N" if spelling == "in" else "I", Node(anchor, low, high)
-            elif after_operand and spelling == "[":
-                shape, token = "i", self._bracketed(low, "]")
-            elif after_operand and spelling == "(" and isinstance(name := tokens[-1], Variable):
-                del shapes[-1], tokens[-1]
-                token = self._group(["f"], [Word(anchor, name.low, high, name.name)], ")")
-            elif after_operand:
-                return
-            elif kind == "name":
-                token = self._name(spelling, low)
-            elif kind == "quote":
-                token = templates.quoted(self, low)
-            elif kind == "call":
-                token = self._group(["f"], [Word(anchor, low, match.end(), spelling)], ")")
-            elif kind == "number":
-                token = self.number(low, high)
-            elif kind == "heredoc":
-                token = templates.heredoc(self, low)
+                shape, token = "N" if spelling == "in" else "I", Node(self.anchor, low, high)
+            elif kind == "name" and not after_operand:
+                shape, token = "x", self._name(spelling, low)
+            elif not after_operand and kind != "splat" and spelling != ".":
+                shape, token = "x", self._operand(kind, spelling, low, match.end())
+            elif suffix := self._suffix(kind, spelling, low, shapes, tokens):
+                shape, token = suffix
             else:
-                token = self._open(spelling, low)
+                return
             self.position = token.high
             shapes.append(shape)
             tokens.append(token)
             after_operand = shape in _OPERAND_ENDS
+
+    def _operand(self, kind: str, spelling: str, low: int, high: int) -> Node:
+        if kind == "quote":
+            return templates.quoted(self, low)
+        if kind == "call":
+            return self._group(["f"], [Word(self.anchor, low, high, spelling)], ")")
+        if kind == "number":
+            return self.number(low, high)
+        if kind == "heredoc":
+            return templates.heredoc(self, low)
+        return self._open(spelling, low)
+
+    def _suffix(
+        self, kind: str, spelling: str, low: int, shapes: list[str], tokens: list[Node]
+    ) -> tuple[str, Node] | None:
+        """What carries on the operand before it, with its shape."""
+        high = low + len(spelling)
+        if kind == "splat":
+            return "S" if spelling[0] == "[" else "s", Node(self.anchor, low, high)
+        if spelling == ".":
+            return self._step(high, shapes, tokens)
+        if spelling == "[":
+            return "i", self._bracketed(low, "]")
+        if spelling == "(" and isinstance(name := tokens[-1], Variable):
+            del shapes[-1], tokens[-1]
+            return "x", self._group(["f"], [Word(self.anchor, name.low, high, name.name)], ")")
+        return None
 
     def _parse(self, shapes: list[str], tokens: list[Node]) -> Node:
         if len(tokens) > limits.CHAINED_TERMS:
@@ -229,7 +173,7 @@ class Scanner:
         opener = tokens[0].high - 1
         self.descend(opener)
         self.position = tokens[-1].high
-        self._scan(shapes, tokens, _TOKEN, whole_group=True)
+        self._scan(shapes, tokens, TERM, whole_group=True)
         high = self._close(opener, closer, f"`{closer}`")
         self.depth -= 1
         return self._parse([*shapes, closer], [*tokens, Node(self.anchor, high - 1, high)])
@@ -266,15 +210,23 @@ class Scanner:
                 isinstance(key, Literal) and string_of(key) is None and key.text.isalpha()
             ):
                 key = Literal(key.anchor, key.low, key.high, key.text)
-            separator = self._peek(multiline=False)
+            separator = self.peek(multiline=False)
             if separator["other"] not in ("=", ":"):
                 raise self.unexpected("`=`", multiline=False)
             self.position = separator.end()
             value = self.expression(multiline=False)
             entries.append(Entry(self.anchor, key.low, value.high, key, value))
-            following = self._peek(multiline=False)
+            following = self.peek(multiline=False)
             if following["other"] == ",":
                 self.position = following.end()
             elif following["end"] is None and following["other"] != "}":
                 raise self.unexpected("`,` or a new line", multiline=False)
         return ObjectOf(self.anchor, low, self._close(low, "}", "`}`"), tuple(entries))
+
+
+def _with_earlier_signs(sign: Word, shapes: list[str], tokens: list[Node]) -> Node:
+    """A run of `!` and `-` becomes one token, so that its length does not make a new skeleton."""
+    if shapes[-1:] != ["!"] or len((run := cast(Word, tokens[-1])).name) >= limits.NESTING_DEPTH:
+        return sign
+    del shapes[-1], tokens[-1]
+    return Word(sign.anchor, run.low, sign.high, run.name + sign.name)

@@ -4,10 +4,10 @@ import re
 
 from tfls.syntax import templates
 from tfls.syntax.bodies import BodyReader
-from tfls.syntax.expressions import TRIVIA
+from tfls.syntax.lexicon import QUOTED_WORD, TRIVIA
 from tfls.syntax.tree import Entry, Item, Literal, Node, ObjectOf, TupleOf, Word
 
-_WORD = r'"((?:[^"\\\n]|\\.)*+)"|([^\W\d][\w.-]*+)'
+_WORD = rf"{QUOTED_WORD}|([^\W\d][\w.-]*+)"
 _KEY = re.compile(_WORD)
 _LABEL = re.compile(rf"{TRIVIA}(?:{_WORD}|(\{{))")
 _SCALAR = re.compile(r"(true|false)\b|(-?0[xX][0-9a-fA-F]{1,16})|-?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")

@@ -2,7 +2,9 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 _LINE_BREAK = re.compile(r"\r\n|\r|\n")
 
@@ -70,3 +72,19 @@ class Anchor:
     def encode(self, text: str) -> str:
         """How the file must spell `text` here."""
         return text
+
+
+class Change(NamedTuple):
+    start: int
+    end: int
+    text: str
+
+
+def changed(text: str, changes: Iterable[Change]) -> str:
+    """`changes` are in order, and do not overlap."""
+    pieces: list[str] = []
+    position = 0
+    for change in changes:
+        pieces += text[position : change.start], change.text
+        position = change.end
+    return "".join([*pieces, text[position:]])

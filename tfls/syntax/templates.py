@@ -1,11 +1,10 @@
 """Reads quoted strings, heredocs and bare templates (`.tftpl` files and the strings of `.tf.json`)."""
 
-from __future__ import annotations
-
 import re
-from typing import TYPE_CHECKING
 
 from tfls.syntax import escapes
+from tfls.syntax.lexicon import HEREDOC_START, NAME, PLAIN_STRING, heredoc_end, template_marks
+from tfls.syntax.reader import Reader
 from tfls.syntax.tree import (
     Interpolation,
     Invalid,
@@ -20,57 +19,46 @@ from tfls.syntax.tree import (
     Word,
 )
 
-if TYPE_CHECKING:
-    from tfls.syntax.expressions import Scanner
-
-_PLAIN_STRING = re.compile(r'"([^"\\$%\n]*+)"')
-_SPECIAL = {
-    (True, False): re.compile(r'["\\\n]|\$\$\{|%%\{|[$%]\{'),
-    (False, False): re.compile(r"\r\n|\$\$\{|%%\{|[$%]\{"),
-    (True, True): re.compile(r'["\\\n]|\$\$|\$\{'),
-    (False, True): re.compile(r"\r\n|\$\$|\$\{"),
-}
-_HEREDOC = re.compile(r"<<(-?)([\w-]+)\r?\n")
 _DIRECTIVE = re.compile(r"\s*(if|else|endif|for|endfor)(?![\w-])")
-_LOOP_NAMES = re.compile(r"\s*([^\W\d][\w-]*)(?:\s*,\s*([^\W\d][\w-]*))?\s+in(?![\w-])")
+_LOOP_NAMES = re.compile(rf"\s*({NAME})(?:\s*,\s*({NAME}))?\s+in(?![\w-])")
 _INDENT = re.compile(r"(?m)^[ \t]*+(?!\n)")
 
 
-def quoted(scanner: Scanner, low: int) -> Node:
-    if plain := _PLAIN_STRING.match(scanner.text, low):
+def quoted(scanner: Reader, low: int) -> Node:
+    if plain := PLAIN_STRING.match(scanner.text, low):
         return Literal(scanner.anchor, low, plain.end(), plain[1])
-    reader = _Reader(scanner, "quoted", low, len(scanner.text))
+    reader = _TemplateReader(scanner, "quoted", low, len(scanner.text))
     parts = reader.read(low + 1)
     return reader.finish(parts, scanner.position + 1)
 
 
-def heredoc(scanner: Scanner, low: int) -> Node:
-    opening = _HEREDOC.match(scanner.text, low)
+def heredoc(scanner: Reader, low: int) -> Node:
+    opening = HEREDOC_START.match(scanner.text, low)
     if not opening:
         raise ParseError("a heredoc starts with `<<NAME` at the end of a line", low, low + 2)
-    closing = re.compile(rf"(?m)^[^\S\n]*+{re.escape(opening[2])}(?=[^\S\n]*$)").search(scanner.text, opening.end())
+    closing = heredoc_end(opening)
     if not closing:
         raise ParseError(f"this heredoc is never closed by a line with `{opening[2]}` alone", low, opening.end(2))
-    reader = _Reader(scanner, "heredoc", low, closing.start())
+    reader = _TemplateReader(scanner, "heredoc", low, closing.start())
     parts = reader.read(opening.end())
     if opening[1]:
         _remove_indent(parts)
     return reader.finish(parts, closing.end())
 
 
-def bare(scanner: Scanner) -> Node:
+def bare(scanner: Reader) -> Node:
     """The scanner's whole text, read as a template."""
-    reader = _Reader(scanner, "bare", 0, len(scanner.text))
+    reader = _TemplateReader(scanner, "bare", 0, len(scanner.text))
     return reader.finish(reader.read(0), len(scanner.text))
 
 
-class _Reader:
-    def __init__(self, scanner: Scanner, form: TemplateForm, low: int, limit: int) -> None:
+class _TemplateReader:
+    def __init__(self, scanner: Reader, form: TemplateForm, low: int, limit: int) -> None:
         self.scanner = scanner
         self.form = form
         self.low = low
         self.limit = limit
-        self.special = _SPECIAL[form == "quoted", scanner.legacy]
+        self.special = template_marks(form == "quoted", scanner.legacy)
         self.strips_space = False
         self.remarks: list[Remark] = []
 

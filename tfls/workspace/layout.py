@@ -21,14 +21,20 @@ def file_names(folder: Path) -> list[str]:
 
 
 def module_folders(root: Path, is_excluded: Callable[[Path], bool]) -> Iterator[Path]:
-    """Every module under `root`. Links to folders are not followed, so a loop of them costs nothing."""
+    """Every module under `root`."""
+    for folder, names in walk(root, is_excluded):
+        if any(is_configuration(name) or is_tfvars(name) for name in names):
+            yield folder
+
+
+def walk(root: Path, is_excluded: Callable[[Path], bool]) -> Iterator[tuple[Path, list[str]]]:
+    """Each folder with its files. Links to folders are not followed, so a loop of them costs nothing."""
     for top, folders, names in os.walk(root):
         folder = Path(top)
         folders[:] = sorted(
             name for name in folders if not _is_skipped(folder, name) and not is_excluded(folder / name)
         )
-        if any(is_configuration(name) or is_tfvars(name) for name in names):
-            yield folder
+        yield folder, names
 
 
 def _is_skipped(parent: Path, name: str) -> bool:

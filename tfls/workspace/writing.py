@@ -13,7 +13,7 @@ class WriteRefusedError(Exception):
     pass
 
 
-def replace_text(path: Path, before: str | None, after: str) -> None:
+def replace_text(path: Path, before: str | None, after: str, *, keeps_bom: bool = True) -> None:
     """`before` is the text that the edits were made for, or None for a new file. Raises `WriteRefusedError`."""
     target = Path(os.path.realpath(path))
     try:
@@ -25,7 +25,7 @@ def replace_text(path: Path, before: str | None, after: str) -> None:
         elif not os.access(target, os.W_OK):
             raise WriteRefusedError("it is read-only")
         else:
-            has_bom = target.read_bytes().startswith(codecs.BOM_UTF8)
+            has_bom = keeps_bom and target.read_bytes().startswith(codecs.BOM_UTF8)
             _overwrite(target, after.encode("utf-8-sig" if has_bom else "utf-8"))
     except OSError as error:
         raise WriteRefusedError((error.strerror or str(error)).lower()) from error

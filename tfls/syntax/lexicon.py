@@ -1,0 +1,39 @@
+"""How the native syntax spells its tokens, as patterns that the token stream and the parsers all build on."""
+
+import re
+
+# Beside letters and digits, a name may hold combining marks, which `\w` leaves out.
+_NAME_TAIL = r"[\w\-\u0300-\u036f\u0483-\u0487\u0591-\u05bd\u064b-\u065f\u0900-\u0dff\u0e31-\u0e4e\u3099\u309a]*+"
+NAME = rf"[^\W\d]{_NAME_TAIL}"
+NUMBER = r"[0-9]++(?:\.[0-9]++)?(?:[eE][+-]?[0-9]++)?"
+LONG_OPERATOR = r"\.\.\.|=>|[=!<>]=|&&|\|\|"
+
+LINE_COMMENT_START = r"(?:\#|//)"
+LINE_COMMENT = rf"{LINE_COMMENT_START}[^\n]*(?!(?<=\r)\n)"
+BLOCK_COMMENT = r"/\*(?s:.*?)\*/"
+TRIVIA = rf"(?:[ \t\r\n]++|{LINE_COMMENT}|{BLOCK_COMMENT})*+"
+INLINE_TRIVIA = rf"[ \t\r]*+(?:{BLOCK_COMMENT}[ \t\r]*+)*+"
+LINE_END = rf"\n|{LINE_COMMENT_START}|\Z"
+
+# A label or a key in quotes, which holds no sequence. The group is its text.
+QUOTED_WORD = r'"((?:[^"\\\n]|\\.)*+)"'
+PLAIN_STRING = re.compile(r'"([^"\\$%\n]*+)"')
+HEREDOC_START = re.compile(r"<<(-?)([\w-]+)\r?\n")
+
+_TEMPLATE_MARKS = {
+    (True, False): re.compile(r'["\\\n]|\$\$\{|%%\{|[$%]\{'),
+    (False, False): re.compile(r"\r\n|\$\$\{|%%\{|[$%]\{"),
+    (True, True): re.compile(r'["\\\n]|\$\$|\$\{'),
+    (False, True): re.compile(r"\r\n|\$\$|\$\{"),
+}
+
+
+def template_marks(is_quoted: bool, legacy: bool) -> re.Pattern[str]:
+    """Finds whatever does not stand for itself in the text of a template."""
+    return _TEMPLATE_MARKS[is_quoted, legacy]
+
+
+def heredoc_end(opening: re.Match[str]) -> re.Match[str] | None:
+    """The line that closes the heredoc, up to the end of its marker. The group is the blank rest of that line."""
+    closing = re.compile(rf"(?m)^[^\S\n]*+{re.escape(opening[2])}(?=([^\S\n]*?)\r?$)")
+    return closing.search(opening.string, opening.end())
