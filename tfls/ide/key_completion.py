@@ -8,34 +8,11 @@ from tfls.ide.receivers import child_of, schema_around, wanted_type
 from tfls.ide.suggestions import Suggestion, description_of, detail_of
 from tfls.inference.modules.module import Module
 from tfls.language import file_kinds
+from tfls.language.model import kind_at
 from tfls.language.scopes import is_dynamic
 from tfls.syntax import tree
 from tfls.types.model import Type
 from tfls.types.printing import format_key
-
-_RESOURCE = ("count for_each depends_on provider", "lifecycle dynamic")
-_CONDITION = ("condition error_message", "")
-# The arguments and the blocks that the language itself gives each kind of block.
-_BUILT_IN = {
-    "": ("", "resource data variable locals output module provider terraform import moved removed check ephemeral"),
-    "resource": (_RESOURCE[0], f"{_RESOURCE[1]} provisioner connection"),
-    "data": _RESOURCE,
-    "ephemeral": _RESOURCE,
-    "module": ("source version count for_each depends_on providers", ""),
-    "variable": ("type default description nullable sensitive ephemeral", "validation"),
-    "output": ("value description sensitive ephemeral depends_on", "precondition"),
-    "terraform": ("required_version", "required_providers backend cloud"),
-    "dynamic": ("for_each iterator labels", "content"),
-    "lifecycle": (
-        "create_before_destroy prevent_destroy ignore_changes replace_triggered_by",
-        "precondition postcondition",
-    ),
-    "import": ("to id for_each provider", ""),
-    "moved": ("from to", ""),
-    "removed": ("from", "lifecycle"),
-    "check": ("", "assert data"),
-    **dict.fromkeys(("validation", "precondition", "postcondition", "assert"), _CONDITION),
-}
 
 
 def argument_names(cursor: Cursor) -> list[Suggestion]:
@@ -45,7 +22,7 @@ def argument_names(cursor: Cursor) -> list[Suggestion]:
     taken = {item.name for item in items if isinstance(item, tree.Attribute)}
     if file_kinds.is_tfvars(cursor.document.path.name):
         return [found for found in _inputs(cursor.module) if found.label not in taken]
-    return [found for found in _arguments(cursor.module, blocks) if found.label not in taken]
+    return [found for found in _arguments(cursor.module, cursor.document.path.name, blocks) if found.label not in taken]
 
 
 def object_keys(cursor: Cursor) -> list[Suggestion]:
@@ -64,7 +41,7 @@ def object_keys(cursor: Cursor) -> list[Suggestion]:
     return keys if is_quoted else [replace(key, text=format_key(key.label)) for key in keys]
 
 
-def _arguments(module: Module, blocks: list[tree.Block]) -> Iterator[Suggestion]:
+def _arguments(module: Module, file_name: str, blocks: list[tree.Block]) -> Iterator[Suggestion]:
     block = blocks[-1] if blocks else None
     if block and block.name == "module" and block.labels and (child := child_of(module, block.labels[0].name)):
         yield from _inputs(child)
@@ -72,11 +49,13 @@ def _arguments(module: Module, blocks: list[tree.Block]) -> Iterator[Suggestion]
     if schema:
         yield from (_argument(name, type_) for name, type_ in schema.arguments.items() if name != "id" or blocks[1:])
         yield from (Suggestion(name, "block", "block") for name in schema.blocks)
-        if blocks[1:]:
-            return
-    arguments, nested = _BUILT_IN.get(block.name if block else "", ("", ""))
-    yield from (Suggestion(name, "keyword") for name in arguments.split())
-    yield from (Suggestion(name, "block", "block") for name in nested.split())
+    model = file_kinds.model_of(file_name)
+    if kind := model and kind_at(model, blocks):
+        has = module.environment.versions.has
+        nested = [name for name, inner in kind.blocks.items() if has(inner.feature) and name != "_"]
+        nested += ["dynamic"] if kind.has_provider_blocks and (not schema or schema.blocks) else []
+        yield from (Suggestion(name, "keyword") for name, argument in kind.arguments.items() if has(argument.feature))
+        yield from (Suggestion(name, "block", "block") for name in nested)
 
 
 def _inputs(module: Module) -> list[Suggestion]:

@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
+from tfls.language.blocks import CONFIGURATION, RESOURCE_MODES, SETTINGS_BLOCKS
 from tfls.syntax.tree import Attribute, GetAttr, Item, Node, Variable, blocks_named
 
-RESOURCE_MODES = ("resource", "data", "ephemeral", "action")
+__all__ = ["RESOURCE_MODES", "address_of", "declarations_in", "referenced", "three_part_address"]
+
+_PREFIXES = {name: f"{name}." for name in (*RESOURCE_MODES, "module", "output")} | {"resource": "", "variable": "var."}
 
 
 def three_part_address(root: str, type_: str, name: str) -> str:
@@ -30,20 +33,15 @@ def address_of(item: Item) -> str | None:
     """None for a block that nothing can refer to. An attribute is taken for a local."""
     if isinstance(item, Attribute):
         return f"local.{item.name}"
-    labels = ".".join(label.name for label in item.labels)
-    match item.name, len(item.labels):
-        case "resource", 2:
-            return labels
-        case ("data" | "ephemeral" | "action", 2) | ("module" | "output", 1):
-            return f"{item.name}.{labels}"
-        case "variable", 1:
-            return f"var.{labels}"
-    return None
+    prefix = _PREFIXES.get(item.name)
+    if prefix is None or len(item.labels) != len(CONFIGURATION.blocks[item.name].labels):
+        return None
+    return prefix + ".".join(label.name for label in item.labels)
 
 
 def declarations_in(items: Sequence[Item]) -> Iterator[Item]:
     for block in items:
-        if isinstance(block, Attribute) or block.name in ("terraform", "moved", "removed", "language"):
+        if isinstance(block, Attribute) or block.name in SETTINGS_BLOCKS:
             continue
         if block.name == "locals":
             yield from (item for item in block.items if isinstance(item, Attribute) and item.name != "//")

@@ -2,7 +2,13 @@
 
 from collections.abc import Iterable
 
+from tfls.language.blocks import CONFIGURATION
+from tfls.language.model import BlockKind
+from tfls.language.testing import MOCK_FILE, TEST_FILE
+
 _CONFIGURATION = (".tf", ".tf.json", ".tofu", ".tofu.json")
+_TESTS = (".tftest.hcl", ".tftest.json", ".tofutest.hcl", ".tofutest.json")
+_MOCKS = (".tfmock.hcl", ".tfmock.json")
 _VARIABLES = (".tfvars", ".tfvars.json")
 _DEFAULT_VARIABLES = ("terraform.tfvars", "terraform.tfvars.json")
 
@@ -17,6 +23,17 @@ def is_opentofu_only(name: str) -> bool:
 
 def is_tfvars(name: str) -> bool:
     return name.endswith(_VARIABLES) and not name.startswith("#")
+
+
+def is_test(name: str) -> bool:
+    return name.endswith((*_TESTS, *_MOCKS)) and not name.startswith((".", "#"))
+
+
+def model_of(name: str) -> BlockKind | None:
+    """What a file may hold. None for a tfvars file, which has no blocks."""
+    if name.endswith(_VARIABLES):
+        return None
+    return TEST_FILE if name.endswith(_TESTS) else MOCK_FILE if name.endswith(_MOCKS) else CONFIGURATION
 
 
 def is_override(name: str) -> bool:

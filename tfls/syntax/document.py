@@ -11,6 +11,7 @@ from tfls.syntax import templates
 from tfls.syntax.bodies import BodyReader, Place
 from tfls.syntax.expressions import Scanner
 from tfls.syntax.json_bodies import read_json_body
+from tfls.syntax.json_shape import Shape
 from tfls.syntax.legacy import LegacyBodyReader
 from tfls.syntax.source import Anchor, SourceFile
 from tfls.syntax.tree import Attribute, Block, Invalid, Item, Node, ParseError, Remark, Word
@@ -59,12 +60,14 @@ class Document:
         return any(remark.kind in ("malformed", "limit") for remark in self.remarks)
 
 
-def parse(path: Path, text: str, legacy: bool = False, previous: Document | None = None) -> Document:
-    """`previous` gives its nodes to the new document, and must not be used afterwards."""
+def parse(
+    path: Path, text: str, legacy: bool = False, previous: Document | None = None, shape: Shape | None = None
+) -> Document:
+    """`previous` gives its nodes to the new document, and must not be used afterwards. JSON needs a `shape`."""
     file = previous.file if previous else SourceFile(path, text)
     file.text = text
     if file.is_json:
-        return Document(file, text, *read_json_body(file, legacy))
+        return Document(file, text, *read_json_body(file, legacy, shape))
     unchanged = dict(_unchanged(previous.items, previous.text, text, 0, is_top_level=True)) if previous else {}
     return Document(file, text, *(LegacyBodyReader if legacy else BodyReader)(file, unchanged).read())
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from tfls.syntax import templates
 from tfls.syntax.expressions import Scanner
+from tfls.syntax.json_shape import Shape
 from tfls.syntax.json_values import JsonStringAnchor, read_json
 from tfls.syntax.source import SourceFile
 from tfls.syntax.tree import (
@@ -24,36 +25,19 @@ from tfls.syntax.tree import (
     walk,
 )
 
-_LABEL_COUNTS = {
-    **dict.fromkeys(("resource", "data", "ephemeral", "action"), 2),
-    **dict.fromkeys(("variable", "output", "module", "provider", "check", "dynamic", "provisioner"), 1),
-}
-_RESOURCE_BLOCKS = {"lifecycle", "provisioner", "connection", "dynamic"}
-_NESTED_BLOCKS = {
-    **dict.fromkeys(("resource", "data", "ephemeral", "provisioner"), _RESOURCE_BLOCKS),
-    "variable": {"validation"},
-    "output": {"precondition"},
-    "lifecycle": {"precondition", "postcondition"},
-    "check": {"assert", "data"},
-    "dynamic": {"content"},
-    "terraform": {"required_providers"},
-}
-_WITHOUT_PROVIDER_BLOCKS = {"locals", "module", "variable", "output", "terraform"}
-_LITERAL = {("variable", "default"), ("variable", "description"), ("output", "description"), ("module", "source")}
-_EXPRESSIONS = {("variable", "type"), ("output", "type"), ("dynamic", "iterator")}
 
-
-def read_json_body(file: SourceFile, legacy: bool) -> tuple[tuple[Item, ...], tuple[Remark, ...]]:
+def read_json_body(file: SourceFile, legacy: bool, shape: Shape | None) -> tuple[tuple[Item, ...], tuple[Remark, ...]]:
+    """A file with no `shape` holds only values."""
     root, remarks = read_json(file)
     if not isinstance(root, ObjectOf | TupleOf | Invalid):
         remarks.append(Remark("malformed", root, "a Terraform JSON file holds one object"))
     lowering = _Lowering(legacy, '"dynamic"' in file.text)
     members = [entry for entry in _members(root) if string_of(entry.key) != "//"]
     items: list[Item]
-    if file.path.name.endswith(".tfvars.json"):
+    if shape is None:
         items = [Attribute(entry.anchor, entry.low, entry.high, _word(entry), entry.value, (), ()) for entry in members]
     else:
-        items = [block for entry in members for block in lowering.blocks(_word(entry), (), entry)]
+        items = [block for entry in members for block in lowering.blocks(shape, _word(entry), (), entry)]
     return tuple(items), (*remarks, *(remark for item in items for remark in item.remarks))
 
 
@@ -64,34 +48,35 @@ class _Lowering:
         self.references: list[GetAttr] = []
         self.remarks: list[Remark] = []
 
-    def blocks(self, keyword: Word, labels: tuple[Word, ...], entry: Entry) -> Iterator[Block]:
-        if len(labels) < _LABEL_COUNTS.get(keyword.name, 0):
+    def blocks(self, parent: Shape, keyword: Word, labels: tuple[Word, ...], entry: Entry) -> Iterator[Block]:
+        shape = parent.nested(keyword.name, [label.name for label in labels]) or parent.provider_block
+        if shape and len(labels) < len(shape.labels):
             for member in _members(entry.value):
                 if string_of(member.key) != "//":
-                    yield from self.blocks(keyword, (*labels, _word(member)), member)
+                    yield from self.blocks(parent, keyword, (*labels, _word(member)), member)
             return
         for body in entry.value.items if isinstance(entry.value, TupleOf) else (entry.value,):
-            items = [item for member in _members(body) for item in self._items(keyword.name, member)]
+            items = [item for member in _members(body) for item in self._items(shape, member)]
             remarks = tuple(remark for item in items for remark in item.remarks)
             low = entry.low if body is entry.value else body.low
             yield Block(body.anchor, low, body.high, keyword, labels, tuple(items), remarks)
 
-    def _items(self, parent: str, entry: Entry) -> Iterator[Item]:
+    def _items(self, parent: Shape | None, entry: Entry) -> Iterator[Item]:
         key = _word(entry)
-        if key.name in _NESTED_BLOCKS.get(parent, ()) or self._holds_dynamic_block(parent, entry):
-            yield from self.blocks(key, (), entry)
+        if parent and (parent.nested(key.name) or self._holds_dynamic_block(parent, entry)):
+            yield from self.blocks(parent, key, (), entry)
             return
         self.references, self.remarks = [], []
-        value = entry.value
-        if (parent, key.name) in _EXPRESSIONS and isinstance(value, Literal) and isinstance(value.value, str):
+        value, reading = entry.value, parent.reading(key.name) if parent else "template"
+        if reading == "expression" and isinstance(value, Literal) and isinstance(value.value, str):
             value = self._read_string(value, as_expression=True)
-        elif key.name != "//" and parent != "terraform" and (parent, key.name) not in _LITERAL:
+        elif key.name != "//" and reading != "literal":
             value = self._expression(value)
         # A comment stays in the tree, where it names a generated block's construct and carries ignore directives.
         yield Attribute(entry.anchor, entry.low, entry.high, key, value, tuple(self.references), tuple(self.remarks))
 
-    def _holds_dynamic_block(self, parent: str, entry: Entry) -> bool:
-        if not self.mentions_dynamic or parent in _WITHOUT_PROVIDER_BLOCKS:
+    def _holds_dynamic_block(self, parent: Shape, entry: Entry) -> bool:
+        if not self.mentions_dynamic or not parent.provider_block:
             return False
         return any(
             isinstance(node, Entry)

@@ -85,10 +85,10 @@ class Workspace:
             document = unreadable(path, f"cannot read `{path.name}`: {text.reason}", text.is_past_limit)
         elif not self._may_show(path):
             document = unreadable(path, f"`{path.name}` is a link to a file outside the workspace", False)
+        elif dialect == "template":
+            document = parse_template(path, text)
         else:
-            document = (
-                parse_template(path, text) if dialect == "template" else parse(path, text, dialect == "legacy", earlier)
-            )
+            document = parse(path, text, dialect == "legacy", earlier, file_kinds.model_of(path.name))
         self._documents[path, dialect] = text, document
         return document
 
