@@ -2,6 +2,7 @@
 
 import functools
 import re
+from collections.abc import Iterable
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -70,6 +71,7 @@ LATEST_OPENTOFU = Version(1, 12, 0, Program.OPENTOFU)
 _LAST_PATCHES = [Version(0, minor, patch) for minor, patch in enumerate((11, 8, 14, 31, 7, 11, 5), start=9)] + [
     Version(1, minor, patch) for minor, patch in enumerate((11, 9, 9, 10, 7, 7, 6, 5, 5, 8, 5, 4, 2, 5, 9, 5))
 ]
+_FAR = 10**6
 _NUMBER = r"v?(\d{1,6})(?:\.(\d{1,6}))?(?:\.(\d{1,6}))?(?:[-+][\w.-]+)?"
 _CLAUSE = re.compile(rf"\s*(~>|>=|<=|!=|=|>|<)?\s*{_NUMBER}\s*")
 
@@ -82,11 +84,30 @@ def parse_version(text: str) -> Version | None:
 @functools.lru_cache(maxsize=256)
 def allowed_range(*constraints: str) -> tuple[Version, Version] | None:
     """The oldest and the newest version that meet every constraint, or None where they say nothing."""
-    clauses = [match for text in constraints for part in text.split(",") if (match := _CLAUSE.fullmatch(part))]
+    clauses = _clauses(constraints)
     named = [_version_in(clause) for clause in clauses]
     candidates = {*_LAST_PATCHES, *named, *(version._replace(patch=0) for version in _LAST_PATCHES)}
     allowed = [version for version in candidates if all(_meets(version, clause) for clause in clauses)]
     return (min(allowed), max(allowed)) if clauses and allowed else None
+
+
+def allows(version: Version, *constraints: str) -> bool:
+    return all(_meets(version.of(Program.TERRAFORM), clause) for clause in _clauses(constraints))
+
+
+def newest_allowed(known: Version, *constraints: str) -> Version | None:
+    """The newest version of a provider that could meet the constraints, whether or not it has been released."""
+    bounds = [known, *map(_version_in, _clauses(constraints))]
+    candidates = {Version(_FAR, 0), *bounds}
+    for major, minor, patch, _ in bounds:
+        candidates |= {Version(major, _FAR), Version(major, minor, _FAR), Version(major - 1, _FAR)}
+        candidates |= {Version(major, minor - 1, _FAR)} if minor else set()
+        candidates |= {Version(major, minor, patch - 1)} if patch else set()
+    return max((version for version in candidates if allows(version, *constraints)), default=None)
+
+
+def _clauses(constraints: Iterable[str]) -> list[re.Match[str]]:
+    return [match for text in constraints for part in text.split(",") if (match := _CLAUSE.fullmatch(part))]
 
 
 def _version_in(clause: re.Match[str]) -> Version:

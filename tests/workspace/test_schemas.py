@@ -3,7 +3,8 @@ import sys
 
 import pytest
 
-from tfls.schemas.archive import BUNDLED
+from tfls.schemas.bundle import BUNDLE, FOLDER
+from tfls.workspace.provider_choice import Trust
 from tfls.workspace.settings import Overrides
 
 OWN = {
@@ -63,10 +64,62 @@ def test_bundled_schemas_type_resources_blocks_and_functions(project):
 
 
 def test_the_store_is_small_and_every_provider_is_credited():
-    archives = list(BUNDLED.glob("*.zip"))
-    assert len(archives) == 8
-    assert sum(path.stat().st_size for path in archives) <= 6_000_000
-    assert all(f"hashicorp/{path.stem} |" in (BUNDLED / "README.md").read_text() for path in archives)
+    assert set(FOLDER.glob("*.zip")) == {entry.path for entry in BUNDLE}
+    assert sum(entry.path.stat().st_size for entry in BUNDLE) <= 10_000_000
+    assert all(f"{entry.source} | {entry.version} |" in (FOLDER / "README.md").read_text() for entry in BUNDLE)
+
+
+def test_bundled_schemas_have_flags_and_no_descriptions(project):
+    made = project("")
+    schema = made.workspace.schema("resource", "random_password", made.folder)
+    result, length = schema.attributes["result"], schema.attributes["length"]
+    assert (result.is_computed, result.is_sensitive, result.is_argument) == (True, True, False)
+    assert length.is_required
+    assert schema.attributes["number"].is_deprecated
+    assert not any(attribute.description for attribute in schema.attributes.values())
+
+
+def requiring(version, source="hashicorp/aws", name="aws"):
+    return f'terraform {{\n  required_providers {{\n    {name} = {{ source = "{source}", version = "{version}" }}\n  }}\n}}\n'
+
+
+def locking(version):
+    return f'provider "registry.terraform.io/hashicorp/aws" {{\n  version = "{version}"\n}}\n'
+
+
+def test_a_schema_is_chosen_by_source_and_not_by_the_name_of_a_type(project):
+    resources = 'resource "aws_vpc" "a" {}\n'
+    assert project(requiring(">= 1", "acme/aws") + resources).type_of("aws_vpc.a.id") == "dynamic"
+    made = project(requiring(">= 1", "registry.opentofu.org/HashiCorp/aws", "amazon"))
+    assert made.workspace.schema("resource", "aws_vpc", made.folder, "amazon")
+
+
+@pytest.mark.parametrize(
+    ("files", "trust"),
+    [
+        ({}, Trust.PARTIAL),
+        ({"main.tf": requiring(">= 4.0")}, Trust.PARTIAL),
+        ({"main.tf": requiring("~> 6.0")}, Trust.PARTIAL),
+        ({"main.tf": requiring(">= 6.90, < 7.0.0")}, Trust.PARTIAL),
+        ({"main.tf": requiring("~> 6.20.0")}, Trust.FULL),
+        ({"main.tf": requiring("~> 5.0")}, Trust.NONE),
+        ({"main.tf": requiring(">= 3, < 6")}, Trust.NONE),
+        ({"main.tf": requiring(">= 7.0")}, Trust.NONE),
+        ({"main.tf": 'provider "aws" {\n  version = "~> 2.0"\n}\n'}, Trust.NONE),
+        ({"main.tf": requiring(">= 4.0"), ".terraform.lock.hcl": locking("6.46.0")}, Trust.FULL),
+        ({"main.tf": requiring(">= 4.0"), ".terraform.lock.hcl": locking("5.1.0")}, Trust.NONE),
+        ({"main.tf": requiring(">= 4.0"), ".terraform.lock.hcl": locking("7.1.0")}, Trust.NONE),
+        ({"caller/main.tf": requiring("~> 4.0") + 'module "m" {\n  source = "../"\n}\n'}, Trust.NONE),
+        (
+            {"caller/main.tf": 'module "m" { source = "../" }\n', "caller/.terraform.lock.hcl": locking("6.1.0")},
+            Trust.FULL,
+        ),
+    ],
+)
+def test_a_bundled_schema_is_believed_as_far_as_its_version_fits(project, files, trust):
+    made = project(files)
+    providers = made.workspace.providers
+    assert providers.trust(made.folder, providers.provider(made.folder, "aws")) is trust
 
 
 def test_the_users_file_wins_and_may_give_errors(project):

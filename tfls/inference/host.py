@@ -51,7 +51,8 @@ class Host(Protocol):
 
     def template(self, path: Path, folder: Path) -> Document | None: ...
 
-    def schema(self, mode: str, resource_type: str, folder: Path) -> Schema | None: ...
+    def schema(self, mode: str, resource_type: str, folder: Path, provider: str | None = None) -> Schema | None:
+        """`provider` is the local name that `language.providers.provider_name` gives."""
 
     def provider_function(self, name: str, folder: Path) -> FunctionSchema | None:
         """`name` is as in `aws::arn_parse`."""

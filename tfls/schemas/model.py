@@ -10,6 +10,8 @@ from tfls.types.model import Type
 
 
 class AttributeSchema(NamedTuple):
+    """Only the user's own schemas have a `description`."""
+
     type: Type
     is_required: bool = False
     is_optional: bool = False
@@ -17,18 +19,30 @@ class AttributeSchema(NamedTuple):
     is_sensitive: bool = False
     is_write_only: bool = False
     is_deprecated: bool = False
+    is_nested_type: bool = False
+    description: str = ""
 
     @property
     def is_argument(self) -> bool:
         return self.is_required or self.is_optional
 
+    @property
+    def may_be_blocks(self) -> bool:
+        """Whether Terraform also takes it written as blocks, as it does the `ingress` of a security group."""
+        return self.type.kind in ("list", "set") and self.type.element.kind == "object" and not self.is_nested_type
+
 
 @dataclass(frozen=True, eq=False)
 class NestedBlock:
-    """`nesting` is `list`, `set`, `map`, `single` or `group`. Most nested blocks are never looked at, hence `read`."""
+    """`nesting` is `list`, `set`, `map`, `single` or `group`. Most nested blocks are never looked at, hence `read`.
+
+    A `most` of 0 is no limit.
+    """
 
     nesting: str
     read: Callable[[], "Schema"]
+    fewest: int = 0
+    most: int = 0
 
     @cached_property
     def schema(self) -> "Schema":
@@ -43,9 +57,24 @@ class Schema:
     blocks: Mapping[str, NestedBlock] = field(default_factory=dict)
     is_bundled: bool = False
     is_truncated: bool = False
+    is_deprecated: bool = False
+    description: str = ""
 
     def block(self, name: str) -> "Schema | None":
-        return self.blocks[name].schema if name in self.blocks else None
+        """The body of a nested block, or of an attribute that is written as blocks."""
+        return self.blocks[name].schema if name in self.blocks else self._attributes_as_blocks.get(name)
+
+    @cached_property
+    def _attributes_as_blocks(self) -> dict[str, "Schema"]:
+        # The schema does not say which of their arguments are required.
+        return {
+            name: Schema(
+                {key: AttributeSchema(part, is_optional=True) for key, part in given.type.element.attributes.items()},
+                is_bundled=self.is_bundled,
+            )
+            for name, given in self.attributes.items()
+            if given.may_be_blocks
+        }
 
     @property
     def arguments(self) -> dict[str, Type]:

@@ -9,24 +9,15 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tfls.schemas.archive import BUNDLED, pack
+from tfls.schemas.bundle import BUNDLE, FOLDER, Bundled
 from tfls.schemas.command import provider_schemas
+from tfls.schemas.packing import pack
 
-_PROVIDERS = {
-    "aws": "6.46.0",
-    "azurerm": "4.74.0",
-    "google": "7.33.0",
-    "kubernetes": "3.1.0",
-    "local": "2.9.0",
-    "null": "3.3.0",
-    "random": "3.9.0",
-    "tls": "4.3.0",
-}
 _NOTICE = """\
 # Bundled provider schemas
 
-Each archive holds the attribute names and types that one provider reports through `terraform providers schema -json`,
-and none of its code or descriptions. `python -m tfls.schemas.rebuild` writes the archives and this page.
+Each archive holds the names, types and flags that one provider reports through `terraform providers schema -json`, and
+none of its code or descriptions. `python -m tfls.schemas.rebuild` writes the archives and this page.
 
 | Provider | Version | Licence | Source |
 |---|---|---|---|
@@ -34,23 +25,24 @@ and none of its code or descriptions. `python -m tfls.schemas.rebuild` writes th
 
 
 def main() -> None:
-    rows = [_rebuild(name, version) for name, version in _PROVIDERS.items()]
-    (BUNDLED / "README.md").write_text(_NOTICE + "".join(rows), "utf-8")
+    rows = list(map(_rebuild, BUNDLE))
+    (FOLDER / "README.md").write_text(_NOTICE + "".join(rows), "utf-8")
 
 
-def _rebuild(name: str, version: str) -> str:
-    package = f"terraform-provider-{name}"
-    print(package, version, file=sys.stderr)
+def _rebuild(entry: Bundled) -> str:
+    package = f"terraform-provider-{entry.name}"
+    print(package, entry.version, file=sys.stderr)
     with tempfile.TemporaryDirectory() as scratch:
         prefix = Path(scratch, "provider")
         subprocess.run(
-            ["micromamba", "create", "-qy", "-p", prefix, "-c", "conda-forge", f"{package}={version}"], check=True
+            ["micromamba", "create", "-qy", "-p", prefix, "-c", "conda-forge", f"{package}={entry.version}"], check=True
         )
-        (BUNDLED / f"{name}.zip").write_bytes(
-            pack(provider_schemas("terraform", [f"hashicorp/{name}"], prefix / "plugins"))
-        )
+        # conda-forge installs every provider under HashiCorp's name.
+        schemas = provider_schemas("terraform", [f"hashicorp/{entry.name}"], prefix / "plugins")
+        entry.path.write_bytes(pack(schemas, with_descriptions=False))
         licence = json.loads(next(prefix.glob(f"conda-meta/{package}-*.json")).read_bytes())["license"]
-    return f"| hashicorp/{name} | {version} | {licence} | https://github.com/hashicorp/{package} |\n"
+    owner = entry.source.partition("/")[0]
+    return f"| {entry.source} | {entry.version} | {licence} | https://github.com/{owner}/{package} |\n"
 
 
 if __name__ == "__main__":

@@ -1,9 +1,7 @@
-"""Where a provider schema comes from: the user's file, the user's command, or the bundled store, in that order."""
+"""The user's own provider schemas, from a file or from a command."""
 
 import contextlib
-import functools
 import hashlib
-import io
 import threading
 import zipfile
 from collections.abc import Callable
@@ -11,21 +9,12 @@ from pathlib import Path
 
 from tfls import __version__
 from tfls.cache import cache_folder
-from tfls.schemas.archive import BUNDLED, SchemaArchive, pack
+from tfls.schemas.archive import ProviderSchemas, read_archive
 from tfls.schemas.command import locked_schemas
+from tfls.schemas.packing import FORMAT, pack
 from tfls.workspace.files import stamp_of
 
 COMMAND_FAILED = "cannot get provider schemas"
-
-
-def bundled_archive(name: str) -> SchemaArchive | None:
-    archive = _bundled_archives().get(name.partition("::")[0].partition("_")[0])
-    return archive() if archive else None
-
-
-@functools.cache
-def _bundled_archives() -> dict[str, Callable[[], SchemaArchive]]:
-    return {path.stem: functools.cache(functools.partial(SchemaArchive, path, True)) for path in BUNDLED.glob("*.zip")}
 
 
 class OwnSchemas:
@@ -36,10 +25,10 @@ class OwnSchemas:
 
     def __init__(self, report: Callable[[str], None]) -> None:
         self._report = report
-        self._archives: dict[str, SchemaArchive | None] = {}
+        self._archives: dict[str, dict[str, ProviderSchemas]] = {}
         self.on_ready: Callable[[], None] | None = None
 
-    def from_file(self, path: Path) -> SchemaArchive | None:
+    def from_file(self, path: Path) -> dict[str, ProviderSchemas]:
         def read() -> bytes:
             if not path.is_file():
                 raise ValueError("there is no such file")
@@ -50,7 +39,7 @@ class OwnSchemas:
             self._load(key, read, f"cannot use the schemas in {path}")
         return self._archives[key]
 
-    def from_command(self, command: str, lock_file: Path, lock_text: str) -> SchemaArchive | None:
+    def from_command(self, command: str, lock_file: Path, lock_text: str) -> dict[str, ProviderSchemas]:
         def load() -> None:
             failure = f"{COMMAND_FAILED} for {lock_file.parent}, so the bundled ones are used"
             self._load(key, lambda: locked_schemas(command, lock_file, lock_text), failure)
@@ -59,7 +48,7 @@ class OwnSchemas:
 
         key = f"{command} {lock_text}"
         if key not in self._archives:
-            self._archives[key] = None
+            self._archives[key] = {}
             if self.on_ready:
                 threading.Thread(target=load, daemon=True).start()
             else:
@@ -67,17 +56,17 @@ class OwnSchemas:
         return self._archives[key]
 
     def _load(self, key: str, read: Callable[[], bytes], failure: str) -> None:
-        digest = hashlib.sha256(f"{__version__} {key}".encode(errors="replace")).hexdigest()
+        digest = hashlib.sha256(f"{__version__} {FORMAT} {key}".encode(errors="replace")).hexdigest()
         cached = cache_folder("schemas") / f"{digest}.zip"
-        with contextlib.suppress(OSError, zipfile.BadZipFile):
-            self._archives[key] = SchemaArchive(cached, is_bundled=False)
+        with contextlib.suppress(OSError, KeyError, zipfile.BadZipFile):
+            self._archives[key] = read_archive(cached.read_bytes(), is_bundled=False)
             return
         try:
-            packed = pack(read())
+            packed = pack(read(), with_descriptions=True)
         except (OSError, ValueError) as error:
-            self._archives[key] = None
+            self._archives[key] = {}
             self._report(f"{failure}: {error}")
             return
-        self._archives[key] = SchemaArchive(io.BytesIO(packed), is_bundled=False)
+        self._archives[key] = read_archive(packed, is_bundled=False)
         with contextlib.suppress(OSError):
             cached.write_bytes(packed)

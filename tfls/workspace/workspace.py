@@ -3,14 +3,15 @@
 import functools
 import glob
 import os
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from tfls import limits
 from tfls.inference.host import Environment, Unavailable
 from tfls.inference.modules.module import Module, Sources
 from tfls.language import file_kinds
-from tfls.schemas.archive import SchemaArchive
+from tfls.language.providers import provider_name
+from tfls.schemas.archive import ProviderSchemas
 from tfls.schemas.command import LOCK_FILE
 from tfls.schemas.model import FunctionSchema, Schema
 from tfls.syntax.document import Document, parse, parse_template, unreadable
@@ -19,7 +20,8 @@ from tfls.workspace import layout
 from tfls.workspace.call_resolver import CallResolver
 from tfls.workspace.files import Files, Unreadable
 from tfls.workspace.module_sources import CallerIndex
-from tfls.workspace.schemas import OwnSchemas, bundled_archive
+from tfls.workspace.provider_choice import ProviderChoice
+from tfls.workspace.schemas import OwnSchemas
 from tfls.workspace.settings import FILE_NAME, Overrides, Settings, read_settings
 from tfls.workspace.version_choice import choose_program, choose_versions
 
@@ -31,6 +33,7 @@ class Workspace:
         self.files = Files()
         self.problems: dict[str, None] = {}
         self.own_schemas = OwnSchemas(self.report)
+        self.providers = ProviderChoice(self.files, self._documents_with, self._own_schemas, self.callers)
         self._rule_names = rule_names
         self._modules: dict[tuple[Path, Version], Module] = {}
         self._documents: dict[tuple[Path, str], tuple[object, Document]] = {}
@@ -99,9 +102,7 @@ class Workspace:
             return choose_versions(setting and (setting, "the settings"), program, self.files, folder, documents())
 
         def documents() -> list[Document]:
-            names = file_kinds.configuration_among(self.files.names_in(folder))
-            texts = ((folder / name, self.files.read(folder / name)) for name in names)
-            return [self.document(path, "modern") for path, text in texts if "required_version" in str(text)]
+            return self._documents_with(folder, ["required_version"])
 
         own = self.files.remembered(("versions", folder), choose)
         if callers_version is None or callers_version == own.in_use:
@@ -141,16 +142,14 @@ class Workspace:
         readable = self._readable(path, folder)
         return self.document(readable, "template") if readable and self.data_file(path, folder) is not None else None
 
-    def schema(self, mode: str, resource_type: str, folder: Path) -> Schema | None:
-        found = (archive.get(mode, resource_type) for archive in self._archives(resource_type, folder))
-        return next(filter(None, found), None)
+    def schema(self, mode: str, resource_type: str, folder: Path, provider: str | None = None) -> Schema | None:
+        schemas = self.providers.provider(folder, provider or provider_name(resource_type)).schemas
+        return schemas.get(mode, resource_type) if schemas else None
 
     def provider_function(self, name: str, folder: Path) -> FunctionSchema | None:
-        return next(filter(None, (archive.function(name) for archive in self._archives(name, folder))), None)
-
-    def _archives(self, name: str, folder: Path) -> list[SchemaArchive]:
-        own = self.files.remembered(("schemas", folder), lambda: self._own_archives(folder))
-        return [*own, bundled] if (bundled := bundled_archive(name)) else own
+        provider, _, function = name.partition("::")
+        schemas = self.providers.provider(folder, provider).schemas
+        return schemas.function(function) if schemas else None
 
     def child(self, caller: Module, name: str, source: str) -> Module | Unavailable:
         return self._calls.child(caller, name, source)
@@ -170,6 +169,12 @@ class Workspace:
             [self.document(path, dialect) for path in named],
         )
 
+    def _documents_with(self, folder: Path, words: Sequence[str]) -> list[Document]:
+        """The configuration files of a folder that hold any of some words. The others are not parsed."""
+        paths = [folder / name for name in file_kinds.configuration_among(self.files.names_in(folder))]
+        texts = ((path, str(self.files.read(path))) for path in paths)
+        return [self.document(path, "modern") for path, text in texts if any(word in text for word in words)]
+
     def _var_files(self, folder: Path) -> Iterator[Path]:
         for pattern in self.settings(folder).var_files:
             found = (self._readable(folder / name, folder) for name in sorted(glob.glob(pattern, root_dir=folder)))
@@ -186,7 +191,7 @@ class Workspace:
             self.report(f"cannot read {path}: {text.reason}")
         return Settings(self._root_of(folder) or folder)
 
-    def _own_archives(self, folder: Path) -> list[SchemaArchive]:
+    def _own_schemas(self, folder: Path) -> dict[str, ProviderSchemas]:
         named, command = self.settings(folder).schemas, self.overrides.schema_command
         if named and not self._readable(named, self.settings(folder).folder):
             self.report(f"{self.settings(folder).folder / FILE_NAME}: `schemas`: {named} is outside the workspace")
@@ -195,7 +200,7 @@ class Workspace:
         locks = self.files.upwards(folder, LOCK_FILE) if command else ()
         lock = next(((path, text) for path, text in locks if isinstance(text, str)), None)
         archives += [self.own_schemas.from_command(command, *lock)] if command and lock else []
-        return [archive for archive in archives if archive]
+        return {source: schemas for archive in reversed(archives) for source, schemas in archive.items()}
 
     def _readable(self, path: Path, folder: Path) -> Path | None:
         """Where a path leads, if that is in the workspace or in the folder of the module that names it."""
