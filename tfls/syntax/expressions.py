@@ -67,9 +67,8 @@ class Scanner(Reader):
         after_operand = False
         token: Node
         while True:
-            match = cast(re.Match[str], pattern.match(text, self.position))
-            kind = cast(str, match.lastgroup)
-            if kind == "end":
+            match = pattern.match(text, self.position)
+            if not match or (kind := match.lastgroup or "end") == "end":
                 return
             spelling = match[kind]
             low, high = match.span(kind)

@@ -53,7 +53,8 @@ class Reader(ABC):
 
     def skip_trivia(self) -> str:
         """Moves to the next token on any line, and returns its first character."""
-        self.position = cast(re.Match[str], _TRIVIA.match(self.text, self.position)).end()
+        trivia = _TRIVIA.match(self.text, self.position)
+        self.position = trivia.end() if trivia else self.position
         return self.text[self.position : self.position + 1]
 
     def peek(self, multiline: bool) -> re.Match[str]:
