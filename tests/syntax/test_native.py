@@ -121,3 +121,9 @@ def test_an_edit_parses_one_attribute_again_and_moves_the_rest():
 @pytest.mark.parametrize("text", ['output "a" {\n  value = <', 'output "a" { ' + '""' * 101])
 def test_a_fault_at_the_very_end_lies_within_the_file(text):
     assert faults(text, legacy=True)[0].place.end == len(text)
+
+
+@pytest.mark.parametrize("loop", ["{ for : 1 }", "[for]", "[for, 1]", "[for + 1]"])
+def test_for_after_a_bracket_always_starts_a_loop(loop):
+    [remark] = parse(Path("main.tf"), f"a = {loop}").remarks
+    assert remark.kind == "malformed"

@@ -1,5 +1,6 @@
 """Applies edits to text, in the file's own line ends and keeping what `terraform fmt` had aligned."""
 
+import difflib
 import functools
 import itertools
 import re
@@ -15,6 +16,7 @@ from tfls.syntax.tokens import tokenize
 from tfls.workspace.files import Files
 
 _LONGEST_BLOCK = 200_000
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")
 
 
 def edited_texts(files: Files, edits: Iterable[Edit]) -> dict[Path, str]:
@@ -40,6 +42,23 @@ def final_edits(files: Files, edits: Iterable[Edit]) -> dict[Path, list[Edit]]:
 
 def apply(text: str, edits: Sequence[Edit]) -> str:
     return changed(text, (Change(edit.start, edit.end, edit.text) for edit in edits))
+
+
+def differences(path: Path, before: str, after: str) -> list[Edit]:
+    """Edits that leave the rest alone, and with it the editor's cursor, marks and folds."""
+    old, new = _LINE.findall(before), _LINE.findall(after)
+    starts = [0, *itertools.accumulate(map(len, old))]
+    runs: Sequence[tuple[str, int, int, int, int]] = [("", 0, len(old), 0, len(new))]
+    if len(old) != len(new):
+        old_words, new_words = (["".join(line.split()) for line in side] for side in (old, new))
+        runs = difflib.SequenceMatcher(None, old_words, new_words).get_opcodes()
+    edits = []
+    for _, first, last, new_first, new_last in runs:
+        if last - first == new_last - new_first:
+            edits += [Edit(path, starts[at], starts[at + 1], new[at - first + new_first]) for at in range(first, last)]
+        else:
+            edits.append(Edit(path, starts[first], starts[last], "".join(new[new_first:new_last])))
+    return [_trimmed(before, edit) for edit in edits if edit.text != before[edit.start : edit.end]]
 
 
 def overlap(first: Sequence[Edit], second: Sequence[Edit]) -> bool:

@@ -15,7 +15,7 @@ def bindings(nodes: Sequence[tree.Node]) -> dict[str, tree.Node]:
     """The names in scope at the last of a chain of nodes, each with the place that binds it."""
     bound: dict[str, tree.Node] = {}
     for parent, child in itertools.pairwise(nodes):
-        bound |= _bound_for(parent, child)
+        bound |= bound_for(parent, child)
     return bound
 
 
@@ -27,7 +27,7 @@ def variables_in(nodes: Sequence[tree.Node]) -> Iterator[tuple[tree.Variable, di
         if isinstance(node, tree.Variable):
             yield node, bound
         for child in reversed(node.children()):
-            inner = _bound_for(node, child)
+            inner = bound_for(node, child)
             pending.append((child, bound | inner if inner else bound))
 
 
@@ -40,7 +40,7 @@ def addresses_read(items: Sequence[tree.Item], bound: Collection[str] = ()) -> I
             yield from (address for address, _ in found if not bound or address.partition(".")[0] not in bound)
         elif is_dynamic(item):
             for inner in item.items:
-                yield from addresses_read([inner], {*bound, *_bound_for(item, inner)})
+                yield from addresses_read([inner], {*bound, *bound_for(item, inner)})
         else:
             yield from addresses_read(item.items, bound)
 
@@ -73,7 +73,7 @@ def is_dynamic(node: tree.Node) -> bool:
     return isinstance(node, tree.Block) and node.name == "dynamic" and bool(node.labels)
 
 
-def _bound_for(parent: tree.Node, child: tree.Node) -> dict[str, tree.Node]:
+def bound_for(parent: tree.Node, child: tree.Node) -> dict[str, tree.Node]:
     if isinstance(parent, tree.Loop):
         return {} if child is parent.collection else {word.name: word for word in parent.names}
     if not isinstance(parent, tree.Block) or not isinstance(child, tree.Attribute | tree.Block):

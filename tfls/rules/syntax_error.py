@@ -5,8 +5,10 @@ from tfls.review.rule import Issue, Rule
 
 
 def check(review: Review) -> Iterator[Issue]:
+    versions = review.module.environment.versions
+    notes = [f"read as Terraform {versions.in_use}, chosen by {versions.source}"] if versions.in_use.is_legacy else []
     for remark in review.remarks("malformed"):
-        yield Issue(remark.place, "error", remark.message)
+        yield Issue(remark.place, "error", remark.message, notes=notes)
 
 
 RULE = Rule(

@@ -7,7 +7,16 @@ import logging
 
 from pygls.exceptions import JsonRpcException
 
-from tfls.server import actions, language_features, lifecycle, transport, type_features
+from tfls.server import (
+    actions,
+    formatting,
+    language_features,
+    lifecycle,
+    reading_features,
+    status,
+    transport,
+    type_features,
+)
 from tfls.server.checks import Checks
 from tfls.server.server import Server
 
@@ -19,6 +28,9 @@ def serve() -> int:
     lifecycle.register(server, checks)
     type_features.register(server)
     language_features.register(server)
+    reading_features.register(server)
+    formatting.register(server)
+    status.register(server, checks)
     actions.register(server, checks)
     # What the imports made lives to the end, so no collection during an edit need look at it.
     gc.freeze()

@@ -12,8 +12,11 @@ from tfls.checking.checker import check_module
 from tfls.checking.findings import Finding, gravest_first
 from tfls.ide.cursor import forget_traces, is_terraform, module_folder
 from tfls.inference.modules.module import Module
+from tfls.server import companion
 from tfls.server.diagnostics import diagnostic
 from tfls.server.server import Server
+from tfls.workspace.files import stamp_of
+from tfls.workspace.layout import file_names
 
 _log = logging.getLogger(__name__)
 _SECONDS_BEFORE_PROGRESS = 0.3
@@ -40,6 +43,10 @@ class Checks:
         self._edited: dict[Path, None] = {}
         self._stale: dict[Path, None] = {}
         self._saved: dict[Path, None] = {}
+        # A hash of each file that has been open, as it was when opened or when its callers were last checked.
+        self._settled: dict[Path, int] = {}
+        # What a check of the whole workspace found, with the state of the files then. It outlasts unloading.
+        self._surveyed: dict[Path, tuple[_Checked, list[object]]] = {}
         self._unpublished: set[Path] = set()
         self._published: dict[Path, list[lsp.Diagnostic]] = {}
         self._owed: set[Path] = set()
@@ -54,6 +61,8 @@ class Checks:
         """A file was opened, changed or closed."""
         self._edited[path] = None
         self._owed.add(path)
+        if path not in self._settled:
+            self._settled[path] = self._hash_of(path)
         self._needs_unloading |= path not in self._server.documents.opened
         self._hints_are_stale |= len(self._server.documents.opened) > 1
 
@@ -68,9 +77,31 @@ class Checks:
         self._hints_are_stale = True
 
     def poll(self) -> None:
-        if self._engine.files.poll() or self._schemas_are_ready:
+        for path in self._server.documents.follow_disk():
+            self.edited(path)
+        has_changed = self._engine.files.poll()
+        if has_changed:
+            self.recheck_callers()
+        if has_changed or self._schemas_are_ready:
             self._schemas_are_ready = False
             self.recheck_all()
+
+    def recheck_callers(self) -> None:
+        self._saved |= dict.fromkeys(filter(None, self._homes.values()))
+
+    def end_survey(self) -> None:
+        self._needs_unloading = True
+
+    def survey(self, folder: Path) -> list[Finding]:
+        """Checks a module and publishes its findings, which then stay until it is put right."""
+        self._absorb_edits()
+        self._surveyed[folder] = _Checked([]), []
+        self._check(folder)
+        findings = self._checked[folder].findings
+        self._publish_ready()
+        if self._holds_too_much():
+            self._unload()
+        return findings
 
     def findings_in(self, path: Path) -> list[Finding]:
         """As of the present text, whether or not they have been published yet."""
@@ -90,6 +121,13 @@ class Checks:
         if self._server.phase != "running":
             return
         self.poll()
+        self._stale |= {
+            folder: None
+            for folder, (checked, stamps) in self._surveyed.items()
+            if checked.findings and stamps != _stamps(folder, checked)
+        }
+        for hook in self._server.idle_hooks:
+            hook()
         self._needs_unloading |= self._holds_too_much()
         if self._hints_are_stale:
             self.refresh_hints()
@@ -102,9 +140,9 @@ class Checks:
     def _step(self) -> bool:
         """Checking and publishing are separate steps, so an edit that came in between is seen first."""
         self._absorb_edits()
-        if ready := [path for path in self._unpublished if not any(self._bears_on(f, path) for f in self._stale)]:
-            self._publish(ready)
-        elif self._stale:
+        if self._publish_ready():
+            return True
+        if self._stale:
             self._check(next(iter(self._stale)))
         elif self._caller_check:
             self._caller_check = self._caller_check if next(self._caller_check, False) is None else None
@@ -132,16 +170,19 @@ class Checks:
             home = self._homes.get(path) if path in opened else self._homes.pop(path, None)
             reached = [
                 folder
-                for folder, checked in self._checked.items()
+                for folder, checked in self._known().items()
                 if path in checked.paths
                 or (self._is_open(folder) and (path.parent in checked.called or not is_terraform(path)))
                 or (self._is_open(folder) and home in checked.called)
             ]
             self._stale = dict.fromkeys([*([home] if home else []), *reached, *self._stale])
             self._unpublished.add(path)
+            # An editor that reloads a file, as after `git checkout`, reports an edit and no save.
+            if home and self._server.documents.is_saved(path) and self._settled[path] != self._hash_of(path):
+                self._saved[home] = None
 
     def _check(self, folder: Path) -> None:
-        earlier = self._checked.get(folder, _Checked([]))
+        earlier = self._known().get(folder, _Checked([]))
         self._stale.pop(folder, None)
         # A check that fails leaves no findings, as the old ones would point at the wrong text.
         self._checked[folder] = _Checked([])
@@ -151,9 +192,12 @@ class Checks:
         called = _called_from(self._engine.module(folder))
         self._checked[folder] = _Checked(findings, called, frozenset(place.path for place in places))
         self._unpublished |= {finding.location.path for finding in findings}
+        if folder in self._surveyed:
+            self._surveyed[folder] = self._checked[folder], _stamps(folder, self._checked[folder])
 
     def _check_callers(self, folders: list[Path]) -> Iterator[None]:
         started = time.monotonic()
+        self._settled |= {path: self._hash_of(path) for path, home in self._homes.items() if home in folders}
         with self._server.working("Checking callers") as report:
             for count, _ in enumerate(self._engine.index_callers()):
                 if count % 50 == 0 and time.monotonic() - started > _SECONDS_BEFORE_PROGRESS:
@@ -187,11 +231,17 @@ class Checks:
         # Unloading forgets what was read from disk, and only what has been read again is polled.
         self._stale |= dict.fromkeys(self._checked)
 
+    def _publish_ready(self) -> bool:
+        ready = [path for path in self._unpublished if not any(self._bears_on(f, path) for f in self._stale)]
+        self._publish(ready)
+        return bool(ready)
+
     def _publish(self, paths: Iterable[Path]) -> None:
         documents = self._server.documents
         for path in paths:
             self._unpublished.discard(path)
             shown = [found for found in self._known_in(path) if found.severity != "hint" or path in documents.opened]
+            shown = [found for found in shown if not (self._server.is_companion and companion.has_too(found))]
             diagnostics = [diagnostic(self._server, finding) for finding in shown]
             if diagnostics != self._published.pop(path, []) or path in self._owed:
                 parameters = lsp.PublishDiagnosticsParams(documents.uri(path), diagnostics, documents.version(path))
@@ -200,14 +250,28 @@ class Checks:
             self._published |= {path: diagnostics} if diagnostics else {}
 
     def _known_in(self, path: Path) -> list[Finding]:
-        findings = (finding for checked in self._checked.values() for finding in checked.findings)
+        findings = (
+            finding for checked in self._known().values() if path in checked.paths for finding in checked.findings
+        )
         return gravest_first([finding for finding in findings if finding.location.path == path])
 
+    def _known(self) -> dict[Path, _Checked]:
+        return {folder: checked for folder, (checked, _) in self._surveyed.items() if checked.findings} | self._checked
+
+    def _hash_of(self, path: Path) -> int:
+        return hash(self._engine.files.read(path))
+
     def _bears_on(self, folder: Path, path: Path) -> bool:
-        return self._homes.get(path) == folder or (folder in self._checked and path in self._checked[folder].paths)
+        checked = self._checked.get(folder) or self._surveyed.get(folder, (None,))[0]
+        return self._homes.get(path) == folder or (checked is not None and path in checked.paths)
 
     def _is_open(self, folder: Path) -> bool:
         return folder in self._homes.values()
+
+
+def _stamps(folder: Path, checked: _Checked) -> list[object]:
+    own = (below / name for below in (folder, *checked.called) for name in file_names(below))
+    return [stamp_of(path) for path in (*own, *checked.paths)]
 
 
 def _called_from(root: Module) -> frozenset[Path]:

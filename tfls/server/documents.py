@@ -10,7 +10,7 @@ from tfls.ide.cursor import is_terraform
 from tfls.review.rule import Edit
 from tfls.server import positions, uris
 from tfls.syntax.source import Lines
-from tfls.workspace.files import Files
+from tfls.workspace.files import Files, read_text, stamp_of
 
 
 class Opened(NamedTuple):
@@ -28,6 +28,9 @@ class Documents:
         self._paths: dict[str, Path] = {}
         self._folder_spellings: dict[Path, Path] = {}
         self._lines: dict[Path, Lines] = {}
+        self._on_disk: dict[Path, tuple[object, object]] = {}
+        # The text of each unchanged tab whose file has been deleted. It is no longer part of its module.
+        self._deleted: dict[Path, str] = {}
 
     def open(self, item: lsp.TextDocumentItem) -> Path | None:
         """None for a document that is not ours: one that is no file, or JSON that is not Terraform's."""
@@ -37,7 +40,9 @@ class Documents:
         self._paths[item.uri] = path
         self.opened[path] = Opened(item.uri, item.version)
         self.note_spelling(item.uri.rpartition("/")[0])
+        self._deleted.pop(path, None)
         self._files.set_buffer(path, item.text)
+        self._on_disk[path] = stamp_of(path), read_text(path)
         return path
 
     def change(
@@ -46,10 +51,12 @@ class Documents:
         path = self._paths.get(document.uri)
         if path is None:
             return None
+        if path in self._deleted:
+            self._files.set_buffer(path, self._deleted.pop(path))
         for change in changes:
             text = change.text
             if isinstance(change, lsp.TextDocumentContentChangePartial):
-                start, end = sorted(self.offset(path, at) for at in (change.range.start, change.range.end))
+                start, end = self.span(path, change.range)
                 earlier = self._files.buffers[path]
                 text = earlier[:start] + text + earlier[end:]
             self._files.set_buffer(path, text)
@@ -61,10 +68,31 @@ class Documents:
         path = self._paths.pop(uri, None)
         if path is None or path in self._paths.values():
             return None
-        del self.opened[path]
+        del self.opened[path], self._on_disk[path]
+        self._deleted.pop(path, None)
         self._lines.clear()
         self._files.set_buffer(path, None)
         return path
+
+    def follow_disk(self) -> list[Path]:
+        """Returns the open files that have left their module or come back to it."""
+        moved = []
+        for path, (stamp, text) in self._on_disk.items():
+            if (now := stamp_of(path)) == stamp:
+                continue
+            self._on_disk[path] = now, read_text(path)
+            if now is None and text == self._files.buffers.get(path):
+                self._deleted[path] = self._files.buffers[path]
+                self._files.set_buffer(path, None)
+                moved.append(path)
+            elif path in self._deleted:
+                self._files.set_buffer(path, self._deleted.pop(path))
+                moved.append(path)
+        return moved
+
+    def is_saved(self, path: Path) -> bool:
+        """Whether its module has it as the disk does, as of the last `follow_disk`."""
+        return path not in self._files.buffers or self._on_disk[path][1] == self._files.buffers[path]
 
     def note_spelling(self, folder_uri: str) -> None:
         """Remembers by which links the client reaches a folder, so that it is not sent to the same file by others."""
@@ -88,6 +116,10 @@ class Documents:
     def offset(self, path: Path, position: lsp.Position) -> int:
         return positions.offset_of(self.lines(path), position, self.encoding)
 
+    def span(self, path: Path, range_: lsp.Range) -> tuple[int, int]:
+        start, end = sorted(self.offset(path, position) for position in (range_.start, range_.end))
+        return start, end
+
     def position(self, path: Path, offset: int) -> lsp.Position:
         return positions.position_of(self.lines(path), offset, self.encoding)
 
@@ -101,7 +133,7 @@ class Documents:
         return [lsp.TextEdit(self.range(edit.path, edit.start, edit.end), edit.text) for edit in edits]
 
     def lines(self, path: Path) -> Lines:
-        text = self._files.buffers.get(path)
+        text = self._files.buffers.get(path, self._deleted.get(path))
         if text is None:
             text = saved if isinstance(saved := self._files.read_saved(path), str) else ""
         if path not in self._lines or self._lines[path].text != text:

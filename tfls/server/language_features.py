@@ -1,7 +1,6 @@
 """The handlers for completion, signature help, navigation, the outline and rename."""
 
 import contextlib
-import logging
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -10,7 +9,7 @@ from pygls.exceptions import JsonRpcException
 
 from tfls.checking.findings import Location
 from tfls.ide.completion import complete
-from tfls.ide.document_symbols import Heading, HeadingKind, document_symbols
+from tfls.ide.document_symbols import Heading, document_symbols
 from tfls.ide.navigation import definitions, references
 from tfls.ide.rename import RenameRefusedError, prepare_rename, rename
 from tfls.ide.signature_help import signature_help
@@ -26,7 +25,7 @@ _COMPLETION_KINDS: dict[SuggestionKind, lsp.CompletionItemKind] = {
     "function": lsp.CompletionItemKind.Function,
     "keyword": lsp.CompletionItemKind.Keyword,
 }
-_SYMBOL_KINDS: dict[HeadingKind, lsp.SymbolKind] = {
+_SYMBOL_KINDS: dict[str, lsp.SymbolKind] = {
     "variable": lsp.SymbolKind.Variable,
     "local": lsp.SymbolKind.Constant,
     "output": lsp.SymbolKind.Property,
@@ -44,7 +43,10 @@ def register(server: Server) -> None:
     server.feature(lsp.TEXT_DOCUMENT_DOCUMENT_SYMBOL)(_document_symbols)
     server.feature(lsp.TEXT_DOCUMENT_PREPARE_RENAME)(_prepare_rename)
     server.feature(lsp.TEXT_DOCUMENT_RENAME)(_rename)
-    logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_not_a_refusal)
+
+
+def symbol_kind(block: str) -> lsp.SymbolKind:
+    return _SYMBOL_KINDS.get(block, lsp.SymbolKind.Class)
 
 
 def _completion(ls: Server, params: lsp.CompletionParams) -> lsp.CompletionList | None:
@@ -128,12 +130,6 @@ def _refusal_as_error() -> Iterator[None]:
         yield
     except RenameRefusedError as refusal:
         raise JsonRpcException(f"Cannot rename: {refusal}.", lsp.LSPErrorCodes.RequestFailed.value) from None
-
-
-def _is_not_a_refusal(record: logging.LogRecord) -> bool:
-    """pygls logs every failed request with a traceback, but a refusal is an answer and no fault of ours."""
-    error = record.exc_info[1] if record.exc_info else None
-    return not (error and isinstance(error.__context__, RenameRefusedError))
 
 
 def _locations(ls: Server, found: Iterable[Location]) -> list[lsp.Location]:

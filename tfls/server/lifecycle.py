@@ -5,7 +5,7 @@ from typing import Any
 
 from lsprotocol import types as lsp
 
-from tfls.server import uris
+from tfls.server import companion, uris
 from tfls.server.checks import Checks
 from tfls.server.server import Server
 from tfls.server.settings import read_editor_settings
@@ -14,6 +14,7 @@ from tfls.workspace.workspace import repository_root
 _WATCHED = (
     "**/*.{tf,tofu,tfvars,tftpl}",
     "**/*.{tf,tofu,tfvars}.json",
+    "**/*.{tftest,tofutest,tfmock,tfquery}.{hcl,json}",
     "**/{tfls.toml,.terraform-version,.tool-versions,.terraform.lock.hcl,modules.json}",
 )
 
@@ -53,6 +54,8 @@ def register(server: Server, checks: Checks) -> None:
         for uri in named or filter(None, [server.workspace.root_uri]):
             add_folder(uri)
         apply_settings(params.initialization_options)
+        if server.settings.is_companion:
+            companion.withdraw_shared_features(server)
         server.phase = "running"
 
     @server.feature(lsp.INITIALIZED)
@@ -96,7 +99,8 @@ def register(server: Server, checks: Checks) -> None:
     def did_change_watched_files(params: lsp.DidChangeWatchedFilesParams) -> None:
         if any(documents.path(change.uri) not in documents.opened for change in params.changes):
             engine.forget_callers()
-            checks.poll()
+            checks.recheck_callers()
+        checks.poll()
 
     @server.feature(lsp.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)
     def did_change_workspace_folders(params: lsp.DidChangeWorkspaceFoldersParams) -> None:
@@ -110,4 +114,6 @@ def register(server: Server, checks: Checks) -> None:
     def did_change_configuration(params: lsp.DidChangeConfigurationParams) -> None:
         if isinstance(params.settings, dict) and "tfls" in params.settings:
             apply_settings(params.settings["tfls"])
+            if server.settings.is_companion and not server.is_companion:
+                engine.report("the setting `companion` is read at start-up, from the initialization options")
             checks.refresh_hints()

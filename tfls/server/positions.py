@@ -13,20 +13,26 @@ def offset_of(lines: Lines, position: lsp.Position, encoding: str) -> int:
     text = lines.text[start : min(lines.end(position.line), start + position.character)]
     if text.isascii():
         return start + len(text)
-    codec, width = _CODECS[encoding]
-    cut = position.character * width
+    codec, unit = _CODECS[encoding]
+    cut = position.character * unit
     # A lone surrogate cannot be encoded, and its stand-in is as wide in every encoding.
     encoded = text.translate(_SURROGATES).encode(codec)
     return start + len(encoded[:cut].decode(codec, "ignore"))
 
 
 def position_of(lines: Lines, offset: int, encoding: str) -> lsp.Position:
+    return lsp.Position(*line_and_column(lines, offset, encoding))
+
+
+def line_and_column(lines: Lines, offset: int, encoding: str) -> tuple[int, int]:
     offset = min(offset, len(lines.text))
     line, column = lines.position(offset)
-    if not lines.text.isascii():
-        codec, width = _CODECS[encoding]
-        column = len(lines.text[offset - column : offset].encode(codec, "surrogatepass")) // width
-    return lsp.Position(line, column)
+    return line, column if lines.text.isascii() else width(lines.text[offset - column : offset], encoding)
+
+
+def width(text: str, encoding: str) -> int:
+    codec, unit = _CODECS[encoding]
+    return len(text.encode(codec, "surrogatepass")) // unit
 
 
 _SURROGATES = dict.fromkeys(range(0xD800, 0xE000), 0xFFFD)

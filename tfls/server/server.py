@@ -33,6 +33,8 @@ class Server(LanguageServer):
         self.documents = Documents(self.engine.files)
         self.settings = EditorSettings()
         self.phase: Literal["new", "running", "shut down"] = "new"
+        self.is_companion = False
+        self.idle_hooks: list[Callable[[], None]] = []
         self._shown_problems: set[str] = set()
         for method in (lsp.TEXT_DOCUMENT_DID_OPEN, lsp.TEXT_DOCUMENT_DID_CHANGE, lsp.TEXT_DOCUMENT_DID_CLOSE):
             del self.protocol.fm.builtin_features[method]
@@ -97,12 +99,15 @@ class Server(LanguageServer):
             if last is not None:
                 self.progress(lsp.ProgressParams(token, lsp.WorkDoneProgressEnd()))
 
+    def tell(self, message: str, kind: lsp.MessageType = lsp.MessageType.Warning) -> None:
+        self.window_show_message(lsp.ShowMessageParams(kind, f"tfls: {message}"))
+
     def show_problems(self) -> None:
         """Each message once, however often the engine meets its cause."""
         for problem in list(self.engine.problems):
             if problem not in self._shown_problems:
                 self._shown_problems.add(problem)
-                self.window_show_message(lsp.ShowMessageParams(lsp.MessageType.Warning, f"tfls: {problem}"))
+                self.tell(problem)
 
     def report_server_error(self, error: Exception, source: Any) -> None:
         """To the log, where pygls would open a dialog. A failed request is in the log already."""

@@ -14,6 +14,7 @@ _EXAMPLES = {
     "terraformVersion": 'a version such as "1.9.8"',
     "schemas": "the path of a file",
     "schemaCommand": 'a program such as "terraform"',
+    "companion": "true or false",
     "inlayHints": f"true or false for any of {', '.join(_HINT_KINDS)}",
 }
 
@@ -22,6 +23,7 @@ _EXAMPLES = {
 class EditorSettings:
     given: Overrides = field(default_factory=Overrides)
     hints: frozenset[HintKind] = frozenset(_HINT_KINDS)
+    is_companion: bool = False
 
     def overrides(self, folders: list[Path]) -> Overrides:
         """A relative `schemas` is in the first workspace folder that has such a file."""
@@ -54,6 +56,8 @@ def _with(settings: EditorSettings, key: str, value: Any) -> EditorSettings | No
             return replace(settings, given=replace(settings.given, schemas=Path(os.path.expanduser(value))))
         case "schemaCommand", str() if "\0" not in value:
             return replace(settings, given=replace(settings.given, schema_command=value))
+        case "companion", bool():
+            return replace(settings, is_companion=value)
         case "inlayHints", dict() if all(kind in _HINT_KINDS and isinstance(on, bool) for kind, on in value.items()):
             return replace(settings, hints=frozenset(kind for kind in _HINT_KINDS if value.get(kind, True)))
     return None

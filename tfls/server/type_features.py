@@ -1,16 +1,11 @@
-"""Handlers that show what inference knows: hover, inlay hints and the Terraform version in use."""
-
-from typing import Any
+"""Handlers that show what inference knows: hover and inlay hints."""
 
 from lsprotocol import types as lsp
 
-from tfls.ide.cursor import module_folder
 from tfls.ide.hover import hover
 from tfls.ide.inlay_hints import Hint, inlay_hints
 from tfls.server import markup
 from tfls.server.server import Server
-
-TERRAFORM_VERSION = "tfls/terraformVersion"
 
 
 def register(server: Server) -> None:
@@ -50,13 +45,3 @@ def register(server: Server) -> None:
             )
             for hint in inlay_hints(engine, path, start, end, server.settings.hints)
         ]
-
-    @server.feature(TERRAFORM_VERSION)
-    def on_terraform_version(params: Any) -> dict[str, str] | None:
-        uri = getattr(params, "uri", None)
-        path = documents.path(uri) if isinstance(uri, str) else None
-        folder = path and module_folder(engine, path)
-        if not folder:
-            return None
-        versions = engine.versions(folder)
-        return {"version": str(versions.in_use), "source": versions.source}

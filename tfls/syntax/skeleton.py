@@ -125,6 +125,9 @@ class _Lowering:
                 return functools.partial(_call, [*map(self.plan, arguments)], self.skeleton[last - 1] == "E")
             case "for_tuple_expr" | "for_object_expr":
                 return self._for(parts)
+            case "tuple" | "object":
+                # Only a loop's brackets reach the grammar, which took `for` for an element or a key.
+                return _broken_loop
         while tree.data in _POSTFIX_TERMS or (tree.data == "expr_term" and len(tree.children) == 1):
             tree = tree.children[0]
         # python-hcl2 binds splats differently from Terraform, so the steps are grouped again from their flat order.
@@ -184,6 +187,10 @@ def _unary(operator: int, operand: Plan, tokens: Sequence[Node]) -> Node:
 def _call(arguments: list[Plan], expands: bool, tokens: Sequence[Node]) -> Node:
     name = cast(Word, tokens[0])
     return Call(name.anchor, name.low, tokens[-1].high, name.name, tuple([plan(tokens) for plan in arguments]), expands)
+
+
+def _broken_loop(tokens: Sequence[Node]) -> Node:
+    raise ParseError("expected `for NAME in COLLECTION :`", tokens[1].low, tokens[1].high)
 
 
 def _loop_name(node: Node) -> Word:

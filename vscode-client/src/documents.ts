@@ -5,6 +5,7 @@ import { languages, type TextDocument } from "vscode";
 export const documentSelector = [
   { scheme: "file", pattern: "**/*.{tf,tfvars,tofu,tftpl}" },
   { scheme: "file", pattern: "**/*.{tf,tfvars,tofu}.json" },
+  { scheme: "file", pattern: "**/*.{tftest,tofutest,tfmock,tfquery}.{hcl,json}" },
 ];
 
 export function isServed(document: TextDocument): boolean {

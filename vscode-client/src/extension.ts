@@ -1,8 +1,12 @@
 import { commands, type ExtensionContext, type TextDocument, window, workspace } from "vscode";
 import { isServed } from "./documents";
 import { yieldToOpenTofu } from "./opentofu";
+import { SHOW_RULE, showRule } from "./presentation";
 import { Server } from "./server";
 import { StatusItem } from "./status";
+import { checkWorkspace } from "./workspace-check";
+
+const READ_AT_START = ["tfls.serverCommand", "tfls.companion"];
 
 let running: Server | undefined;
 
@@ -27,13 +31,16 @@ export function activate(context: ExtensionContext): void {
     status,
     commands.registerCommand("tfls.restart", () => server.restart()),
     commands.registerCommand("tfls.showLog", () => log.show()),
+    commands.registerCommand("tfls.checkWorkspace", () => checkWorkspace(server)),
+    commands.registerCommand(SHOW_RULE, showRule),
+    server.onDidChangeVersion(() => status.refresh()),
     server.onDidChangeState(() => status.refresh()),
     window.onDidChangeActiveTextEditor(() => status.refresh()),
     workspace.onDidSaveTextDocument(() => status.refresh()),
     workspace.onDidOpenTextDocument(onOpen),
     workspace.onDidGrantWorkspaceTrust(restartIfStarted),
     workspace.onDidChangeConfiguration(async (event) => {
-      if (event.affectsConfiguration("tfls.serverCommand")) {
+      if (READ_AT_START.some((setting) => event.affectsConfiguration(setting))) {
         restartIfStarted();
       } else if (event.affectsConfiguration("tfls")) {
         await server.sendSettings();

@@ -1,22 +1,41 @@
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
 import { setTimeout as delay } from "node:timers/promises";
-import { EventEmitter, type LogOutputChannel, type Uri, workspace } from "vscode";
+import {
+  type CancellationToken,
+  EventEmitter,
+  type LogOutputChannel,
+  type Uri,
+  window,
+  workspace,
+} from "vscode";
 import {
   DidChangeConfigurationNotification,
+  ExecuteCommandRequest,
   LanguageClient,
+  MessageType,
+  ShowMessageNotification,
   State,
 } from "vscode-languageclient/node";
 import { type Discovery, findServer } from "./discovery";
 import { documentSelector } from "./documents";
 import { explainMissingServer } from "./installation";
+import { middleware } from "./presentation";
 import { serverCommand, serverSettings } from "./settings";
+import { withoutBackticks } from "./wording";
 
 export type ServerState = "idle" | "starting" | "running" | "stopped";
 
 export interface TerraformVersion {
   version: string;
   source: string;
+  program: string;
+}
+
+export interface Summary {
+  modules: number;
+  errors: number;
+  warnings: number;
 }
 
 const START_PATIENCE_MS = 10_000;
@@ -25,6 +44,8 @@ export class Server {
   state: ServerState = "idle";
   private readonly stateChanged = new EventEmitter<void>();
   readonly onDidChangeState = this.stateChanged.event;
+  private readonly versionChanged = new EventEmitter<void>();
+  readonly onDidChangeVersion = this.versionChanged.event;
   private client: LanguageClient | undefined;
   private queue = Promise.resolve();
 
@@ -67,6 +88,12 @@ export class Server {
     }
   }
 
+  async checkWorkspace(token: CancellationToken): Promise<Summary | undefined> {
+    await (this.state === "idle" ? this.restart() : this.queue);
+    if (!this.client?.isRunning()) return undefined;
+    return this.client.sendRequest(ExecuteCommandRequest.type, { command: "tfls.check" }, token);
+  }
+
   private async start(): Promise<void> {
     this.setState("starting");
     const discovery = await findServer(serverCommand(), {
@@ -77,11 +104,17 @@ export class Server {
     });
     if (discovery.kind !== "found") {
       this.setState("stopped");
-      void explainMissingServer(discovery, this.log);
+      explainMissingServer(discovery, this.log, this.onDidChangeState);
       return;
     }
     const client = createClient(discovery, this.log);
     this.client = client;
+    client.onNotification(ShowMessageNotification.type, ({ type, message }) => {
+      const show =
+        type === MessageType.Info ? window.showInformationMessage : window.showWarningMessage;
+      void show(withoutBackticks(message).replaceAll("](", "] ("));
+    });
+    client.onNotification("tfls/terraformVersionChanged", () => this.versionChanged.fire());
     client.onDidChangeState(({ newState }) => {
       if (this.client !== client) return;
       if (newState === State.Running) this.setState("running");
@@ -117,6 +150,7 @@ function createClient(
     { command: program, args: [...args, "serve"], options: environment },
     {
       documentSelector,
+      middleware,
       initializationOptions: serverSettings,
       outputChannel: log,
       stdioOptions: { stdout: logLines, stderr: logLines },

@@ -11,6 +11,7 @@ export function serverSettings() {
     schemas: settings.get("schemas", ""),
     // Even the user's own command would run the providers that the workspace names.
     schemaCommand: workspace.isTrusted ? settings.get("schemaCommand", "") : "",
+    companion: settings.get("companion", false),
     inlayHints: {
       locals: settings.get("inlayHints.locals", true),
       outputs: settings.get("inlayHints.outputs", true),

@@ -30,7 +30,7 @@ export class StatusItem {
     const answer = await this.server.terraformVersion(document.uri);
     if (refresh !== this.latestRefresh) return;
     if (!answer) return this.show("tfls", "tfls is running.", "tfls.showLog");
-    const label = `Terraform ${answer.version}`;
+    const label = `${answer.program} ${answer.version}`;
     this.show(
       `tfls: ${label}`,
       `tfls checks this file as ${label} (${answer.source}).`,

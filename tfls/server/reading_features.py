@@ -1,0 +1,132 @@
+"""Handlers that help to read a file: colours, folds, selections, highlights, links and the search for symbols."""
+
+import asyncio
+import functools
+import os
+from pathlib import Path
+from typing import get_args
+
+from lsprotocol import types as lsp
+
+from tfls.ide.cursor import document_at
+from tfls.ide.folding import folds
+from tfls.ide.links import links
+from tfls.ide.selections import highlights, selections
+from tfls.ide.semantic_tokens import Role, semantic_tokens
+from tfls.ide.workspace_symbols import Declaration, SymbolIndex
+from tfls.server import positions
+from tfls.server.language_features import symbol_kind
+from tfls.server.server import Server
+from tfls.syntax.formatter import SUFFIXES
+from tfls.syntax.source import Lines
+from tfls.workspace.files import read_text
+
+_ROLES = get_args(Role)
+_LEGEND = lsp.SemanticTokensLegend(list(_ROLES), ["declaration"])
+
+
+def register(server: Server) -> None:
+    server.feature(lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, _LEGEND)(_all_semantic_tokens)
+    server.feature(lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_RANGE, _LEGEND)(_some_semantic_tokens)
+    server.feature(lsp.TEXT_DOCUMENT_FOLDING_RANGE)(_folding_ranges)
+    server.feature(lsp.TEXT_DOCUMENT_SELECTION_RANGE)(_selection_ranges)
+    server.feature(lsp.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT)(_highlights)
+    server.feature(lsp.TEXT_DOCUMENT_DOCUMENT_LINK)(_links)
+    index = SymbolIndex(server.engine)
+
+    @server.feature(lsp.WORKSPACE_SYMBOL)
+    async def on_workspace_symbol(params: lsp.WorkspaceSymbolParams) -> list[lsp.SymbolInformation]:
+        for _ in index.refresh():
+            await asyncio.sleep(0)
+        return _symbols(server, index.search(params.query))
+
+
+def _all_semantic_tokens(ls: Server, params: lsp.SemanticTokensParams) -> lsp.SemanticTokens:
+    return _semantic_tokens(ls, params.text_document.uri, None)
+
+
+def _some_semantic_tokens(ls: Server, params: lsp.SemanticTokensRangeParams) -> lsp.SemanticTokens:
+    return _semantic_tokens(ls, params.text_document.uri, params.range)
+
+
+def _semantic_tokens(ls: Server, uri: str, range_: lsp.Range | None) -> lsp.SemanticTokens:
+    path = ls.documents.path(uri)
+    found = document_at(ls.engine, path) if path else None
+    if not path or not found:
+        return lsp.SemanticTokens([])
+    lines, encoding = ls.documents.lines(path), ls.documents.encoding
+    start, end = ls.documents.span(path, range_) if range_ else (0, len(lines.text))
+    data: list[int] = []
+    last_line = last_column = 0
+    for name in semantic_tokens(found[1], start, end):
+        line, column = positions.line_and_column(lines, name.start, encoding)
+        length = positions.width(lines.text[name.start : name.end], encoding)
+        step = column - last_column if line == last_line else column
+        data += line - last_line, step, length, _ROLES.index(name.role), int(name.is_declaration)
+        last_line, last_column = line, column
+    return lsp.SemanticTokens(data)
+
+
+def _folding_ranges(ls: Server, params: lsp.FoldingRangeParams) -> list[lsp.FoldingRange] | None:
+    path = ls.documents.path(params.text_document.uri)
+    if not path or path.suffix == ".json":
+        return None
+    is_template = not path.name.endswith(SUFFIXES)
+    found = folds(ls.documents.lines(path), is_template)
+    return [lsp.FoldingRange(fold.first, fold.last, kind=fold.kind) for fold in found]
+
+
+def _selection_ranges(ls: Server, params: lsp.SelectionRangeParams) -> list[lsp.SelectionRange] | None:
+    path = ls.documents.path(params.text_document.uri)
+    found = document_at(ls.engine, path) if path else None
+    if not path or not found:
+        return None
+    ranges = []
+    for position in params.positions:
+        widest, *spans = selections(found[1], ls.documents.offset(path, position))
+        selection = lsp.SelectionRange(ls.documents.range(path, *widest))
+        for span in spans:
+            selection = lsp.SelectionRange(ls.documents.range(path, *span), selection)
+        ranges.append(selection)
+    return ranges
+
+
+def _highlights(ls: Server, params: lsp.DocumentHighlightParams) -> list[lsp.DocumentHighlight] | None:
+    cursor = ls.cursor(params.text_document, params.position)
+    if not cursor:
+        return None
+    read, write = lsp.DocumentHighlightKind.Read, lsp.DocumentHighlightKind.Write
+    return [
+        lsp.DocumentHighlight(ls.documents.range(cursor.document.path, start, end), write if is_declaration else read)
+        for start, end, is_declaration in highlights(cursor)
+    ] or None
+
+
+def _links(ls: Server, params: lsp.DocumentLinkParams) -> list[lsp.DocumentLink]:
+    path = ls.documents.path(params.text_document.uri)
+    found = document_at(ls.engine, path) if path else None
+    if not path or not found:
+        return []
+    return [
+        lsp.DocumentLink(ls.documents.range(path, start, end), to if isinstance(to, str) else ls.documents.uri(to))
+        for start, end, to in links(*found)
+    ]
+
+
+def _symbols(server: Server, found: list[Declaration]) -> list[lsp.SymbolInformation]:
+    """Files are read past the workspace, which would keep and poll each one."""
+    documents, roots = server.documents, server.engine.roots
+
+    @functools.cache
+    def lines(path: Path) -> Lines:
+        text = server.engine.files.buffers.get(path) or read_text(path)
+        return Lines(text if isinstance(text, str) else "")
+
+    def symbol(one: Declaration) -> lsp.SymbolInformation:
+        ends = (positions.position_of(lines(one.path), at, documents.encoding) for at in (one.start, one.end))
+        location = lsp.Location(documents.uri(one.path), lsp.Range(*ends))
+        root = next((root for root in roots if one.path.is_relative_to(root)), one.path.parent)
+        folder = Path(os.path.relpath(one.path.parent, root)).as_posix()
+        return lsp.SymbolInformation(location, one.address, symbol_kind(one.block), container_name=folder)
+
+    return [symbol(one) for one in found]
