@@ -13,6 +13,7 @@ const USER_SETTINGS = {
   "telemetry.telemetryLevel": "off",
   "editor.minimap.enabled": false,
   "files.autoSave": "off",
+  "git.enabled": false,
 };
 const BROWSER_FLAGS = [
   "--disable-background-networking",
@@ -23,8 +24,7 @@ const BROWSER_FLAGS = [
 ];
 
 async function withEditor({ codeServer, browserProgram, serverCommand, folder, home }, use) {
-  // Among the user's settings, the command is at times missing when the extension starts.
-  writeJson(path.join(home, "data/Machine/settings.json"), { "tfls.serverCommand": serverCommand });
+  setServerCommand(home, serverCommand);
   writeJson(path.join(home, "data/User/settings.json"), USER_SETTINGS);
   const env = {
     ...process.env,
@@ -46,7 +46,7 @@ async function withEditor({ codeServer, browserProgram, serverCommand, folder, h
     const url = await addressOf(server);
     browser = await chromium.launch({ executablePath: browserProgram, args: BROWSER_FLAGS });
     page = await browser.newPage({ viewport: { width: 1400, height: 900 } });
-    page.setDefaultTimeout(120_000);
+    page.setDefaultTimeout(60_000);
     await page.goto(`${url}?folder=${encodeURIComponent(folder)}`);
     return await use(page);
   } catch (error) {
@@ -56,6 +56,11 @@ async function withEditor({ codeServer, browserProgram, serverCommand, folder, h
     await browser?.close();
     if (server.exitCode === null) process.kill(-server.pid);
   }
+}
+
+// Among the user's settings, the command is at times missing when the extension starts.
+function setServerCommand(home, command) {
+  writeJson(path.join(home, "data/Machine/settings.json"), { "tfls.serverCommand": command });
 }
 
 function addressOf(server) {
@@ -75,4 +80,4 @@ function writeJson(file, content) {
   fs.writeFileSync(file, JSON.stringify(content));
 }
 
-module.exports = { withEditor };
+module.exports = { setServerCommand, withEditor };

@@ -6,12 +6,15 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tests.server.samples import ESCAPED, LOSSY, VARIABLES
+import pytest
+
+from tests.editors.repository import make_repository
+from tests.server.samples import ESCAPED, LOSSY, NEVER_EQUAL, VARIABLES
 from tests.tools import ROOT, need, tool
 
 VISITS = [
     {
-        "file": "main.tf",
+        "file": "faults/main.tf",
         "hint": "bool → string",
         "hover": "3:31",
         "completion": "2:22",
@@ -19,7 +22,7 @@ VISITS = [
         "fixed": "merge(",
     },
     {
-        "file": "task.tf.json",
+        "file": "faults/task.tf.json",
         "hint": ": list(string)",
         "hover": "4:8",
         "completion": "4:26",
@@ -29,29 +32,105 @@ VISITS = [
 ]
 
 
-def test_the_lossy_and_the_escaping_fault(tmp_path):
-    """One test, as starting the editor takes most of the time."""
+SERVER = [sys.executable, "-m", "tfls"]
+STATUS, PROBLEMS, TOAST = '[id="tfls.tfls.status"]', ".markers-panel .monaco-list-row", ".notification-toast"
+FILES = {
+    "faults/main.tf": LOSSY,
+    "faults/variables.tf": VARIABLES,
+    "faults/task.tf.json": ESCAPED,
+    "caller/main.tf": 'module "child" {\n  source = "../child"\n}\noutput "o" {\n  value = module.child.size\n}\n',
+    "child/outputs.tf": 'output "size" {\n  value = 1\n}\n',
+    "child/.terraform-version": "1.9.8",
+    "unopened/never.tf": NEVER_EQUAL,
+}
+FOLLOWING_A_CHECKOUT = [
+    ["open", "child/outputs.tf"],
+    ["until", STATUS, "1.9.8"],
+    ["command", "Problems: Focus on Problems View"],
+    ["git", "checkout", "renamed"],
+    ["until", PROBLEMS, "size"],
+    ["until", STATUS, "1.5.7"],
+    ["read", "problems on the branch", PROBLEMS],
+    ["git", "checkout", "-"],
+    ["untilNo", PROBLEMS, "size"],
+]
+CHECKING_THE_WORKSPACE = [
+    ["command", "tfls: Check the Whole Workspace"],
+    ["until", TOAST, "tfls found"],
+    ["read", "summary", f"{TOAST} .notification-list-item-message"],
+    ["until", PROBLEMS, "impossible-comparison"],
+    ["read", "problems", PROBLEMS],
+    ["click", f"{PROBLEMS} a", "impossible-comparison"],
+    ["until", ".tab", "Preview impossible-comparison.md"],
+    ["read", "tabs", ".tab"],
+]
+REPAIRING_THE_SETTING = [
+    ["open", "child/outputs.tf"],
+    ["useServer", ["no-such-tfls"]],
+    ["until", TOAST, "does not work"],
+    ["read", "advice", TOAST],
+    ["useServer", SERVER],
+    ["untilNo", TOAST, "does not work"],
+    ["until", STATUS, "1.9.8"],
+]
+
+
+def use_vs_code(folder, home, steps):
     need(shutil.which("chromium"), "chromium")
     need((ROOT / "vscode-client/node_modules/playwright-core").exists(), "playwright-core (`npm ci`)")
     need((ROOT / "vscode-client/tfls.vsix").exists(), "tfls.vsix (`npm run package`)")
-    folder = tmp_path / "project"
-    folder.mkdir()
-    for name, text in {"main.tf": LOSSY, "variables.tf": VARIABLES, "task.tf.json": ESCAPED}.items():
-        (folder / name).write_text(text)
     options = {
         "codeServer": tool("code-server", "code-server"),
         "browserProgram": shutil.which("chromium"),
-        "serverCommand": [sys.executable, "-m", "tfls"],
+        "serverCommand": SERVER,
         "folder": folder,
-        "home": tmp_path / "home",
-        "visits": VISITS,
+        "home": home,
+        "steps": steps,
     }
     script = Path(__file__).with_name("vscode_user.cjs")
     command = [tool("code-server", "node"), script, json.dumps(options, default=str)]
     run = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=1200)
-    assert run.returncode == 0, f"{run.stderr}\nSee {tmp_path}/home/failure.png"
-    lossy, escaped = json.loads(run.stdout).values()
+    assert run.returncode == 0, f"{run.stderr}\nSee {home}/failure.png"
+    return json.loads(run.stdout)
 
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("project")
+    renamed = {"child/outputs.tf": 'output "length" {\n  value = 1\n}\n', "child/.terraform-version": "1.5.7"}
+    make_repository(folder, FILES, renamed=renamed)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def seen(folder, tmp_path_factory):
+    """One session for all the tests, as starting the editor takes most of the time."""
+    steps = [*(["visit", visit] for visit in VISITS), *FOLLOWING_A_CHECKOUT, *CHECKING_THE_WORKSPACE]
+    return use_vs_code(folder, tmp_path_factory.mktemp("home"), [*steps, *REPAIRING_THE_SETTING])
+
+
+def test_a_checkout_reaches_a_closed_caller(seen):
+    file, problem = seen["problems on the branch"]
+    assert file.startswith("main.tfcaller") and "'size'" in problem
+
+
+def test_a_workspace_check_fills_the_problems_panel(seen):
+    assert any(summary.endswith("in 4 modules.") for summary in seen["summary"])
+    assert any("'=='" in row or "'tolist" in row for row in seen["problems"])
+    assert not any("`" in row for row in seen["problems"])
+
+
+def test_a_rule_page_opens_beside_the_file(seen):
+    assert len(seen["tabs"]) > 1 and seen["tabs"][-1].startswith("Preview")
+
+
+def test_a_wrong_server_command_is_to_be_corrected(seen):
+    [advice] = [text for text in seen["advice"] if "does not work" in text]
+    assert "Correct it" in advice and "pipx" not in advice
+
+
+def test_the_lossy_and_the_escaping_fault(seen, folder):
+    lossy, escaped, folder = seen["faults/main.tf"], seen["faults/task.tf.json"], folder / "faults"
     assert lossy["status"].startswith("tfls: Terraform 1.")
     assert "disks: list(map(string)) = concat(" in lossy["hinted"]
     assert "local.disks: list(map(string))" in lossy["hover"] and "locked was bool" in lossy["hover"]

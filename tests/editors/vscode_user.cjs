@@ -1,8 +1,12 @@
-// Does what a user would in each of some files, and prints what VS Code then shows as JSON.
-// Its argument is JSON: the options of `withEditor`, and `visits`, whose places are "line:column".
-const { withEditor } = require("./code_server.cjs");
+// Does what a user would, and prints what VS Code then shows as JSON.
+// Its argument is JSON: the options of `withEditor`, and `steps`, each the name of a step and its arguments.
+// A place is "line:column".
+const { execFileSync } = require("node:child_process");
+const fs = require("node:fs");
+const path = require("node:path");
+const { setServerCommand, withEditor } = require("./code_server.cjs");
 
-const ATTEMPTS = 20;
+const ATTEMPTS = 10;
 const ATTEMPT_MS = 6000;
 
 async function textOf(locator) {
@@ -28,10 +32,29 @@ async function summon(page, place, keys, widget) {
   }
 }
 
+async function pick(page, query, wanted) {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      await page.keyboard.press("Escape");
+      await page.keyboard.press("F1");
+      await page.locator(".quick-input-box input").fill(query, { timeout: ATTEMPT_MS });
+      await page.locator(".quick-input-list .focused", { hasText: wanted }).waitFor({ timeout: ATTEMPT_MS });
+      return await page.keyboard.press("Enter");
+    } catch (error) {
+      if (attempt === ATTEMPTS) throw error;
+    }
+  }
+}
+
+async function open(page, file) {
+  await page.locator(".explorer-folders-view").waitFor();
+  await pick(page, path.join(options.folder, file), path.basename(file));
+  await page.locator(`.monaco-editor.focused[data-uri$="/${file}"]`).waitFor();
+}
+
 async function visit(page, { file, hint, hover, completion, fix, fixed }) {
   const seen = {};
-  await page.getByRole("treeitem", { name: file, exact: true }).click();
-  await page.locator(".tab.active", { hasText: file }).waitFor();
+  await open(page, file);
   const squiggles = page.locator(".squiggly-warning, .squiggly-error");
   await squiggles.first().waitFor();
   const status = page.locator('[id="tfls.tfls.status"]', { hasText: "Terraform" });
@@ -64,13 +87,41 @@ async function visit(page, { file, hint, hover, completion, fix, fixed }) {
   return seen;
 }
 
-if (require.main === module) {
-  const options = JSON.parse(process.argv[2]);
-  withEditor(options, async (page) => {
-    const seen = {};
-    for (const one of options.visits) seen[one.file] = await visit(page, one);
-    console.log(JSON.stringify(seen));
-  });
+function stepsIn(page, { folder, home }, seen) {
+  const shown = (selector, text) => page.locator(selector, { hasText: text });
+  return {
+    open: (file) => open(page, file),
+    command: (title) => pick(page, `>${title}`, title),
+    type: (text) => page.keyboard.type(text, { delay: 30 }),
+    press: (key) => page.keyboard.press(key),
+    click: (selector, text) => shown(selector, text).first().click(),
+    summon: (place, keys, selector) => summon(page, place, keys, page.locator(selector)),
+    until: (selector, text) => shown(selector, text).first().waitFor(),
+    untilNo: (selector, text) => shown(selector, text).first().waitFor({ state: "hidden" }),
+    write: (file, text) => fs.writeFileSync(path.join(folder, file), text),
+    git: (...words) => execFileSync("git", words, { cwd: folder, stdio: "ignore" }),
+    useServer: (command) => setServerCommand(home, command),
+    screenshot: (file, clip) => page.screenshot({ path: file, clip }),
+    async accept(label) {
+      await shown(".suggest-widget.visible .focused .label-name", new RegExp(`^${label}$`)).waitFor();
+      await page.keyboard.press("Enter");
+    },
+    async visit(options) {
+      seen[options.file] = await visit(page, options);
+    },
+    async read(name, selector) {
+      seen[name] = await textOf(page.locator(selector));
+    },
+  };
 }
 
-module.exports = { summon };
+const options = JSON.parse(process.argv[2]);
+withEditor(options, async (page) => {
+  const seen = {};
+  const steps = stepsIn(page, options, seen);
+  for (const [name, ...given] of options.steps) {
+    console.error(name, ...given);
+    await steps[name](...given);
+  }
+  console.log(JSON.stringify(seen));
+});
