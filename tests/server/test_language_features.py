@@ -78,3 +78,17 @@ async def test_symbols_are_nested_only_for_a_client_that_takes_that(start):
     assert [(symbol.name, symbol.detail) for symbol in nested.children] == [("url", "string")]
     flat = [(symbol.name, symbol.container_name) for symbol in await symbols(lsp.ClientCapabilities())]
     assert flat == [('variable "db"', None), ("locals", None), ("url", "locals")]
+
+
+@in_both_editors
+async def test_a_local_is_extracted_and_inlined_again(start, profile):
+    text = 'output "name" {\n  value = ["🙂", upper("a")]\n}\n'
+    editor = await start({"main.tf": text}, profile)
+    editor.open("main.tf")
+    assert list(await editor.actions("main.tf", "upper", trigger_kind=lsp.CodeActionTriggerKind.Automatic)) == []
+    [extract] = await editor.actions("main.tf", "upper", only=["refactor.extract"])
+    editor.apply(extract.edit)
+    assert editor.text("main.tf").startswith('locals {\n  name = upper("a")\n}\n')
+    [inline] = await editor.actions("main.tf", "local.‸name", only=["refactor.inline"])
+    editor.apply(inline.edit)
+    assert editor.text("main.tf") == text

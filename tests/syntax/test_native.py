@@ -127,3 +127,9 @@ def test_a_fault_at_the_very_end_lies_within_the_file(text):
 def test_for_after_a_bracket_always_starts_a_loop(loop):
     [remark] = parse(Path("main.tf"), f"a = {loop}").remarks
     assert remark.kind == "malformed"
+
+
+@pytest.mark.parametrize(("label", "faults"), [("${a}", 1), ("%{a", 1), (r"\d", 1), (r"\\d $${a} \u00e9", 0)])
+def test_a_label_is_plain_text(label, faults):
+    document = parse(Path("main.tf"), f'a "{label}" {{}}')
+    assert (len(document.items), len(document.remarks)) == (1, faults)

@@ -9,6 +9,7 @@ from tfls.checking.findings import Finding
 from tfls.ide.add_type import add_type, untyped_variable
 from tfls.ide.code_actions import Action, fix_all, quick_fixes
 from tfls.ide.cursor import cursor_at, module_folder
+from tfls.server import refactorings
 from tfls.server.checks import Checks
 from tfls.server.diagnostics import diagnostic
 from tfls.server.server import Server
@@ -16,6 +17,7 @@ from tfls.server.server import Server
 _QUICK_FIX = lsp.CodeActionKind.QuickFix.value
 _REWRITE = lsp.CodeActionKind.RefactorRewrite.value
 _FIX_ALL = "source.fixAll.tfls"
+_KINDS = (_QUICK_FIX, _REWRITE, refactorings.EXTRACT, refactorings.INLINE, _FIX_ALL)
 
 
 def register(server: Server, checks: Checks) -> None:
@@ -73,16 +75,14 @@ def register(server: Server, checks: Checks) -> None:
             report(f"reading the values of {variable.address}")
             return add_type(engine, cursor.module, variable)
 
-    @server.feature(
-        lsp.TEXT_DOCUMENT_CODE_ACTION, lsp.CodeActionOptions([_QUICK_FIX, _REWRITE, _FIX_ALL], resolve_provider=True)
-    )
+    @server.feature(lsp.TEXT_DOCUMENT_CODE_ACTION, lsp.CodeActionOptions(list(_KINDS), resolve_provider=True))
     async def on_code_action(params: lsp.CodeActionParams) -> list[lsp.CodeAction]:
         path, only = documents.path(params.text_document.uri), params.context.only
         if not path:
             return []
         start, end = documents.offset(path, params.range.start), documents.offset(path, params.range.end)
-        asked = [f"{getattr(kind, 'value', kind)}." for kind in only or (_QUICK_FIX, _REWRITE)]
-        wanted = [kind for kind in (_QUICK_FIX, _REWRITE, _FIX_ALL) if f"{kind}.".startswith(tuple(asked))]
+        asked = [f"{getattr(kind, 'value', kind)}." for kind in only or (_QUICK_FIX, lsp.CodeActionKind.Refactor)]
+        wanted = [kind for kind in _KINDS if f"{kind}.".startswith(tuple(asked))]
         offered = [converted(action, _QUICK_FIX) for action in fixes(path, start, end)] if _QUICK_FIX in wanted else []
         if _FIX_ALL in wanted and (action := all_safe(path)):
             offered.append(converted(action, _FIX_ALL))
@@ -94,7 +94,7 @@ def register(server: Server, checks: Checks) -> None:
             elif "edit" in (server.supports("text_document.code_action.resolve_support.properties") or ()):
                 data = [params.text_document.uri, documents.version(path), start]
                 offered.append(lsp.CodeAction("Add a type from the default and the callers", _REWRITE, data=data))
-        return offered
+        return offered + refactorings.offers(server, path, start, end, wanted, params.context)
 
     @server.feature(lsp.CODE_ACTION_RESOLVE)
     async def on_resolve(unresolved: lsp.CodeAction) -> lsp.CodeAction:

@@ -4,13 +4,15 @@ import re
 from typing import cast
 
 from tfls import limits
+from tfls.syntax import escapes
 from tfls.syntax.expressions import Scanner
-from tfls.syntax.lexicon import INLINE_TRIVIA, LINE_END, NAME, QUOTED_WORD
+from tfls.syntax.lexicon import INLINE_TRIVIA, LINE_END, NAME, QUOTED_WORD, template_marks
 from tfls.syntax.source import Anchor, SourceFile
 from tfls.syntax.tree import Attribute, Block, Invalid, Item, Node, ParseError, Remark, Word
 
 _KEY = re.compile(rf"({NAME}){INLINE_TRIVIA}(=(?![=>]))?")
 _LABEL = re.compile(rf"{INLINE_TRIVIA}(?:{QUOTED_WORD}|({NAME})|(\{{))")
+_LABEL_MARK = re.compile(rf"\\.|{template_marks(is_quoted=True, legacy=False).pattern}")
 _LINE_END = re.compile(rf"{INLINE_TRIVIA}(?:{LINE_END})")
 _CLOSING_BRACE = re.compile(rf"{INLINE_TRIVIA}\}}")
 _TOP_LEVEL = re.compile(r'(?<=\n)(?:(?:resource|data|variable|output|module|provider) +"|(?:locals|terraform) *\{)')
@@ -100,7 +102,9 @@ class BodyReader:
         scanner.position = high = label.end()
         one_line = not _LINE_END.match(self.text, high)
         items: list[Item] = []
-        remarks: list[Remark] = []
+        remarks = (
+            [] if self.legacy else [Remark("malformed", word, fault) for word in labels if (fault := _fault_in(word))]
+        )
         self.parents.append(keyword.name)
         while not self._at_block_end(keyword):
             self._next_item(items, remarks, one_line)
@@ -165,6 +169,15 @@ class BodyReader:
         if self.legacy or len(first) == len(keys):
             return []
         return [Remark("malformed", key, f"`{key.name}` is set twice") for key in keys if first[key.name] is not key]
+
+
+def _fault_in(label: Word) -> str:
+    for mark in () if label.name.isidentifier() else _LABEL_MARK.finditer(label.name):
+        if mark[0] in ("${", "%{"):
+            return f"a label is plain text, and cannot hold `{mark[0]}…}}`"
+        if mark[0][0] == "\\" and escapes.decode(label.name, mark.start(), legacy=False)[0] is None:
+            return f"`{mark[0]}` is not an escape; write `\\\\` for a backslash"
+    return ""
 
 
 def _move(item: Item, distance: int) -> None:

@@ -16,6 +16,9 @@ export const middleware: Middleware = {
     const actions = await next(document, range, context, token);
     for (const action of actions ?? []) {
       action.title = withoutBackticks(action.title);
+      if ("disabled" in action && action.disabled) {
+        action.disabled = { reason: withoutBackticks(action.disabled.reason) };
+      }
       if ("diagnostics" in action) action.diagnostics?.forEach(presented);
     }
     return actions;
