@@ -1,6 +1,7 @@
 """Holds the code to `docs/architecture.md`."""
 
 import ast
+import graphlib
 
 from tests.tools import ROOT
 
@@ -8,6 +9,8 @@ LAYERS = [
     {"cli"}, {"server"}, {"ide"}, {"checking"}, {"rules"}, {"fixes"}, {"review"}, {"workspace"}, {"inference"},
     {"values"}, {"language", "schemas"}, {"types", "syntax"},
 ]  # fmt: skip
+# Within inference, likewise. What is not listed lies below all of these.
+INFERENCE_LAYERS = ["modules", "expressions", "functions", "operations"]
 ONLY_IN = {
     "pygls": "server/",
     "lsprotocol": "server/",
@@ -43,3 +46,31 @@ def test_libraries_stay_where_they_belong():
     assert [
         (file, name) for file, (name, *_) in imports() if name in ONLY_IN and not file.startswith(ONLY_IN[name])
     ] == []
+
+
+def test_imports_run_downwards_within_inference():
+    depth = {name: number for number, name in enumerate(INFERENCE_LAYERS)}
+    inner = [
+        (file, name[2])
+        for file, name in imports()
+        if file.startswith("inference/") and name[:2] == ["tfls", "inference"]
+    ]
+    assert inner != []
+    assert [
+        (file, name) for file, name in inner if depth.get(name, len(depth)) < depth.get(file.split("/")[1], len(depth))
+    ] == []
+
+
+def test_no_module_imports_itself_through_others():
+    """Imports inside functions and under `TYPE_CHECKING` count too."""
+    files = {path.relative_to(ROOT / "tfls").as_posix() for path in (ROOT / "tfls").rglob("*.py")}
+    graph = {file: set() for file in files}
+    for file, (package, *names) in imports():
+        if package == "tfls":
+            graph[file] |= files & {"/".join(names[:count]) + ".py" for count in range(len(names) + 1)}
+    assert len(list(graphlib.TopologicalSorter(graph).static_order())) == len(files)
+    assert graph["cli/check.py"]
+
+
+def test_no_rule_imports_another_and_no_editor_feature_imports_a_rule():
+    assert {file for file, name in imports() if name[:2] == ["tfls", "rules"]} == {"checking/catalog.py"}

@@ -2,18 +2,21 @@
 
 from fractions import Fraction
 
+from tfls.inference.failures import Reach
+from tfls.review.wording import message_of
 from tfls.types.encoding import type_to_json
 from tfls.values.constants import NotConstantError, to_python
 from tfls.values.join import plain_type
+from tfls.values.model import ALWAYS, NEVER
 
 
-def objection(answer, value, failures):
+def objection(answer, value, failures, checks_value=True):
     """How what tfls inferred contradicts a successful evaluation, or None."""
-    if sure := [failure for failure in failures if not failure.guarded]:
-        return f"false alarm: {sure[0].message}"
+    if sure := [failure for failure in failures if failure.reach is Reach.ALWAYS]:
+        return f"false alarm: {message_of(sure[0])}"
     if not fits(answer.type, shown_type(value)):
         return f"unsound type: {shown_type(value)}"
-    if not holds(answer.value, value):
+    if checks_value and not holds(answer.value, value):
         return f"wrong constant: {known_parts(value)}"
     return None
 
@@ -51,9 +54,11 @@ def fits(real, inferred):
 
 
 def holds(real, value):
-    """Whether every constant and length that tfls knows in a value is the real one."""
+    """Whether every constant, length and claim about null that tfls knows in a value is the real one."""
     if real is None:
-        return not is_constant(value) or to_python(value) is None
+        return value.null is not NEVER
+    if value.null is ALWAYS:
+        return False
     if value.kind == "union":
         return any(holds(real, member) for member in value.members)
     if is_constant(value) and not isinstance(known := to_python(value), list | dict):
@@ -63,7 +68,9 @@ def holds(real, value):
     if value.length is not None and (not isinstance(real, list | dict) or len(real) != value.length):
         return False
     if isinstance(real, dict):
-        return all(holds(real[name], part) for name, part in value.attributes.items() if name in real)
+        return all(holds(real[name], part) for name in real if (part := value.attributes.get(name) or value.rest))
+    if isinstance(real, list) and value.rest:
+        return all(holds(item, value.rest) for item in real)
     return not isinstance(real, list) or all(map(holds, real, value.items))
 
 

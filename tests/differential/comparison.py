@@ -10,7 +10,7 @@ from tests.differential import inputs
 from tests.differential.agreement import is_constant, objection, shown_type
 from tests.differential.generator import Expression, Generator
 from tests.projects import Project
-from tfls.inference.facts import Failure
+from tfls.inference.failures import Failure
 from tfls.inference.modules.instance import Instance
 from tfls.inference.modules.units import Key
 
@@ -70,7 +70,7 @@ class Comparison:
                     self.counts["pairs refused by tfls too"] += bool(_failures(memo))
                     continue
                 said = objection(answer, memo.variable.default, _failures(memo))
-                if said := said or objection(answer._replace(value=None), memo.variable.value, []):
+                if said := said or objection(answer, memo.variable.value, [], checks_value=False):
                     self._disagree(" <- ".join(pairs[at]), "default", answer, said)
 
     def narrowed(self, count, seed):

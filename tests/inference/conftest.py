@@ -1,7 +1,7 @@
 import pytest
 
 from tests.differential.inputs import declarations
-from tests.projects import Project
+from tests.inference.strings import module_of
 from tfls.syntax.document import parse_expression
 from tfls.types.printing import format_type
 from tfls.values.constants import NotConstantError, to_python
@@ -23,14 +23,13 @@ class Inferred:
 
 
 @pytest.fixture(scope="session")
-def infer(tmp_path_factory):
+def infer():
     """Infers an expression over the variables of the differential test."""
     modules = {}
 
     def run(expression, version="1.15.5"):
         if version not in modules:
-            made = Project(tmp_path_factory.mktemp("module"), declarations(version != "0.13.7"), version)
-            modules[version] = made.workspace.module(made.folder)
+            modules[version] = module_of(declarations(version != "0.13.7"), version)
         return Inferred(*modules[version].evaluate(parse_expression(expression).whole))
 
     return run

@@ -4,6 +4,9 @@ import json
 
 import pytest
 
+from tfls.inference.failures import Reach
+from tfls.review.wording import message_of
+
 
 def table(names, text):
     rows = [[cell.strip() for cell in line.split("¦")] for line in text.strip().splitlines()]
@@ -15,9 +18,9 @@ def check(inferred, expected):
     verdict, _, words = expected.partition(": ")
     if verdict in ("fails", "may fail"):
         [failure] = inferred.failures
-        assert words in failure.message
-        assert failure.guarded == (verdict == "may fail")
+        assert words in message_of(failure)
+        assert (failure.reach is not Reach.ALWAYS) == (verdict == "may fail")
         return
     type_, _, constant = expected.partition(" is ")
-    assert [failure.message for failure in inferred.failures] == []
+    assert [message_of(failure) for failure in inferred.failures] == []
     assert (inferred.type, inferred.constant) == (type_, json.loads(constant) if constant else ...)

@@ -35,7 +35,7 @@ def test_operators(infer, expression, expected):
     var.b ? var.o : null          ¦ object({ a = string, b = number })
     var.b ? [1] : []              ¦ list(number)
     var.b ? 1 : true              ¦ fails: need one type
-    false ? var.x : null          ¦ dynamic
+    false ? var.x : null          ¦ dynamic is null
     false ? var.ma : { a = null } ¦ mapping(dynamic)
     """,
 )

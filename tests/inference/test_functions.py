@@ -24,7 +24,7 @@ def test_calls(infer, expression, expected):
     range(2, 2, 0)     ¦ list(number) is []
     range(-5, 1, 0.1)  ¦ list(number)
     parseint("ff", 16) ¦ number is 255
-    sum([])            ¦ fails: no sum
+    sum([])            ¦ fails: is empty
     """,
 )
 def test_numbers(infer, expression, expected):

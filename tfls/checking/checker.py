@@ -11,8 +11,9 @@ from tfls.checking.findings import Finding, Location, gravest_first
 from tfls.checking.ignores import is_ignored
 from tfls.checking.proving import proven
 from tfls.language.addresses import address_of
+from tfls.review.issues import Fix, Issue, Severity
 from tfls.review.review import Review
-from tfls.review.rule import Fix, Issue, Rule, Severity
+from tfls.review.rule import Rule
 from tfls.syntax.tree import Attribute, Block, Node, enclosing
 from tfls.workspace.layout import is_installed
 from tfls.workspace.workspace import Workspace
@@ -74,16 +75,22 @@ def _address(around: list[Node]) -> str | None:
 def _issues(rule: Rule, review: Review) -> list[Issue]:
     try:
         return list(rule.check(review))
-    except Exception:
-        _log.exception("internal error in the rule %s, in %s", rule.name, review.module.environment.folder)
+    except Exception as error:
+        _report_internal_error(review, f"the rule {rule.name}", error)
         return []
 
 
 def _fixes(review: Review, issue: Issue) -> tuple[Fix, ...]:
     try:
         fixes = [fix for fix in issue.fixes() if not any(is_installed(edit.path) for edit in fix.edits)]
-    except Exception:
-        _log.exception("internal error in a fix for: %s", issue.message)
+    except Exception as error:
+        _report_internal_error(review, "a fix", error)
         return ()
     is_generated = review.document_of(issue.node).is_generated
     return tuple(replace(fix, is_safe=False) if is_generated else fix for fix in fixes)
+
+
+def _report_internal_error(review: Review, what: str, error: Exception) -> None:
+    folder = review.module.environment.folder
+    _log.exception("internal error in %s, in %s", what, folder)
+    review.workspace.report(f"internal error, so {what} is left out in {folder}: {error!r}")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from tfls.review.rule import Fix, Severity
+from tfls.review.issues import Fix, Severity
 from tfls.syntax.tree import Node
 
 _RANKS = {"error": 0, "warning": 1, "hint": 2}

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tfls.checking.findings import Finding
 from tfls.language import file_kinds
-from tfls.review.rule import Edit
+from tfls.review.issues import Edit
 from tfls.syntax import tree
 from tfls.syntax.document import Document
 from tfls.workspace.settings import FILE_NAME, Settings

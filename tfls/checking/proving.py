@@ -9,7 +9,7 @@ from typing import NamedTuple
 from tfls.checking.edits import edited_texts, overlap
 from tfls.checking.findings import Finding
 from tfls.language import file_kinds
-from tfls.review.rule import Fix
+from tfls.review.issues import Fix
 from tfls.workspace.workspace import Workspace
 
 # Past this much text to infer again, fixes are tried many at a time, and apart only if that fails.
@@ -80,14 +80,8 @@ class _Prover:
         modules = {own, *(path.parent for path in texts if file_kinds.is_configuration(path.name))}
         for module in modules - self.before.keys():
             self.before[module] = _tally(self.check(module))
-        saved = {path: files.buffers.get(path) for path in texts}
-        try:
-            for path, text in texts.items():
-                files.set_buffer(path, text)
+        with files.overlay(texts):
             after = {module: _tally(self.check(module)) for module in modules}
-        finally:
-            for path, buffer in saved.items():
-                files.set_buffer(path, buffer)
         left = after[own] - (self.before[own] - _tally(finding for finding, _ in trials))
         cured = {_kind(finding) for finding, _ in trials}
         new = {kind for module in modules for kind in after[module] - self.before[module] if kind.severity != "hint"}

@@ -7,6 +7,7 @@ import sys
 from tfls.cli.session import Session, existing
 from tfls.cli.usage import UsageError
 from tfls.inference.modules.module import Module
+from tfls.review.wording import message_of
 from tfls.syntax.document import parse_expression
 from tfls.types.encoding import type_to_json
 from tfls.types.printing import layout_type
@@ -41,5 +42,5 @@ def _value(module: Module, text: str) -> Value:
         raise UsageError(f"cannot read `{text}`: {fault.message or f'invalid escaping in `{fault.place.text}`'}")
     value, failures = module.evaluate(document.whole)
     for failure in failures:
-        print(f"tfls: in `{text}`: {failure.message}", file=sys.stderr)
+        print(f"tfls: in `{text}`: {message_of(failure)}", file=sys.stderr)
     return value

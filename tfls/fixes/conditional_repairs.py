@@ -4,15 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from tfls.fixes import rewriting
 from tfls.fixes.rewriting import replace, source
-from tfls.inference.context import mentions
-from tfls.inference.expressions.conditionals import relies_on_condition
-from tfls.inference.functions.table import FUNCTIONS
+from tfls.review.issues import Fix
 from tfls.review.review import Review
-from tfls.review.rule import Fix
 from tfls.syntax import tree
+from tfls.syntax.queries import blank_literal, is_same_expression
 from tfls.types import model as types
 from tfls.types.model import Type
-from tfls.values.model import LIKELY
 
 _EMPTY_DOCUMENTS = {"jsondecode", "yamldecode"}
 
@@ -29,7 +26,7 @@ def without_unifying(review: Review, node: tree.Conditional, branch_types: Seque
             yield Fix(f"Replace the empty `{other.text}` with `{blank}`", [replace(other, blank)])
         if blank_text := blank_literal(other):
             yield from _against_blank(review, node, side, blank_text, branch_types[side])
-    if any(_needs_its_condition(review, node, branch) for branch in branches):
+    if any(review.needs_its_condition(branch) for branch in branches):
         choice = f"concat({_only_if(node, 0)}, {_only_if(node, 1)})[0]"
     else:
         choice = f"[{source(node.then)}, {source(node.otherwise)}][{node.condition.text} ? 0 : 1]"
@@ -37,35 +34,10 @@ def without_unifying(review: Review, node: tree.Conditional, branch_types: Seque
     yield Fix("Pick the result from a tuple, which keeps both types", [replace(node, choice)], False, is_structured)
 
 
-def _needs_its_condition(review: Review, node: tree.Conditional, branch: tree.Node) -> bool:
-    """Whether a branch might fail if it were evaluated when it is not taken."""
-    values = review.values_around(node)
-    for inner in tree.walk(branch):
-        is_partial = isinstance(inner, tree.Call) and (
-            inner.function not in FUNCTIONS or FUNCTIONS[inner.function].is_partial
-        )
-        value = values.get(inner) if isinstance(inner, tree.GetAttr | tree.Variable) else None
-        if isinstance(inner, tree.Index) or is_partial or (value and (value.null >= LIKELY or value.kind == "dynamic")):
-            return True
-    return relies_on_condition(node, branch) or mentions(node.condition, branch)
-
-
 def _only_if(node: tree.Conditional, side: int) -> str:
     """A tuple that holds a branch if it is taken. Otherwise it is empty, and the branch is never evaluated."""
     branch = node.otherwise if side else node.then
     return f"[for _ in [1] : {source(branch)} if {rewriting.negated(node.condition) if side else node.condition.text}]"
-
-
-def blank_literal(node: tree.Node) -> str | None:
-    """`[]` or `{}` for an empty collection that is written out."""
-    match tree.unwrap(node):
-        case tree.TupleOf(items=[]):
-            return "[]"
-        case tree.ObjectOf(entries=[]):
-            return "{}"
-        case tree.Call(name="tolist" | "toset" | "tomap", arguments=[inner]):
-            return blank_literal(inner)
-    return None
 
 
 def _against_blank(review: Review, node: tree.Conditional, side: int, blank: str, kept_type: Type) -> Iterator[Fix]:
@@ -82,7 +54,7 @@ def _against_blank(review: Review, node: tree.Conditional, side: int, blank: str
     if fitting:
         condition = rewriting.negated(node.condition) if side else node.condition.text
         key, value = (rewriting.fresh_name(name, node) for name in "kv")
-        if _needs_its_condition(review, node, kept):
+        if review.needs_its_condition(kept):
             once = _only_if(node, side)
             filtered = f"merge({once}...)" if fitting == "{}" else f"concat([], {once}...)"
         elif fitting == "{}":
@@ -100,5 +72,5 @@ def _is_tested_empty(node: tree.Conditional, side: int) -> bool:
             operator=operator, left=tree.Call(name="length", arguments=[tested]), right=tree.Literal(value=0)
         ):
             empty_side = {"==": 0, ">": 1, "!=": 1}.get(operator)
-            return empty_side == side and tested.text == (node.then, node.otherwise)[side].text
+            return empty_side == side and is_same_expression(tested, (node.then, node.otherwise)[side])
     return False

@@ -6,14 +6,14 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from tfls.fixes import rewriting
-from tfls.review.rule import Fix
+from tfls.review.issues import Fix
+from tfls.review.json_templates import inside_quotes
 from tfls.syntax import tree
 from tfls.types.printing import format_key, quote
 
 # Private-use characters stand in for the interpolations while the document is parsed.
 _HOLE = re.compile("\ue000([0-9]+)\ue001")
 _BARE_HOLE = "\ue002"
-_QUOTE_OR_ESCAPE = re.compile(r'\\.|"')
 
 
 class Hole(NamedTuple):
@@ -25,16 +25,6 @@ class Hole(NamedTuple):
 
 class _Number(str):
     pass
-
-
-def inside_quotes(template: tree.Template) -> Iterator[tuple[tree.Node, bool]]:
-    """Each interpolation at the top of a JSON template, and whether it stands inside a JSON string."""
-    is_quoted = False
-    for part in template.parts:
-        if isinstance(part, tree.Literal):
-            is_quoted ^= _QUOTE_OR_ESCAPE.findall(str(part.value)).count('"') % 2 == 1
-        elif isinstance(part, tree.Interpolation):
-            yield part, is_quoted
 
 
 def as_jsonencode(template: tree.Template, holes: Mapping[tree.Node, Hole]) -> Iterator[Fix]:

@@ -4,8 +4,8 @@ import json
 import re
 from collections.abc import Collection, Iterator
 
+from tfls.review.issues import Edit
 from tfls.review.review import Review
-from tfls.review.rule import Edit
 from tfls.syntax import tree
 from tfls.syntax.tokens import tokenize
 from tfls.syntax.tree import Node
@@ -64,6 +64,10 @@ def negated(condition: Node) -> str:
 
 def is_heredoc(node: Node) -> bool:
     return isinstance(node, tree.Literal | tree.Template) and node.text.startswith("<<") and is_native(node)
+
+
+def is_null(node: Node) -> bool:
+    return isinstance(node, tree.Literal) and node.value is None
 
 
 def is_native(node: Node) -> bool:

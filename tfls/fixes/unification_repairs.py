@@ -6,9 +6,11 @@ from collections.abc import Iterator, Sequence
 from tfls.fixes import rewriting
 from tfls.fixes.conditional_repairs import without_unifying
 from tfls.inference.facts import Reached
+from tfls.inference.failures import Failure
+from tfls.review.issues import Edit, Fix
 from tfls.review.review import Review
-from tfls.review.rule import Edit, Fix
 from tfls.syntax import tree
+from tfls.syntax.queries import keys_read_in
 from tfls.types import model as types
 from tfls.types.model import Type
 from tfls.types.printing import format_key, format_type
@@ -68,12 +70,22 @@ def loosening(declaration: tree.Node, path: ValuePath) -> Iterator[Fix]:
         node
         for node in rewriting.types_along(declaration, path)
         if isinstance(node, tree.Call | tree.Variable) and node.name in ("list", "map", "set")
-        if isinstance(node, tree.Variable) or any(inner.text == "any" for inner in tree.walk(node))
+        if isinstance(node, tree.Variable) or any(tree.dotted_name(inner) == "any" for inner in tree.walk(node))
     ]
     for node in reversed(collections):
         if not any(isinstance(inner, tree.Call) and inner.name == "optional" for inner in tree.walk(node)):
             yield Fix(
                 f"Replace `{node.name}(…)` with `any`", [rewriting.replace(node, "any")], False, node.name != "set"
+            )
+
+
+def without_extra_brackets(failure: Failure) -> Iterator[Fix]:
+    """Terraform 0.11 flattened `["${var.list}"]`, and later versions do not."""
+    match failure.node, failure.values:
+        case tree.TupleOf(items=items), [given] if any(part.kind in types.ORDERED for part in given.items):
+            alone = [rewriting.replace(failure.node, tree.unwrap(items[0]).text)]
+            yield Fix(
+                "Make it one flat list", alone if len(items) == 1 else rewriting.wrap(failure.node, "flatten(", ")")
             )
 
 
@@ -130,7 +142,7 @@ def _casting(review: Review, changes: Sequence[Retyped], uses: Uses) -> Iterator
     reads = {
         use.node: change
         for change, use in uses
-        if use.sink == "read" and (name := last_name(change.path)) and name in use.node.text
+        if use.sink == "read" and (name := last_name(change.path)) and name in keys_read_in([use.node])
         if change.path[-1] == name and not _is_string_elsewhere(cause, name)
     }
     reads = {cause.site: changes[0]} if cause.by == "lookup" and not changes[0].path else reads

@@ -11,7 +11,7 @@ from tfls.ide.code_actions import Action, finished
 from tfls.ide.cursor import Cursor, traced
 from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import Unit
-from tfls.review.rule import Edit
+from tfls.review.issues import Edit
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.types.model import Type
@@ -136,10 +136,6 @@ def _adds_no_finding(workspace: Workspace, folders: Sequence[Path], edit: Edit) 
         findings = (finding for folder in folders for finding in check_module(workspace, folder))
         return Counter((finding.rule, finding.location.path) for finding in findings)
 
-    files = workspace.files
-    before, buffer = tally(), files.buffers.get(edit.path)
-    try:
-        files.set_buffer(edit.path, edited_texts(files, [edit])[edit.path])
+    before = tally()
+    with workspace.files.overlay(edited_texts(workspace.files, [edit])):
         return not tally() - before
-    finally:
-        files.set_buffer(edit.path, buffer)

@@ -11,7 +11,7 @@ from tfls.checking.checker import check_module
 from tfls.checking.edits import final_edits
 from tfls.checking.findings import Finding, gravest_first
 from tfls.checking.ignores import ignore_edits
-from tfls.review.rule import Edit
+from tfls.review.issues import Edit
 from tfls.syntax.source import Lines
 from tfls.workspace.workspace import Workspace
 
@@ -52,12 +52,10 @@ def quick_fixes(workspace: Workspace, findings: Collection[Finding]) -> list[Act
 def fix_all(workspace: Workspace, folder: Path, path: Path) -> Action | None:
     """Every fix in one file that cannot alter a working plan."""
     files = workspace.files
-    before, buffer = files.read(path), files.buffers.get(path)
-    try:
+    before = files.read(path)
+    with files.overlay():
         count = fix_module(workspace, folder, False, lambda _, edited: edited == path)
         after = files.read(path)
-    finally:
-        files.set_buffer(path, buffer)
     if not count or not isinstance(before, str) or not isinstance(after, str):
         return None
     return Action("Apply every safe fix in this file", finished(workspace, list(_changed_lines(path, before, after))))

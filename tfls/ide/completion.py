@@ -110,8 +110,8 @@ def _value_of(cursor: Cursor, node: tree.Node) -> Value:
     value = cursor.values.get(node, DYNAMIC)
     if value.kind != "dynamic":
         return value
-    _, trial = next(cursor.module.trials())
-    return next((values[node] for values in map(trial.trace, cursor.units) if node in values), DYNAMIC)
+    _, scenario = next(cursor.module.scenarios())
+    return next((values[node] for values in map(scenario.trace, cursor.units) if node in values), DYNAMIC)
 
 
 def _names(cursor: Cursor) -> Iterator[Suggestion]:

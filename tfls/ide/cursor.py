@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tfls.inference.modules.evaluation import Memo
 from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import Unit
 from tfls.language import file_kinds
@@ -79,18 +78,8 @@ def traced(module: Module, units: Sequence[Unit]) -> Mapping[tree.Node, Value]:
     """The value of every node in these units. A declaration's name has the value that its readers see."""
     values: dict[tree.Node, Value] = {}
     for unit in sorted(units, key=lambda unit: unit.owns_address):
-        values |= _trace(module, module.generic.memo(unit.key))
+        values |= module.generic.trace(unit)
     return values
-
-
-def forget_traces() -> None:
-    """Lets go of modules that the workspace has unloaded."""
-    _trace.cache_clear()
-
-
-@functools.lru_cache(maxsize=256)
-def _trace(module: Module, memo: Memo) -> Mapping[tree.Node, Value]:
-    return module.generic.trace(memo.unit)
 
 
 def _units_around(module: Module, nodes: Sequence[tree.Node]) -> list[Unit]:

@@ -43,8 +43,7 @@ def gap_at(workspace: Workspace, path: Path, offset: int) -> Iterator[Gap | None
     before, after = _WORD_BEFORE.search(text, max(offset - _LONGEST_WORD, 0), offset), _WORD_AFTER.match(text, offset)
     start, end = before.start() if before else offset, after.end() if after else offset
     endings = _endings(found[1], start, end)
-    buffer = workspace.files.buffers.get(path)
-    try:
+    with workspace.files.overlay():
         for ending, resume in dict.fromkeys(endings):
             workspace.files.set_buffer(path, text[:start] + PLACEHOLDER + ending + text[resume:])
             cursor = cursor_at(workspace, path, start + 1)
@@ -52,8 +51,6 @@ def gap_at(workspace: Workspace, path: Path, offset: int) -> Iterator[Gap | None
                 yield Gap(cursor, start, end)
                 return
         yield None
-    finally:
-        workspace.files.set_buffer(path, buffer)
 
 
 def _endings(document: Document, start: int, end: int) -> list[tuple[str, int]]:

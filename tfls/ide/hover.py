@@ -8,18 +8,18 @@ from tfls.checking.findings import Location
 from tfls.ide.cursor import Cursor
 from tfls.ide.outline import outline
 from tfls.inference.facts import WrappedInList
-from tfls.inference.host import Unavailable
 from tfls.inference.modules.units import Unit
 from tfls.language.addresses import referenced
-from tfls.rules.lossy_conversion import explain
+from tfls.review.conversions import explain
 from tfls.syntax import tree
 from tfls.syntax.tokens import tokenize
 from tfls.types.printing import quote
 from tfls.values.constants import as_text
-from tfls.values.faults import excerpt
+from tfls.values.describing import excerpt
 from tfls.values.join import plain_type
 from tfls.values.marks import Dropped, LegacyBool, Mark, Reordered, Respelled, Retyped, ValuePath, last_name
-from tfls.values.model import LIKELY, Value, marks_in
+from tfls.values.model import Value, marks_in
+from tfls.values.provenance import Unknowable
 
 _MOST_LINES = 30
 # An editor shows about a dozen lines before it scrolls, and the conversions come after the type.
@@ -62,7 +62,7 @@ def hover(cursor: Cursor) -> Hover | None:
     conversions = _conversions(marks, node)
     remarks = {path: f"was {mark.before.kind}" for path, mark in marks if isinstance(mark, Retyped)}
     type_ = outline(plain_type(value.type), _MOST_LINES_ABOVE_CONVERSIONS if conversions else _MOST_LINES, remarks)
-    unknowns = list(_unknowns(cursor, node, unit, value))
+    unknowns = list(_unknowns(cursor, value))
     notes = [*conversions, *_added_lists(cursor, node), *unknowns, *_details(node, unit, value)]
     notes += [] if unknowns or conversions else _glossary(type_)
     place = node.name_place if isinstance(node, tree.Call) and cursor.offset <= node.name_place.end else node
@@ -160,24 +160,16 @@ def _added_lists(cursor: Cursor, node: tree.Node) -> Iterator[Note]:
             yield Note(text, Location.of(fact.entries[0].key))
 
 
-def _unknowns(cursor: Cursor, node: tree.Node, unit: Unit | None, value: Value) -> Iterator[Note]:
+def _unknowns(cursor: Cursor, value: Value) -> Iterator[Note]:
     """Why a type is not known, where the user can do something about it."""
-    module, root = cursor.module, node
-    while isinstance(root, tree.GetAttr | tree.Index | tree.Splat) and not referenced(root):
-        root = root.base
-    if not unit and (found := referenced(root)):
-        unit = module.graph.declared.get(found[0])
-    if not unit or "dynamic" not in (value.kind, value.rest and value.rest.kind):
-        return
-    block = unit.declaration
-    if unit.kind in ("call", "detached-call") and isinstance(child := module.child(unit), Unavailable):
-        yield Note(f"`{unit.address}` has unknown outputs: {child.reason}.")
-    elif unit.kind == "variable" and not unit.attribute("type"):
-        yield Note(f"`{unit.address}` declares no type.", Location.of(unit.name_place))
-    elif unit.kind == "resource" and isinstance(block, tree.Block):
-        kind = block.labels[0].name
-        if not kind.startswith("terraform_") and not module.host.schema(block.name, kind, module.environment.folder):
+    match value.unknowable or (value.rest and value.rest.unknowable):
+        case Unknowable(why="no-module", address=address, detail=reason):
+            yield Note(f"`{address}` has unknown outputs: {reason}.")
+        case Unknowable(why="no-schema", detail=kind):
             yield Note(f"There is no schema for `{kind}`; the setting `schemas` or `schemaCommand` can supply one.")
+        case Unknowable(why="no-type", address=address):
+            unit = cursor.module.graph.declared.get(address)
+            yield Note(f"`{address}` declares no type.", Location.of(unit.name_place) if unit else None)
 
 
 def _details(node: tree.Node, unit: Unit | None, value: Value) -> Iterator[Note]:
@@ -187,7 +179,7 @@ def _details(node: tree.Node, unit: Unit | None, value: Value) -> Iterator[Note]
         spelled = quote(text[: _MOST_VALUE_CHARACTERS + 1]).replace("`", r"\u0060") if value.kind == "string" else text
         cut = "…" if len(spelled) > _MOST_VALUE_CHARACTERS else ""
         yield Note(f"The value is `{spelled[:_MOST_VALUE_CHARACTERS]}{cut}`.")
-    if value.null == LIKELY:
+    if value.may_be_unset:
         yield Note("It may be `null`.")
     if unit and unit.kind == "variable" and node is not unit.name_place:
         description = tree.string_of(unit.attribute("description"))

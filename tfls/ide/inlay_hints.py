@@ -11,10 +11,10 @@ from tfls.ide.outline import outline
 from tfls.inference.facts import Changed
 from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import Unit
-from tfls.rules.lossy_conversion import explain
+from tfls.review.conversions import explain
 from tfls.syntax import tree
 from tfls.types.printing import brief_type, format_type
-from tfls.values.faults import excerpt
+from tfls.values.describing import excerpt
 from tfls.values.join import plain_type
 from tfls.values.marks import Retyped, last_name
 from tfls.values.model import Value

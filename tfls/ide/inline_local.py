@@ -10,7 +10,7 @@ from tfls.ide.rename_hazards import hazards, where
 from tfls.ide.symbols import Declared, occurrences, symbol_at
 from tfls.language.blocks import STATIC_ARGUMENTS
 from tfls.language.scopes import bindings, chain_to, variables_in
-from tfls.review.rule import Edit
+from tfls.review.issues import Edit
 from tfls.syntax import tree
 from tfls.syntax.document import Document
 from tfls.workspace.workspace import Workspace

@@ -68,7 +68,7 @@ class _Follower:
         self.document = document
         self.reads = reads
 
-    def follow(self, chain: list[tree.Node], depth: int) -> None:
+    def follow(self, chain: list[tree.Node], depth: int) -> None:  # noqa: C901 - one flat table of shapes
         node, outer = chain[-1], chain[:-1]
         match parent := outer[-1]:
             case tree.Parentheses() | tree.Interpolation() | tree.Template(parts=[_]):

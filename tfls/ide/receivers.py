@@ -7,8 +7,7 @@ from tfls.ide.cursor import Cursor
 from tfls.inference.modules.module import Module
 from tfls.inference.modules.variables import Input
 from tfls.language import file_kinds
-from tfls.language.addresses import RESOURCE_MODES
-from tfls.language.blocks import META_ARGUMENTS
+from tfls.language.blocks import META_ARGUMENTS, RESOURCE_MODES
 from tfls.language.scopes import is_dynamic
 from tfls.schemas.model import BUILT_IN, Schema
 from tfls.syntax import tree

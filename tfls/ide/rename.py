@@ -10,7 +10,7 @@ from tfls.ide.cursor import cursor_at
 from tfls.ide.rename_hazards import hazards, where
 from tfls.ide.symbols import Bound, Declared, Occurrences, Symbol, assignments, occurrences, symbol_at
 from tfls.language.scopes import variables_in
-from tfls.review.rule import Edit
+from tfls.review.issues import Edit
 from tfls.syntax import tree
 from tfls.syntax.lexicon import NAME
 from tfls.workspace.workspace import Workspace

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple
 
-from tfls.language.addresses import RESOURCE_MODES
+from tfls.language.blocks import RESOURCE_MODES
 from tfls.language.scopes import bound_for, is_dynamic
 from tfls.syntax import tree
 from tfls.syntax.document import Document

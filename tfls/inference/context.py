@@ -1,19 +1,27 @@
 """The state of inferring one named value or one block."""
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from tfls.inference.facts import Changed, Fact, Failure, FailureKind, Reached, Sink
+from tfls.inference.facts import Changed, Check, Fact, Reached, Sink
+from tfls.inference.failures import EXPRESSION, Failure, FailureKind, Reach, Risk, Use
+from tfls.inference.flow import tainting
+from tfls.inference.flow.assumptions import NOTHING_ASSUMED, Assumptions
 from tfls.inference.host import Surroundings
+from tfls.language import features
 from tfls.syntax.tree import Node
 from tfls.types.model import Type
+from tfls.values import terms
+from tfls.values.conditions import FALSE, TRUE, UNDECIDED, Condition, all_of, any_of
 from tfls.values.convert import Converter
-from tfls.values.faults import FaultError
+from tfls.values.faults import FaultError, for_each_member
 from tfls.values.join import join
 from tfls.values.marks import Bypassed, Cause, JsonText, LegacyBool, Mark, Reordered, Respelled, Retyped, SetKey
-from tfls.values.model import ALWAYS, DYNAMIC, NEVER, Value, marks_in
+from tfls.values.model import ALWAYS, DYNAMIC, MAYBE, Value, marks_in
+from tfls.values.problems import Null, Problem, Tainted
+from tfls.values.taints import Taint
 
 _Answer = TypeVar("_Answer")
 Handler = Callable[["Context", Any], Value]
@@ -37,16 +45,26 @@ _SHALLOW_SINKS = ("required", "order", "count", "number")
 
 @dataclass(slots=True)
 class Outcome:
-    """An expression inferred on the side, whose facts count only if the caller keeps them."""
+    """An expression inferred in isolation, whose facts and risks count only if the caller keeps them."""
 
     value: Value
     fails: bool
-    may_fail: bool
     facts: list[Fact]
+    risks: list[Risk]
+    assumptions: Assumptions
+
+    @property
+    def fails_when(self) -> Condition:
+        """Given that it is evaluated."""
+        return any_of(*(all_of(risk.assumptions.since(self.assumptions), risk.when) for risk in self.risks))
 
 
 class Context:
-    """`names` holds the module's values that may be read, and is None in a template file, which sees only `scope`."""
+    """`names` holds the module's values that may be read, and is None in a template file, which sees only `scope`.
+
+    Every failure is among the `risks` too, so an expression with no risks cannot fail. In a scenario, variables hold
+    the very values that Terraform would be given.
+    """
 
     def __init__(
         self, handlers: Mapping[type[Node], Handler], module: Surroundings, names: Mapping[str, Value]
@@ -56,23 +74,34 @@ class Context:
         self.environment = module.environment
         self.host = module.host
         self.names: Mapping[str, Value] | None = names
-        self.version = module.environment.versions.in_use
-        self.is_legacy = self.version.is_legacy
-        self.before_0_15 = self.version < (0, 15)
+        self.versions = module.environment.versions
+        self.is_legacy = self.versions.in_use.is_legacy
+        self.before_0_15 = self.versions.in_use < (0, 15)
+        self.short_circuits = self.versions.has(features.SHORT_CIRCUITS)
+        self.is_scenario = False
         self.scope: dict[str, Value] = {}
-        self.guards: list[Node] = []
+        self.assumptions = NOTHING_ASSUMED
         self.facts: list[Fact] = []
+        self.risks: list[Risk] = []
+        self.checks: list[Check] = []
+        self.fails = False
         self.trace: dict[Node, Value] | None = None
         self.observations: list[tuple[Callable[[], object], object]] = []
         self.templates: list[Path] = []
         self.template_depth = 0
         self.steps = 0
-        self.fails = False
-        self.may_fail = False
+        self._tainted: list[tainting.Operand] = []
 
     def infer(self, node: Node) -> Value:
         self.steps += 1
+        tainted = self._tainted
+        earlier = len(tainted)
         value = self._handlers[type(node)](self, node)
+        if len(tainted) > earlier:
+            value = tainting.spread(node, value, tainted[earlier:], self.assumptions)
+            del tainted[earlier:]
+        if value.is_tainted:
+            tainted.append(tainting.Operand(node, value, self.assumptions))
         if self.trace is not None:
             self.show(node, value)
         return value
@@ -82,61 +111,86 @@ class Context:
         if self.trace is not None:
             self.trace[node] = join(self.trace[node], value) if node in self.trace else value
 
-    def attempt(self, node: Node, guard: Node | None = None) -> Outcome:
-        return self.aside(lambda: self.infer(node), guard)
+    def attempt(self, node: Node, assuming: Condition = TRUE) -> Outcome:
+        return self.isolated(lambda: self.infer(node), assuming)
 
-    def aside(self, compute: Callable[[], Value], guard: Node | None = None) -> Outcome:
-        outer = self.fails, self.may_fail, self.facts, self.guards
-        self.fails, self.may_fail, self.facts = False, False, []
-        if guard:
-            self.guards = [*self.guards, guard]
+    def isolated(
+        self, compute: Callable[[], Value], assuming: Condition = TRUE, needs_short_circuit: bool = False
+    ) -> Outcome:
+        outer = self.fails, self.facts, self.risks, self.assumptions
+        self.fails, self.facts, self.risks = False, [], []
+        self.assumptions = assumptions = self.assumptions.assume(assuming, needs_short_circuit=needs_short_circuit)
         value = compute()
-        outcome = Outcome(value, self.fails, self.may_fail or self.fails, self.facts)
-        self.fails, self.may_fail, self.facts, self.guards = outer
+        outcome = Outcome(value, self.fails, self.facts, self.risks, assumptions)
+        self.fails, self.facts, self.risks, self.assumptions = outer
         return outcome
 
     def keep(self, outcome: Outcome, is_sure: bool = True) -> Value:
-        """Takes over what was inferred aside. Unless Terraform `is_sure` to evaluate it, its failures are guarded."""
-        self.may_fail |= outcome.may_fail
+        """Takes over what was inferred in isolation. `is_sure` says that Terraform does evaluate it."""
+        self.risks += outcome.risks
         self.fails |= outcome.fails and is_sure
-        for fact in outcome.facts if not is_sure else ():
-            if isinstance(fact, Failure):
-                fact.guarded = True
-        self.facts += outcome.facts
+        self.facts += outcome.facts if is_sure else [_reached(fact, Reach.IN_BRANCH) for fact in outcome.facts]
         return outcome.value
 
     def keep_block(self, outcome: Outcome, is_sure: bool, checked_anyway: Collection[FailureKind] = ()) -> Value:
         """As `keep`, for the body of a block that may have no instances."""
-        for fact in outcome.facts if not is_sure else ():
-            if isinstance(fact, Failure) and fact.kind not in checked_anyway:
-                fact.dormant = True
+        if not is_sure:
+            outcome.facts = [
+                fact if isinstance(fact, Failure) and fact.kind in checked_anyway else _reached(fact, Reach.IN_INSTANCE)
+                for fact in outcome.facts
+            ]
         return self.keep(outcome, is_sure)
 
-    def fail(self, kind: FailureKind, node: Node, fault: str | FaultError, *values: Value, **details: Any) -> Value:
+    def fail(
+        self, node: Node, fault: Problem | FaultError, use: Use = EXPRESSION, *values: Value, **details: Any
+    ) -> Value:
         """Notes that Terraform refuses `node`, and gives the unknown that keeps one cause from raising two findings."""
         if isinstance(fault, FaultError):
-            details = {"of_blank": fault.of_blank, "guarded": fault.unless_empty, **details}
-        failure = Failure(kind, node, fault if isinstance(fault, str) else fault.message, values, **details)
-        self.may_fail = True
-        self.fails |= not failure.guarded
+            details = {"path": fault.path, "reach": Reach.IN_BRANCH if fault.unless_empty else Reach.ALWAYS, **details}
+            fault = fault.problem
+        failure = Failure(node, fault, use, values, self.assumptions, **details)
+        self.fails |= failure.reach is Reach.ALWAYS
+        self.risks.append(Risk(fault, TRUE if failure.reach is Reach.ALWAYS else UNDECIDED, self.assumptions))
         # Terraform 0.11 converts far more freely, and has names that later versions lack.
-        if not self.is_legacy or kind == "module":
+        if not self.is_legacy or failure.kind == "module":
             self.facts.append(failure)
         return DYNAMIC
+
+    def may_fail(self, problem: Problem, when: Condition = UNDECIDED) -> None:
+        self.risks.append(Risk(problem, when, self.assumptions))
+
+    def fail_when(self, when: Condition, node: Node, problem: Problem, use: Use, value: Value) -> None:
+        """Notes a failure that only some inputs cause, unless they are all that lead here."""
+        if when is FALSE:
+            return
+        assumptions = self.assumptions
+        if assumptions.outer and not self.is_legacy and when is not TRUE and assumptions.holds(when):
+            self.facts.append(Failure(node, problem, use, (value,), assumptions, Reach.IN_BRANCH))
+        self.risks.append(Risk(problem, when, assumptions, node, value))
+
+    def refuse_taint(self, taint: Taint, node: Node, use: Use, value: Value) -> None:
+        """The value itself is sound, so inference goes on with it."""
+        if taint.when is TRUE and not self.is_legacy:
+            self.facts.append(Failure(node, Tainted(taint), use, (value,), self.assumptions))
+        else:
+            self.risks.append(Risk(Tainted(taint), taint.when, self.assumptions, node, value))
+
+    def require(self, value: Value, node: Node, use: Use, is_element: bool = False) -> None:
+        """Raises `FaultError` if a value that must not be null is."""
+        if value.null is ALWAYS:
+            raise FaultError(Null(node, is_element))
+        if value.null is MAYBE:
+            self.fail_when(terms.is_null(value.described), node, Null(node, is_element), use, value)
+            self.use(value, "required", node)
+
+    def for_each_member(self, value: Value, operation: Callable[[Value], Value]) -> Value:
+        return for_each_member(value, operation, self.may_fail)
 
     def use(self, value: Value, sink: Sink, node: Node, by: str = "") -> None:
         if value.is_marked:
             found = [((), mark) for mark in value.marks] if sink in _SHALLOW_SINKS else marks_in(value)
             harmed = _MARKS_HARMED[sink]
             self.facts += [Reached(mark, sink, node, path, by) for path, mark in found if isinstance(mark, harmed)]
-
-    def require(self, value: Value, node: Node, role: str) -> None:
-        """Raises `FaultError` if a value that must not be null is."""
-        if value.null == ALWAYS:
-            raise FaultError(f"{role} is null", of_blank=True)
-        if value.null != NEVER:
-            self.may_fail = True
-            self.use(value, "required", node)
 
     def convert(
         self, value: Value, target: Type, cause: Cause | None = None, implicit: bool = False, operand: int = 0
@@ -147,13 +201,10 @@ class Context:
         converter = Converter(None if self.is_legacy else cause, self.before_0_15)
         converter.operand = operand
         result = converter.convert(value, target, implicit)
-        self.may_fail |= converter.may_fail
+        if converter.risks:
+            self.may_fail(converter.risks[0])
         self.facts += map(Changed, converter.changes)
         return result
-
-    def is_tested(self, node: Node) -> bool:
-        """Whether a condition that leads here mentions the expression, and so presumably rules null out."""
-        return any(mentions(guard, node) for guard in self.guards)
 
     def observe(self, ask: Callable[[], _Answer]) -> _Answer:
         """Asks for something outside the module's own text. The value being inferred is stale once that changes."""
@@ -162,12 +213,5 @@ class Context:
         return answer
 
 
-def mentions(condition: Node, expression: Node) -> bool:
-    text, wanted = condition.text, expression.text
-    at = text.find(wanted)
-    while at >= 0:
-        edges = text[max(at - 1, 0) : at] + text[at + len(wanted) : at + len(wanted) + 1]
-        if text[at - 1 : at] != "." and not any(edge.isalnum() or edge in "_-" for edge in edges):
-            return True
-        at = text.find(wanted, at + 1)
-    return False
+def _reached(fact: Fact, reach: Reach) -> Fact:
+    return replace(fact, reach=reach) if isinstance(fact, Failure) and fact.reach < reach else fact

@@ -1,17 +1,14 @@
 """What inference noticed on its way. Only what may matter to a rule is kept, so a module has few facts."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from tfls.syntax.tree import Call, Entry, Node, Template
-from tfls.values.faults import FaultError, MissingAttributeError, SetIndexError
+from tfls.inference.failures import Failure
+from tfls.inference.flow.assumptions import Assumptions
+from tfls.syntax.tree import Block, Call, Entry, Node, Template
+from tfls.values.conditions import Condition
 from tfls.values.marks import Change, Mark, ValuePath
 from tfls.values.model import Value
-
-FailureKind = Literal[
-    "type", "attribute", "conditional", "set-index", "repetition", "value", "name", "reference",
-    "removed-function", "module",
-]  # fmt: skip
 
 # `required` is any use that fails on null; `read` is an expression that gives a marked primitive.
 Sink = Literal[
@@ -20,40 +17,12 @@ Sink = Literal[
 ]  # fmt: skip
 
 
-@dataclass(slots=True)
-class Failure:
-    """Terraform refuses `node`.
-
-    It is `guarded` if a condition or an empty collection may avoid it, and `dormant` if it is in a block that only
-    some inputs switch on. It is `of_blank` if null or emptiness is to blame, and `hearsay` if it rests on a bundled
-    provider schema. `subject` is the wider expression that a fix would edit.
-    """
-
-    kind: FailureKind
-    node: Node
-    message: str
-    values: tuple[Value, ...] = ()
-    subject: Node | None = None
-    path: ValuePath = ()
-    declaration: Node | None = None
-    of_blank: bool = False
-    guarded: bool = False
-    dormant: bool = False
-    hearsay: bool = False
-
-
-def kind_of(fault: FaultError) -> FailureKind:
-    if isinstance(fault, SetIndexError):
-        return "set-index"
-    return "attribute" if isinstance(fault, MissingAttributeError) else "type"
-
-
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Changed:
     change: Change
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Reached:
     """A marked value is used at `node`. `path` is where in that value the mark sits."""
 
@@ -64,7 +33,7 @@ class Reached:
     by: str = ""
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Mismatched:
     """`==`, `!=` or `contains` compares values whose types always differ."""
 
@@ -73,7 +42,7 @@ class Mismatched:
     values: tuple[Value, Value]
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class DeadRead:
     """`try`, `can` or `lookup` reads an attribute that the declared type of `owner` does not have."""
 
@@ -83,7 +52,7 @@ class DeadRead:
     fallback: Node | None
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Interpolated:
     """A template that looks like JSON, with the value of each interpolation, and its `text` but for white space."""
 
@@ -92,7 +61,7 @@ class Interpolated:
     text: str | None
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Matched:
     """A regular expression that holds a backslash is used, on a `subject` that may be known."""
 
@@ -101,7 +70,7 @@ class Matched:
     subject: str | None
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class EncodedAgain:
     """`jsonencode` is given text that is JSON already, at `path` in its argument. `paths` has all such places."""
 
@@ -111,7 +80,7 @@ class EncodedAgain:
     paths: list[ValuePath]
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class WrappedInList:
     """Terraform 0.11 puts a list around these nested maps of a root module's output."""
 
@@ -119,4 +88,30 @@ class WrappedInList:
     entries: tuple[Entry, ...]
 
 
-Fact = Failure | Changed | Reached | Mismatched | DeadRead | Interpolated | Matched | EncodedAgain | WrappedInList
+@dataclass(frozen=True, slots=True, eq=False)
+class Guarded:
+    """A branch that must not be evaluated or used unless it is taken. Only a fix asks, so only a trace notes it."""
+
+    node: Node
+
+
+Fact = (
+    Guarded
+    | Failure
+    | Changed
+    | Reached
+    | Mismatched
+    | DeadRead
+    | Interpolated
+    | Matched
+    | EncodedAgain
+    | WrappedInList
+)
+
+
+class Check(NamedTuple):
+    """A validation or a precondition, which an example must pass wherever the `assumptions` hold."""
+
+    block: Block
+    holds: Condition
+    assumptions: Assumptions

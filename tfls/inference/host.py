@@ -1,16 +1,11 @@
 """What inference is handed by whoever reads the files."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 from tfls.schemas.model import FunctionSchema, Schema
 from tfls.syntax.document import Document
 from tfls.versions import Versions
-
-if TYPE_CHECKING:
-    from tfls.inference.modules.module import Module
 
 
 class Environment(NamedTuple):
@@ -25,7 +20,7 @@ class Surroundings(Protocol):
     """The module around the value being inferred."""
 
     @property
-    def host(self) -> Host: ...
+    def host(self) -> "Host": ...
 
     @property
     def environment(self) -> Environment: ...
@@ -46,6 +41,9 @@ class Host(Protocol):
     def revision(self) -> int:
         """Grows whenever an answer below may have changed."""
 
+    def report(self, problem: str) -> None:
+        """Tells the user of a failure of tfls itself."""
+
     def data_file(self, path: Path, folder: Path) -> str | None:
         """The text of a file that the module in `folder` names, where it may be read."""
 
@@ -56,5 +54,3 @@ class Host(Protocol):
 
     def provider_function(self, name: str, folder: Path) -> FunctionSchema | None:
         """`name` is as in `aws::arn_parse`."""
-
-    def child(self, caller: Module, name: str, source: str) -> Module | Unavailable: ...

@@ -41,13 +41,13 @@ def _with_lists(context: Context, node: tree.Node, wrapped: list[tree.Entry]) ->
     if isinstance(node, tree.TupleOf):
         value = values.tuple_of([_with_lists(context, item, wrapped) for item in node.items])
     elif isinstance(node, tree.ObjectOf):
-        attributes = {}
+        attributes: dict[str, Value] = {}
         for entry in node.entries:
             is_nested_map = isinstance(entry.value, tree.ObjectOf)
             wrapped += [entry] * is_nested_map
             part = _with_lists(context, entry.value, wrapped)
             part = values.tuple_of([part]) if is_nested_map else part
-            attributes[tree.string_of(entry.key) or entry.key.text] = part
+            attributes[tree.string_of(entry.key) or f"({len(attributes)})"] = part
             context.show(entry, part)
         value = values.object_of(attributes)
     else:

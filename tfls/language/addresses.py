@@ -1,11 +1,9 @@
 """The addresses by which one value of a module names another: `var.x`, `aws_vpc.main`, `data.aws_ami.base`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 from tfls.language.blocks import CONFIGURATION, RESOURCE_MODES, SETTINGS_BLOCKS
-from tfls.syntax.tree import Attribute, GetAttr, Item, Node, Variable, blocks_named
-
-__all__ = ["RESOURCE_MODES", "address_of", "declarations_in", "referenced", "three_part_address"]
+from tfls.syntax.tree import Attribute, GetAttr, Index, Item, Node, Splat, Variable, blocks_named
 
 _PREFIXES = {name: f"{name}." for name in (*RESOURCE_MODES, "module", "output")} | {"resource": "", "variable": "var."}
 
@@ -13,6 +11,17 @@ _PREFIXES = {name: f"{name}." for name in (*RESOURCE_MODES, "module", "output")}
 def three_part_address(root: str, type_: str, name: str) -> str:
     """`resource.aws_vpc.main` is the long way to write `aws_vpc.main`."""
     return f"{type_}.{name}" if root == "resource" else f"{root}.{type_}.{name}"
+
+
+def address_spelt_by(node: GetAttr, bound: Container[str]) -> str | None:
+    """The address that is the whole of a chain of attributes, unless its first name is `bound` to something else."""
+    base = node.base
+    if isinstance(base, Variable):
+        return f"{base.name}.{node.name}" if base.name not in bound else None
+    if isinstance(base, GetAttr) and isinstance(root := base.base, Variable):
+        is_address = root.name in RESOURCE_MODES and root.name not in bound
+        return three_part_address(root.name, base.name, node.name) if is_address else None
+    return None
 
 
 def referenced(node: Node) -> tuple[str, GetAttr] | None:
@@ -27,6 +36,13 @@ def referenced(node: Node) -> tuple[str, GetAttr] | None:
         else:
             return (three_part_address(base.name, node.name, outer.name), outer) if outer else None
     return None
+
+
+def address_read_by(node: Node) -> str:
+    """The address that a chain of attributes, indexes and splats starts with, or nothing."""
+    while not (found := referenced(node)) and isinstance(node, GetAttr | Index | Splat):
+        node = node.base
+    return found[0] if found else ""
 
 
 def address_of(item: Item) -> str | None:

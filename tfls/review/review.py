@@ -4,16 +4,19 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple, TypeVar, cast
 
-from tfls.inference.facts import Changed, Fact, Failure, FailureKind, Interpolated, Matched, Reached
+from tfls.inference.facts import Changed, Fact, Guarded, Interpolated, Matched, Reached
+from tfls.inference.failures import Failure, FailureKind, Reach
 from tfls.inference.modules.instance import Instance
 from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import Unit
-from tfls.review.rule import Fix, Issue, Severity
+from tfls.review.issues import Fix, Issue, Severity
+from tfls.review.wording import message_of
 from tfls.syntax import tree
 from tfls.syntax.document import Document
 from tfls.syntax.tree import Node, Remark, RemarkKind
 from tfls.values.marks import Mark
-from tfls.values.model import ALWAYS, DYNAMIC, Value
+from tfls.values.model import DYNAMIC, Value
+from tfls.values.problems import MissingKey, MissingRequired, NoCommonType, NotConvertible, Undeclared, WrongKind
 from tfls.workspace.workspace import Workspace
 
 _Fact = TypeVar("_Fact", bound=Fact)
@@ -36,9 +39,9 @@ class Review:
         self._facts: dict[type, list[Fact]] = {}
         self._origins: dict[int, tuple[Unit, Circumstance | None]] = {}
         self._gather(module.generic, None)
-        for path, trial in module.trials():
+        for path, scenario in module.scenarios():
             automatic = "the defaults and tfvars" if module.sources.automatic_tfvars else "the defaults"
-            self._gather(trial, Circumstance(f"with {f'`{path.name}`' if path else automatic}"))
+            self._gather(scenario, Circumstance(f"with {f'`{path.name}`' if path else automatic}"))
         self._remarks = [remark for doc in (*module.documents, *self.templates.values()) for remark in doc.remarks]
 
     def facts(self, kind: type[_Fact]) -> list[_Fact]:
@@ -49,6 +52,9 @@ class Review:
 
     def circumstance(self, fact: Fact) -> Circumstance | None:
         return self._origins[id(fact)][1]
+
+    def unit_of(self, fact: Fact) -> Unit:
+        return self._origins[id(fact)][0]
 
     def grouped(self, facts: Iterable[_Fact], cause: Callable[[_Fact], Hashable]) -> Iterable[list[_Fact]]:
         """Facts with one cause in one block or local, which make one finding."""
@@ -66,22 +72,25 @@ class Review:
     def failures(self, *kinds: FailureKind) -> Iterator[Failure]:
         """Those worth a word. Under particular values, null may be a stand-in and a guard may never open."""
         for failure in self.facts(Failure):
-            if failure.kind in kinds:
-                circumstance = self.circumstance(failure)
-                is_doubtful = (failure.of_blank and not _is_unset_attribute(failure)) or (
-                    failure.guarded and failure.kind != "conditional"
-                )
-                if not circumstance or not is_doubtful:
+            if failure.kind in kinds and not _is_in_a_dead_branch(failure):
+                is_guarded = failure.reach is not Reach.ALWAYS and failure.kind != "conditional"
+                if not self.circumstance(failure) or not (
+                    is_guarded or (failure.is_blank and not _is_unset_attribute(failure))
+                ):
                     yield failure
 
     def issue(self, failure: Failure, help_: str = "", fixes: Callable[[], Iterable[Fix]] = tuple) -> Issue:
-        circumstance = self.circumstance(failure)
-        severity: Severity = "warning" if circumstance or failure.hearsay or failure.dormant else "error"
-        message = f"{circumstance.phrase}, {failure.message}" if circumstance else failure.message
+        circumstance, is_doubtful = self.circumstance(failure), rests_on_bundled_schema(failure)
+        is_dormant = failure.reach is Reach.IN_INSTANCE
+        severity: Severity = "warning" if circumstance or is_doubtful or is_dormant else "error"
+        message = message_of(failure)
+        if isinstance(failure.problem, Undeclared) and self.unit_of(failure).kind in ("variable", "assignment"):
+            message = f"a default or a tfvars value must be a constant, so it cannot read `{failure.problem.address}`"
+        message = f"{circumstance.phrase}, {message}" if circumstance else message
         issue = Issue(failure.node, severity, message, help=help_, fixes=fixes)
-        if failure.dormant and not circumstance:
+        if is_dormant and not circumstance:
             issue.notes.append("Terraform fails as soon as some input gives this block an instance")
-        if failure.hearsay:
+        if is_doubtful:
             issue.notes.append("this goes by the bundled provider schemas; your provider version may differ")
         if isinstance(failure.declaration, tree.Call) and failure.declaration.function == "templatefile":
             issue.related.append((failure.declaration, "the template is rendered here"))
@@ -110,35 +119,64 @@ class Review:
 
     def values_around(self, node: Node) -> dict[Node, Value]:
         """What hover would show in a node's unit. It infers that again, so it is for fixes and not for every check."""
+        module = self.module_of(node)
+        return next((trace for trace in map(module.generic.trace, self._units_around(node)) if node in trace), {})
+
+    def needs_its_condition(self, branch: Node) -> bool:
+        """Whether a branch might fail, or be null, if it were evaluated when it is not taken."""
+        generic = self.module_of(branch).generic
+        facts = (fact for unit in self._units_around(branch) for fact in generic.evaluate(unit, {}).facts)
+        return any(isinstance(fact, Guarded) and fact.node is branch for fact in facts)
+
+    def _units_around(self, node: Node) -> list[Unit]:
         module, around = self.module_of(node), set(self.ancestors(node))
-        units = (unit for unit in module.graph.units.values() if unit.declaration in around)
-        return next((trace for trace in map(module.generic.trace, units) if node in trace), {})
+        if node.path in self.templates:
+            return module.templates().get(node.path, [])
+        return [unit for unit in module.graph.units.values() if unit.declaration in around]
 
     def _gather(self, instance: Instance, circumstance: Circumstance | None) -> None:
         for key in instance.own_keys():
             memo = instance.memo(key)
             facts = memo.facts
             if facts and instance.base:
-                general = set(map(_gist, instance.base.memo(key).facts))
-                facts = [fact for fact in facts if _gist(fact) not in general]
+                general = set(map(_whatever_the_values, instance.base.memo(key).facts))
+                facts = [fact for fact in facts if _whatever_the_values(fact) not in general]
             for fact in facts:
                 self._facts.setdefault(type(fact), []).append(fact)
                 self._origins[id(fact)] = memo.unit, circumstance
             for path in memo.templates if instance.module is self.module else ():
                 self.templates[path] = self.workspace.document(path, "template")
-            if memo.specialized:
+            for child in instance.children(key) if memo.specialized else ():
                 called = Circumstance(f"with the arguments of `{memo.unit.address}`", memo.unit)
-                self._gather(memo.specialized, circumstance if circumstance and circumstance.call else called)
+                self._gather(child, circumstance if circumstance and circumstance.call else called)
+
+
+def rests_on_bundled_schema(failure: Failure) -> bool:
+    """Whether Terraform might accept it with another version of a provider."""
+    match failure.problem:
+        case MissingKey(owner=value) | WrongKind(value=value) | NotConvertible(value=value):
+            return failure.is_by_bundled_schema or value.is_from_bundled_schema
+        case NoCommonType() | MissingRequired():
+            return failure.is_by_bundled_schema or any(map(_holds_part_of_bundled_schema, failure.values))
+    return failure.is_by_bundled_schema
+
+
+def _holds_part_of_bundled_schema(value: Value) -> bool:
+    return value.is_from_bundled_schema or any(map(_holds_part_of_bundled_schema, value.parts))
+
+
+def _is_in_a_dead_branch(failure: Failure) -> bool:
+    is_static = failure.kind in ("name", "reference", "module", "removed-function")
+    return failure.reach is not Reach.ALWAYS and not is_static and failure.assumptions.is_contradictory
 
 
 def _is_unset_attribute(failure: Failure) -> bool:
     """A null default may stand in for a value that every caller gives. A null inside a given value does not."""
-    is_null = any(value.null == ALWAYS for value in failure.values)
     name = tree.dotted_name(failure.node) or ""
-    return is_null and "in a string" in failure.message and name.count(".") > name.startswith(("var.", "local."))
+    return failure.use.role == "interpolation" and name.count(".") > name.startswith(("var.", "local."))
 
 
-def _gist(fact: Fact) -> object:
+def _whatever_the_values(fact: Fact) -> object:
     """The same for facts that say the same, whatever values they were seen with."""
     if isinstance(fact, Changed):
         return type(fact.change), fact.change.cause.site, fact.change.path

@@ -1,48 +1,10 @@
-"""What a rule is, and what it reports."""
+"""What a rule is."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from tfls.syntax.tree import Node
-
-if TYPE_CHECKING:
-    from tfls.review.review import Review
-
-Severity = Literal["error", "warning", "hint"]
-
-
-class Edit(NamedTuple):
-    path: Path
-    start: int
-    end: int
-    text: str
-
-
-@dataclass(frozen=True)
-class Fix:
-    """A `safe` fix cannot alter a working plan. Only a fix whose meaning `is_evident` is ever applied in bulk."""
-
-    title: str
-    edits: Sequence[Edit]
-    is_safe: bool = False
-    is_evident: bool = True
-
-
-@dataclass
-class Issue:
-    """A finding before it has a position. `fixes` gives the best first, and is called only when they are wanted."""
-
-    node: Node
-    severity: Severity
-    message: str
-    notes: list[str] = field(default_factory=list)
-    help: str = ""
-    related: list[tuple[Node, str]] = field(default_factory=list)
-    fixes: Callable[[], Iterable[Fix]] = tuple
+from tfls.review.issues import Issue
+from tfls.review.review import Review
 
 
 @dataclass(frozen=True)

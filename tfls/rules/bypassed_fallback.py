@@ -1,16 +1,17 @@
-import re
 from collections.abc import Iterator
 from functools import partial
 
 from tfls.fixes import rewriting
 from tfls.inference.facts import Reached
+from tfls.review.issues import Edit, Fix, Issue
 from tfls.review.review import Review
-from tfls.review.rule import Edit, Fix, Issue, Rule
+from tfls.review.rule import Rule
 from tfls.syntax import tree
+from tfls.syntax.queries import key_read_by
 from tfls.types.printing import format_key
-from tfls.values.faults import excerpt
+from tfls.values.describing import excerpt
 from tfls.values.marks import Bypassed
-from tfls.values.model import LIKELY, NEVER
+from tfls.values.model import NEVER
 
 _HARMS = {
     "required": "null makes this fail",
@@ -74,7 +75,7 @@ def _fixes(review: Review, mark: Bypassed) -> Iterator[Fix]:
     if call.function == "merge":
         key, value = (rewriting.fresh_name(name, call) for name in "kv")
         opening, closing = f"{{ for {key}, {value} in ", f" : {key} => {value} if {value} != null }}"
-        if review.value_at(mark.read).null >= LIKELY:
+        if review.value_at(mark.read).may_be_unset:
             opening, closing = f"{opening}merge({{}}, ", f"){closing}"
         yield Fix("Leave the null attributes out", rewriting.wrap(mark.read, opening, closing))
         return
@@ -93,8 +94,14 @@ def _fixes(review: Review, mark: Bypassed) -> Iterator[Fix]:
 
 def _is_given_empty(review: Review, mark: Bypassed) -> bool:
     """Whether the module's own files set the attribute to `""`, which `coalesce` would replace too."""
-    name = re.escape(_read_text(mark).rpartition(".")[2])
-    return any(re.search(rf'\b{name}"?\s*[=:]\s*""', document.text) for document in review.module.documents)
+    name = key_read_by(mark.read)
+    nodes = (node for document in review.module.documents for item in document.items for node in tree.walk(item))
+    return any(
+        tree.string_of(node.value) == ""
+        and name == (node.name if isinstance(node, tree.Attribute) else tree.string_of(node.key))
+        for node in nodes
+        if isinstance(node, tree.Attribute | tree.Entry)
+    )
 
 
 def _coalescing(review: Review, mark: Bypassed, call: tree.Call) -> list[Edit]:

@@ -2,15 +2,16 @@ from collections.abc import Iterator
 from functools import partial
 
 from tfls.fixes import rewriting
+from tfls.fixes.declaring import declaring
 from tfls.inference.facts import DeadRead
 from tfls.language.spelling import closest_name
+from tfls.review.issues import Edit, Fix, Issue
 from tfls.review.review import Review
-from tfls.review.rule import Edit, Fix, Issue, Rule
+from tfls.review.rule import Rule
 from tfls.syntax import tree
-from tfls.types import model as types
-from tfls.types.model import Type
-from tfls.types.printing import format_key, format_type, quote
-from tfls.values.faults import excerpt
+from tfls.syntax.queries import keys_read_in
+from tfls.types.printing import quote
+from tfls.values.describing import excerpt
 from tfls.values.marks import Dropped
 
 
@@ -60,34 +61,13 @@ def _fixes(review: Review, read: DeadRead, nodes: list[tree.Node], meant: str | 
 
 def _is_read(read: DeadRead, name: str) -> bool:
     """As in `try(x.names, [x.name])`, where both spellings are looked for."""
-    return bool(read.fallback and name in read.fallback.text)
+    return bool(read.fallback and name in keys_read_in([read.fallback]))
 
 
 def _reading(read: tree.Node, name: str) -> Edit:
     if isinstance(read, tree.GetAttr):
         return rewriting.replace(read.name_place, name)
     return rewriting.replace(read.children()[1], quote(name))
-
-
-def declaring(
-    review: Review, written: tree.Node, name: str, type_: Type, fallback: tree.Node | None, is_evident: bool
-) -> Iterator[Fix]:
-    """Adds an optional attribute to a written object type. A constant fallback becomes its default."""
-    match written:
-        case tree.Call(name="object", arguments=[tree.ObjectOf() as target]) if review.versions.oldest >= (1, 3):
-            is_constant = fallback and not any(isinstance(n, tree.Variable | tree.Call) for n in tree.walk(fallback))
-            default = f", {fallback.text}" if fallback and is_constant and fallback.text != "null" else ""
-            entry = f"{format_key(name)} = optional({format_type(_as_constraint(type_))}{default})"
-            yield Fix(f"Declare `{name}` as optional", [rewriting.add_entry(target, entry)], is_evident=is_evident)
-
-
-def _as_constraint(type_: Type) -> Type:
-    parts = set(type_.parts)
-    if type_.kind in types.PRIMITIVE:
-        return type_
-    if len(parts) != 1 or (element := parts.pop()).kind not in types.PRIMITIVE or type_.kind == "union":
-        return types.ANY
-    return types.map_of(element) if type_.kind in types.KEYED else types.list_of(element)
 
 
 RULE = Rule(

@@ -3,8 +3,9 @@ from functools import partial
 
 from tfls.fixes import rewriting
 from tfls.inference.facts import EncodedAgain
+from tfls.review.issues import Fix, Issue
 from tfls.review.review import Review
-from tfls.review.rule import Fix, Issue, Rule
+from tfls.review.rule import Rule
 from tfls.syntax import tree
 from tfls.values.marks import format_path, last_name
 

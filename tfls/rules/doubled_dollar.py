@@ -3,8 +3,9 @@ from collections.abc import Iterator
 
 from tfls.fixes import rewriting
 from tfls.language.addresses import referenced
+from tfls.review.issues import Fix, Issue
 from tfls.review.review import Review
-from tfls.review.rule import Fix, Issue, Rule
+from tfls.review.rule import Rule
 from tfls.syntax import tree
 from tfls.syntax.document import parse_expression
 

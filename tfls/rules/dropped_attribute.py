@@ -1,17 +1,18 @@
-import re
 from collections.abc import Iterable, Iterator
 from functools import partial
 
 from tfls.fixes import rewriting
+from tfls.fixes.declaring import declaring
 from tfls.fixes.unification_repairs import avoiding
 from tfls.inference.facts import DeadRead
 from tfls.language.spelling import closest_name
+from tfls.review.issues import Fix, Issue
 from tfls.review.review import Review
-from tfls.review.rule import Fix, Issue, Rule
-from tfls.rules.dead_fallback import declaring
+from tfls.review.rule import Rule
 from tfls.syntax import tree
+from tfls.syntax.queries import keys_read_in
 from tfls.types.printing import format_key, quote
-from tfls.values.faults import excerpt
+from tfls.values.describing import excerpt
 from tfls.values.marks import Dropped, format_path
 
 
@@ -54,16 +55,16 @@ def _is_written_for_it(review: Review, change: Dropped, entry: tree.Entry) -> bo
 
 
 def _meant(review: Review, change: Dropped, entry: tree.Entry) -> str | None:
-    """The optional attribute that a key is a misspelling of. Defaults have filled some in, so the text is asked."""
+    """The optional attribute that a key is a misspelling of. Defaults have filled some in, so the tree is asked."""
     unset: Iterable[str] = change.unset
     match change.cause.declaration and [*rewriting.types_along(change.cause.declaration, change.path)]:
         case [*_, tree.Call(name="object", arguments=[tree.ObjectOf(entries=declared)])]:
             given = {
-                sibling.key.text.strip('"')
+                tree.string_of(sibling.key)
                 for sibling in review.ancestors(entry)[0].children()
                 if isinstance(sibling, tree.Entry)
             }
-            unset = [attribute.key.text for attribute in declared if attribute.key.text not in given]
+            unset = [name for name in _names(declared) if name not in given]
     return closest_name(change.name, unset)
 
 
@@ -78,16 +79,21 @@ def _meant_in_data(change: Dropped) -> str | None:
         case [*_, tree.Call(name="object", arguments=[tree.ObjectOf(entries=declared)])] if (
             given and change.name in given.attributes
         ):
-            unset = [entry.key.text for entry in declared if entry.key.text not in given.attributes]
+            unset = [name for name in _names(declared) if name not in given.attributes]
             return closest_name(
                 change.name, [name for name in unset if change.name not in name and name not in change.name]
             )
     return None
 
 
+def _names(entries: Iterable[tree.Entry]) -> list[str]:
+    return [name for entry in entries if (name := tree.string_of(entry.key))]
+
+
 def _is_read(review: Review, change: Dropped, entry: tree.Entry) -> bool:
-    read = re.compile(rf'\.{re.escape(change.name)}(?![\w-])|[\[,]\s*\\?"{re.escape(change.name)}\\?"\s*[\],)]')
-    return any(read.search(document.text) for document in review.module_of(entry).documents)
+    return change.name in keys_read_in(
+        item for document in review.module_of(entry).documents for item in document.items
+    )
 
 
 def _by_constraint(review: Review, change: Dropped, entry: tree.Entry) -> Issue:

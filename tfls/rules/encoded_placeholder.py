@@ -2,8 +2,10 @@ from collections.abc import Iterator
 from functools import partial
 
 from tfls.fixes import rewriting
+from tfls.language import name_heuristics
+from tfls.review.issues import Fix, Issue
 from tfls.review.review import Review
-from tfls.review.rule import Fix, Issue, Rule
+from tfls.review.rule import Rule
 from tfls.syntax import tree
 from tfls.values.marks import JsonText
 
@@ -13,7 +15,7 @@ def check(review: Review) -> Iterator[Issue]:
         if mark.placeholder:
             # Whoever parses the JSON gets `<` back. Only a template is searched as raw text.
             around = [*review.ancestors(mark.producer), *review.ancestors(use.node)]
-            is_template = any(isinstance(node, tree.Attribute) and "template" in node.name for node in around)
+            is_template = name_heuristics.is_template(node.name for node in around if isinstance(node, tree.Attribute))
             escaped = mark.placeholder.replace("<", "\\u003c").replace(">", "\\u003e")
             yield Issue(
                 mark.producer,

@@ -4,12 +4,13 @@ from functools import partial
 
 from tfls.fixes import rewriting
 from tfls.fixes.json_repairs import Hole, as_jsonencode
+from tfls.review.issues import Fix, Issue
 from tfls.review.review import Review
-from tfls.review.rule import Fix, Issue, Rule
+from tfls.review.rule import Rule
 from tfls.syntax import tree
 from tfls.syntax.document import parse_expression
 from tfls.syntax.tree import Remark
-from tfls.values.faults import excerpt
+from tfls.values.describing import excerpt
 
 
 def check(review: Review) -> Iterator[Issue]:

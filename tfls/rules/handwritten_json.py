@@ -3,25 +3,23 @@ from collections.abc import Iterator
 from functools import partial
 
 from tfls.fixes import rewriting
-from tfls.fixes.json_repairs import Hole, as_jsonencode, inside_quotes
+from tfls.fixes.json_repairs import Hole, as_jsonencode
 from tfls.inference.facts import Interpolated
+from tfls.review.issues import Edit, Fix, Issue
+from tfls.review.json_templates import breaking_values, inside_quotes
 from tfls.review.review import Review
-from tfls.review.rule import Edit, Fix, Issue, Rule
+from tfls.review.rule import Rule
 from tfls.syntax import tree
 from tfls.syntax.json_values import is_json
-from tfls.values.faults import excerpt
-from tfls.values.marks import JsonText
-from tfls.values.model import Value
+from tfls.values.describing import excerpt
 
-_NEEDS_ESCAPING = re.compile(r'["\\\x00-\x1f]')
 _LAST_COMMA = re.compile(r",(?=\s*[\]}])")
-_CHARACTERS = {'"': "a quote", "\\": "a backslash", "\n": "a line break"}
 
 
 def check(review: Review) -> Iterator[Issue]:
     for fact in review.facts(Interpolated):
         holes = [(part, quoted, fact.values[part]) for part, quoted in inside_quotes(fact.node) if part in fact.values]
-        broken = [(part, why) for part, quoted, value in holes if (why := _why_it_breaks(part, value, quoted))]
+        broken = breaking_values(fact)
         exposed = [part for part, quoted, value in holes if quoted and value.kind == "string" and value.string is None]
         loop = next((part for part in fact.node.parts if isinstance(part, tree.TemplateFor)), None)
         if loop and fact.text and not is_json(fact.text) and is_json(_LAST_COMMA.sub("", fact.text)):
@@ -43,34 +41,6 @@ def check(review: Review) -> Iterator[Issue]:
             related=[(other, "this breaks it too") for other, _ in broken[1:]],
             fixes=partial(_fixes, review, fact, [other for other, _ in broken] or exposed),
         )
-
-
-def is_broken_by_a_value(review: Review, template: tree.Node) -> bool:
-    return any(issue.severity != "hint" and issue.node in template.children() for issue in check(review))
-
-
-def _why_it_breaks(part: tree.Node, value: Value, is_quoted: bool) -> str | None:
-    text, expression = value.string, tree.unwrap(part.children()[0])
-    if not is_quoted:
-        return None if not text or _completes_json(text) else "is put into JSON without quotes, which breaks it"
-    if any(isinstance(mark, JsonText) for mark in value.marks):
-        return "is JSON itself, and its quotes break the string that it is put in"
-    found = _NEEDS_ESCAPING.search(text or "")
-    is_escaped_by_hand = isinstance(expression, tree.Call) and expression.function in (
-        "replace",
-        "join",
-        "trim",
-        "substr",
-    )
-    if found and not is_escaped_by_hand and not re.fullmatch(r'(?:[^"\\\x00-\x1f]|\\["\\])*', text or ""):
-        return f"holds {_CHARACTERS.get(found[0], 'a control character')}, which is not escaped and breaks this JSON"
-    return None
-
-
-def _completes_json(text: str) -> bool:
-    """A fragment such as `"a", "b"` or `,"key": 1` is meant as JSON, however it fits in."""
-    fragment = text.strip(", \t\r\n")
-    return is_json(f"[{fragment}]") or is_json(f"{{{fragment}}}")
 
 
 def _fixes(review: Review, fact: Interpolated, parts: list[tree.Node]) -> Iterator[Fix]:

@@ -2,17 +2,18 @@ from collections.abc import Iterator
 from functools import partial
 
 from tfls.fixes import rewriting
-from tfls.fixes.conditional_repairs import blank_literal
 from tfls.inference.facts import Mismatched
+from tfls.review.issues import Edit, Fix, Issue
 from tfls.review.review import Review
-from tfls.review.rule import Edit, Fix, Issue, Rule
+from tfls.review.rule import Rule
 from tfls.syntax import tree
 from tfls.syntax.numbers import parse_number
+from tfls.syntax.queries import blank_literal, is_same_expression
 from tfls.types import model as types
 from tfls.types.model import Type
-from tfls.values.constants import as_text
-from tfls.values.faults import describe
-from tfls.values.model import ALWAYS, LIKELY, NEVER, Value
+from tfls.values.constants import as_text, from_python
+from tfls.values.describing import describe
+from tfls.values.model import ALWAYS, NEVER, Value
 
 
 def check(review: Review) -> Iterator[Issue]:
@@ -35,7 +36,7 @@ def check(review: Review) -> Iterator[Issue]:
             notes=["values of different types are never equal, and a comparison converts neither"],
             help="test with `length`" if tests_emptiness else "give both sides the same type",
             related=[(value.declared, "the type is declared here") for value in fact.values if value.declared],
-            fixes=partial(_fixes, review, fact),
+            fixes=partial(_fixes, fact),
         )
 
 
@@ -71,46 +72,54 @@ def _neighbours(review: Review, fact: Mismatched) -> Iterator[tuple[tree.Node, t
 
 def _tries_each_type(review: Review, fact: Mismatched) -> bool:
     """As in `x == true || x == "true"`, where the other comparison does the work."""
-    plain = [operand.text.strip('"') for operand in fact.operands]
-    return any([one.text.strip('"'), other.text.strip('"')] == plain for one, other in _neighbours(review, fact))
+    return any(all(map(_read_alike, pair, fact.operands)) for pair in _neighbours(review, fact))
 
 
-def _fixes(review: Review, fact: Mismatched) -> Iterator[Fix]:
-    node = fact.node
-    if isinstance(node, tree.Call):
-        elements = tree.unwrap(fact.operands[0])
-        if isinstance(elements, tree.TupleOf):
-            edits = [_retyped(item, fact.values[1].type) for item in elements.items]
-            if all(edits):
-                yield Fix("Give the elements the type that is looked for", [edit for part in edits for edit in part])
-        if edits_to_value := _retyped(fact.operands[1], fact.values[0].type) or _cast(
-            fact.operands[1], *fact.values[::-1]
-        ):
-            yield Fix("Give the value the type of the elements", edits_to_value)
+def _read_alike(first: tree.Node, second: tree.Node) -> bool:
+    if isinstance(first, tree.Literal) and isinstance(second, tree.Literal):
+        return as_text(from_python(first.value)) == as_text(from_python(second.value))
+    return is_same_expression(first, second)
+
+
+def _fixes(fact: Mismatched) -> Iterator[Fix]:
+    if not isinstance(fact.node, tree.Binary):
+        yield from _for_a_search(fact)
         return
-    assert isinstance(node, tree.Binary)
     for side in (1, 0):
-        literal, other, value = fact.operands[side], fact.operands[1 - side], fact.values[1 - side]
-        if value.kind == "object" and blank_literal(literal):
-            return
-        if tree.string_of(literal) == "" and value.kind in ("number", "bool", "object"):
-            yield Fix("Compare with `null`", [rewriting.replace(literal, "null")])
-            return
-        if (blank_literal(literal) and _are_collections(fact)) or tree.string_of(literal) == "":
-            test = f"length({rewriting.source(other)}) {'==' if node.operator == '==' else '>'} 0"
-            if value.null != NEVER:
-                # `length` fails on null, which the comparison took as "not empty".
-                guarded = f"try({test}, {'false' if node.operator == '==' else 'true'})"
-                yield Fix("Test with `length`, allowing for null", [rewriting.replace(node, guarded)])
-            if value.null < LIKELY:
-                yield Fix("Test with `length`", [rewriting.replace(node, test)])
-            return
-        if edits_to_literal := _retyped(literal, value.type):
-            yield Fix(f"Compare with a {describe(value)}", edits_to_literal)
+        if (fixes := _against_a_literal(fact, fact.node, side)) is not None:
+            yield from fixes
             return
     for side in (1, 0):
         if cast := _cast(fact.operands[side], fact.values[side], fact.values[1 - side]):
             yield Fix(f"Convert it to a {describe(fact.values[1 - side])}", cast)
+
+
+def _for_a_search(fact: Mismatched) -> Iterator[Fix]:
+    elements, (given, wanted) = tree.unwrap(fact.operands[0]), fact.values
+    if isinstance(elements, tree.TupleOf):
+        edits = [_retyped(item, wanted.type) for item in elements.items]
+        if all(edits):
+            yield Fix("Give the elements the type that is looked for", [edit for part in edits for edit in part])
+    if edits_to_value := _retyped(fact.operands[1], given.type) or _cast(fact.operands[1], wanted, given):
+        yield Fix("Give the value the type of the elements", edits_to_value)
+
+
+def _against_a_literal(fact: Mismatched, node: tree.Binary, side: int) -> list[Fix] | None:
+    """None unless the operand on this side is a literal that shows what was meant."""
+    literal, other, value = fact.operands[side], fact.operands[1 - side], fact.values[1 - side]
+    if value.kind == "object" and blank_literal(literal):
+        return []
+    if tree.string_of(literal) == "" and value.kind in ("number", "bool", "object"):
+        return [Fix("Compare with `null`", [rewriting.replace(literal, "null")])]
+    if (blank_literal(literal) and _are_collections(fact)) or tree.string_of(literal) == "":
+        test = f"length({rewriting.source(other)}) {'==' if node.operator == '==' else '>'} 0"
+        # `length` fails on null, which the comparison took as "not empty".
+        guarded = f"try({test}, {'false' if node.operator == '==' else 'true'})"
+        careful = Fix("Test with `length`, allowing for null", [rewriting.replace(node, guarded)])
+        plain = Fix("Test with `length`", [rewriting.replace(node, test)])
+        return [plain] if value.null is NEVER else [careful] if value.may_be_unset else [careful, plain]
+    edits = _retyped(literal, value.type)
+    return [Fix(f"Compare with a {describe(value)}", edits)] if edits else None
 
 
 def _retyped(node: tree.Node, wanted: Type) -> list[Edit]:

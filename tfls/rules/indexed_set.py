@@ -2,9 +2,10 @@ from collections.abc import Iterator
 from functools import partial
 
 from tfls.fixes import rewriting
-from tfls.inference.facts import Failure
+from tfls.inference.failures import Failure
+from tfls.review.issues import Fix, Issue
 from tfls.review.review import Review
-from tfls.review.rule import Fix, Issue, Rule
+from tfls.review.rule import Rule
 from tfls.syntax import tree
 
 

@@ -2,9 +2,11 @@ from collections.abc import Iterator
 from functools import partial
 
 from tfls.fixes import rewriting
-from tfls.inference.facts import Failure
+from tfls.inference.failures import Failure
+from tfls.language.name_heuristics import IDENTIFYING_ATTRIBUTES
+from tfls.review.issues import Fix, Issue
 from tfls.review.review import Review
-from tfls.review.rule import Fix, Issue, Rule
+from tfls.review.rule import Rule
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.values.join import element_of
@@ -19,7 +21,7 @@ def check(review: Review) -> Iterator[Issue]:
 
 def _fixes(failure: Failure) -> Iterator[Fix]:
     node = tree.unwrap(failure.node)
-    if [value.kind for value in failure.values] == ["bool"] and failure.message.startswith("`count`"):
+    if [value.kind for value in failure.values] == ["bool"] and failure.use.role == "count":
         yield Fix("Make one instance or none", [rewriting.replace(node, f"{rewriting.source(node, True)} ? 1 : 0")])
     members = [member for value in failure.values for member in value.members if member.kind in types.ORDERED]
     element = next(filter(None, map(element_of, members)), None)
@@ -34,7 +36,7 @@ def _fixes(failure: Failure) -> Iterator[Fix]:
             rewriting.wrap(node, f"{{ for {item} in ", f" : tostring({item}) => {item} }}"),
         )
     else:
-        names = [name for name in ("name", "id", "key") if name in element.attributes and name not in element.optional]
+        names = [name for name in IDENTIFYING_ATTRIBUTES if name in element.attributes and name not in element.optional]
         for name in names[:1]:
             yield Fix(
                 f"Key each element by its `{name}`",

@@ -1,32 +1,21 @@
 from collections.abc import Iterator
 from functools import partial
 
-from tfls.fixes import rewriting
-from tfls.fixes.unification_repairs import loosening
-from tfls.inference.facts import Failure
+from tfls.fixes.unification_repairs import loosening, without_extra_brackets
+from tfls.inference.failures import Failure
+from tfls.review.issues import Fix, Issue
 from tfls.review.review import Review
-from tfls.review.rule import Fix, Issue, Rule
-from tfls.syntax import tree
-from tfls.types import model as types
+from tfls.review.rule import Rule
+from tfls.values.problems import NoCommonType
 
 
 def check(review: Review) -> Iterator[Issue]:
     for failure in review.failures("value"):
         issue = review.issue(failure, fixes=partial(without_extra_brackets, failure))
-        if failure.subject and "need one type" in failure.message:
+        if failure.subject and isinstance(failure.problem, NoCommonType):
             issue.notes.append("`any` inside a collection stands for one type that all the elements share")
             issue.help, issue.fixes = "use plain `any` for the whole collection", partial(_fixes, failure)
         yield issue
-
-
-def without_extra_brackets(failure: Failure) -> Iterator[Fix]:
-    """Terraform 0.11 flattened `["${var.list}"]`, and later versions do not."""
-    match failure.node, failure.values:
-        case tree.TupleOf(items=items), [given] if any(part.kind in types.ORDERED for part in given.items):
-            alone = [rewriting.replace(failure.node, tree.unwrap(items[0]).text)]
-            yield Fix(
-                "Make it one flat list", alone if len(items) == 1 else rewriting.wrap(failure.node, "flatten(", ")")
-            )
 
 
 def _fixes(failure: Failure) -> Iterator[Fix]:

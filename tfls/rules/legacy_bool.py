@@ -3,8 +3,9 @@ from functools import partial
 
 from tfls.fixes import rewriting
 from tfls.inference.facts import Reached
+from tfls.review.issues import Fix, Issue
 from tfls.review.review import Review
-from tfls.review.rule import Fix, Issue, Rule
+from tfls.review.rule import Rule
 from tfls.syntax import tree
 from tfls.values.marks import LegacyBool
 
@@ -22,10 +23,11 @@ def check(review: Review) -> Iterator[Issue]:
         by_literal.setdefault(mark.literal, []).append(use)
     for literal, uses in by_literal.items():
         if harms := [use for use in uses if use.sink in _HARMS]:
+            digit = int(isinstance(literal, tree.Literal) and literal.value is True)
             yield Issue(
                 literal,
                 "warning",
-                f'`{literal.text}` becomes "{int(literal.text == "true")}" on Terraform {review.versions.in_use}',
+                f'`{literal.text}` becomes "{digit}" on Terraform {review.versions.in_use}',
                 notes=["0.11 stores a bool without quotes as a digit"],
                 help=f'write `"{literal.text}"`',
                 related=[(use.node, _HARMS[use.sink]) for use in harms],

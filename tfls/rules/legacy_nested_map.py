@@ -3,11 +3,12 @@ from functools import partial
 
 from tfls.fixes import rewriting
 from tfls.inference.facts import WrappedInList
+from tfls.review.issues import Edit, Fix, Issue
 from tfls.review.review import Review
-from tfls.review.rule import Edit, Fix, Issue, Rule
+from tfls.review.rule import Rule
 from tfls.syntax import tree
 from tfls.types.printing import quote
-from tfls.values.faults import excerpt
+from tfls.values.describing import excerpt
 
 
 def check(review: Review) -> Iterator[Issue]:

@@ -1,8 +1,9 @@
 from collections.abc import Iterator
 
 from tfls import limits
+from tfls.review.issues import Issue
 from tfls.review.review import Review
-from tfls.review.rule import Issue, Rule
+from tfls.review.rule import Rule
 
 
 def check(review: Review) -> Iterator[Issue]:

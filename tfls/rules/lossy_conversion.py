@@ -1,16 +1,17 @@
-import re
 from collections.abc import Iterator
 from functools import partial
 
 from tfls.fixes.unification_repairs import missing_attributes, repairs
 from tfls.inference.facts import Reached
+from tfls.language.name_heuristics import holds_only_strings, is_name_value_pair
+from tfls.review.conversions import explain, is_numeric_sort
+from tfls.review.issues import Issue
 from tfls.review.review import Review
-from tfls.review.rule import Issue, Rule
+from tfls.review.rule import Rule
+from tfls.syntax import tree
+from tfls.syntax.queries import key_read_by
 from tfls.syntax.tree import Node
-from tfls.types import model as types
-from tfls.types.printing import brief_type
-from tfls.values.faults import excerpt
-from tfls.values.join import plain_type
+from tfls.values.describing import excerpt
 from tfls.values.marks import Cause, Retyped, last_name
 
 _HARMS = {
@@ -19,7 +20,6 @@ _HARMS = {
     "output": "output as a {type} here",
     "untyped-argument": "passed on as a {type} here",
 }
-_HOLDS_ONLY_STRINGS = re.compile(r"(?i)\w*(?:tags|labels|annotations)|env|environment")
 
 
 def check(review: Review) -> Iterator[Issue]:
@@ -36,18 +36,14 @@ def check(review: Review) -> Iterator[Issue]:
             yield _issue(review, shown, harms, uses.get(site, []))
 
 
-def is_numeric_sort(change: Retyped) -> bool:
-    return change.cause.by == "sort" and change.before is types.NUMBER
-
-
 def _is_harm(change: Retyped, use: Reached) -> bool:
     if use.sink not in _HARMS or use.by == "primitive":
         return False
     names = [step for step in use.path[:-1] if isinstance(step, str)]
-    names += [change.cause.name, *re.findall(r"\w+$", use.node.text[-100:])] if use.sink == "output" else []
+    names += [change.cause.name, key_read_by(tree.unwrap(use.node)) or ""] if use.sink == "output" else []
     # A map that is turned into `{ name, value }` pairs is on its way to a place that takes only strings.
-    is_pair = use.path[-1:] == ("value",) and last_name(change.path) not in (None, "value")
-    return use.sink == "comparison" or not (is_pair or any(map(_HOLDS_ONLY_STRINGS.fullmatch, names)))
+    is_pair = any(map(is_name_value_pair, use.path[-1:])) and last_name(change.path) not in (None, *use.path[-1:])
+    return use.sink == "comparison" or not (is_pair or any(map(holds_only_strings, names)))
 
 
 def _issue(
@@ -71,30 +67,12 @@ def _issue(
     issue.related = [(use.node, _HARMS[use.sink].format(type=change.after.kind)) for change, use in harms]
     issue.related += [(cause.declaration, "the type is declared here")] if cause.declaration else []
     for operand in cause.operands if len(cause.operands) > 1 else ():
-        variable = review.module_of(cause.site).inputs().get(operand.node.text.removeprefix("var."))
-        if variable and variable.constraint.node and operand.node.text.startswith("var."):
+        root, _, name = (tree.dotted_name(operand.node) or "").partition(".")
+        variable = review.module_of(cause.site).inputs().get(name) if root == "var" else None
+        if variable and variable.constraint.node:
             issue.related.append((variable.constraint.node, f"the type of `{operand.node.text}`"))
     issue.fixes = partial(repairs, review, changes, uses)
     return issue
-
-
-def explain(change: Retyped) -> str:
-    """Why the conversion happens, in one clause."""
-    cause = change.cause
-    if cause.by in ("variable", "argument"):
-        where = f"`{cause.name}`" if cause.by == "argument" else f"the type of `{cause.name}`"
-        return f"`any` in {where} stands for one type that all the elements share"
-    others = [operand for position, operand in enumerate(cause.operands) if position != change.operand]
-    if cause.by == "lookup":
-        return "`lookup` converts its default to the type of the map's elements"
-    if not others:
-        return f"`{cause.by}` gives all the elements one type"
-    other = next((operand for operand in others if operand.type is not cause.operands[change.operand].type), others[0])
-    shown = f"`{brief_type(plain_type(other.type))}`"
-    if cause.by == "conditional":
-        shown = f"`{other.node.text}`" if other.node.text in ("[]", "{}") else shown
-        return f"the other branch is {shown}, and both branches must have one type"
-    return f"`{cause.by}` gives its arguments one type, and `{excerpt(other.node.text)}` is {shown}"
 
 
 def _advice(cause: Cause) -> str:

@@ -1,18 +1,17 @@
-import re
 from collections.abc import Iterator
 from functools import partial
 
 from tfls.fixes import rewriting
 from tfls.inference.facts import Reached
+from tfls.language.name_heuristics import is_command_line, order_matters
+from tfls.review.issues import Fix, Issue
 from tfls.review.review import Review
-from tfls.review.rule import Fix, Issue, Rule
+from tfls.review.rule import Rule
 from tfls.syntax import tree
+from tfls.syntax.queries import keys_read_in
 from tfls.values.marks import Reordered, SetKey
 
-# A set that is only handed on is usually fine as one, unless it is named for something whose order is its meaning.
-_SEQUENTIAL = re.compile(
-    r"(?i)command|(?<![a-z])args|arguments|entrypoint|order|priorit|prefer|fallback|steps|(?:dns|name)_?servers"
-)
+_HASHES = ("md5", "sha1", "sha256", "sha512", "base64sha256", "base64sha512")
 
 
 def check(review: Review) -> Iterator[Issue]:
@@ -38,7 +37,8 @@ def check(review: Review) -> Iterator[Issue]:
 def _loss(change: Reordered, use: Reached) -> str | None:
     # Whoever writes `toset` and then counts or joins means to drop duplicates.
     is_deliberate = change.cause.by not in ("variable", "conditional") and use.by != "sum"
-    if use.sink not in ("order", "count") and not _SEQUENTIAL.search(f"{change.cause.name} {change.path} {use.path}"):
+    # A set that is only handed on is usually fine as one, unless it is named for something whose order is its meaning.
+    if use.sink not in ("order", "count") and not order_matters([change.cause.name, *change.path, *use.path]):
         return None
     if use.sink != "count" and change.changed_order:
         return "sorts its elements"
@@ -47,9 +47,7 @@ def _loss(change: Reordered, use: Reached) -> str | None:
 
 def _is_hashed(review: Review, use: Reached) -> bool:
     """A hash is taken of a set just so that the order should not matter."""
-    return any(
-        isinstance(node, tree.Call) and re.search("sha[0-9]|md5", node.name) for node in review.ancestors(use.node)
-    )
+    return any(isinstance(node, tree.Call) and node.function in _HASHES for node in review.ancestors(use.node))
 
 
 def _numbering(collection: tree.Node) -> Iterator[Fix]:
@@ -59,7 +57,7 @@ def _numbering(collection: tree.Node) -> Iterator[Fix]:
 def _is_a_command(review: Review, call: tree.Call, use: Reached) -> bool:
     """A command line may say the same thing twice on purpose."""
     names = [node.name for node in review.ancestors(call) if isinstance(node, tree.Attribute)]
-    return bool(re.search(r"command|(?<![a-z])args|arguments|flags", f"{names} {call.text[:100]} {use.path}"))
+    return is_command_line([*names, *keys_read_in([call]), *use.path])
 
 
 def _fixes(review: Review, change: Reordered, use: Reached) -> Iterator[Fix]:

@@ -2,8 +2,10 @@ from collections.abc import Iterator
 from functools import partial
 
 from tfls.fixes import rewriting
+from tfls.language.name_heuristics import is_version
+from tfls.review.issues import Fix, Issue
 from tfls.review.review import Review
-from tfls.review.rule import Fix, Issue, Rule
+from tfls.review.rule import Rule
 from tfls.syntax import tree
 from tfls.values.marks import Respelled, last_name
 
@@ -15,8 +17,7 @@ def check(review: Review) -> Iterator[Issue]:
         if cause.by == "literal" and (not use or use.sink != "text"):
             continue
         # `0.50` is as good as `0.5`, but version `1.10` is not `1.1`.
-        is_version = "version" in f"{cause.name} {last_name(change.path)}".lower()
-        is_harm = "." not in change.before or is_version
+        is_harm = "." not in change.before or is_version([cause.name, last_name(change.path)])
         was, now = (f'"{change.before}"', change.after) if change.to_number else (change.before, f'"{change.after}"')
         issue = Issue(change.literal or cause.site, "warning" if is_harm else "hint", f"`{was}` becomes `{now}`")
         if change.to_number:
@@ -35,11 +36,11 @@ def _fixes(review: Review, change: Respelled) -> Iterator[Fix]:
         match review.ancestors(change.literal):
             case [tree.Attribute(), tree.Block(name="variable", items=items)]:
                 types = (item.value for item in items if isinstance(item, tree.Attribute) and item.name == "type")
-                edits += [rewriting.replace(type_, "string") for type_ in types if type_.text == "number"]
+                edits += [rewriting.replace(type_, "string") for type_ in types if tree.dotted_name(type_) == "number"]
         yield Fix(f'Write it as `"{change.before}"`', edits)
     elif change.cause.declaration:
         *_, written = rewriting.types_along(change.cause.declaration, change.path)
-        if written.text == "number":
+        if tree.dotted_name(written) == "number":
             yield Fix("Declare it as a `string`", [rewriting.replace(written, "string")])
 
 

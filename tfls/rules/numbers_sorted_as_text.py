@@ -2,9 +2,10 @@ from collections.abc import Iterator
 from functools import partial
 
 from tfls.fixes import rewriting
+from tfls.review.conversions import is_numeric_sort
+from tfls.review.issues import Fix, Issue
 from tfls.review.review import Review
-from tfls.review.rule import Fix, Issue, Rule
-from tfls.rules.lossy_conversion import is_numeric_sort
+from tfls.review.rule import Rule
 from tfls.syntax import tree
 from tfls.values.marks import Retyped
 

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from tfls.fixes import rewriting
 from tfls.inference.facts import Matched
 from tfls.inference.functions.patterns import compile_pattern
+from tfls.review.issues import Fix, Issue
 from tfls.review.review import Review
-from tfls.review.rule import Fix, Issue, Rule
+from tfls.review.rule import Rule
 from tfls.syntax import tree
-from tfls.values.faults import excerpt
+from tfls.values.describing import excerpt
 
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 _DOUBLED_CLASS = re.compile(r"(?<!\\)\\\\(?=[dswDSW](?:[+*?{]|(?![A-Za-z]))|\.(?![*+?]))")

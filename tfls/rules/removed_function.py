@@ -2,8 +2,9 @@ from collections.abc import Iterator
 from functools import partial
 
 from tfls.fixes import rewriting
+from tfls.review.issues import Fix, Issue
 from tfls.review.review import Review
-from tfls.review.rule import Fix, Issue, Rule
+from tfls.review.rule import Rule
 from tfls.syntax import tree
 
 

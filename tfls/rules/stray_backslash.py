@@ -3,8 +3,9 @@ from bisect import bisect_left
 from collections.abc import Iterator
 
 from tfls.fixes import rewriting
+from tfls.review.issues import Fix, Issue
 from tfls.review.review import Review
-from tfls.review.rule import Fix, Issue, Rule
+from tfls.review.rule import Rule
 from tfls.syntax import tree
 from tfls.syntax.tree import Remark
 

@@ -1,37 +1,46 @@
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from functools import partial
 
 from tfls.fixes import rewriting
-from tfls.inference.expressions.templates import STARTS_LIKE_JSON
-from tfls.inference.facts import Failure
+from tfls.fixes.unification_repairs import without_extra_brackets
+from tfls.inference.facts import Interpolated
+from tfls.inference.failures import Failure
+from tfls.inference.operations.strings import STARTS_LIKE_JSON
+from tfls.language.name_heuristics import adds_a_word
 from tfls.language.spelling import closest_name
-from tfls.review.review import Review
-from tfls.review.rule import Fix, Issue, Rule
-from tfls.rules.handwritten_json import is_broken_by_a_value
-from tfls.rules.invalid_value import without_extra_brackets
+from tfls.review.issues import Fix, Issue
+from tfls.review.json_templates import breaking_values
+from tfls.review.review import Review, rests_on_bundled_schema
+from tfls.review.rule import Rule
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.values.marks import JsonText, SetKey
+from tfls.values.problems import DuplicateKey, MissingKey
 
 
 def check(review: Review) -> Iterator[Issue]:
     for failure in review.failures("type"):
         if not _has_its_own_rule(review, failure):
             yield review.issue(failure, fixes=partial(_for_a_collection, review, failure))
-    for group in review.grouped(review.failures("attribute"), lambda fact: (fact.message, fact.values[0].type)):
+    for group in review.grouped(review.failures("attribute"), _what_is_missing):
         failure = group[0]
         reads = list(dict.fromkeys(other.node for other in group))
         meant = _meant(failure)
-        issue = review.issue(failure, fixes=partial(_renaming, reads, meant, not failure.hearsay))
+        issue = review.issue(failure, fixes=partial(_renaming, reads, meant, not rests_on_bundled_schema(failure)))
         _explain_splat(review, issue, failure)
         issue.related += (
             [(failure.values[0].declared, "the type is declared here")] if failure.values[0].declared else []
         )
         issue.related += [(read, "read here too") for read in reads[1:]]
-        if failure.hearsay and not meant:
+        if rests_on_bundled_schema(failure) and not meant:
             # Attributes come and go between provider versions, so only a likely typo is worth a warning.
             issue.severity = "hint"
         yield issue
+
+
+def _what_is_missing(failure: Failure) -> Hashable:
+    assert isinstance(failure.problem, MissingKey)
+    return failure.problem.name, failure.problem.owner.type
 
 
 def _explain_splat(review: Review, issue: Issue, failure: Failure) -> None:
@@ -48,7 +57,8 @@ def _has_its_own_rule(review: Review, failure: Failure) -> bool:
     return any(
         any(use.node is failure.node for _, use in review.uses(SetKey))
         if isinstance(mark, SetKey)
-        else isinstance(mark, JsonText) and is_broken_by_a_value(review, mark.producer)
+        else isinstance(mark, JsonText)
+        and any(fact.node is mark.producer and breaking_values(fact) for fact in review.facts(Interpolated))
         for value in failure.values
         for mark in value.marks
     )
@@ -60,7 +70,7 @@ def _meant(failure: Failure) -> str | None:
     name = failure.node.name
     closest = closest_name(name, failure.values[0].attributes)
     # A provider's newer attribute is often an older one with a word added.
-    is_relative = closest and failure.hearsay and set(name.split("_")) < set(closest.split("_"))
+    is_relative = closest and rests_on_bundled_schema(failure) and adds_a_word(closest, name)
     return None if is_relative else closest
 
 
@@ -74,7 +84,7 @@ def _for_a_collection(review: Review, failure: Failure) -> Iterator[Fix]:
     node = failure.node
     yield from without_extra_brackets(failure)
     match review.ancestors(node), failure.values:
-        case [tree.For(key=key, value=grouped), *_], [] if key is node and "`...`" in failure.message:
+        case [tree.For(key=key, value=grouped), *_], _ if key is node and isinstance(failure.problem, DuplicateKey):
             yield Fix("Group the values with `...`", [rewriting.insert_after(grouped, "...")])
         case [tree.Call(name="merge" | "max" | "min", arguments=[_], expands=False), *_], [value] if (
             value.kind in types.ORDERED

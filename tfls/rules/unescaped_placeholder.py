@@ -3,13 +3,13 @@ from collections.abc import Iterator
 from functools import partial
 
 from tfls.fixes import rewriting
-from tfls.inference.facts import Failure
+from tfls.review.issues import Fix, Issue
+from tfls.review.placeholders import foreign_placeholder
 from tfls.review.review import Review
-from tfls.review.rule import Fix, Issue, Rule
+from tfls.review.rule import Rule
 from tfls.syntax import tree
-from tfls.values.faults import excerpt
+from tfls.values.describing import excerpt
 
-_OWN_ROOTS = re.compile(r"(?:var|local|module|data|each|count|self|path|ephemeral)\b|[a-z0-9]+_[a-z0-9_]+\.")
 _TERRAFORM_REFERENCE = re.compile(r"\$\{(?!(?:var|local|module|data|each|count)\.)")
 
 
@@ -41,24 +41,6 @@ def _issues(review: Review) -> Iterator[Issue]:
             issue = _issue(Issue(remark.place, "warning", ""), remark.place)
             issue.message = f"`{remark.place.text}` is the number {remark.place.text[2:-1]}, not a group or an argument"
             yield issue
-
-
-def foreign_placeholder(review: Review, failure: Failure) -> tree.Node | None:
-    """The interpolation around an unknown name, if that is evidently meant for a shell or some other program."""
-    around = review.ancestors(failure.node)
-    interpolation = next((node for node in around if isinstance(node, tree.Interpolation)), None)
-    if not interpolation or _OWN_ROOTS.match(text := interpolation.text[2:]) or "did you mean" in failure.message:
-        return None
-    name = re.match(r"\w+", text)
-    if not name or {f"var.{name[0]}", f"local.{name[0]}"} & review.module_of(failure.node).graph.declared.keys():
-        return None
-    if failure.node.path not in review.templates or not name[0].islower():
-        return interpolation if "(" not in text else None
-    # A template's own variables are in lower case too, so here the script must show that it sets the name itself.
-    sets_it = re.search(
-        rf"(?m)(?:^|[\s;(])(?:{name[0]}=|(?:for|read)(?: -\w+)* {name[0]}\b)", failure.node.anchor.file.text
-    )
-    return interpolation if sets_it else None
 
 
 def _stands_for_a_group(review: Review, remark: tree.Remark) -> bool:

@@ -1,21 +1,22 @@
-import re
 from collections.abc import Iterator
 from functools import partial
 
 from tfls.fixes import rewriting
-from tfls.inference.facts import Failure
+from tfls.inference.failures import Failure
 from tfls.language.spelling import closest_name
+from tfls.review.issues import Fix, Issue
+from tfls.review.placeholders import foreign_placeholder
 from tfls.review.review import Review
-from tfls.review.rule import Fix, Issue, Rule
-from tfls.rules.unescaped_placeholder import foreign_placeholder
+from tfls.review.rule import Rule
 from tfls.syntax import tree
+from tfls.values.problems import UnknownName, UnknownVariable
 
 _MOST_SUGGESTIONS = 20
 
 
 def check(review: Review) -> Iterator[Issue]:
     failures = [failure for failure in review.failures("name", "reference") if not foreign_placeholder(review, failure)]
-    for count, group in enumerate(review.grouped(failures, lambda failure: failure.message)):
+    for count, group in enumerate(review.grouped(failures, lambda failure: failure.problem)):
         uses = list(dict.fromkeys(failure.node for failure in group))
         meant = _meant(review, group[0]) if count < _MOST_SUGGESTIONS else None
         issue = review.issue(group[0], f"write `{meant}`" if meant else "", partial(_fixes, review, uses, meant))
@@ -26,8 +27,9 @@ def check(review: Review) -> Iterator[Issue]:
 def _meant(review: Review, failure: Failure) -> str | None:
     units = review.module_of(failure.node).graph.declared
     written = tree.dotted_name(failure.node)
-    if suggested := re.search(r"did you mean `(.+)`\?$", failure.message):
-        return suggested[1]
+    problem = failure.problem
+    if isinstance(problem, UnknownName | UnknownVariable) and (closest := closest_name(problem.name, problem.known)):
+        return closest
     if not written or written in units or failure.node.path in review.templates:
         return None
     kind, _, name = written.rpartition(".")

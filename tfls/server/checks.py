@@ -10,7 +10,7 @@ from lsprotocol import types as lsp
 
 from tfls.checking.checker import check_module
 from tfls.checking.findings import Finding, gravest_first
-from tfls.ide.cursor import forget_traces, is_terraform, module_folder
+from tfls.ide.cursor import is_terraform, module_folder
 from tfls.inference.modules.module import Module
 from tfls.server import companion
 from tfls.server.diagnostics import diagnostic
@@ -227,7 +227,6 @@ class Checks:
                 self._stale.pop(folder, None)
         self._engine.retain([self._engine.module(folder) for folder in self._checked])
         self._needed_characters = self._engine.loaded_characters
-        forget_traces()
         # Unloading forgets what was read from disk, and only what has been read again is polled.
         self._stale |= dict.fromkeys(self._checked)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lsprotocol import types as lsp
 
 from tfls.ide.cursor import is_terraform
-from tfls.review.rule import Edit
+from tfls.review.issues import Edit
 from tfls.server import positions, uris
 from tfls.syntax.source import Lines
 from tfls.workspace.files import Files, read_text, stamp_of

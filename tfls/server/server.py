@@ -14,7 +14,7 @@ from pygls.lsp.server import LanguageServer
 from tfls import __version__
 from tfls.checking.catalog import RULES
 from tfls.ide.cursor import Cursor, cursor_at
-from tfls.review.rule import Edit
+from tfls.review.issues import Edit
 from tfls.server.documents import Documents
 from tfls.server.settings import EditorSettings
 from tfls.workspace.files import Unreadable

@@ -62,6 +62,11 @@ class Invalid(Node):
 class Literal(Node):
     value: str | int | Fraction | bool | None
 
+    @property
+    def digits(self) -> str:
+        """A number as it was written, with any zeros that its value lacks."""
+        return "" if isinstance(self.value, str | bool | None) else self.text
+
 
 @dataclass(slots=True, eq=False)
 class LongNumber(Node):
@@ -251,6 +256,10 @@ class Template(Node):
     parts: tuple[Node, ...]
     form: TemplateForm
     strips_space: bool
+
+    @property
+    def is_indented(self) -> bool:
+        return self.form == "heredoc" and self.part(0, 3).text == "<<-"
 
     def children(self) -> Sequence[Node]:
         return self.parts

@@ -9,7 +9,7 @@ from tfls.syntax.numbers import format_number
 from tfls.types import model as types
 from tfls.types.model import Type
 from tfls.values import model as values
-from tfls.values.model import ALWAYS, LIKELY, NEVER, Value
+from tfls.values.model import ALWAYS, NEVER, Value
 
 
 class NotConstantError(Exception):
@@ -30,7 +30,7 @@ def to_python(value: Value) -> Any:
 
 
 def from_python(data: Any) -> Value:
-    """Lists become tuples and dictionaries objects, as in a literal."""
+    """Lists become tuples and dictionaries objects, as in a literal. A float stands for a number that is not known."""
     match data:
         case bool():
             return values.boolean(data)
@@ -38,6 +38,8 @@ def from_python(data: Any) -> Value:
             return values.string(normalized(data))
         case int() | Fraction():
             return values.number(data)
+        case float():
+            return values.NUMBER
         case list() | tuple():
             return values.tuple_of(map(from_python, data))
         case dict():
@@ -77,7 +79,7 @@ def may_be_untyped(value: Value) -> bool:
     """
     if value.kind in ("list", "set", "map") and value.declared:
         return False
-    is_open = value.rest is not None or bool(value.optional) or value.null == LIKELY or value.kind == "union"
+    is_open = value.rest is not None or bool(value.optional) or value.may_be_unset or value.kind == "union"
     return is_open or any(map(may_be_untyped, value.parts))
 
 
@@ -105,8 +107,8 @@ def can_share_type(first: Type, second: Type) -> bool:
         return False
     if first.kind == "object":
         shared = first.attributes.keys() & second.attributes.keys()
-        alone = first.attributes.keys() ^ second.attributes.keys()
-        return alone <= first.optional | second.optional and all(
+        unshared = first.attributes.keys() ^ second.attributes.keys()
+        return unshared <= first.optional | second.optional and all(
             can_share_type(first.attributes[name], second.attributes[name])
             for name in shared - (first.optional & second.optional)
         )

@@ -8,14 +8,25 @@ from tfls.syntax.numbers import format_number, parse_number
 from tfls.syntax.tree import Literal
 from tfls.types import model as types
 from tfls.types.model import Type
-from tfls.types.printing import brief_type, quote
 from tfls.types.unify import unify_some
 from tfls.values import model as values
+from tfls.values import terms
 from tfls.values.constants import as_text, identity, may_be_untyped, to_python
-from tfls.values.faults import FaultError, describe, excerpt, for_each_member
+from tfls.values.faults import FaultError, for_each_member
 from tfls.values.join import element_of, join, join_all, keyed
-from tfls.values.marks import Cause, Change, Dropped, LegacyBool, Reordered, Respelled, Retyped, ValuePath, format_path
-from tfls.values.model import ALWAYS, LIKELY, Value
+from tfls.values.marks import Cause, Change, Dropped, LegacyBool, Reordered, Respelled, Retyped, ValuePath
+from tfls.values.model import ALWAYS, MAYBE, Value
+from tfls.values.problems import (
+    UNCERTAIN_LENGTH,
+    UNCERTAIN_TYPE,
+    UNCERTAIN_VALUE,
+    MissingRequired,
+    NoCommonType,
+    NotConvertible,
+    Problem,
+    Unparsable,
+)
+from tfls.values.provenance import NullCause
 
 _Key = TypeVar("_Key", bound=str | int | None)
 _BOOLS = {"true": True, "1": True, "false": False, "0": False}
@@ -34,36 +45,47 @@ class Converter:
         self.before_0_15 = before_0_15
         self.operand = 0
         self.changes: list[Change] = []
-        self.may_fail = False
+        self.risks: list[Problem] = []
 
     def convert(self, value: Value, target: Type, implicit: bool = False, path: ValuePath = ()) -> Value:
-        """Raises `FaultError` where Terraform always fails."""
+        """Raises `FaultError` where Terraform always fails, and notes in `risks` why it may."""
         if target.kind in ("any", "null"):
             # Where unification left a type open, the values keep their own, and may then not fit one collection.
-            self.may_fail |= implicit and value.kind != "null"
+            self._note(UNCERTAIN_TYPE, implicit and value.kind != "null")
             return value
         if value.type is target and (implicit or (target.is_concrete and not value.is_marked)):
             return value
         if value.kind == "null" and target.kind != "dynamic":
-            return values.null_of(_blank_type(target, implicit))
+            return values.null_of(_blank_type(target, implicit)).with_null(ALWAYS, value.null_cause)
         if value.kind == "dynamic" or target.kind == "dynamic":
-            self.may_fail |= value.kind != "null"
-            return values.unknown(target if implicit else without_optionals(target, types.DYNAMIC))
+            self._note(UNCERTAIN_TYPE, value.kind != "null")
+            return _unknown_in_place_of(value, target if implicit else without_optionals(target, types.DYNAMIC))
         if value.kind == "union":
-            return for_each_member(self, value, lambda member: self.convert(member, target, implicit, path))
-        if target.kind == "union":
-            result = self._to_union(value, target, path)
-        elif value.null == ALWAYS:
-            result = Converter(None, self.before_0_15).convert(values.unknown(value.type), target, implicit, path)
-        elif value.kind in types.PRIMITIVE and target.kind in types.PRIMITIVE:
+            return for_each_member(value, lambda member: self.convert(member, target, implicit, path), self._note)
+        if value.null is not ALWAYS and value.kind in types.PRIMITIVE and target.kind in types.PRIMITIVE:
             return self._primitive(value, target, implicit, path)
-        elif value.kind in types.ORDERED and target.kind in types.ORDERED:
-            result = self._ordered(value, target, implicit, path)
-        elif value.kind in types.KEYED and target.kind in types.KEYED:
-            result = (self._to_map if target.kind == "map" else self._to_object)(value, target, implicit, path)
-        else:
-            raise _mismatch(value, target, path)
-        return result.with_null(value.null).declared_at(value.declared).marked(*value.marks)
+        result = self._reshaped(value, target, implicit, path).in_place_of(value)
+        result = result.by_bundled_schema(value.is_from_bundled_schema and implicit)
+        return (
+            result.with_term(terms.like(value.term, merges=True))
+            if value.term and result.kind == "set" != value.kind
+            else result
+        )
+
+    def _note(self, problem: Problem, is_possible: bool = True) -> None:
+        if is_possible:
+            self.risks.append(problem)
+
+    def _reshaped(self, value: Value, target: Type, implicit: bool, path: ValuePath) -> Value:
+        if target.kind == "union":
+            return self._to_union(value, target, path)
+        if value.null is ALWAYS:
+            return Converter(None, self.before_0_15).convert(values.unknown(value.type), target, implicit, path)
+        if value.kind in types.ORDERED and target.kind in types.ORDERED:
+            return self._ordered(value, target, implicit, path)
+        if value.kind in types.KEYED and target.kind in types.KEYED:
+            return (self._to_map if target.kind == "map" else self._to_object)(value, target, implicit, path)
+        raise _mismatch(value, target, path)
 
     def _to_union(self, value: Value, target: Type, path: ValuePath) -> Value:
         """Which of the types it will be is open, so a change is recorded only if each of them makes one."""
@@ -76,7 +98,7 @@ class Converter:
                 outcomes.append(self.convert(value, member, True, path))
                 harmless |= len(self.changes) == before and outcomes[-1].length != 0
             except FaultError as fault:
-                self.may_fail = True
+                self._note(fault.problem)
                 if fault.unless_empty and member.kind in ("list", "set", "map"):
                     outcomes.append(_empty(member))
         if harmless and len(self.changes) > recorded:
@@ -93,22 +115,22 @@ class Converter:
         elif value.kind != "string":
             raise _mismatch(value, target, path)
         elif text is None:
-            self.may_fail = True
+            self._note(UNCERTAIN_VALUE)
             result = values.present(target)
         elif target is types.BOOL and text in _BOOLS:
             result = values.boolean(_BOOLS[text])
         elif target is types.NUMBER and _NUMERIC.fullmatch(text):
             result = values.number(parse_number(text))
         else:
-            raise FaultError(f"`{excerpt(quote(text))}` is not a {target.kind}", path, not text, value.origin)
-        result = result.with_null(value.null).declared_at(value.declared)
-        result = result.with_marks(value.without(Retyped, LegacyBool).marks)
+            raise FaultError(Unparsable(text, target), path, value.origin)
+        result = result.in_place_of(value).without(Retyped, LegacyBool)
+        result = result.with_term(terms.only_nullness(value.term) if value.term and value.null is MAYBE else None)
         if not self.cause:
             return result
         if implicit and not any(isinstance(mark, Retyped) and mark.before is target for mark in value.marks):
             result = self._record(result, Retyped(self.cause, path, value.type, target, self.operand))
         amount = result.number if value.kind == "string" else value.number
-        spelling = value.string or (value.origin.text if isinstance(value.origin, Literal) else "")
+        spelling = value.string or (value.origin.digits if isinstance(value.origin, Literal) else "")
         if amount is not None and _ZEROS_AT_RISK.fullmatch(spelling) and (after := format_number(amount)):
             return self._record(result, Respelled(self.cause, path, spelling, after, value.origin, bool(value.string)))
         return result
@@ -118,7 +140,7 @@ class Converter:
             items = [value.rest] * len(target.items) if value.rest and value.kind == "sequence" else value.items
             if value.kind not in ("tuple", "sequence") or len(items) != len(target.items):
                 raise _mismatch(value, target, path)
-            self.may_fail |= value.kind == "sequence"
+            self._note(UNCERTAIN_LENGTH, value.kind == "sequence")
             pairs = enumerate(zip(items, target.items, strict=True))
             return values.tuple_of([self.convert(item, part, implicit, (*path, at)) for at, (item, part) in pairs])
         parts: dict[int | None, Value] = {None: value.rest} if value.rest else dict(enumerate(value.items))
@@ -192,7 +214,7 @@ class Converter:
         )
         if common is None or (common is types.ANY and wanted.kind in ("any", "null") and value.kind == "tuple"):
             raise _disagreement(parts, path)
-        self.may_fail |= common.has_any or not all(part.type.is_concrete for part in parts.values())
+        self._note(UNCERTAIN_TYPE, common.has_any or not all(part.type.is_concrete for part in parts.values()))
         return self._each(value, parts, common, True, path)
 
     def _each(
@@ -210,40 +232,40 @@ class Converter:
         return converted
 
     def _to_object(self, value: Value, target: Type, implicit: bool, path: ValuePath) -> Value:
-        attributes: dict[str, Value] = {}
-        absent: set[str] = set()
-        for name, wanted in target.attributes.items():
-            part = value.attributes.get(name) or value.rest
-            is_sure = name in value.attributes and name not in value.optional
-            is_optional = name in target.optional
-            if part is None and not is_optional:
-                raise FaultError(f"the attribute `{name}` is required", path)
-            try:
-                part = part and self.convert(part, wanted, implicit, (*path, name))
-            except FaultError as fault:
-                if is_sure or not is_optional:
-                    fault.place = fault.place or value.written.get(name)
-                    raise
-                part = None
-            self.may_fail |= not is_sure and part is not None
-            if is_sure or not is_optional or implicit:
-                absent |= set() if is_sure or not is_optional else {name}
-                attributes |= {name: part} if part else {}
-            else:
-                unset = values.null_of(without_optionals(wanted))
-                attributes[name] = join(part, unset) if part else unset
+        found = {name: self._attribute(value, target, name, implicit, path) for name in target.attributes}
+        attributes = {name: part for name, part in found.items() if part}
         others = {name: part for name, part in value.attributes.items() if name not in target.attributes}
-        written = {name: entry for name, entry in value.written.items() if name in attributes}
         if target.kind == "mapping":
             attributes |= self._each(value, others, target.element, implicit, path)
             rest = value.rest and self.convert(value.rest, target.element, implicit, (*path, None))
             return keyed(attributes, value.optional, rest, value.written)
-        result = values.object_of(attributes, frozenset(absent & attributes.keys()), written=written)
+        sure = value.attributes.keys() - value.optional
+        absent = frozenset(attributes.keys() & target.optional - sure if implicit else ())
+        written = {name: entry for name, entry in value.written.items() if name in attributes}
+        result = values.object_of(attributes, absent, written=written)
         unset_names = tuple(name for name in target.attributes if name not in value.attributes)
         for name, part in others.items():
             if self.cause and part.null != ALWAYS and not (implicit and name in value.optional):
                 result = self._record(result, Dropped(self.cause, path, name, value.written.get(name), unset_names))
         return result
+
+    def _attribute(self, value: Value, target: Type, name: str, implicit: bool, path: ValuePath) -> Value | None:
+        part, wanted = value.attributes.get(name) or value.rest, target.attributes[name]
+        is_sure, is_optional = name in value.attributes and name not in value.optional, name in target.optional
+        if part is None and not is_optional:
+            raise FaultError(MissingRequired(name), path)
+        try:
+            part = part and self.convert(part, wanted, implicit, (*path, name))
+        except FaultError as fault:
+            if is_sure or not is_optional:
+                fault.place = fault.place or value.written.get(name)
+                raise
+            part = None
+        self._note(MissingRequired(name), not is_sure and part is not None)
+        if is_sure or not is_optional or implicit:
+            return part
+        unset = values.null_of(without_optionals(wanted))
+        return join(part, unset) if part else unset
 
     def _record(self, value: Value, change: Change) -> Value:
         self.changes.append(change)
@@ -296,34 +318,23 @@ def _blank_type(target: Type, implicit: bool) -> Type:
     return values.unknown(target).type if implicit and not target.is_concrete else without_optionals(target)
 
 
+def _unknown_in_place_of(value: Value, type_: Type) -> Value:
+    result = values.unknown(type_).unknowable_as(value.unknowable if type_.kind == "dynamic" else None)
+    if value.null is ALWAYS:
+        return result.with_null(MAYBE, value.null_cause or NullCause()).with_term(terms.NULL)
+    return result.with_null(value.null, value.null_cause).with_term(value.described).with_taints(value.taints)
+
+
 def _mismatch(value: Value, target: Type, path: ValuePath) -> FaultError:
-    fault = FaultError(f"{describe(value)} does not convert to `{brief_type(target)}`", path, place=value.origin)
-    fault.unless_empty = value.null == LIKELY and not value.declared
-    return fault
+    return FaultError(NotConvertible(value, target), path, value.origin, value.may_be_unset and not value.declared)
 
 
 def _disagreement(parts: Mapping[_Key, Value], path: ValuePath) -> FaultError:
     first, *others = parts.values()
     second = next((part for part in others if unify_some([first.type, part.type], []) in (None, types.ANY)), None)
     second = second or next((part for part in others if part.type is not first.type), first)
-    return no_common_type(
-        f"all elements need one type, but {difference(first.type, second.type)}", parts.values(), path
-    )
+    return no_common_type(NoCommonType("elements", first.type, second.type), parts.values(), path)
 
 
-def no_common_type(message: str, operands: Iterable[Value], path: ValuePath = ()) -> FaultError:
-    fault = FaultError(message, path)
-    fault.unless_empty = any(map(may_be_untyped, operands))
-    return fault
-
-
-def difference(first: Type, second: Type, path: ValuePath = ()) -> str:
-    """Names the one place where two types do not unify."""
-    if first.kind == second.kind and first.attributes.keys() == second.attributes.keys():
-        steps = [*range(len(first.items)), *first.attributes, None]
-        for step, one, other in zip(steps, first.parts, second.parts, strict=False):
-            if len(first.parts) == len(second.parts) and unify_some([one, other], []) is None:
-                return difference(one, other, (*path, step))
-    where = f" at `{format_path(path)}`" if path else ""
-    one_text, other_text = describe(values.unknown(first)), describe(values.unknown(second))
-    return f"{one_text} and {other_text} have no common type{where}"
+def no_common_type(problem: NoCommonType, operands: Iterable[Value], path: ValuePath = ()) -> FaultError:
+    return FaultError(problem, path, unless_empty=any(map(may_be_untyped, operands)))

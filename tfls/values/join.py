@@ -1,46 +1,51 @@
 """The value that stands for either of two, and the wider values that keep a huge one in bounds."""
 
 import functools
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from tfls import limits
 from tfls.syntax.tree import Entry
 from tfls.types import model as types
 from tfls.types.model import Type
 from tfls.values import model as values
-from tfls.values.model import ALWAYS, DYNAMIC, LIKELY, NEVER, Value
+from tfls.values import terms
+from tfls.values.conditions import UNDECIDED, Condition, not_
+from tfls.values.model import ALWAYS, DYNAMIC, MAYBE, Value
+from tfls.values.provenance import NullCause
+from tfls.values.taints import only_when
 
 _FAMILIES = {"sequence": "tuple", "mapping": "object"}
 
 
-def join(first: Value, second: Value) -> Value:
+def join(first: Value, second: Value, condition: Condition = UNDECIDED) -> Value:
+    """The value that is `first` where the condition holds, and else `second`."""
     if first is second:
         return first
-    if first.kind == "dynamic" or second.kind == "dynamic":
-        return DYNAMIC
-    if first.null == ALWAYS and (first.kind == "null" or first.type is second.type) and second.kind != "null":
-        return _or_null(second)
-    if second.null == ALWAYS and (second.kind == "null" or first.type is second.type):
-        return _or_null(first)
-    if _family(first) == _family(second) != "union":
-        joined = _join_alike(first, second)
+    joined = _shape(first, second, condition)
+    if first.null is second.null is not MAYBE:
+        joined = joined.with_null(first.null, first.null_cause or second.null_cause)
     else:
-        members: dict[str, Value] = {}
-        for member in (*first.members, *second.members):
-            family = _family(member)
-            members[family] = join(members[family], member) if family in members else member
-        joined = values.union_of([members[family] for family in sorted(members)])
-    null = first.null if first.null == second.null else min(max(first.null, second.null), LIKELY)
-    if first.declared is second.declared:
-        declared = first.declared
-    else:
-        declared = next((side.declared for side in (first, second) if side.null == LIKELY), None)
-    return joined.with_null(null).declared_at(declared).with_marks([*first.marks, *second.marks])
+        joined = joined.with_null(MAYBE, _null_cause(first) or _null_cause(second))
+    if first.taints != second.taints:
+        joined = joined.with_taints([*only_when(first.taints, condition), *only_when(second.taints, not_(condition))])
+    elif joined.taints != first.taints:
+        joined = joined.with_taints(first.taints)
+    if first.term or second.term or condition is not UNDECIDED:
+        joined = joined.with_term(terms.choice(condition, first.described, second.described))
+    return joined.by_bundled_schema(first.is_from_bundled_schema or second.is_from_bundled_schema)
 
 
 def join_all(alternatives: Iterable[Value]) -> Value | None:
     distinct = list(dict.fromkeys(alternatives))
     return functools.reduce(join, distinct) if distinct else None
+
+
+def first_of(alternatives: Sequence[tuple[Condition, Value]]) -> Value | None:
+    """The first value whose condition holds, or else the last."""
+    result = None
+    for condition, value in reversed(alternatives):
+        result = join(value, result, condition) if result else value
+    return result
 
 
 def element_of(collection: Value) -> Value | None:
@@ -103,36 +108,61 @@ def _family(value: Value) -> str:
     return _FAMILIES.get(value.kind, value.kind)
 
 
-def _or_null(value: Value) -> Value:
-    return value if value.null >= LIKELY else value.with_null(LIKELY).declared_at(None)
+def _null_cause(value: Value) -> NullCause | None:
+    return value.null_cause or (NullCause() if value.null is ALWAYS else None)
 
 
-def _join_alike(first: Value, second: Value) -> Value:
+def _shape(first: Value, second: Value, condition: Condition) -> Value:
+    for null, other in ((first, second), (second, first)):
+        if null.null is ALWAYS and (null.kind == "null" or (null.type is other.type and other.kind != "null")):
+            return other if other.may_be_unset or other.null is ALWAYS else other.declared_at(None)
+    if first.kind == "dynamic" or second.kind == "dynamic":
+        return DYNAMIC.unknowable_as(first.unknowable or second.unknowable).with_marks([*first.marks, *second.marks])
+    if _family(first) == _family(second) != "union":
+        joined = _join_alike(first, second, condition)
+    else:
+        members: dict[str, Value] = {}
+        for member in (*first.members, *second.members):
+            family = _family(member)
+            members[family] = join(members[family], member, condition) if family in members else member
+        joined = values.union_of([members[family] for family in sorted(members)])
+    if first.declared is second.declared:
+        declared = first.declared
+    else:
+        declared = next((side.declared for side in (first, second) if side.may_be_unset), None)
+    return joined.declared_at(declared).with_marks([*first.marks, *second.marks])
+
+
+def _join_alike(first: Value, second: Value, condition: Condition) -> Value:
     if first.kind in types.PRIMITIVE:
-        if first.constant == second.constant:
-            return first
-        return Value(first.kind, first.type)
+        return first if first.constant == second.constant else Value(first.kind, first.type)
     type_ = None
     if first.kind in ("list", "set", "map"):
-        element = join(values.unknown(first.type.element), values.unknown(second.type.element))
-        type_ = first.type if first.type is second.type else types.collection(first.kind, element.type)
+        type_ = first.type
+        if type_ is not second.type:
+            element = join(values.unknown(first.type.element), values.unknown(second.type.element))
+            type_ = types.collection(first.kind, element.type)
     if first.kind in types.KEYED:
-        return _join_keyed(first, second, type_)
+        return _join_keyed(first, second, type_, condition)
     if first.rest is None and second.rest is None and len(first.items) == len(second.items):
-        items = map(join, first.items, second.items)
+        items = [join(one, other, condition) for one, other in zip(first.items, second.items, strict=True)]
         return values.collection_of(type_, items) if type_ else values.tuple_of(items)
-    rest = join_all([*first.parts, *second.parts])
+    rest = _join_present(element_of(first), element_of(second), condition)
     return values.collection_of(type_, rest=rest) if type_ else values.sequence_of(rest)
 
 
-def _join_keyed(first: Value, second: Value, map_type: Type | None) -> Value:
+def _join_keyed(first: Value, second: Value, map_type: Type | None, condition: Condition) -> Value:
     attributes = {}
     optional = {*first.optional, *second.optional, *(first.attributes.keys() ^ second.attributes.keys())}
-    for name in {**first.attributes, **second.attributes}:
-        sides = [part for side in (first, second) if (part := side.attributes.get(name) or side.rest)]
-        attributes[name] = join(sides[0], sides[-1])
-    rest = join_all(side.rest for side in (first, second) if side.rest)
+    for name, part in {**first.attributes, **second.attributes}.items():
+        one, other = first.attributes.get(name) or first.rest, second.attributes.get(name) or second.rest
+        attributes[name] = join(one, other, condition) if one and other else part
+    rest = _join_present(first.rest, second.rest, condition)
     written = {**second.written, **first.written}
     if map_type:
         return values.map_of(map_type, attributes, frozenset(optional), rest, written)
-    return keyed(attributes, optional, rest, written).with_null(NEVER)
+    return keyed(attributes, optional, rest, written)
+
+
+def _join_present(first: Value | None, second: Value | None, condition: Condition) -> Value | None:
+    return join(first, second, condition) if first and second else first or second

@@ -1,5 +1,6 @@
 """Values: a tree shaped like the type, with whatever else is known at each node. Never changed once built."""
 
+import enum
 import functools
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -12,14 +13,24 @@ from tfls.syntax.numbers import Number
 from tfls.syntax.tree import Entry, Node
 from tfls.types import model as types
 from tfls.types.model import Kind, Type
+from tfls.values import terms
+from tfls.values.conditions import Term
 from tfls.values.marks import Mark, MarkKind, ValuePath
+from tfls.values.provenance import NullCause, Unknowable
+from tfls.values.taints import Taint, merged
 
-# Whether a value is null. Any input may be; `LIKELY` needs evidence, such as an `optional()` without a default.
-NEVER: Final = 0
-POSSIBLE: Final = 1
-LIKELY: Final = 2
-ALWAYS: Final = 3
 
+class Nullness(enum.Enum):
+    NEVER = enum.auto()
+    MAYBE = enum.auto()
+    ALWAYS = enum.auto()
+
+
+NEVER: Final = Nullness.NEVER
+MAYBE: Final = Nullness.MAYBE
+ALWAYS: Final = Nullness.ALWAYS
+
+_MOST_LISTED_MEMBERS = 64
 _MOST_MARKS = 8
 _NO_ATTRIBUTES: Mapping[str, "Value"] = MappingProxyType({})
 _NO_ENTRIES: Mapping[str, Entry] = MappingProxyType({})
@@ -45,31 +56,44 @@ Constant = str | Number | bool | FilePath | Encoded | None
 
 
 class Value:
-    """A collection holds `items` or `attributes` where those are known, and in `rest` whatever else it may hold.
+    """What is known of a value, in parts that do not stand in for each other.
 
-    A union's members are its `items`, at most one of each kind. `origin` is the literal that gave a primitive,
-    `written` the entries that gave an object's attributes, and `declared` the part of a variable's type that it has.
+    Shape: a collection holds `items` or `attributes` where those are known, and in `rest` whatever else it may hold.
+    A union's members are its `items`, at most one of each kind.
+    Knowledge: its `constant`, whether it is `null`, its `taints`, and the `term` that conditions know it by.
+    Provenance: `origin` is the literal that gave a primitive, `written` the entries that gave an object's attributes,
+    and `declared` the part of a variable's type that it has. `marks` are what happened to it on its way.
     """
 
     __slots__ = (
-        "_type", "attributes", "constant", "declared", "depth", "is_marked", "items", "kind", "marks", "null",
-        "optional", "origin", "rest", "size", "written",
+        "_type", "attributes", "constant", "declared", "depth", "has_terms", "is_from_bundled_schema", "is_marked",
+        "is_tainted", "items", "kind", "marks", "null", "null_cause", "optional", "origin", "rest", "size", "taints",
+        "term", "unknowable", "written",
     )  # fmt: skip
 
     def __init__(self, kind: Kind, type_: Type | None, constant: Constant = None, origin: Node | None = None) -> None:
         self.kind = kind
         self._type = type_
-        self.constant = constant
-        self.origin = origin
-        self.null = NEVER
         self.items: tuple[Value, ...] = ()
         self.attributes = _NO_ATTRIBUTES
         self.optional = _NO_NAMES
         self.rest: Value | None = None
+
+        self.constant = constant
+        self.null = NEVER
+        self.taints: tuple[Taint, ...] = ()
+        self.term: Term | None = None
+
+        self.origin = origin
         self.written = _NO_ENTRIES
         self.declared: Node | None = None
+        self.null_cause: NullCause | None = None
+        self.unknowable: Unknowable | None = None
+        self.is_from_bundled_schema = False
         self.marks: tuple[Mark, ...] = ()
-        self.is_marked = False
+
+        # These five cover the parts too.
+        self.is_marked = self.is_tainted = self.has_terms = False
         self.size = 1
         self.depth = 0
 
@@ -107,12 +131,31 @@ class Value:
     def parts(self) -> list["Value"]:
         return [*self.items, *self.attributes.values(), *([self.rest] if self.rest else [])]
 
-    def with_null(self, null: int) -> "Value":
-        if null == self.null:
+    @property
+    def may_be_unset(self) -> bool:
+        """Whether it is null for some inputs, without any of them being an outright null."""
+        return self.null_cause is not None and self.null is MAYBE
+
+    @property
+    def described(self) -> Term:
+        """Its term, or else as much as its shape and its constant say."""
+        if self.null is ALWAYS:
+            return terms.NULL
+        if self.null is NEVER and isinstance(self.constant, str | int | Fraction):
+            return terms.constant(self.constant)
+        if self.term or self.null is MAYBE:
+            return self.term or terms.ANYTHING
+        if (length := self.length) is None:
+            return terms.PRESENT
+        names = [*self.attributes, *(item.string for item in self.items)] if length <= _MOST_LISTED_MEMBERS else [None]
+        return terms.listed(length, None if None in names else frozenset(name or "" for name in names))
+
+    def with_null(self, null: Nullness, cause: NullCause | None = None) -> "Value":
+        if null is self.null and cause == self.null_cause:
             return self
-        copy = self._copy()
-        copy.null = null
-        return copy._with_members(lambda member: member.with_null(null)) if self.kind == "union" else copy
+        copy = self._with_members(lambda member: member.with_null(null, cause))
+        copy.null, copy.null_cause = null, cause
+        return copy
 
     def with_marks(self, marks: Sequence[Mark]) -> "Value":
         """With these marks in place of its own."""
@@ -134,6 +177,26 @@ class Value:
         kept = [mark for mark in self.marks if not isinstance(mark, kinds)]
         return self._with_members(lambda member: member.without(*kinds)).with_marks(kept)
 
+    def with_taints(self, taints: Sequence[Taint]) -> "Value":
+        """With these taints in place of its own."""
+        if not taints and not self.taints:
+            return self
+        copy = self._with_members(lambda member: member.with_taints(taints))
+        copy.taints = merged(taints)
+        copy.is_tainted = bool(copy.taints) or any(part.is_tainted for part in copy.parts)
+        return copy
+
+    def tainted(self, *taints: Taint) -> "Value":
+        return self.with_taints([*self.taints, *taints]) if taints else self
+
+    def with_term(self, term: Term | None) -> "Value":
+        term = None if term is terms.ANYTHING else term
+        if term is self.term:
+            return self
+        copy = self._with_members(lambda member: member.with_term(term))
+        copy.term, copy.has_terms = term, bool(term) or any(part.has_terms for part in copy.parts)
+        return copy
+
     def declared_at(self, declaration: Node | None) -> "Value":
         if declaration is self.declared:
             return self
@@ -141,19 +204,53 @@ class Value:
         copy.declared = declaration
         return copy
 
-    def _with_members(self, change: Callable[["Value"], "Value"]) -> "Value":
-        """A union's members repeat its nullness and its marks, so that each can stand alone."""
-        if self.kind != "union":
+    def unknowable_as(self, why: Unknowable | None) -> "Value":
+        if why == self.unknowable:
             return self
         copy = self._copy()
-        copy.items = tuple(map(change, self.items))
+        copy.unknowable = why
+        return copy
+
+    def by_bundled_schema(self, is_so: bool = True) -> "Value":
+        """Its kind and its attributes are then only as sure as the bundled schema that gave them."""
+        if self.is_from_bundled_schema or not is_so:
+            return self
+        copy = self._copy()
+        copy.is_from_bundled_schema = True
+        return copy
+
+    def in_place_of(self, other: "Value") -> "Value":
+        """The same value as the other one in a new shape, so with all that was known of that as a whole."""
+        copy = self._with_members(lambda member: member.in_place_of(other))
+        copy.null, copy.null_cause, copy.term, copy.declared = other.null, other.null_cause, other.term, other.declared
+        copy.has_terms |= bool(other.term)
+        return copy.marked(*other.marks).tainted(*other.taints)
+
+    def with_parts(self, change: Callable[["Value"], "Value"], only: str | None = None) -> "Value":
+        """Changes every part, or the attribute named `only`, in a way that keeps its type."""
+        copy = self._copy()
+        if only is not None:
+            return _assemble(copy, (), {**self.attributes, only: change(self.attributes[only])}, self.rest)
+        attributes = {name: change(part) for name, part in self.attributes.items()}
+        return _assemble(copy, tuple(map(change, self.items)), attributes, self.rest and change(self.rest))
+
+    def _with_members(self, change: Callable[["Value"], "Value"]) -> "Value":
+        """A copy. A union's members repeat what is known of it as a whole, so that each can stand alone."""
+        copy = self._copy()
+        if self.kind == "union":
+            copy.items = tuple(map(change, self.items))
         return copy
 
     def _copy(self) -> "Value":
-        copy = Value(self.kind, self._type, self.constant, self.origin)
-        copy.null, copy.items, copy.attributes, copy.optional = self.null, self.items, self.attributes, self.optional
-        copy.rest, copy.written, copy.declared, copy.marks = self.rest, self.written, self.declared, self.marks
-        copy.is_marked, copy.size, copy.depth = self.is_marked, self.size, self.depth
+        copy = object.__new__(Value)
+        copy.kind, copy._type, copy.items = self.kind, self._type, self.items
+        copy.attributes, copy.optional, copy.rest = self.attributes, self.optional, self.rest
+        copy.constant, copy.null, copy.taints = self.constant, self.null, self.taints
+        copy.term, copy.origin, copy.written = self.term, self.origin, self.written
+        copy.declared, copy.null_cause, copy.unknowable = self.declared, self.null_cause, self.unknowable
+        copy.is_from_bundled_schema, copy.marks, copy.size = self.is_from_bundled_schema, self.marks, self.size
+        copy.is_marked, copy.is_tainted, copy.has_terms = self.is_marked, self.is_tainted, self.has_terms
+        copy.depth = self.depth
         return copy
 
     def _structural_type(self) -> Type:
@@ -234,13 +331,16 @@ def _assemble(
     rest: Value | None = None,
 ) -> Value:
     value.items, value.attributes, value.rest = items, attributes, rest
-    size, depth, is_marked = 1, 0, False
+    size, depth, is_marked, is_tainted, has_terms = 1, 0, bool(value.marks), bool(value.taints), bool(value.term)
     for part in value.parts:
         size += part.size
         is_marked = is_marked or part.is_marked
+        is_tainted = is_tainted or part.is_tainted
+        has_terms = has_terms or part.has_terms
         if part.depth > depth:
             depth = part.depth
-    value.size, value.depth, value.is_marked = max(size, value._type.size if value._type else 0), depth + 1, is_marked
+    value.size, value.depth = max(size, value._type.size if value._type else 0), depth + 1
+    value.is_marked, value.is_tainted, value.has_terms = is_marked, is_tainted, has_terms
     return value
 
 
@@ -266,7 +366,7 @@ def unknown(type_: Type) -> Value:
             value = object_of(attributes, type_.optional, unknown(type_.element) if type_.kind == "mapping" else None)
         case _:
             value = Value(type_.kind, type_)
-    return value.with_null(POSSIBLE)
+    return value.with_null(MAYBE)
 
 
 def present(type_: Type) -> Value:
@@ -292,6 +392,13 @@ def marks_in(value: Value, path: ValuePath = ()) -> Iterator[tuple[ValuePath, Ma
         yield from marks_in(value.rest, (*path, None))
 
 
+def taints_in(value: Value) -> list[Taint]:
+    """Every taint on a value or inside it."""
+    if not value.is_tainted:
+        return []
+    return [*value.taints, *(taint for part in value.parts for taint in taints_in(part))]
+
+
 def is_same(first: Value | None, second: Value | None) -> bool:
     """Whether nothing that reads one could tell it from the other."""
     if first is second or first is None or second is None:
@@ -301,6 +408,11 @@ def is_same(first: Value | None, second: Value | None) -> bool:
         and first.size == second.size
         and first.constant == second.constant
         and first.null == second.null
+        and first.term is second.term
+        and first.null_cause == second.null_cause
+        and first.taints == second.taints
+        and first.unknowable == second.unknowable
+        and first.is_from_bundled_schema == second.is_from_bundled_schema
         and first.origin is second.origin
         and first.declared is second.declared
         and first.marks == second.marks
@@ -315,7 +427,7 @@ def is_same(first: Value | None, second: Value | None) -> bool:
     )
 
 
-DYNAMIC = Value("dynamic", types.DYNAMIC).with_null(POSSIBLE)
+DYNAMIC = Value("dynamic", types.DYNAMIC).with_null(MAYBE)
 NULL = Value("null", types.NULL).with_null(ALWAYS)
 STRING = string()
 NUMBER = number()

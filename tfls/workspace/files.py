@@ -1,9 +1,10 @@
 """The text of files: an editor's buffer where there is one, and else what is on disk."""
 
+import contextlib
 import functools
 import os
 import stat
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, cast
 
@@ -68,6 +69,18 @@ class Files:
                 del self.buffers[path]
             else:
                 self.buffers[path] = text
+
+    @contextlib.contextmanager
+    def overlay(self, texts: Mapping[Path, str] | None = None) -> Iterator[None]:
+        """For every "what if": these texts, and any buffer that is set meanwhile, hold only inside the `with`."""
+        before = dict(self.buffers)
+        try:
+            for path, text in (texts or {}).items():
+                self.set_buffer(path, text)
+            yield
+        finally:
+            for path in {*before, *self.buffers}:
+                self.set_buffer(path, before.get(path))
 
     def poll(self) -> bool:
         """Forgets whatever has changed on disk, and says whether anything has."""

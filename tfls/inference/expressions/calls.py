@@ -1,26 +1,40 @@
 """Function calls: checks the arguments against the table, and runs the function on each case that they allow."""
 
+import functools
 import itertools
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
-from tfls.inference import fallbacks
-from tfls.inference.context import Context, Outcome
+from tfls.inference.context import Context
+from tfls.inference.expressions import fallbacks
 from tfls.inference.expressions.constraints import read_constraint
-from tfls.inference.facts import Failure, kind_of
-from tfls.inference.functions.signatures import Function, Invocation, Parameter
+from tfls.inference.failures import EXPRESSION, Failure, Use
+from tfls.inference.flow import access
+from tfls.inference.functions.meanings import meaning_of
+from tfls.inference.functions.signatures import Function, Invocation
 from tfls.inference.functions.table import FUNCTIONS, REMOVED_IN_0_15
-from tfls.language.spelling import did_you_mean
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.values import model as values
 from tfls.values.constants import NotConstantError, from_python, to_python
 from tfls.values.convert import without_optionals
-from tfls.values.faults import FaultError, describe
+from tfls.values.faults import FaultError, refusal
 from tfls.values.join import bounded, element_of, join_all
-from tfls.values.model import ALWAYS, DYNAMIC, LIKELY, Value
+from tfls.values.marks import Mark
+from tfls.values.model import ALWAYS, DYNAMIC, NEVER, Value
+from tfls.values.problems import (
+    UNCERTAIN_TYPE,
+    UNCERTAIN_VALUE,
+    Null,
+    Refused,
+    RemovedFunction,
+    UnknownFunction,
+    WrongKind,
+)
 
 _MOST_CASES = 16
+_EXPANSION = Use("expansion")
 
 
 def call(context: Context, node: tree.Call) -> Value:
@@ -34,50 +48,27 @@ def call(context: Context, node: tree.Call) -> Value:
     arguments_fail, context.fails = context.fails, context.fails or failed_before
     if name not in FUNCTIONS and "::" in name:
         return _provider_function(context, node, arguments)
-    function = FUNCTIONS.get(name)
-    if not function or (name in REMOVED_IN_0_15 and not context.before_0_15):
-        return _unknown_function(context, node)
+    if name in REMOVED_IN_0_15 and not context.before_0_15:
+        return context.fail(node, RemovedFunction(name))
+    if not (function := FUNCTIONS.get(name)):
+        return context.fail(node.name_place, UnknownFunction(name, FUNCTIONS.keys()))
     return DYNAMIC if arguments_fail else _apply(context, node, function, arguments)
 
 
 def _provider_function(context: Context, node: tree.Call, arguments: list[Value]) -> Value:
     name, host, folder = node.function.removeprefix("provider::"), context.host, context.environment.folder
     schema = context.observe(lambda: host.provider_function(name, folder))
-    context.may_fail = True
+    context.may_fail(UNCERTAIN_VALUE)
     if not schema:
         return DYNAMIC
-    function = Function(
-        schema.signature, lambda _: values.unknown(without_optionals(schema.result, types.DYNAMIC)), takes_unions=True
-    )
-    outcome = context.aside(lambda: _apply(context, node, function, arguments))
-    for fact in outcome.facts:
-        if isinstance(fact, Failure):
-            fact.hearsay = schema.is_bundled
+    result = values.unknown(without_optionals(schema.result, types.DYNAMIC))
+    function = Function(schema.signature, lambda _: result, takes_unions=True)
+    outcome = context.isolated(lambda: _apply(context, node, function, arguments))
+    outcome.facts = [
+        replace(fact, is_by_bundled_schema=schema.is_bundled) if isinstance(fact, Failure) else fact
+        for fact in outcome.facts
+    ]
     return context.keep(outcome)
-
-
-def _apply(context: Context, node: tree.Call, function: Function, arguments: list[Value]) -> Value:
-    try:
-        cases = _cases(context, node, function, arguments)
-    except FaultError as fault:
-        return context.fail("type", node.arguments[-1], fault)
-    if len(cases) == 1:
-        return bounded(_invoke(context, node, function, cases[0]))
-    context.may_fail = True
-    outcomes = [_attempt(context, node, function, case) for case in cases]
-    working = [outcome for outcome in outcomes if not outcome.fails] or outcomes[-1:]
-    return bounded(join_all(map(context.keep, working)) or values.present(function.result))
-
-
-def _attempt(context: Context, node: tree.Call, function: Function, arguments: list[Value]) -> Outcome:
-    return context.aside(lambda: _invoke(context, node, function, arguments))
-
-
-def _unknown_function(context: Context, node: tree.Call) -> Value:
-    name = node.function
-    if name in REMOVED_IN_0_15:
-        return context.fail("removed-function", node, f"`{name}()` was removed in Terraform 0.15")
-    return context.fail("type", node.name_place, f"there is no function `{name}`{did_you_mean(name, FUNCTIONS)}")
 
 
 def _convert(context: Context, node: tree.Call) -> Value:
@@ -85,26 +76,53 @@ def _convert(context: Context, node: tree.Call) -> Value:
     try:
         return context.convert(constraint.with_defaults(value), constraint.type)
     except FaultError as fault:
-        return context.fail("type", node.arguments[0], fault, value)
+        return context.fail(node.arguments[0], fault, EXPRESSION, value)
 
 
-def _cases(context: Context, node: tree.Call, function: Function, arguments: list[Value]) -> list[list[Value]]:
-    """The argument lists that the call may have, with `...` expanded and unions taken apart."""
-    lists = [arguments]
-    if node.expands:
-        *fixed, last = arguments
-        context.require(last, node.arguments[-1], "the argument before `...`")
-        members = [member for member in last.members if member.kind in types.ORDERED or member.kind == "dynamic"]
-        if not members:
-            raise FaultError(f"`...` needs a list, a set or a tuple, not {describe(last)}")
-        if last.length is not None:
-            lists = [[*fixed, *last.items]]
-        else:
-            # Past two, more copies of the element change no function's result type.
-            element = join_all(element_of(member) or member for member in members if member.length != 0) or DYNAMIC
-            counts = range(max(len(function.parameters) - len(fixed), 0) + 3)
-            lists = [[*fixed, *[element] * count] for count in counts if function.accepts(len(fixed) + count)]
-            lists = lists or [[*fixed, element]]
+def _apply(context: Context, node: tree.Call, function: Function, arguments: list[Value]) -> Value:
+    try:
+        cases = _cases(function, _expanded(context, node, function, arguments) if node.expands else [arguments])
+    except FaultError as fault:
+        return context.fail(node.arguments[-1], fault, _EXPANSION, arguments[-1])
+    outcomes = [context.isolated(functools.partial(_invoke, context, node, function, case)) for case in cases]
+    working = [outcome for outcome in outcomes if not outcome.fails]
+    if len(working) < len(outcomes) > 1:
+        context.may_fail(UNCERTAIN_TYPE)
+    result = bounded(join_all(map(context.keep, working or outcomes[-1:])) or values.present(function.result))
+    return _traced_to(arguments, node, function, result) if working else result
+
+
+def _traced_to(arguments: list[Value], node: tree.Call, function: Function, result: Value) -> Value:
+    """The result, with what it carries on from the arguments."""
+    if result.null is NEVER and result.constant is not None:
+        return result
+    if function.result is types.ANY and result.depth:
+        result = result.by_bundled_schema(any(argument.is_from_bundled_schema for argument in arguments))
+    if result.length is None and (meaning := meaning_of(function.name, arguments, node.expands)):
+        result = result.with_term(meaning)
+    return result if node.expands else access.result_of(function.name, arguments, result)
+
+
+def _expanded(context: Context, node: tree.Call, function: Function, arguments: list[Value]) -> list[list[Value]]:
+    """The argument lists that a call with `...` may have."""
+    *fixed, last = arguments
+    context.require(last, node.arguments[-1], _EXPANSION)
+    members = [member for member in last.members if member.kind in types.ORDERED or member.kind == "dynamic"]
+    if not members:
+        raise FaultError(WrongKind(last, ("list", "set", "tuple")))
+    if last.length is not None:
+        return [[*fixed, *last.items]]
+    context.may_fail(UNCERTAIN_VALUE)
+    # Past two, more copies of the element change no function's result type.
+    element = join_all(element_of(member) or member for member in members if member.length != 0) or DYNAMIC
+    element = access.any_element(element)
+    counts = range(max(len(function.parameters) - len(fixed), 0) + 3)
+    lists = [[*fixed, *[element] * count] for count in counts if function.accepts(len(fixed) + count)]
+    return lists or [[*fixed, element]]
+
+
+def _cases(function: Function, lists: list[list[Value]]) -> list[list[Value]]:
+    """The argument lists with their unions taken apart."""
     if not function.compute or function.takes_unions or all(a.kind != "union" for case in lists for a in case):
         return lists
     if sum(math.prod(len(argument.members) for argument in case) for case in lists) > _MOST_CASES:
@@ -114,40 +132,42 @@ def _cases(context: Context, node: tree.Call, function: Function, arguments: lis
 
 def _invoke(context: Context, node: tree.Call, function: Function, arguments: list[Value]) -> Value:
     if not function.accepts(len(arguments)):
-        return context.fail("type", node, f"`{node.function}` takes {function.arity}, not {len(arguments)}")
+        return context.fail(node, Refused(f"`{node.function}` takes {function.arity}, not {len(arguments)}"))
     invocation = Invocation(context, node, arguments)
     converted = []
     for position, argument in enumerate(arguments):
-        parameter = function.parameter_at(position)
+        use = Use("argument", node.function, function.parameter_at(position).name)
         try:
-            converted.append(_pass(invocation, function, parameter, position))
+            converted.append(_pass(invocation, function, position, use))
         except FaultError as fault:
-            message = f"invalid `{parameter.name}` for `{node.function}`: {fault.message}"
-            details = _details(fault, node, function, arguments)
-            return context.fail("type", invocation.place(position), message, argument, **details)
+            fault.unless_empty |= _may_pass_null(function, arguments)
+            return context.fail(invocation.place(position), fault, use, argument, subject=node)
     try:
-        return _result(context, function, Invocation(context, node, converted, arguments))
+        result = _result(function, Invocation(context, node, converted, arguments))
     except FaultError as fault:
-        message = f"`{node.function}` fails: {fault.message}"
-        details = _details(fault, node, function, arguments)
-        return context.fail(kind_of(fault), fault.place or node, message, *arguments, **details)
+        fault.unless_empty |= _may_pass_null(function, arguments)
+        return context.fail(fault.place or node, fault, invocation.use, *arguments, subject=node)
+    return result.marked(*_kept_marks(function, converted)) if function.keeps_marks else result
 
 
-def _details(fault: FaultError, node: tree.Call, function: Function, arguments: list[Value]) -> dict[str, object]:
-    null_may_pass = any(
-        argument.null == LIKELY and function.parameter_at(position).is_nullable
-        for position, argument in enumerate(arguments)
-    )
-    return {"of_blank": fault.of_blank, "guarded": fault.unless_empty or null_may_pass, "subject": node}
+def _kept_marks(function: Function, arguments: list[Value]) -> list[Mark]:
+    sources = arguments[:1] if function.name in ("setsubtract", "setintersection") else arguments
+    sources = [*sources, *(sources[0].parts if function.name == "flatten" else ())]
+    return [mark for source in sources for mark in source.marks if isinstance(mark, function.keeps_marks)]
 
 
-def _pass(invocation: Invocation, function: Function, parameter: Parameter, position: int) -> Value:
-    context, argument = invocation.context, invocation.arguments[position]
+def _may_pass_null(function: Function, arguments: list[Value]) -> bool:
+    return any(given.may_be_unset and function.parameter_at(at).is_nullable for at, given in enumerate(arguments))
+
+
+def _pass(invocation: Invocation, function: Function, position: int, use: Use) -> Value:
+    context, argument, parameter = invocation.context, invocation.arguments[position], function.parameter_at(position)
     if not parameter.is_nullable:
-        context.require(argument, invocation.place(position), "it")
-        argument = argument.with_null(values.NEVER) if argument.kind != "dynamic" else argument
+        context.require(argument, invocation.place(position), use)
+        argument = argument.with_null(NEVER)
     if parameter.type is types.ANY:
-        context.may_fail |= argument.kind == "dynamic"
+        if argument.kind == "dynamic":
+            context.may_fail(UNCERTAIN_TYPE)
         return argument
     if parameter.type is types.NUMBER:
         context.use(argument, "number", invocation.place(position))
@@ -156,22 +176,24 @@ def _pass(invocation: Invocation, function: Function, parameter: Parameter, posi
     return context.convert(argument, parameter.type)
 
 
-def _result(context: Context, function: Function, invocation: Invocation) -> Value:
-    arguments = invocation.arguments
+def _result(function: Function, invocation: Invocation) -> Value:
     if function.compute:
         return function.compute(invocation)
-    if function.fold and (folded := _fold(function, arguments)) is not None:
-        return context.convert(from_python(folded), function.result)
-    context.may_fail |= function.is_partial
+    if function.fold and (folded := _fold(function, invocation)) is not None:
+        return invocation.context.convert(from_python(folded), function.result)
+    if function.is_partial:
+        invocation.may_fail()
     return values.present(function.result)
 
 
-def _fold(function: Function, arguments: Sequence[Value]) -> object:
-    if function.is_partial and any(part.null == ALWAYS for given in arguments if given.length for part in given.parts):
-        raise FaultError("an element is null", of_blank=True)
+def _fold(function: Function, invocation: Invocation) -> object:
+    arguments: Sequence[Value] = invocation.arguments
+    for position, given in enumerate(arguments) if function.is_partial else ():
+        if given.length and any(part.null is ALWAYS for part in given.parts):
+            raise FaultError(Null(invocation.place(position), is_element=True))
     try:
         return function.fold(*map(to_python, arguments)) if function.fold else None
     except NotConstantError:
         return None
     except ValueError as error:
-        raise FaultError(str(error), of_blank=any(argument.string == "" for argument in arguments)) from None
+        raise refusal(str(error), is_blank=any(argument.string == "" for argument in arguments)) from None

@@ -1,163 +1,202 @@
 """`condition ? a : b`, whose two results Terraform converts to one type."""
 
-from tfls.inference.context import Context, Outcome, mentions
-from tfls.inference.expressions.operators import operand
-from tfls.inference.facts import Failure
-from tfls.inference.functions.table import FUNCTIONS
+from typing import NamedTuple
+
+from tfls.inference.context import Context, Outcome
+from tfls.inference.facts import Guarded
+from tfls.inference.failures import CONDITION, Reach, Risk, Use
+from tfls.inference.flow.access import as_taken
+from tfls.inference.operations.reading import condition_of, operand
 from tfls.language.addresses import referenced
 from tfls.syntax import tree
 from tfls.types import model as types
+from tfls.types.printing import brief_type
 from tfls.types.unify import unify
 from tfls.values import model as values
+from tfls.values.conditions import TRUE, UNDECIDED, Condition, Term, not_, tests_in
 from tfls.values.constants import may_be_untyped
-from tfls.values.convert import difference
-from tfls.values.faults import FaultError, describe
-from tfls.values.join import bounded, join_all
+from tfls.values.faults import FaultError
+from tfls.values.join import bounded, first_of, join_all, plain_type
 from tfls.values.marks import Cause, Operand
-from tfls.values.model import DYNAMIC, LIKELY, Value
+from tfls.values.model import DYNAMIC, Value
+from tfls.values.problems import UNCERTAIN_TYPE, NoCommonType, Null, Problem
+from tfls.values.terms import Constant, Named
 
 _KEEP_THEIR_SHAPE = (tree.Literal, tree.TupleOf, tree.ObjectOf, tree.Template, tree.Binary, tree.Unary)
 
 
+class _Branch(NamedTuple):
+    position: int
+    node: tree.Node
+    condition: Condition
+    outcome: Outcome
+
+    @property
+    def value(self) -> Value:
+        return self.outcome.value
+
+
 def conditional(context: Context, node: tree.Conditional) -> Value:
-    truth = operand(context, node.condition, types.BOOL, "the condition").truth
-    branches = node.then, node.otherwise
-    outcomes = [context.attempt(branch, guard=node.condition) for branch in branches]
-    taken = [side for side in (0, 1) if truth is None or truth == (side == 0)]
-    for side in taken:
-        context.keep(outcomes[side], is_sure=truth is not None)
-    working = [side for side in taken if not outcomes[side].fails]
+    condition = operand(context, node.condition, types.BOOL, CONDITION)
+    truth, holds = condition.truth, condition_of(condition)
+    branches = [
+        _Branch(position, branch, when, context.attempt(branch, when))
+        for position, (branch, when) in enumerate(((node.then, holds), (node.otherwise, not_(holds))))
+    ]
+    if context.trace is not None:
+        context.facts += [Guarded(branch.node) for branch in branches if _is_unsafe_out_of_turn(branch)]
+    taken = branches if truth is None else [branches[0 if truth else 1]]
+    for branch in taken:
+        context.keep(branch.outcome, is_sure=truth is not None)
+    working = [branch for branch in taken if not branch.outcome.fails]
     if not working:
         context.fails = True
         return DYNAMIC
-    first, second = (outcome.value for outcome in outcomes)
-    # Terraform converts nothing when the other branch failed to give a type.
-    if (first.type is second.type and first.type.is_concrete) or any(map(_is_typeless_failure, outcomes)):
-        return join_all(outcomes[side].value for side in working) or DYNAMIC
-    if "null" in (first.kind, second.kind):
-        typed = second if first.kind == "null" else first
-        null = DYNAMIC if typed.kind == "dynamic" else values.null_of(typed.type)
-        return join_all(typed if outcomes[side].value is typed else null for side in working) or DYNAMIC
-    alone = [side for side in working if _reads_an_instance(context, branches[1 - side])]
-    results = _unified(context, node, outcomes, working, alone)
-    is_refused = len(results) < len(working) and alone != working
-    if is_refused and any(side.may_fail or may_be_untyped(side.value) for side in outcomes):
-        return DYNAMIC
-    unconverted = [
-        outcomes[side].value
-        for side in working
-        if (side in alone and (outcomes[side].value.length != 0 or not results))
-        or _may_fail_unseen(context, node, branches[1 - side], outcomes[1 - side], outcomes[side].value)
+    results = _Unification(context, node, branches, working).results()
+    chosen = [
+        (branch.condition, as_taken(result, branch.outcome.assumptions))
+        for branch, result in zip(working, results, strict=True)
+        if result
     ]
-    return bounded(join_all([*results, *unconverted]) or DYNAMIC)
+    return bounded(first_of(chosen) or DYNAMIC)
 
 
-def _reads_an_instance(context: Context, branch: tree.Node) -> bool:
-    """As in `create ? aws_vpc.own[0] : data.aws_vpc.given[0]`, where the branch not taken has nothing to read."""
-    indexed = (referenced(node.base) for node in tree.walk(branch) if isinstance(node, tree.Index))
-    blocks = (found for found in indexed if found and not found[0].startswith(("var.", "local.")))
-    return any(value.rest for address, _ in blocks if (value := (context.names or {}).get(address)))
-
-
-def _may_fail_unseen(
-    context: Context, node: tree.Conditional, branch: tree.Node, outcome: Outcome, result: Value
-) -> bool:
-    """Whether to allow for a branch failing while the other is taken, whose `result` then stays as it is.
-
-    Any input might be null, so that alone is no reason. A `[]` or `{}` hardly differs from an empty list or map, so
-    it counts only where the condition is there to guard the branch.
-    """
-    if not outcome.may_fail or isinstance(tree.unwrap(branch), tree.Binary | tree.Unary):
-        return False
-    if result.length == 0 and result.kind in ("tuple", "object"):
-        return not isinstance(tree.unwrap(branch), _KEEP_THEIR_SHAPE) and relies_on_condition(node, branch)
+def _is_unsafe_out_of_turn(branch: _Branch) -> bool:
+    value = branch.value
+    is_tested = any(test.subject is value.term for test in tests_in(branch.condition))
     return (
-        any(isinstance(fact, Failure) for fact in outcome.facts)
-        or any(_is_risky(context, inner) for inner in tree.walk(branch))
-        or relies_on_condition(node, branch)
+        is_tested
+        or value.may_be_unset
+        or value.kind == "dynamic"
+        or _needs_its_condition(branch.outcome, branch.condition)
     )
 
 
-def _is_risky(context: Context, node: tree.Node) -> bool:
-    match node:
-        case tree.Call(function=name, expands=expands):
-            return expands or name not in FUNCTIONS or FUNCTIONS[name].is_partial
-        case tree.Variable() | tree.GetAttr():
-            value = _value_named(context, node)
-            is_doubtful = value is None or value.null >= LIKELY or not value.type.is_concrete
-            return is_doubtful and (value is not None or isinstance(node, tree.GetAttr))
-    return isinstance(node, tree.Index)
+def _needs_its_condition(outcome: Outcome, condition: Condition) -> bool:
+    """Whether a branch might fail if it were evaluated when it is not taken."""
+    return any(map(_is_likely, outcome.risks)) or _is_guarded_by(outcome, condition)
 
 
-def _value_named(context: Context, node: tree.Node) -> Value | None:
-    """The value of a name and the attributes after it, where each is sure to be there."""
-    if isinstance(node, tree.Variable):
-        return context.scope.get(node.name)
-    if not isinstance(node, tree.GetAttr):
-        return None
-    if base := _value_named(context, node.base):
-        return None if node.name in base.optional else base.attributes.get(node.name)
-    return context.names.get(node.text) if context.names else None
+class _Unification:
+    """Terraform evaluates both branches, but ignores a failure of the one that it does not take, and its type too."""
 
+    def __init__(
+        self, context: Context, node: tree.Conditional, branches: list[_Branch], working: list[_Branch]
+    ) -> None:
+        self.context = context
+        self.node = node
+        self.branches = branches
+        self.working = working
 
-def relies_on_condition(node: tree.Conditional, branch: tree.Node) -> bool:
-    tests_presence = any(word in node.condition.text for word in ("null", "can(", "try(", "contains("))
-    for inner in tree.walk(branch):
-        match inner:
-            case tree.Index(base=base):
-                inputs: tuple[tree.Node, ...] = (base,)
-            case tree.GetAttr(base=tree.Variable(name="var" | "local" | "each" | "module" | "data" | "count")):
-                continue
-            case tree.GetAttr(base=base) | tree.Splat(base=base) | tree.For(collection=base) if tests_presence:
-                inputs = (base,)
-            case tree.Call(name=name, arguments=inputs) if name != "try" and (
-                tests_presence or '""' in node.condition.text
-            ):
-                pass
-            case _:
-                continue
-        if any(not isinstance(part, tree.Literal) and mentions(node.condition, part) for part in inputs):
-            return True
-    return False
+    def results(self) -> list[Value | None]:
+        """What each working branch gives when it is taken."""
+        first, second = (branch.value for branch in self.branches)
+        is_typeless = any(branch.outcome.fails and branch.value.kind == "dynamic" for branch in self.branches)
+        if is_typeless or (first.type is second.type and first.type.is_concrete):
+            return [branch.value for branch in self.working]
+        if "null" in (first.kind, second.kind):
+            return [branch.value if branch.value.kind != "null" else self._null(branch) for branch in self.working]
+        converted = self._converted()
+        is_doubtful = any(branch.outcome.risks or may_be_untyped(branch.value) for branch in self.branches)
+        if None in converted and is_doubtful and not all(map(self._stands_alone, self.working)):
+            return [DYNAMIC for _ in self.working]
+        return [
+            join_all(filter(None, (result, branch.value if self._may_stay(branch, any(converted)) else None)))
+            for branch, result in zip(self.working, converted, strict=True)
+        ]
 
+    def _other(self, branch: _Branch) -> _Branch:
+        return self.branches[1 - branch.position]
 
-def _is_typeless_failure(outcome: Outcome) -> bool:
-    return outcome.fails and outcome.value.kind == "dynamic"
+    def _null(self, branch: _Branch) -> Value:
+        typed = self._other(branch).value
+        if typed.kind == "dynamic":
+            return branch.value if len(self.working) == 2 else DYNAMIC.with_null(values.ALWAYS, branch.value.null_cause)
+        return values.null_of(typed.type).with_null(values.ALWAYS, branch.value.null_cause)
 
+    def _converted(self) -> list[Value | None]:
+        context, (first, second) = self.context, (branch.value for branch in self.branches)
+        common = unify([first.type, second.type], context.before_0_15)
+        if common is None:
+            self._refuse(NoCommonType("results", first.type, second.type), Use("branches"))
+            return [None for _ in self.working]
+        if common.has_any or not common.is_concrete:
+            context.may_fail(UNCERTAIN_TYPE)
+        cause = Cause("conditional", self.node, tuple(Operand(side.node, side.value.type) for side in self.branches))
+        results: list[Value | None] = []
+        for branch in self.working:
+            try:
+                own_cause = None if self._stands_alone(branch) else cause
+                results.append(context.convert(branch.value, common, own_cause, True, branch.position))
+            except FaultError as fault:
+                use = Use(
+                    "branch",
+                    "false" if branch.position else "true",
+                    brief_type(plain_type(values.unknown(common).type)),
+                )
+                fault.unless_empty |= len(self.working) == 2 and (branch.position == 0 or any(results))
+                self._refuse(fault, use)
+                results.append(None)
+        return results
 
-def _unified(
-    context: Context, node: tree.Conditional, outcomes: list[Outcome], working: list[int], alone: list[int]
-) -> list[Value]:
-    """A side is `alone` if the other most likely has no value when it is taken, so nothing is reported of it."""
-    first, second = (outcome.value for outcome in outcomes)
-
-    def refuse(message: str, is_guarded: bool = False) -> None:
+    def _refuse(self, fault: Problem | FaultError, use: Use) -> None:
         # The type of a branch that fails is a guess, and no ground for a second finding.
         # Nor is there one where each may exist only when it is taken, as in `c ? own[0] : given[0]`.
-        sides = zip((node.then, node.otherwise), outcomes, (second, first), strict=True)
-        may_never_meet = alone == working or all(_may_fail_unseen(context, node, *side) for side in sides)
-        if not may_never_meet and not any(outcome.fails for outcome in outcomes):
-            is_guarded |= any(outcomes[1 - side].may_fail for side in working)
-            is_guarded |= may_be_untyped(first) or may_be_untyped(second)
-            context.fail("conditional", node, message, first, second, guarded=is_guarded)
-        context.may_fail = True
+        may_never_meet = all(map(self._stands_alone, self.working)) or all(map(self._other_may_fail, self.branches))
+        if may_never_meet or any(branch.outcome.fails for branch in self.branches):
+            self.context.may_fail(fault.problem if isinstance(fault, FaultError) else fault, UNDECIDED)
+            return
+        is_avoidable = (
+            (isinstance(fault, FaultError) and fault.unless_empty)
+            or any(self._other(branch).outcome.risks for branch in self.working)
+            or any(may_be_untyped(branch.value) for branch in self.branches)
+        )
+        reach = Reach.IN_BRANCH if is_avoidable else Reach.ALWAYS
+        self.context.fail(self.node, fault, use, *(branch.value for branch in self.branches), reach=reach)
 
-    common = unify([first.type, second.type], context.before_0_15)
-    if common is None:
-        refuse(f"the two results need one type, but {difference(first.type, second.type)}")
-        return []
-    context.may_fail |= common.has_any or not common.is_concrete
-    cause = Cause("conditional", node, (Operand(node.then, first.type), Operand(node.otherwise, second.type)))
-    results = []
-    for side in working:
-        value = outcomes[side].value
-        try:
-            results.append(
-                context.convert(value, common, None if side in alone else cause, implicit=True, operand=side)
-            )
-        except FaultError as fault:
-            wanted = describe(values.unknown(common))
-            message = f"when the condition is {'false' if side else 'true'}, the result must become {wanted}, but "
-            others_may_work = len(working) == 2 and (side == 0 or bool(results))
-            refuse(message + fault.message, others_may_work or fault.unless_empty)
-    return results
+    def _may_stay(self, branch: _Branch, has_converted: bool) -> bool:
+        """Whether a branch may be taken as it is, for want of a type from the other."""
+        return (self._stands_alone(branch) and (branch.value.length != 0 or not has_converted)) or (
+            self._other_may_fail(branch)
+        )
+
+    def _stands_alone(self, branch: _Branch) -> bool:
+        """As in `create ? aws_vpc.own[0] : data.aws_vpc.given[0]`, where the branch not taken has nothing to read."""
+        indexed = (
+            referenced(node.base) for node in tree.walk(self._other(branch).node) if isinstance(node, tree.Index)
+        )
+        blocks = (found[0] for found in indexed if found and found[0].partition(".")[0] not in ("var", "local"))
+        return any(value.rest for address in blocks if (value := (self.context.names or {}).get(address)))
+
+    def _other_may_fail(self, branch: _Branch) -> bool:
+        """A `[]` or `{}` hardly differs from an empty list or map, so for it only a guard is evidence enough."""
+        other = self._other(branch)
+        written = tree.unwrap(other.node)
+        if not other.outcome.risks or isinstance(written, tree.Binary | tree.Unary):
+            return False
+        if branch.value.length == 0 and branch.value.kind in ("tuple", "object"):
+            return not isinstance(written, _KEEP_THEIR_SHAPE) and _is_guarded_by(other.outcome, other.condition)
+        return _needs_its_condition(other.outcome, other.condition)
+
+
+def _is_likely(risk: Risk) -> bool:
+    """Any input might be null, so that alone is no reason."""
+    return not isinstance(risk.problem, Null) or risk.when is TRUE or bool(risk.value and risk.value.may_be_unset)
+
+
+def _is_guarded_by(outcome: Outcome, condition: Condition) -> bool:
+    """Whether the condition asks about a value that the branch may fail on."""
+    tests = list(tests_in(condition))
+    asked = {subject for test in tests for subject in _subjects(test.subject)}
+    asked_for_null = {test.subject for test in tests if test.question == "null"}
+    return any(
+        test.subject in asked_for_null if test.question == "null" else not asked.isdisjoint(_subjects(test.subject))
+        for risk in outcome.risks
+        for test in tests_in(risk.when)
+    )
+
+
+def _subjects(term: Term) -> list[Term]:
+    """A term, and the arguments if it is a call."""
+    arguments = term.owner if isinstance(term, Named) and isinstance(term.owner, tuple) else ()
+    return [term, *(argument for argument in arguments if not isinstance(argument, Constant))]

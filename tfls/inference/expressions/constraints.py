@@ -5,15 +5,20 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from tfls.inference.context import Context
+from tfls.inference.failures import Reach, Use
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.types.model import Type
 from tfls.values import model as values
+from tfls.values import terms
+from tfls.values.conditions import UNDECIDED, not_
 from tfls.values.convert import without_optionals
 from tfls.values.faults import FaultError
-from tfls.values.join import join, keyed
+from tfls.values.join import join, join_all, keyed
 from tfls.values.marks import Bypassed, Cause, ValuePath
-from tfls.values.model import ALWAYS, LIKELY, NEVER, POSSIBLE, Value
+from tfls.values.model import ALWAYS, MAYBE, NEVER, Value
+from tfls.values.problems import Refused
+from tfls.values.provenance import NullCause
 
 _KEYWORDS = {
     "string": types.STRING,
@@ -54,8 +59,8 @@ class Constraint:
                 value = values.map_of(exact, {}, rest=parts[None])
             case _:
                 value = values.unknown(exact)
-        null = POSSIBLE if not self.entry or value.kind == "dynamic" else NEVER if self.default else LIKELY
-        return value.with_null(null).declared_at(self.entry or self.node)
+        cause = NullCause(self.entry) if self.entry and not self.default else None
+        return value.with_null(NEVER if self.default else MAYBE, cause).declared_at(self.entry or self.node)
 
     @cached_property
     def has_defaults(self) -> bool:
@@ -69,14 +74,11 @@ class Constraint:
     def with_defaults(self, value: Value) -> Value:
         """Fills in optional attributes, as Terraform does before it converts."""
         if value.kind == "dynamic":
-            return self.value
+            return self.value.in_place_of(value).declared_at(self.value.declared) if value.null is not ALWAYS else value
         if not self.has_defaults or value.null == ALWAYS:
             return value
         if value.kind == "union":
-            first, *others = map(self.with_defaults, value.items)
-            for other in others:
-                first = join(first, other)
-            return first
+            return join_all(map(self.with_defaults, value.items)) or value
         if value.kind in types.ORDERED and self.type.kind in types.ORDERED:
             items = [self.at((position,)).with_defaults(item) for position, item in enumerate(value.items)]
             filled = (
@@ -86,7 +88,7 @@ class Constraint:
             filled = self._keyed_with_defaults(value)
         else:
             return value
-        return filled.with_null(value.null).marked(*value.marks)
+        return filled.in_place_of(value).declared_at(None)
 
     def _keyed_with_defaults(self, value: Value) -> Value:
         if element := self.parts.get(None):
@@ -113,33 +115,37 @@ def or_default(given: Value | None, default: Value, is_sure: bool = True) -> Val
         return default
     if given.null == NEVER and is_sure:
         return given
-    return join(given.with_null(NEVER).without(Bypassed), default)
+    is_given = not_(terms.is_null(given.described)) if is_sure else UNDECIDED
+    return join(given.with_null(NEVER).without(Bypassed), default, is_given)
 
 
 def read_constraint(context: Context, node: tree.Node) -> Constraint:
     """What cannot be read is a failure, and then accepts anything."""
-    match tree.unwrap(node):
-        case tree.Variable(name=name) | tree.Literal(value=str(name)) if name in _KEYWORDS:
-            constraint = Constraint(_KEYWORDS[name], node)
-        case tree.Call(name="list" | "set" | "map" as kind, arguments=[argument]):
-            element = read_constraint(context, argument)
-            constraint = Constraint(types.collection(kind, element.type), node, {None: element})
-        case tree.Call(name="tuple", arguments=[tree.TupleOf(items=items)]):
-            parts = [read_constraint(context, item) for item in items]
-            constraint = Constraint(types.tuple_of(part.type for part in parts), node, dict(enumerate(parts)))
-        case tree.Call(name="object", arguments=[tree.ObjectOf(entries=entries)]):
-            named = {tree.string_of(entry.key) or entry.key.text: _attribute(context, entry) for entry in entries}
-            optional = [name for name, part in named.items() if part.entry]
-            type_ = types.object_of({name: part.type for name, part in named.items()}, optional)
-            constraint = Constraint(type_, node, dict(named.items()))
-        case tree.Invalid():
-            constraint = Constraint(types.DYNAMIC, node)
-        case _:
-            context.fail("type", node, "this is not a type, such as `string`, `list(number)` or `object({ … })`")
-            constraint = Constraint(types.DYNAMIC, node)
+    constraint = _read(context, node)
     if context.trace is not None:
         context.show(node, constraint.value)
     return constraint
+
+
+def _read(context: Context, node: tree.Node) -> Constraint:
+    match tree.unwrap(node):
+        case tree.Variable(name=name) | tree.Literal(value=str(name)) if name in _KEYWORDS:
+            return Constraint(_KEYWORDS[name], node)
+        case tree.Call(name="list" | "set" | "map" as kind, arguments=[argument]):
+            element = read_constraint(context, argument)
+            return Constraint(types.collection(kind, element.type), node, {None: element})
+        case tree.Call(name="tuple", arguments=[tree.TupleOf(items=items)]):
+            parts = [read_constraint(context, item) for item in items]
+            return Constraint(types.tuple_of(part.type for part in parts), node, dict(enumerate(parts)))
+        case tree.Call(name="object", arguments=[tree.ObjectOf(entries=entries)]):
+            named = {tree.string_of(entry.key) or "": _attribute(context, entry) for entry in entries}
+            optional = [name for name, part in named.items() if part.entry]
+            type_ = types.object_of({name: part.type for name, part in named.items()}, optional)
+            return Constraint(type_, node, dict(named.items()))
+        case tree.Invalid():
+            return Constraint(types.DYNAMIC, node)
+    context.fail(node, Refused("this is not a type, such as `string`, `list(number)` or `object({ … })`"))
+    return Constraint(types.DYNAMIC, node)
 
 
 def _attribute(context: Context, entry: tree.Entry) -> Constraint:
@@ -158,9 +164,9 @@ def _attribute(context: Context, entry: tree.Entry) -> Constraint:
 def _default(context: Context, constraint: Constraint, entry: tree.Entry, node: tree.Node) -> Value | None:
     given = context.infer(node)
     try:
-        cause = Cause("variable", node, (), constraint.node, entry.key.text)
+        cause = Cause("variable", node, (), constraint.node, tree.string_of(entry.key) or "")
         default = context.convert(constraint.with_defaults(given), constraint.type, cause)
     except FaultError as fault:
-        context.fail("value", node, f"this default does not fit its attribute: {fault.message}", given)
+        context.fail(node, fault, Use("default"), given, reach=Reach.ALWAYS)
         return constraint.value
     return None if default.null == ALWAYS else default

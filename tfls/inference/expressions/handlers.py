@@ -4,6 +4,8 @@ from collections.abc import Mapping
 
 from tfls.inference.context import Context, Handler
 from tfls.inference.expressions import calls, conditionals, loops, operators, templates, traversals
+from tfls.inference.failures import KEY
+from tfls.inference.operations.reading import operand
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.values import model as values
@@ -11,6 +13,8 @@ from tfls.values.constants import normalized
 from tfls.values.join import bounded, join
 from tfls.values.marks import Cause, Respelled
 from tfls.values.model import Value
+from tfls.values.problems import UNCERTAIN_VALUE
+from tfls.values.provenance import NullCause
 
 
 def _literal(context: Context, node: tree.Literal) -> Value:
@@ -20,10 +24,10 @@ def _literal(context: Context, node: tree.Literal) -> Value:
     if isinstance(constant, bool):
         return Value("bool", types.BOOL, constant, node)
     if constant is None:
-        return values.NULL
+        return values.NULL.with_null(values.ALWAYS, NullCause(node))
     value = values.number(constant, node)
-    if constant and isinstance(constant, int) and node.text.startswith("0") and node.text.isdigit():
-        return value.marked(Respelled(Cause("literal", node), (), node.text, str(constant), node, False))
+    if constant and isinstance(constant, int) and node.digits.startswith("0") and node.digits.isdigit():
+        return value.marked(Respelled(Cause("literal", node), (), node.digits, str(constant), node, False))
     return value
 
 
@@ -38,7 +42,7 @@ def _object(context: Context, node: tree.ObjectOf) -> Value:
     for entry in node.entries:
         name = tree.string_of(entry.key)
         if name is None or not name.isascii():
-            name = operators.operand(context, entry.key, types.STRING, "this key").string
+            name = operand(context, entry.key, types.STRING, KEY).string
         value = context.infer(entry.value)
         context.show(entry, value)
         if name is not None:
@@ -50,7 +54,7 @@ def _object(context: Context, node: tree.ObjectOf) -> Value:
 
 
 def _invalid(context: Context, node: tree.Invalid) -> Value:
-    context.may_fail = True
+    context.may_fail(UNCERTAIN_VALUE)
     return values.DYNAMIC
 
 

@@ -5,73 +5,73 @@ from typing import NamedTuple
 
 from tfls import limits
 from tfls.inference.context import Context, Outcome
-from tfls.inference.expressions.operators import operand
-from tfls.inference.facts import DeadRead, Fact, Failure, Mismatched
+from tfls.inference.facts import DeadRead, Fact, Mismatched
+from tfls.inference.failures import COLLECTION, CONDITION, EXPRESSION, KEY, Failure, Reach
+from tfls.inference.flow import access
+from tfls.inference.operations.reading import condition_of, operand
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.values import model as values
-from tfls.values.faults import FaultError, describe, excerpt, for_each_member
+from tfls.values import terms
+from tfls.values.conditions import FALSE, TRUE, UNDECIDED, Condition, Term, all_of, any_of
+from tfls.values.faults import FaultError
 from tfls.values.join import bounded, element_of, join, join_all, keyed
 from tfls.values.marks import Reordered, SetKey
-from tfls.values.model import DYNAMIC, Value
+from tfls.values.model import DYNAMIC, NEVER, Value
+from tfls.values.problems import UNCERTAIN_TYPE, UNCERTAIN_VALUE, DuplicateKey, WrongKind
 
 
 class Round(NamedTuple):
-    """One element. It `is_sure` if it is there exactly once, and `repeats` if it stands for any number."""
+    """One element, which is there `when` a condition holds. It `repeats` if it stands for any number."""
 
     key: Value
     value: Value
-    is_sure: bool = True
+    when: Condition = TRUE
     repeats: bool = False
 
-
-class _Produced(NamedTuple):
-    key: Value
-    value: Value
-    is_sure: bool
-    repeats: bool
+    @property
+    def is_sure(self) -> bool:
+        """Whether it is there exactly once."""
+        return self.when is TRUE and not self.repeats
 
 
 def for_expression(context: Context, node: tree.For) -> Value:
     collection = context.infer(node.collection)
     try:
-        context.require(collection, node.collection, "the collection of this `for`")
+        context.require(collection, node.collection, COLLECTION)
         if collection.kind == "union" and all(member.kind not in types.PRIMITIVE for member in collection.items):
             return bounded(_run(context, node, collection))
-        return bounded(for_each_member(context, collection, lambda member: _run(context, node, member)))
+        return bounded(context.for_each_member(collection, lambda member: _run(context, node, member)))
     except FaultError as fault:
-        return context.fail("type", node.collection, fault, collection)
+        return context.fail(node.collection, fault, COLLECTION, collection)
 
 
 def rounds_of(context: Context, collection: Value, loop: tree.Node | None = None) -> list[Round]:
     """Raises `FaultError` for a value that is no collection."""
     if collection.kind in types.PRIMITIVE:
-        raise FaultError(f"{describe(collection)} is not a collection to go through")
+        raise FaultError(WrongKind(collection, ("list", "set", "tuple", "map", "object")))
+    is_filled = _not_sure(terms.is_filled(collection.described))
     if collection.kind == "dynamic":
-        context.may_fail = True
-        return [Round(DYNAMIC, DYNAMIC, False, True)]
+        context.may_fail(UNCERTAIN_TYPE)
+        return [Round(DYNAMIC.with_null(NEVER), DYNAMIC.unknowable_as(collection.unknowable), is_filled, True)]
     if collection.kind == "union":
         filled = [member for member in collection.items if member.kind not in types.PRIMITIVE and member.length != 0]
         rounds = [round_ for member in filled for round_ in rounds_of(context, member, loop)]
-        return [round_._replace(is_sure=False) for round_ in rounds] if len(filled) == 1 else summary(rounds)
-    if collection.kind == "set":
-        marks = [SetKey(loop)] if loop and collection.type.element is types.STRING else []
-        rounds = [
-            Round(item.marked(*marks), item, not collection.rest, bool(collection.rest)) for item in collection.parts
-        ]
-    else:
-        rounds = [Round(values.number(position), item) for position, item in enumerate(collection.items)]
-        for name, part in sorted(collection.attributes.items()):
-            rounds.append(Round(values.string(name), part, name not in collection.optional))
-        if collection.rest:
-            key = values.STRING if collection.kind in types.KEYED else values.NUMBER
-            rounds.append(Round(key, collection.rest, False, True))
-    return summary(rounds) if context.steps > limits.UNROLLED_STEPS and len(rounds) > 1 else rounds
+        if len(filled) > 1:
+            return summary(rounds, is_filled)
+        return [round_._replace(when=all_of(is_filled, round_.when)) for round_ in rounds]
+    rounds = _set_rounds(collection, loop, is_filled) if collection.kind == "set" else _rounds(collection, is_filled)
+    return summary(rounds, is_filled) if context.steps > limits.UNROLLED_STEPS and len(rounds) > 1 else rounds
 
 
-def summary(rounds: list[Round]) -> list[Round]:
+def summary(rounds: list[Round], when: Condition = UNDECIDED) -> list[Round]:
     key, value = join_all(round_.key for round_ in rounds), join_all(round_.value for round_ in rounds)
-    return [Round(key, value, False, True)] if key and value else []
+    return [Round(key, value, when, True)] if key and value else []
+
+
+def any_position(collection: Term) -> Value:
+    """An index of a list, or `count.index`."""
+    return values.NUMBER.with_term(terms.filled(all_of(terms.has_several(collection), UNDECIDED)))
 
 
 def iterate(context: Context, node: tree.Loop, collection: Value, body: Callable[[Round], bool]) -> None:
@@ -83,12 +83,11 @@ def iterate(context: Context, node: tree.Loop, collection: Value, body: Callable
     outcomes: list[tuple[Outcome, bool, bool]] = []
 
     def run(round_: Round) -> tuple[Outcome, bool, bool]:
-        context.scope = {**outer, node.value_name.name: round_.value}
-        context.show(node.value_name, round_.value)
-        if node.key_name:
-            context.scope[node.key_name.name] = round_.key
-            context.show(node.key_name, round_.key)
-        outcome = context.aside(lambda: values.boolean(body(round_)), guard=node.collection)
+        context.scope = dict(outer)
+        for name, value in zip(reversed(node.names), (round_.value, round_.key), strict=False):
+            context.scope[name.name] = access.bound_by(name, value, round_.repeats)
+            context.show(name, value)
+        outcome = context.isolated(lambda: values.boolean(body(round_)), round_.when)
         return outcome, round_.is_sure, bool(outcome.value.truth)
 
     while pending:
@@ -96,14 +95,14 @@ def iterate(context: Context, node: tree.Loop, collection: Value, body: Callable
         if context.steps > limits.UNROLLED_STEPS and len(pending) > 1:
             pending = summary(pending)
     context.scope = outer
-    _drop_what_only_some_rounds_show([outcome for outcome, _, ran in outcomes if ran], node)
+    drop_what_only_some_rounds_show([outcome for outcome, _, ran in outcomes if ran], node)
     if isinstance(node, tree.For) and node.condition:
-        _drop_what_only_some_rounds_show([outcome for outcome, _, _ in outcomes], node.condition)
+        drop_what_only_some_rounds_show([outcome for outcome, _, _ in outcomes], node.condition)
     for outcome, is_sure, _ in outcomes:
         context.keep(outcome, is_sure)
 
 
-def _drop_what_only_some_rounds_show(outcomes: list[Outcome], within: tree.Node) -> None:
+def drop_what_only_some_rounds_show(outcomes: list[Outcome], within: tree.Node) -> None:
     """A comparison or a branch that suits some elements of a mixed collection is there for those."""
 
     def doubted(facts: Iterable[Fact]) -> set[tree.Node]:
@@ -117,39 +116,74 @@ def _drop_what_only_some_rounds_show(outcomes: list[Outcome], within: tree.Node)
 
 
 def _is_doubt(fact: Fact) -> bool:
-    return not isinstance(fact, Failure) or fact.guarded
+    return not isinstance(fact, Failure) or fact.reach is not Reach.ALWAYS
+
+
+def _not_sure(condition: Condition) -> Condition:
+    return UNDECIDED if condition is TRUE else condition
+
+
+def _set_rounds(collection: Value, loop: tree.Node | None, is_filled: Condition) -> list[Round]:
+    marks = [SetKey(loop)] if loop and collection.type.element is types.STRING else []
+    when, repeats = (is_filled, True) if collection.rest else (TRUE, False)
+    return [Round(item.marked(*marks), item, when, repeats) for item in collection.parts]
+
+
+def _rounds(collection: Value, is_filled: Condition) -> list[Round]:
+    rounds = [Round(values.number(position), item) for position, item in enumerate(collection.items)]
+    for name, part in sorted(collection.attributes.items()):
+        is_there = TRUE
+        if name in collection.optional:
+            is_there = _not_sure(terms.test("has", collection.described, terms.constant(name)))
+        rounds.append(Round(values.string(name), part, is_there))
+    if collection.rest:
+        key = values.STRING if collection.kind in types.KEYED else any_position(collection.described)
+        rounds.append(Round(key, collection.rest, is_filled, True))
+    return rounds
 
 
 def _run(context: Context, node: tree.For, collection: Value) -> Value:
-    produced: list[_Produced] = []
+    produced: list[Round] = []
 
     def results() -> Value:
-        key = operand(context, node.key, types.STRING, "this key") if node.key else values.STRING
-        return values.tuple_of([key, context.infer(node.value)])
+        key = operand(context, node.key, types.STRING, KEY) if node.key else values.STRING
+        return values.tuple_of([key, access.as_taken(context.infer(node.value), context.assumptions)])
 
     def body(round_: Round) -> bool:
-        passes = operand(context, node.condition, types.BOOL, "the condition").truth if node.condition else True
+        condition = operand(context, node.condition, types.BOOL, CONDITION) if node.condition else values.TRUE
+        passes = condition.truth
         if passes is False and context.trace is None:
             return False
-        outcome = context.aside(results, guard=node.condition)
+        outcome = context.isolated(results, condition_of(condition))
         if passes is not False:
             key, value = context.keep(outcome, is_sure=bool(passes)).items
-            produced.append(_Produced(key, value, round_.is_sure and bool(passes), round_.repeats))
+            when = round_.when if passes else all_of(round_.when, _not_sure(condition_of(condition)))
+            produced.append(Round(key, value, when, round_.repeats))
         return passes is not False
 
     iterate(context, node, collection, body)
     if node.key:
-        return _grouped(produced) if node.groups else _as_object(context, node.key, produced)
-    order = [mark for mark in collection.marks if isinstance(mark, Reordered)]
-    return _as_tuple(produced).marked(*order)
+        result = _grouped(produced) if node.groups else _as_object(context, node.key, collection, produced)
+    else:
+        result = _as_tuple(produced).marked(*(mark for mark in collection.marks if isinstance(mark, Reordered)))
+    return result if result.length is not None else result.with_term(_amount(node, collection, produced))
 
 
-def _as_tuple(produced: list[_Produced]) -> Value:
+def _amount(node: tree.For, collection: Value, produced: list[Round]) -> Term:
+    if not node.condition and not node.key:
+        return terms.filled(terms.is_filled(collection.described), terms.has_several(collection.described))
+    is_filled = any_of(*(entry.when for entry in produced))
+    return terms.filled(
+        is_filled, FALSE if node.groups else all_of(is_filled, terms.has_several(collection.described), UNDECIDED)
+    )
+
+
+def _as_tuple(produced: list[Round]) -> Value:
     items = values.tuple_of([entry.value for entry in produced])
     return items if all(entry.is_sure for entry in produced) else values.sequence_of(element_of(items))
 
 
-def _as_object(context: Context, key: tree.Node, produced: list[_Produced]) -> Value:
+def _as_object(context: Context, key: tree.Node, collection: Value, produced: list[Round]) -> Value:
     attributes: dict[str, Value] = {}
     sure = set()
     unnamed = []
@@ -159,22 +193,26 @@ def _as_object(context: Context, key: tree.Node, produced: list[_Produced]) -> V
             unnamed.append(entry.value)
             continue
         if entry.is_sure and name in sure:
-            context.fail("type", key, f"two elements give the key `{excerpt(name)}`; add `...` to group them")
+            context.fail(key, DuplicateKey(name))
             return values.object_of({}, rest=DYNAMIC)
+        if entry.repeats:
+            is_repeated = all_of(entry.when, terms.has_several(collection.described))
+            context.fail_when(is_repeated, key, DuplicateKey(name), EXPRESSION, collection)
         attributes[name] = join(attributes[name], entry.value) if name in attributes else entry.value
         if entry.is_sure:
             sure.add(name)
-    context.may_fail |= len(sure) < len(produced)
+    if len(sure) < len(produced):
+        context.may_fail(UNCERTAIN_VALUE)
     return keyed(attributes, attributes.keys() - sure, join_all(unnamed), {})
 
 
-def _grouped(produced: list[_Produced]) -> Value:
-    groups: dict[str | None, list[_Produced]] = {}
+def _grouped(produced: list[Round]) -> Value:
+    groups: dict[str | None, list[Round]] = {}
     for entry in produced:
         groups.setdefault(entry.key.string, []).append(entry)
-    unnamed = [entry._replace(is_sure=False) for entry in groups.pop(None, [])]
+    unnamed = [entry._replace(when=UNDECIDED) for entry in groups.pop(None, [])]
     rest = _as_tuple(unnamed) if unnamed else None
-    extra = [_Produced(values.STRING, rest.parts[0], False, True)] if rest else []
+    extra = [Round(values.STRING, rest.parts[0], UNDECIDED, True)] if rest else []
     attributes = {str(name): _as_tuple(group + extra) for name, group in groups.items()}
     optional = [str(name) for name, group in groups.items() if not any(entry.is_sure for entry in group)]
     return keyed(attributes, optional, rest, {})

@@ -7,18 +7,23 @@ from collections.abc import Callable
 from fractions import Fraction
 
 from tfls.inference.context import Context, Outcome
-from tfls.inference.facts import Mismatched
+from tfls.inference.failures import Use
+from tfls.inference.operations.arithmetic import carried
+from tfls.inference.operations.comparing import equality, note_comparison
+from tfls.inference.operations.reading import bool_that, condition_of, operand
+from tfls.language import features
 from tfls.syntax import tree
-from tfls.syntax.numbers import Number, simplified
+from tfls.syntax.numbers import Number
 from tfls.types import model as types
-from tfls.types.model import Type
 from tfls.values import model as values
-from tfls.values.constants import can_share_type, equals
-from tfls.values.faults import FaultError
-from tfls.values.marks import LegacyBool, Retyped
-from tfls.values.model import ALWAYS, Value, marks_in
+from tfls.values import terms
+from tfls.values.conditions import UNDECIDED, Condition, all_of, any_of, not_
+from tfls.values.constants import equals
+from tfls.values.model import ALWAYS, MAYBE, NEVER, Value
+from tfls.values.problems import UNCERTAIN_VALUE, Refused
 
 _ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _ARITHMETIC: dict[str, Callable[[Number, Number], Number]] = {
     "+": operator.add,
     "-": operator.sub,
@@ -26,16 +31,15 @@ _ARITHMETIC: dict[str, Callable[[Number, Number], Number]] = {
     "/": lambda left, right: Fraction(left) / right,
     "%": lambda left, right: left - right * math.trunc(Fraction(left) / right),
 }
-_LARGEST_CARRIED = 2**256
-_SHORT_CIRCUITS_FROM = (1, 12)
 
 
 def unary(context: Context, node: tree.Unary) -> Value:
+    use = Use("operand", node.operator)
     if node.operator == "!":
-        truth = operand(context, node.operand, types.BOOL, "the operand of `!`").truth
-        return values.boolean(None if truth is None else not truth)
+        given = operand(context, node.operand, types.BOOL, use)
+        return bool_that(not_(condition_of(given))) if given.truth is None else values.boolean(not given.truth)
     # Terraform has a negative zero, which reads "-0" in a string, and Python's fractions have none.
-    amount = operand(context, node.operand, types.NUMBER, "the operand of `-`").number
+    amount = operand(context, node.operand, types.NUMBER, use).number
     return values.number(-amount if amount else None)
 
 
@@ -43,101 +47,111 @@ def binary(context: Context, node: tree.Binary) -> Value:
     if node.operator in ("&&", "||"):
         return _logic(context, node)
     if node.operator in ("==", "!="):
-        sides = context.infer(node.left), context.infer(node.right)
-        note_comparison(context, node, (node.left, node.right), sides)
-        equal = None if context.is_legacy else equals(*sides)
-        return values.boolean(None if equal is None else equal == (node.operator == "=="))
-    role = f"an operand of `{node.operator}`"
-    left, right = (operand(context, side, types.NUMBER, role).number for side in (node.left, node.right))
-    if node.operator in _ORDERINGS:
-        return values.boolean(None if left is None or right is None else _ORDERINGS[node.operator](left, right))
-    if node.operator == "/" and left == right == 0:
-        context.fail("type", node, FaultError("zero cannot be divided by zero", of_blank=True))
-    context.may_fail |= node.operator == "/" and not right and not left
-    if left is None or right is None or (node.operator in "/%" and (right == 0 or context.is_legacy)):
-        return values.NUMBER
-    result = _ARITHMETIC[node.operator](left, right)
-    is_negative_zero = not result and node.operator in "*/" and min(left, right) < 0
+        return _equality(context, node)
+    use = Use("operand", node.operator)
+    left, right = (operand(context, side, types.NUMBER, use) for side in (node.left, node.right))
+    if node.operator not in _ORDERINGS:
+        return _arithmetic(context, node, left, right)
+    if left.number is None or right.number is None:
+        return bool_that(_ordering(node.operator, left, right))
+    return values.boolean(_ORDERINGS[node.operator](left.number, right.number))
+
+
+def _equality(context: Context, node: tree.Binary) -> Value:
+    sides = context.infer(node.left), context.infer(node.right)
+    note_comparison(context, node, (node.left, node.right), sides)
+    if context.is_legacy:
+        return values.BOOL
+    is_unknown = any(taint.kind == "unknown" for side in sides for taint in side.taints)
+    equal = None if is_unknown and not context.versions.has(features.REFINED_UNKNOWNS) else equals(*sides)
+    if equal is not None:
+        return values.boolean(equal == (node.operator == "=="))
+    return bool_that(equality(*sides) if node.operator == "==" else not_(equality(*sides)))
+
+
+def _ordering(sign: str, left: Value, right: Value) -> Condition:
+    if right.number is None:
+        sign, left, right = _MIRRORED[sign], right, left
+    subject, bound = left.described, right.described
+    if not bound.is_exact:
+        return UNDECIDED
+    above = terms.test("above", subject, bound) if right.number is None else terms.is_above(subject, right.number)
+    if sign in (">", "<="):
+        return above if sign == ">" else not_(above)
+    if isinstance(subject, terms.Length | terms.Filled) and isinstance(right.number, int):
+        at_least = terms.is_above(subject, right.number - 1)
+    else:
+        at_least = any_of(above, terms.test("equals", subject, bound))
+    return at_least if sign == ">=" else not_(at_least)
+
+
+def _arithmetic(context: Context, node: tree.Binary, first: Value, second: Value) -> Value:
+    sign, left, right = node.operator, first.number, second.number
+    if sign == "/" and left == right == 0:
+        context.fail(node, Refused("zero cannot be divided by zero", is_blank=True))
+    elif sign == "/" and not right and not left:
+        context.may_fail(UNCERTAIN_VALUE)
+    if left is None or right is None or (sign in "/%" and (right == 0 or context.is_legacy)):
+        return _amount(sign, first, second)
+    result = _ARITHMETIC[sign](left, right)
+    is_negative_zero = not result and sign in "*/" and min(left, right) < 0
     return values.NUMBER if is_negative_zero else carried(result, left, right)
 
 
-def carried(result: Number, *inputs: Number) -> Value:
-    """A computed number, known only where Terraform's binary floating point gives exactly the same."""
-    is_exact = all(amount.denominator.bit_count() == 1 for amount in (result, *inputs))
-    is_small = abs(result.numerator) < _LARGEST_CARRIED and result.denominator < _LARGEST_CARRIED
-    return values.number(simplified(result) if is_exact and is_small else None)
-
-
-def operand(context: Context, node: tree.Node, wanted: Type, role: str, value: Value | None = None) -> Value:
-    """The value of `node` as a primitive that is not null. Where it cannot be one, that is noted as a failure."""
-    value = value or context.infer(node)
-    try:
-        context.require(value, node, role)
-        if wanted is types.NUMBER:
-            context.use(value, "number", node)
-        return context.convert(value, wanted)
-    except FaultError as fault:
-        message = fault.message if value.null == ALWAYS else f"{role} must be a {wanted.kind}, but {fault.message}"
-        context.fail("type", node, message, value, of_blank=fault.of_blank)
-        return values.present(wanted)
-
-
-def note_comparison(
-    context: Context, node: tree.Node, operands: tuple[tree.Node, tree.Node], sides: tuple[Value, Value]
-) -> None:
-    """Notes a comparison that types defeat. If a conversion is why, it is the conversion that did harm."""
-    if context.is_legacy:
-        for side, other in (sides, sides[::-1]):
-            if other.kind == "bool" or other.string in ("true", "false"):
-                context.use(side.with_marks([m for m in side.marks if isinstance(m, LegacyBool)]), "comparison", node)
-        return
-    is_possible = can_share_type(sides[0].type, sides[1].type) and not any(map(_lacks_the_type_of, sides, sides[::-1]))
-    if is_possible or any(side.kind == "null" for side in sides):
-        return
-    for side, other in (sides, sides[::-1]):
-        if any(isinstance(mark, Retyped) and _holds(other.type, mark.before) for _, mark in marks_in(side)):
-            context.use(side, "comparison", node)
-            return
-    context.facts.append(Mismatched(node, operands, sides))
-
-
-def _lacks_the_type_of(empty: Value, other: Value) -> bool:
-    """`tolist([])` has no element type, so it does not equal even an empty `list(string)`."""
-    is_untyped = empty.kind in ("list", "set", "map") and empty.length == 0 and empty.type.element is types.NULL
-    return is_untyped and other.declared is not None and other.type.is_concrete and other.type is not empty.type
-
-
-def _holds(type_: Type, primitive: Type) -> bool:
-    return type_ is primitive or any(_holds(part, primitive) for part in type_.parts)
+def _amount(sign: str, first: Value, second: Value) -> Value:
+    """A sum or a product is mostly one of counts, so an example may go by whether those are zero."""
+    if sign not in "+*" or min(first.number or 0, second.number or 0) < 0:
+        return values.NUMBER
+    combined = (any_of if sign == "+" else all_of)(terms.is_filled(first.described), terms.is_filled(second.described))
+    return values.NUMBER.with_term(terms.like_any(terms.filled(combined)))
 
 
 def _logic(context: Context, node: tree.Binary) -> Value:
-    deciding = node.operator == "||"
-    role = f"an operand of `{node.operator}`"
-    nodes = node.left, node.right
-    sides = context.attempt(node.left), context.attempt(node.right, guard=node.left)
-    if context.version < _SHORT_CIRCUITS_FROM:
-        truths = [
-            operand(context, at, types.BOOL, role, context.keep(side)).truth
-            for at, side in zip(nodes, sides, strict=True)
-        ]
-        return values.boolean(deciding if deciding in truths else None if None in truths else not deciding)
-    # Either side may decide, and then the other may fail or be null. It must still have a type that converts.
+    deciding, use = node.operator == "||", Use("operand", node.operator)
+    left = context.attempt(node.left)
+    goes_on = not_(_condition(left)) if deciding else _condition(left)
+    right = context.isolated(lambda: context.infer(node.right), goes_on, needs_short_circuit=True)
+    if context.short_circuits:
+        truths = _keep_what_is_needed(context, node, left, right)
+    else:
+        sides = (node.left, left), (node.right, right)
+        truths = [operand(context, at, types.BOOL, use, context.keep(side)).truth for at, side in sides]
+    is_unknown = any(taint.kind == "unknown" for side in (left, right) for taint in side.value.taints)
+    if deciding in truths and (context.short_circuits or not is_unknown):
+        return values.boolean(deciding)
+    if None not in truths:
+        return values.boolean(not deciding)
+    return bool_that((any_of if deciding else all_of)(_condition(left), _condition(right)))
+
+
+def _keep_what_is_needed(context: Context, node: tree.Binary, *sides: Outcome) -> list[bool | None]:
+    """Either side may decide, and then the other may fail or be null. It must still have a type that converts."""
+    deciding, use = node.operator == "||", Use("operand", node.operator)
     truths = [_truth(side) for side in sides]
     decider = truths.index(deciding) if deciding in truths else None
-    for position, side in enumerate(sides):
+    for position, (at, side) in enumerate(zip((node.left, node.right), sides, strict=True)):
         is_needed = position == decider or sides[1 - position].fails or truths[1 - position] is (not deciding)
         if decider in (None, position):
             context.keep(side, is_sure=is_needed)
         if side.value.kind == "null" and (decider is not None or not deciding):
             continue
-        value = side.value if decider is None and side.value.null != ALWAYS else side.value.with_null(values.NEVER)
-        value = side.value if deciding and decider is None else value
-        checked = context.aside(functools.partial(operand, context, nodes[position], types.BOOL, role, value))
-        context.keep(checked, is_sure=is_needed or not (side.may_fail or side.value.null))
-    return values.boolean(deciding if decider is not None else None if None in truths else not deciding)
+        # For `&&`, null counts as false.
+        value = side.value if deciding and decider is None else side.value.with_null(NEVER)
+        other_decides = _condition(sides[1 - position]) if deciding else not_(_condition(sides[1 - position]))
+        checked = context.isolated(
+            functools.partial(operand, context, at, types.BOOL, use, value), not_(other_decides), True
+        )
+        context.keep(checked, is_sure=is_needed or not (side.risks or side.value.null in (MAYBE, ALWAYS)))
+    return truths
+
+
+def _condition(outcome: Outcome) -> Condition:
+    truth = _truth(outcome)
+    if truth is None:
+        return condition_of(outcome.value) if outcome.value.kind in ("bool", "dynamic") else UNDECIDED
+    return condition_of(values.boolean(truth))
 
 
 def _truth(outcome: Outcome) -> bool | None:
     known = {"true": True, "false": False}.get(outcome.value.string or "", outcome.value.truth)
-    return None if outcome.fails else False if outcome.value.null == ALWAYS else known
+    return None if outcome.fails else False if outcome.value.null is ALWAYS else known

@@ -1,22 +1,21 @@
 """Strings with interpolations and directives."""
 
-import re
 from collections.abc import Sequence
 
 from tfls.inference import legacy
 from tfls.inference.context import Context
 from tfls.inference.expressions import loops
-from tfls.inference.expressions.operators import operand
 from tfls.inference.facts import Interpolated
+from tfls.inference.failures import COLLECTION, CONDITION, Use
+from tfls.inference.operations.reading import condition_of, operand
+from tfls.inference.operations.strings import STARTS_LIKE_JSON, concatenated
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.values import model as values
-from tfls.values.constants import normalized
+from tfls.values.conditions import Condition, not_
 from tfls.values.faults import FaultError
 from tfls.values.marks import JsonText
-from tfls.values.model import FilePath, Value
-
-STARTS_LIKE_JSON = re.compile(r'\s*(?:\[\s*)*(?:\{\s*"[^"\n]*"\s*:|\[\s*")')
+from tfls.values.model import Value
 
 
 def template(context: Context, node: tree.Template) -> Value:
@@ -38,17 +37,7 @@ def template(context: Context, node: tree.Template) -> Value:
 def _has_unread_space(node: tree.Template) -> bool:
     """The tree keeps the space that `~` strips, and the indentation inside a directive that `<<-` removes."""
     has_directive = any(isinstance(part, tree.TemplateIf | tree.TemplateFor) for part in node.parts)
-    return node.strips_space or (has_directive and node.text.startswith("<<-"))
-
-
-def concatenated(pieces: Sequence[Value]) -> Value:
-    first, *texts = [piece.constant if piece.null == values.NEVER else None for piece in pieces] or [""]
-    if not all(isinstance(text, str) for text in texts):
-        return values.STRING
-    tail = "".join(map(str, texts))
-    if isinstance(first, FilePath):
-        return values.string(FilePath(first.text + tail))
-    return values.string(normalized(first + tail)) if isinstance(first, str) else values.STRING
+    return node.strips_space or (has_directive and node.is_indented)
 
 
 def _render(context: Context, parts: Sequence[tree.Node], interpolated: dict[tree.Node, Value]) -> list[Value]:
@@ -60,7 +49,7 @@ def _render(context: Context, parts: Sequence[tree.Node], interpolated: dict[tre
             case tree.Interpolation(expression=expression):
                 interpolated[part] = value = context.infer(expression)
                 context.use(value, "text", expression)
-                pieces.append(operand(context, expression, types.STRING, "a value in a string", value))
+                pieces.append(operand(context, expression, types.STRING, Use("interpolation"), value))
             case tree.TemplateIf():
                 pieces.append(_choose(context, part, interpolated))
             case tree.TemplateFor():
@@ -69,13 +58,17 @@ def _render(context: Context, parts: Sequence[tree.Node], interpolated: dict[tre
 
 
 def _choose(context: Context, node: tree.TemplateIf, interpolated: dict[tree.Node, Value]) -> Value:
-    truth = operand(context, node.condition, types.BOOL, "the condition").truth
+    condition = operand(context, node.condition, types.BOOL, CONDITION)
+    truth, holds = condition.truth, condition_of(condition)
 
-    def branch(parts: Sequence[tree.Node], is_taken: bool) -> Value:
-        outcome = context.aside(lambda: concatenated(_render(context, parts, interpolated)), guard=node.condition)
+    def branch(parts: Sequence[tree.Node], assuming: Condition, is_taken: bool) -> Value:
+        outcome = context.isolated(lambda: concatenated(_render(context, parts, interpolated)), assuming)
         return context.keep(outcome, is_sure=truth is not None) if is_taken else outcome.value
 
-    then, otherwise = branch(node.then, truth is not False), branch(node.otherwise, truth is not True)
+    then, otherwise = (
+        branch(node.then, holds, truth is not False),
+        branch(node.otherwise, not_(holds), truth is not True),
+    )
     return values.STRING if truth is None else then if truth else otherwise
 
 
@@ -89,10 +82,10 @@ def _repeat(context: Context, node: tree.TemplateFor, interpolated: dict[tree.No
         return True
 
     try:
-        context.require(collection, node.collection, "the collection of this `for`")
+        context.require(collection, node.collection, COLLECTION)
         context.use(collection, "order", node, "for")
         loops.iterate(context, node, collection, body)
     except FaultError as fault:
-        context.fail("type", node.collection, fault, collection)
+        context.fail(node.collection, fault, COLLECTION, collection)
         return values.STRING
     return concatenated(pieces)

@@ -1,5 +1,6 @@
 """Functions whose work is a conversion."""
 
+import functools
 from collections.abc import Sequence
 
 from tfls.inference import legacy
@@ -7,17 +8,40 @@ from tfls.inference.functions.signatures import Invocation
 from tfls.types import model as types
 from tfls.types.unify import unify
 from tfls.values import model as values
-from tfls.values.convert import difference, no_common_type
-from tfls.values.faults import FaultError
-from tfls.values.join import join_all
+from tfls.values import terms
+from tfls.values.conditions import TRUE, UNDECIDED, Condition, all_of, any_of, not_
+from tfls.values.convert import no_common_type
+from tfls.values.faults import FaultError, refusal
+from tfls.values.join import first_of, join_all
 from tfls.values.marks import Bypassed
-from tfls.values.model import ALWAYS, NEVER, POSSIBLE, Value
+from tfls.values.model import ALWAYS, MAYBE, NEVER, Value
+from tfls.values.problems import (
+    AllBlank,
+    NoCommonType,
+)
+from tfls.values.taints import Taint
 
 _PRIMITIVES = {"tobool": types.BOOL, "tonumber": types.NUMBER, "tostring": types.STRING}
 
 
 def unchanged(call: Invocation) -> Value:
     return call.arguments[0]
+
+
+def sensitive(call: Invocation) -> Value:
+    return call.arguments[0].tainted(Taint("sensitive", "sensitive()", call.context.environment.folder))
+
+
+def nonsensitive(call: Invocation) -> Value:
+    given = call.arguments[0]
+    return given.with_taints([taint for taint in given.taints if taint.kind != "sensitive"])
+
+
+def at_apply(call: Invocation) -> Value:
+    """A string that is new at each run, and so is not made until the apply."""
+    if call.arguments:
+        call.may_fail()
+    return values.STRING.tainted(Taint("unknown", f"{call.node.function}()", call.context.environment.folder))
 
 
 def ephemeralasnull(call: Invocation) -> Value:
@@ -33,25 +57,39 @@ def coalesce(call: Invocation) -> Value:
     common = unify(given, call.context.before_0_15)
     if common is None:
         odd = next((type_ for type_ in given if unify([given[0], type_]) is None), given[-1])
-        raise no_common_type(f"all arguments need one type, but {difference(given[0], odd)}", call.arguments)
-    candidates = []
+        raise no_common_type(NoCommonType("arguments", given[0], odd), call.arguments)
+    candidates: list[tuple[Condition, Value]] = []
     for position, argument in enumerate(call.arguments):
         if argument.null == ALWAYS or (argument.string == "" and common is types.STRING):
             continue
-        # Terraform passes over an argument that refuses the common type.
-        try:
-            candidates.append(call.unified(position, common).without(Bypassed))
-        except FaultError as fault:
-            candidates += [values.present(common)] if fault.unless_empty else []
-            continue
-        may_be_empty = any(member.kind == "string" and not member.string for member in argument.members)
-        if argument.null == NEVER and not may_be_empty and (argument.type is common or not call.context.may_fail):
-            break
-    else:
-        call.may_fail()
-    if result := join_all(value if value.kind == "dynamic" else value.with_null(NEVER) for value in candidates):
-        return result
-    raise FaultError("every argument is null or empty", of_blank=True)
+        outcome = call.context.isolated(functools.partial(_candidate, call, position, common))
+        if call.context.keep(outcome) is not values.NULL:
+            candidates.append((UNDECIDED if outcome.risks else _counts(argument), outcome.value.with_null(NEVER)))
+            if candidates[-1][0] is TRUE:
+                break
+    if not (result := first_of(candidates)):
+        raise FaultError(AllBlank())
+    call.fail_when(not_(any_of(*(counts for counts, _ in candidates))), AllBlank(), result)
+    return result
+
+
+def _candidate(call: Invocation, position: int, common: types.Type) -> Value:
+    """Terraform passes over an argument that refuses the common type."""
+    try:
+        return call.unified(position, common).without(Bypassed)
+    except FaultError as fault:
+        call.context.may_fail(fault.problem)
+        return values.present(common) if fault.unless_empty else values.NULL
+
+
+def _counts(argument: Value) -> Condition:
+    """When `coalesce` takes an argument for a value."""
+    term = argument.described
+    if argument.kind == "string":
+        return terms.is_filled(term)
+    is_present = TRUE if argument.null is NEVER else not_(terms.is_null(term))
+    may_be_text = any(member.kind in ("string", "dynamic") for member in argument.members)
+    return all_of(is_present, not_(terms.test("equals", term, terms.constant("")))) if may_be_text else is_present
 
 
 def list_(call: Invocation) -> Value:
@@ -60,11 +98,11 @@ def list_(call: Invocation) -> Value:
 
 def map_(call: Invocation) -> Value:
     if len(call.arguments) % 2:
-        raise FaultError("it needs a value for each key")
+        raise refusal("it needs a value for each key")
     names = [call.context.convert(key, types.STRING).string for key in call.arguments[::2]]
     pairs = list(zip(names, call.arguments[1::2], strict=True))
     rest = join_all(value for name, value in pairs if name is None)
-    named = {name: value if rest is None else value.with_null(POSSIBLE) for name, value in pairs if name is not None}
+    named = {name: value if rest is None else value.with_null(MAYBE) for name, value in pairs if name is not None}
     return _collect(call, values.object_of(named, rest=rest), types.map_of(types.ANY))
 
 

@@ -5,23 +5,24 @@ import contextlib
 import csv
 import io
 import json
+import math
 import re
 from collections.abc import Iterator
 from fractions import Fraction
 
-from tfls.inference.expressions.templates import STARTS_LIKE_JSON
 from tfls.inference.facts import EncodedAgain
 from tfls.inference.functions.signatures import Invocation
 from tfls.inference.functions.yaml_values import read_yaml
+from tfls.inference.operations.strings import STARTS_LIKE_JSON
 from tfls.syntax.json_values import is_json
 from tfls.syntax.numbers import parse_number
 from tfls.types import model as types
 from tfls.values import model as values
 from tfls.values.constants import NotConstantError, from_python, to_python
-from tfls.values.faults import FaultError
-from tfls.values.join import bounded, element_of, join, join_all, keyed
+from tfls.values.faults import refusal
+from tfls.values.join import bounded, element_of, join_all, keyed
 from tfls.values.marks import JsonText, Retyped, ValuePath
-from tfls.values.model import ALWAYS, DYNAMIC, LIKELY, Encoded, Value
+from tfls.values.model import ALWAYS, DYNAMIC, Encoded, Value
 
 _ESCAPED_BY_GO = re.compile("[<>&\u2028\u2029]")
 _PLACEHOLDER = re.compile(r"<[A-Za-z_][\w.-]*>")
@@ -75,7 +76,7 @@ def jsondecode(call: Invocation) -> Value:
     except RecursionError:
         return DYNAMIC
     except ValueError as error:
-        raise FaultError(f"the text is not JSON: {str(error).lower()}", of_blank=not given.string.strip()) from None
+        raise refusal(f"the text is not JSON: {str(error).lower()}", is_blank=not given.string.strip()) from None
 
 
 def yamldecode(call: Invocation) -> Value:
@@ -83,31 +84,33 @@ def yamldecode(call: Invocation) -> Value:
     if isinstance(given.constant, Encoded):
         return _decoded(given.constant.source)
     value = DYNAMIC if given.string is None else read_yaml(given.string)
-    call.context.may_fail |= value is DYNAMIC
+    if value.kind == "dynamic":
+        call.may_fail()
     return value
 
 
 def csvdecode(call: Invocation) -> Value:
     text = (call.arguments[0].string or "").replace("\r\n", "\n")
     # Go is stricter than Python about quotes, and does not end a row at a lone carriage return.
-    call.context.may_fail |= '"' in text
+    if '"' in text:
+        call.may_fail()
     try:
         header, *rows = filter(None, csv.reader(io.StringIO("" if "\r" in text else text, newline="")))
     except (csv.Error, ValueError):
         call.may_fail()
         return values.present(types.list_of(types.DYNAMIC))
     if len(set(header)) < len(header):
-        raise FaultError("the header names a column twice")
+        raise refusal("the header names a column twice")
     if any(len(row) != len(header) for row in rows):
-        raise FaultError(f"a row does not have the {len(header)} fields of the header")
+        raise refusal(f"a row does not have the {len(header)} fields of the header")
     type_ = types.list_of(types.object_of(dict.fromkeys(header, types.STRING)))
     table = values.collection_of(type_, [from_python(dict(zip(header, row, strict=True))) for row in rows])
     return table if bounded(table) is table else values.collection_of(type_, rest=element_of(table))
 
 
-def _number(text: str) -> int | Fraction:
+def _number(text: str) -> int | Fraction | float:
     number = parse_number(text)
-    return Fraction(1, 3) if number is None else number
+    return math.nan if number is None else number
 
 
 def _refuse(word: str) -> None:
@@ -142,4 +145,4 @@ def _decoded(value: Value) -> Value:
         result = keyed(attributes, value.optional, value.rest and _decoded(value.rest), {})
     else:
         return value.without(Retyped)
-    return join(result, values.NULL) if value.null == LIKELY else result.with_null(value.null)
+    return result.in_place_of(value.with_marks(())).declared_at(None)

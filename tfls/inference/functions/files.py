@@ -1,9 +1,11 @@
 """Functions that read a file. One that cannot be read here is unknown, since it may exist when Terraform runs."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from tfls import limits
-from tfls.inference.facts import Failure
+from tfls.inference.failures import Failure
+from tfls.inference.flow import access
 from tfls.inference.functions.signatures import Invocation
 from tfls.syntax import tree
 from tfls.types import model as types
@@ -41,15 +43,17 @@ def templatefile(call: Invocation) -> Value:
     if given.kind not in types.KEYED or given.rest:
         names = {node.name for node in tree.walk(template) if isinstance(node, tree.Variable)}
         scope = dict.fromkeys(sorted(names), given.rest or DYNAMIC) | scope
-    outer = context.scope, context.names, context.guards
-    context.scope, context.names, context.guards = scope, None, []
+    outer = context.scope, context.names
+    context.scope = {name: access.part_of(given, name, value) for name, value in scope.items()}
+    context.names = None
     context.template_depth += 1
     outcome = context.attempt(template.value)
     context.template_depth -= 1
-    context.scope, context.names, context.guards = outer
-    for fact in outcome.facts:
-        if isinstance(fact, Failure) and fact.declaration is None:
-            fact.declaration = call.node
+    context.scope, context.names = outer
+    outcome.facts = [
+        replace(fact, declaration=call.node) if isinstance(fact, Failure) and not fact.declaration else fact
+        for fact in outcome.facts
+    ]
     return context.keep(outcome)
 
 

@@ -2,16 +2,23 @@
 
 from collections.abc import Sequence
 
-from tfls.inference.expressions.traversals import attribute_of, narrowed
 from tfls.inference.facts import DeadRead
-from tfls.inference.fallbacks import past_fallback
+from tfls.inference.flow import access
 from tfls.inference.functions.signatures import Invocation
+from tfls.inference.operations.presence import past_fallback
+from tfls.inference.operations.reading import as_read, attribute_of
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.values import model as values
-from tfls.values.faults import FaultError
+from tfls.values import terms
+from tfls.values.conditions import UNDECIDED, Condition, all_of, not_
+from tfls.values.faults import refusal
 from tfls.values.join import element_of, join, join_all, keyed
-from tfls.values.model import ALWAYS, DYNAMIC, LIKELY, NEVER, POSSIBLE, Value
+from tfls.values.model import ALWAYS, DYNAMIC, MAYBE, NEVER, Value
+from tfls.values.problems import (
+    Empty,
+    Null,
+)
 
 
 def keys(call: Invocation) -> Value:
@@ -36,27 +43,31 @@ def _listed(given: Value, named: list[Value], other: Value, element: types.Type)
 
 
 def lookup(call: Invocation) -> Value:
-    context, given, name = call.context, call.expect(0, "map", "object"), call.arguments[1].string
+    given, key = call.expect(0, "map", "object"), call.arguments[1]
     if given.kind == "dynamic":
-        return DYNAMIC
-    if len(call.arguments) == 2:
-        context.may_fail |= name is None
-        return attribute_of(context, given, name) if name is not None else element_of(given) or DYNAMIC
-    default = call.arguments[2]
-    if given.kind == "map":
-        try:
-            default = call.unified(2, given.type.element)
-        except FaultError as fault:
-            raise FaultError(f"the default must have the type of the map's elements, but {fault.message}") from None
+        return DYNAMIC.unknowable_as(given.unknowable)
+    if len(call.arguments) == 3:
+        return as_read(call.context, call.node, _found_or_default(call, given, key))
+    if key.string is None:
+        call.fail_when(not_(terms.test("has", given.described, key.described)), Empty(given.kind), given)
+    found = element_of(given) if key.string is None else attribute_of(call.context, call.node, given, key.string)
+    return access.part_of(given, access.step_of(key), found or DYNAMIC)
+
+
+def _found_or_default(call: Invocation, given: Value, key: Value) -> Value:
+    context, name = call.context, key.string
+    default = call.unified(2, given.type.element) if given.kind == "map" else call.arguments[2]
     found = element_of(given) if name is None else given.attributes.get(name) or given.rest
     if found is None:
         if name is not None and given.kind == "object" and given.declared:
             context.facts.append(DeadRead(call.node, name, given, call.place(2)))
         return default
+    found = access.refined(access.part_of(given, access.step_of(key), found), context.assumptions)
     if name is not None:
         found = past_fallback(context, call.node, call.node, found, call.place(2), call.given[2])
-    is_sure = name in given.attributes and name not in given.optional
-    return narrowed(context, call.node, found if is_sure else join(found, default))
+    if name in given.attributes and name not in given.optional:
+        return found
+    return join(found, default, terms.test("has", given.described, key.described))
 
 
 def merge(call: Invocation) -> Value:
@@ -64,46 +75,63 @@ def merge(call: Invocation) -> Value:
     if call.context.before_0_15 and all(argument.null != NEVER for argument in call.arguments):
         # With nothing to merge, older versions give null, of the arguments' type.
         nulls = [values.null_of(argument.type) for argument in call.arguments if argument.null == ALWAYS]
-        return (join_all([merged, *nulls]) or merged).with_null(POSSIBLE)
+        return (join_all([merged, *nulls]) or merged).with_null(MAYBE)
     return merged
 
 
 def _merged(call: Invocation) -> Value:
     positions = [at for at, value in enumerate(call.arguments) if value.kind != "null"]
     given = [call.expect(at, "map", "object") for at in positions]
-    attributes: dict[str, Value] = {}
-    optional: set[str] = set()
-    written: dict[str, tree.Entry] = {}
-    rest = None
+    merged = _Merged(call)
     for position, argument in zip(positions, given, strict=True):
-        if argument.null == ALWAYS:
-            continue
-        layer = join_all(map(_as_object, argument.members)) or values.EMPTY_OBJECT
-        if layer.rest:
-            attributes = {name: join(earlier, layer.rest) for name, earlier in attributes.items()}
-        for name, part in layer.attributes.items():
-            if name in written and name in attributes and name not in layer.written and part.null == LIKELY:
-                part = _overriding(call, position, part, written[name].value, attributes[name])
-            if name in layer.optional or argument.null == LIKELY:
-                optional |= set() if name in attributes else {name}
-                earlier = attributes.get(name) or rest
-                part = join(earlier, part) if earlier else part
-            else:
-                optional.discard(name)
-            attributes[name] = part
-        written |= layer.written
-        rest = join_all(filter(None, (rest, layer.rest)))
+        if argument.null != ALWAYS:
+            merged.add(position, argument)
     # Terraform expects the type of a lone null object back, and fails when it has made an empty one.
-    call.context.may_fail |= all(argument.null != NEVER for argument in given)
-    as_object = keyed(attributes, optional, rest, written)
+    if all(argument.null != NEVER for argument in given):
+        call.context.may_fail(
+            Null(call.node), all_of(*(terms.is_null(argument.described) for argument in given), UNDECIDED)
+        )
+    as_object = keyed(merged.attributes, merged.optional, merged.rest, merged.written)
     # The result is a map only if every argument has the very same map type.
     map_type = _shared_map_type(given) if len(given) == len(call.arguments) else None
     if map_type is None:
         return as_object
-    as_map = values.map_of(map_type, attributes, frozenset(optional), rest, written)
-    may_be_untyped_null = any(argument.null == LIKELY and not argument.declared for argument in given)
+    as_map = values.map_of(map_type, merged.attributes, frozenset(merged.optional), merged.rest, merged.written)
+    may_be_untyped_null = any(argument.may_be_unset and not argument.declared for argument in given)
     is_sure = map_type.is_concrete and all(argument.kind == "map" for argument in given) and not may_be_untyped_null
     return as_map if is_sure else join(as_map, as_object)
+
+
+class _Merged:
+    def __init__(self, call: Invocation) -> None:
+        self.call = call
+        self.attributes: dict[str, Value] = {}
+        self.optional: set[str] = set()
+        self.written: dict[str, tree.Entry] = {}
+        self.rest: Value | None = None
+
+    def add(self, position: int, argument: Value) -> None:
+        layer = join_all(map(_as_object, argument.members)) or values.EMPTY_OBJECT
+        if layer.rest:
+            self.attributes = {name: join(earlier, layer.rest) for name, earlier in self.attributes.items()}
+        attributes, written = self.attributes, self.written
+        for name, part in layer.attributes.items():
+            if name in written and name in attributes and name not in layer.written and part.may_be_unset:
+                part = _overriding(self.call, position, part, written[name].value, attributes[name])
+            if name in layer.optional or argument.may_be_unset:
+                self.optional |= set() if name in attributes else {name}
+                if earlier := attributes.get(name) or self.rest:
+                    part = join(part, earlier, _gives(argument, layer, name))
+            else:
+                self.optional.discard(name)
+            attributes[name] = part
+        self.written |= layer.written
+        self.rest = join_all(filter(None, (self.rest, layer.rest)))
+
+
+def _gives(argument: Value, layer: Value, name: str) -> Condition:
+    term = argument.described
+    return terms.test("has", term, terms.constant(name)) if name in layer.optional else not_(terms.is_null(term))
 
 
 def _overriding(call: Invocation, position: int, unset: Value, default: tree.Node, earlier: Value) -> Value:
@@ -134,8 +162,8 @@ def zipmap(call: Invocation) -> Value:
     call.context.use(names, "order", call.node)
     call.context.use(given, "order", call.node)
     if None not in (names.length, given.length) and names.length != given.length:
-        raise FaultError(
-            f"it has {names.length} keys for {given.length} values", of_blank=0 in (names.length, given.length)
+        raise refusal(
+            f"it has {names.length} keys for {given.length} values", is_blank=0 in (names.length, given.length)
         )
     if given.kind == "dynamic":
         return DYNAMIC
@@ -143,7 +171,8 @@ def zipmap(call: Invocation) -> Value:
     attributes, rest = {}, element_of(given)
     if len(known) == names.length:
         attributes, rest = dict(zip(known, given.items or [rest or DYNAMIC] * len(known), strict=True)), None
-    call.context.may_fail |= rest is not None or given.length is None
+    if rest is not None or given.length is None:
+        call.may_fail()
     if given.kind == "list":
         return values.map_of(types.map_of(given.type.element), attributes, rest=rest)
     return values.object_of(attributes, rest=rest)

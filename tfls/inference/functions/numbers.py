@@ -3,13 +3,17 @@
 import string
 
 from tfls import limits
-from tfls.inference.expressions.operators import carried
 from tfls.inference.functions.signatures import Invocation
+from tfls.inference.operations.arithmetic import carried
 from tfls.syntax.numbers import Number, simplified
 from tfls.types import model as types
 from tfls.values import model as values
-from tfls.values.faults import FaultError, excerpt
+from tfls.values.describing import excerpt
+from tfls.values.faults import FaultError, refusal
 from tfls.values.model import Value
+from tfls.values.problems import (
+    Empty,
+)
 
 _DIGITS = string.digits + string.ascii_lowercase + string.ascii_uppercase
 
@@ -17,13 +21,13 @@ _DIGITS = string.digits + string.ascii_lowercase + string.ascii_uppercase
 def parseint(call: Invocation) -> Value:
     text, base = call.expect(0, "string").string, call.arguments[1].number
     if base is not None and (not isinstance(base, int) or not 2 <= base <= len(_DIGITS)):
-        raise FaultError("the base must be a whole number from 2 to 62")
+        raise refusal("the base must be a whole number from 2 to 62")
     if text is None or base is None or base > 36 or len(text) > 60:
         call.may_fail()
         return values.NUMBER
     digits = text[1:] if text[:1] in "+-" else text
     if not digits or not set(digits.lower()) <= set(_DIGITS[:base]):
-        raise FaultError(f'"{excerpt(text)}" is not a whole number in base {base}', of_blank=not text)
+        raise refusal(f'"{excerpt(text)}" is not a whole number in base {base}', is_blank=not text)
     return values.number(int(text, base))
 
 
@@ -52,10 +56,10 @@ def sum_(call: Invocation) -> Value:
     collection = call.expect(0, "list", "set", "tuple")
     call.context.use(collection, "count", call.node, "sum")
     if collection.length == 0:
-        raise FaultError("an empty list has no sum", of_blank=True)
+        raise FaultError(Empty())
     amounts = []
     for part in collection.parts:
-        call.context.require(part, call.node, "an element")
+        call.require_element(part)
         amounts.append(call.context.convert(part, types.NUMBER).number)
     known = [amount for amount in amounts if amount is not None]
     if len(known) == collection.length:

@@ -10,9 +10,16 @@ from tfls.inference.functions.signatures import Invocation
 from tfls.types import model as types
 from tfls.types.model import Type
 from tfls.values import model as values
+from tfls.values import terms
+from tfls.values.conditions import not_
 from tfls.values.constants import normalized
-from tfls.values.faults import FaultError, excerpt
+from tfls.values.describing import excerpt
+from tfls.values.faults import FaultError, refusal
 from tfls.values.model import Value
+from tfls.values.problems import (
+    NoMatch,
+    Refused,
+)
 
 _LONGEST_SUBJECT = 10_000
 
@@ -34,17 +41,19 @@ def compile_pattern(pattern: str) -> Any:
 def regex(call: Invocation) -> Value:
     pattern, subject = _prepare(call, call.arguments[0].string, 0, call.arguments[1])
     if pattern is None or subject is None:
-        call.may_fail()
+        matches = terms.test("matches", call.arguments[1].described, call.arguments[0].described)
+        call.fail_when(not_(matches), NoMatch(""), call.arguments[1])
         return values.present(_match_type(pattern)) if pattern else values.DYNAMIC
     _match_type(pattern)
     if match := pattern.search(subject):
         return _match_value(pattern, match)
-    raise FaultError(f'the pattern does not match "{excerpt(subject)}"', of_blank=not subject)
+    raise FaultError(NoMatch(subject))
 
 
 def regexall(call: Invocation) -> Value:
     pattern, subject = _prepare(call, call.arguments[0].string, 0, call.arguments[1])
-    call.context.may_fail |= pattern is None
+    if pattern is None:
+        call.may_fail()
     type_ = types.list_of(_match_type(pattern) if pattern else types.DYNAMIC)
     if pattern and subject is not None:
         matches = list(itertools.islice(pattern.finditer(subject), limits.KNOWN_ELEMENTS + 1))
@@ -56,7 +65,8 @@ def regexall(call: Invocation) -> Value:
 
 def replace(call: Invocation) -> Value:
     text, wanted, replacement = (argument.string for argument in call.arguments)
-    call.context.may_fail |= wanted is None
+    if wanted is None:
+        call.may_fail()
     if wanted and len(wanted) > 1 and wanted[0] == wanted[-1] == "/":
         _prepare(call, wanted[1:-1], 1, call.arguments[0])
         return values.STRING
@@ -76,7 +86,7 @@ def _prepare(call: Invocation, text: str | None, position: int, given: Value) ->
         call.context.facts.append(Matched(call.place(position), text, subject))
     pattern = compile_pattern(text)
     if isinstance(pattern, str):
-        raise FaultError(f"the regular expression is invalid: {excerpt(pattern)}", place=call.place(position))
+        raise FaultError(Refused(f"the regular expression is invalid: {excerpt(pattern)}"), place=call.place(position))
     return pattern, subject
 
 
@@ -84,7 +94,7 @@ def _match_type(pattern: Any) -> Type:
     if not pattern.groupindex:
         return types.tuple_of([types.STRING] * pattern.groups) if pattern.groups else types.STRING
     if len(pattern.groupindex) < pattern.groups:
-        raise FaultError("a pattern cannot mix named and unnamed groups")
+        raise refusal("a pattern cannot mix named and unnamed groups")
     return types.object_of(dict.fromkeys(pattern.groupindex, types.STRING))
 
 

@@ -3,20 +3,31 @@
 from collections.abc import Iterable, Sequence
 
 from tfls import limits
-from tfls.inference.expressions.operators import note_comparison
-from tfls.inference.fallbacks import note_presence_test
+from tfls.inference.flow.access import any_element
 from tfls.inference.functions.signatures import Invocation
+from tfls.inference.operations.comparing import note_comparison
+from tfls.inference.operations.presence import note_presence_test
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.types.model import Type
 from tfls.types.unify import unify
 from tfls.values import model as values
+from tfls.values import terms
+from tfls.values.conditions import TRUE, Condition, any_of, not_
 from tfls.values.constants import equals, identity
-from tfls.values.convert import difference, no_common_type
-from tfls.values.faults import FaultError
-from tfls.values.join import element_of, join, join_all
-from tfls.values.marks import Bypassed, Reordered
-from tfls.values.model import ALWAYS, DYNAMIC, LIKELY, NEVER, Value
+from tfls.values.convert import no_common_type
+from tfls.values.faults import FaultError, refusal
+from tfls.values.join import element_of, first_of, join, join_all
+from tfls.values.marks import Bypassed
+from tfls.values.model import ALWAYS, DYNAMIC, NEVER, Value
+from tfls.values.problems import (
+    UNCERTAIN_LENGTH,
+    AllBlank,
+    Empty,
+    NoCommonType,
+    OutOfRange,
+)
+from tfls.values.provenance import NullCause
 
 
 def length(call: Invocation) -> Value:
@@ -49,8 +60,7 @@ def flatten(call: Invocation) -> Value:
     given = call.expect(0, "list", "set", "tuple")
     items: list[Value] = []
     is_exact = _gather(given, items)
-    result = values.tuple_of(items) if is_exact else values.sequence_of(join_all(items))
-    return result.marked(*_order_marks([given, *given.parts]))
+    return values.tuple_of(items) if is_exact else values.sequence_of(join_all(items))
 
 
 def _gather(value: Value, leaves: list[Value]) -> bool:
@@ -62,35 +72,37 @@ def _gather(value: Value, leaves: list[Value]) -> bool:
     if value.kind not in types.ORDERED or value.null == ALWAYS:
         leaves.append(value)
         return value.kind != "dynamic"
-    if value.null == LIKELY:
+    if value.may_be_unset:
         leaves.append(values.null_of(value.type))
     exact = [_gather(part, leaves) for part in value.parts]
-    return all(exact) and value.rest is None and value.null != LIKELY
+    return all(exact) and value.rest is None and not value.may_be_unset
 
 
 def element(call: Invocation) -> Value:
     given, position = call.expect(0, "list", "tuple"), call.arguments[1].number
     call.context.use(given, "order", call.node)
     if given.length == 0:
-        raise FaultError("the list is empty", of_blank=True)
+        raise FaultError(Empty())
     if position is not None and not isinstance(position, int):
-        raise FaultError("the index must be a whole number")
+        raise refusal("the index must be a whole number")
     if position is not None and given.length:
         return given.items[position % given.length]
-    call.may_fail()
-    return element_of(given) or DYNAMIC
+    call.fail_when(not_(terms.is_filled(given.described)), Empty(), given)
+    if position is None or given.kind == "dynamic":
+        call.may_fail()
+    return any_element(element_of(given) or DYNAMIC)
 
 
 def one(call: Invocation) -> Value:
     given = call.expect(0, "list", "set", "tuple")
+    nothing = values.NULL.with_null(ALWAYS, NullCause(call.node))
     if given.length is None:
-        call.may_fail()
-        return join(given.rest or DYNAMIC, values.NULL)
+        call.context.may_fail(UNCERTAIN_LENGTH, terms.has_several(given.described))
+        return join(any_element(given.rest or DYNAMIC), nothing, terms.is_filled(given.described))
     if given.length > 1:
-        raise FaultError(f"it needs at most one element, not {given.length}")
-    return (
-        given.items[0] if given.items else values.NULL if given.kind == "tuple" else values.null_of(given.type.element)
-    )
+        raise refusal(f"it needs at most one element, not {given.length}")
+    typed = nothing if given.kind == "tuple" else values.null_of(given.type.element).in_place_of(nothing)
+    return given.items[0] if given.items else typed
 
 
 def slice_(call: Invocation) -> Value:
@@ -98,9 +110,9 @@ def slice_(call: Invocation) -> Value:
     call.context.use(given, "order", call.node)
     known = [bound for bound in (start, end) if bound is not None]
     if any(not isinstance(bound, int) or bound < 0 for bound in known) or known != sorted(known):
-        raise FaultError("the indexes must be whole numbers, from 0 up, with the start first")
+        raise refusal("the indexes must be whole numbers, from 0 up, with the start first")
     if known and given.length is not None and known[-1] > given.length:
-        raise FaultError(f"index {known[-1]} is past the end of a list of {given.length}", of_blank=not given.length)
+        raise FaultError(OutOfRange(known[-1], given.length, "list"))
     if isinstance(start, int) and isinstance(end, int):
         if given.length is not None:
             return _like(given, given.items[start:end])
@@ -113,29 +125,29 @@ def slice_(call: Invocation) -> Value:
 
 def reverse(call: Invocation) -> Value:
     given = call.expect(0, "list", "set", "tuple")
-    return (_some_of(given) if given.length is None else _like(given, given.items[::-1])).marked(*_order_marks([given]))
+    return _some_of(given) if given.length is None else _like(given, given.items[::-1])
 
 
 def distinct(call: Invocation) -> Value:
     given = call.arguments[0]
     items = {identity(item): item for item in given.items}
     is_known = given.length is not None and (None not in items or given.length == 1)
-    return (_like(given, items.values()) if is_known else _some_of(given)).marked(*_order_marks([given]))
+    return _like(given, items.values()) if is_known else _some_of(given)
 
 
 def compact(call: Invocation) -> Value:
     given = call.arguments[0]
     kept = [part for part in given.parts if part.null != ALWAYS and part.string != ""]
     if given.length is not None and all(item.string for item in kept):
-        return _like(given, kept).marked(*_order_marks([given]))
+        return _like(given, kept)
     rest = join_all(item.with_null(NEVER).without(Bypassed) for item in kept)
-    return values.collection_of(given.type, rest=rest).marked(*_order_marks([given]))
+    return values.collection_of(given.type, rest=rest)
 
 
 def sort(call: Invocation) -> Value:
     given = call.arguments[0]
     for item in given.items:
-        call.context.require(item, call.node, "an element")
+        call.require_element(item)
     if given.length is not None and all(item.string is not None for item in given.items):
         return _like(given, sorted(given.items, key=lambda item: item.string or ""))
     call.may_fail()
@@ -146,10 +158,11 @@ def sort(call: Invocation) -> Value:
 def chunklist(call: Invocation) -> Value:
     given, size = call.arguments[0], call.arguments[1].number
     if size is not None and (size < 0 or not isinstance(size, int)):
-        fault = FaultError("the size must be a whole number, and not negative")
+        fault = refusal("the size must be a whole number, and not negative")
         fault.unless_empty = call.context.before_0_15 and not given.length
         raise fault
-    call.context.may_fail |= size is None
+    if size is None:
+        call.may_fail()
     type_ = types.list_of(given.type)
     if size is None or given.length is None:
         return values.collection_of(type_, rest=_some_of(given))
@@ -160,16 +173,16 @@ def chunklist(call: Invocation) -> Value:
 
 
 def coalescelist(call: Invocation) -> Value:
-    candidates: list[Value] = []
+    candidates: list[tuple[Condition, Value]] = []
     for position, argument in enumerate(call.arguments):
         call.expect(position, "list", "tuple")
-        is_reached = not any(earlier.length and earlier.null == NEVER for earlier in candidates)
+        is_reached = all(is_filled is not TRUE for is_filled, _ in candidates)
         if is_reached and argument.null != ALWAYS and argument.length != 0:
-            candidates.append(argument)
-    call.context.may_fail |= not any(candidate.length for candidate in candidates)
-    if result := join_all(c if c.kind == "dynamic" else c.with_null(NEVER).without(Bypassed) for c in candidates):
-        return result
-    raise FaultError("every argument is null or empty", of_blank=True)
+            candidates.append((terms.is_filled(argument.described), argument.with_null(NEVER).without(Bypassed)))
+    if not (result := first_of(candidates)):
+        raise FaultError(AllBlank())
+    call.fail_when(not_(any_of(*(is_filled for is_filled, _ in candidates))), AllBlank(), result)
+    return result
 
 
 def contains(call: Invocation) -> Value:
@@ -188,7 +201,7 @@ def index(call: Invocation) -> Value:
     found = _search(call, given, wanted)
     first = next((position for position, equal in enumerate(found) if equal is not False), None)
     if first is None and given.length is not None:
-        raise FaultError("the value is not in the list", of_blank=not found or wanted.string == "")
+        raise refusal("the value is not in the list", is_blank=not found or wanted.string == "")
     if first is not None and found[first]:
         return values.number(first)
     call.may_fail()
@@ -206,10 +219,9 @@ def _search(call: Invocation, given: Value, wanted: Value) -> list[bool | None]:
 def matchkeys(call: Invocation) -> Value:
     given, keys, wanted = call.arguments
     if unify([keys.type, wanted.type], call.context.before_0_15) is None:
-        message = f"the keys and the search set need one type, but {difference(keys.type, wanted.type)}"
-        raise no_common_type(message, call.given[1:])
+        raise no_common_type(NoCommonType("keys", keys.type, wanted.type), call.given[1:])
     if None not in (given.length, keys.length) and given.length != keys.length:
-        raise FaultError("the values and the keys differ in length")
+        raise refusal("the values and the keys differ in length")
     call.may_fail()
     return _some_of(given)
 
@@ -237,8 +249,4 @@ def _chained(list_type: Type | None, arguments: Sequence[Value]) -> Value:
     else:
         rest = join_all(parts)
         result = values.collection_of(list_type, rest=rest) if list_type else values.sequence_of(rest)
-    return result.marked(*_order_marks(arguments))
-
-
-def _order_marks(sources: Iterable[Value]) -> list[Reordered]:
-    return [mark for source in sources for mark in source.marks if isinstance(mark, Reordered)]
+    return result

@@ -10,10 +10,12 @@ from tfls.types.model import Type
 from tfls.types.unify import unify, unify_some
 from tfls.values import model as values
 from tfls.values.constants import identity
-from tfls.values.convert import difference, make_set, no_common_type
+from tfls.values.convert import make_set, no_common_type
 from tfls.values.join import element_of, join_all
-from tfls.values.marks import Reordered
 from tfls.values.model import DYNAMIC, Value
+from tfls.values.problems import (
+    NoCommonType,
+)
 
 
 def combine(call: Invocation) -> Value:
@@ -27,23 +29,22 @@ def combine(call: Invocation) -> Value:
     common = unify_some(sure, possible, call.context.before_0_15) if elements else types.NULL
     if common is None:
         odd = next((type_ for type_ in elements if unify([elements[0], type_]) is None), elements[-1])
-        raise no_common_type(f"the sets need one element type, but {difference(elements[0], odd)}", call.given)
+        raise no_common_type(NoCommonType("sets", elements[0], odd), call.given)
     converted = [call.unified(position, types.set_of(common)) for position in range(len(call.arguments))]
     element = join_all(values.unknown(given.type.element) for given in converted) or DYNAMIC
     type_ = types.set_of(element.type)
     sources = converted if call.node.function == "setunion" else converted[:1]
     parts = [part for given in sources for part in given.parts]
-    order = [mark for given in sources for mark in given.marks if isinstance(mark, Reordered)]
     others = [{identity(item) for item in given.items} for given in converted]
     if any(given.length is None for given in converted) or (
         len(sources) < len(converted) and any(None in o for o in others)
     ):
-        return values.collection_of(type_, rest=join_all(parts)).marked(*order)
+        return values.collection_of(type_, rest=join_all(parts))
     if call.node.function == "setintersection":
         parts = [part for part in parts if all(identity(part) in other for other in others)]
     elif call.node.function == "setsubtract":
         parts = [part for part in parts if identity(part) not in others[1]]
-    return make_set(type_, parts).marked(*order)
+    return make_set(type_, parts)
 
 
 def setproduct(call: Invocation) -> Value:

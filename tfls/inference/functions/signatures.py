@@ -6,12 +6,19 @@ from functools import cached_property
 from typing import NamedTuple
 
 from tfls.inference.context import Context
+from tfls.inference.failures import Use
+from tfls.inference.flow.access import call_of
 from tfls.syntax.tree import Call, Node
 from tfls.types.encoding import constraint_from_json
 from tfls.types.model import Type
-from tfls.values.faults import FaultError, SetIndexError, describe
-from tfls.values.marks import Cause, Operand
+from tfls.values import terms
+from tfls.values.conditions import UNDECIDED, Condition
+from tfls.values.faults import FaultError
+from tfls.values.marks import Cause, MarkKind, Operand
 from tfls.values.model import Value
+from tfls.values.problems import UNCERTAIN_VALUE, Problem, WrongKind
+
+_FAMILIES = {"sequence": "tuple", "mapping": "object"}
 
 
 class Parameter(NamedTuple):
@@ -36,6 +43,10 @@ class Invocation:
         operands = tuple(Operand(self.place(position), value.type) for position, value in enumerate(self.given))
         return Cause(self.node.function, self.node, operands)
 
+    @property
+    def use(self) -> Use:
+        return Use("call", self.node.function)
+
     def place(self, position: int) -> Node:
         return self.node.arguments[min(position, len(self.node.arguments) - 1)]
 
@@ -45,17 +56,21 @@ class Invocation:
     def expect(self, position: int, *kinds: str) -> Value:
         """The argument, which is unknown or of one of these kinds."""
         value = self.arguments[position]
-        families = {
-            {"sequence": "tuple", "mapping": "object"}.get(member.kind, member.kind) for member in value.members
-        }
+        families = {_FAMILIES.get(member.kind, member.kind) for member in value.members}
         if value.kind != "dynamic" and families.isdisjoint(kinds):
-            wanted = " or ".join(filter(None, [", ".join(kinds[:-1]), kinds[-1]]))
-            refusal = SetIndexError if value.kind == "set" and "list" in kinds else FaultError
-            raise refusal(f"it needs a {wanted}, not {describe(value)}", place=self.place(position))
+            raise FaultError(WrongKind(value, kinds), place=self.place(position))
         return value
 
-    def may_fail(self) -> None:
-        self.context.may_fail = True
+    def require_element(self, element: Value, position: int = 0) -> None:
+        self.context.require(element, self.place(position), self.use, is_element=True)
+
+    def may_fail(self, problem: Problem = UNCERTAIN_VALUE) -> None:
+        """Notes that the function may refuse these arguments, as it would wherever else it gets them."""
+        call = call_of(self.node.function, self.arguments)
+        self.context.may_fail(problem, terms.test("refused", call) if call else UNDECIDED)
+
+    def fail_when(self, when: Condition, problem: Problem, value: Value) -> None:
+        self.context.fail_when(when, self.node, problem, self.use, value)
 
 
 @dataclass(frozen=True)
@@ -64,7 +79,8 @@ class Function:
 
     In a `signature`, `?` after a type allows null, `[name]` is optional and `name...` repeats. `!` at the end says
     that arguments of the right types may still be refused. `compute` gives the result from what is known of the
-    arguments; `fold` gives it from Python constants, and raises `ValueError` where Terraform fails.
+    arguments; `fold` gives it from Python constants, and raises `ValueError` where Terraform fails. The result
+    gets those marks of the arguments that it `keeps_marks` of.
     """
 
     signature: str
@@ -72,6 +88,7 @@ class Function:
     fold: Callable[..., object] | None = None
     takes_unions: bool = False
     converts_silently: bool = False
+    keeps_marks: tuple[MarkKind, ...] = ()
 
     @property
     def name(self) -> str:

@@ -4,6 +4,7 @@ import math
 
 from tfls.inference.functions import casts, encodings, files, mappings, numbers, patterns, sequences, sets, texts
 from tfls.inference.functions.signatures import Function
+from tfls.values.marks import JsonText, Reordered
 
 _ROWS = [
     # Numbers
@@ -22,7 +23,12 @@ _ROWS = [
     Function("chomp(str: string) -> string", fold=lambda text: text.rstrip("\r\n")),
     Function("endswith(str: string, suffix: string) -> bool", fold=str.endswith),
     Function("format(format: string, [args...]: any?) -> string!", texts.format_, takes_unions=True),
-    Function("formatlist(format: string, [args...]: any?) -> list(string)!", texts.formatlist, takes_unions=True),
+    Function(
+        "formatlist(format: string, [args...]: any?) -> list(string)!",
+        texts.formatlist,
+        takes_unions=True,
+        keeps_marks=(Reordered,),
+    ),
     Function("indent(spaces: number, str: string) -> string!"),
     Function("join(separator: string, lists...: list(string)) -> string!", texts.join, takes_unions=True),
     Function("lower(str: string) -> string", fold=texts.if_ascii(str.lower)),
@@ -38,7 +44,7 @@ _ROWS = [
     Function("title(str: string) -> string", fold=texts.if_ascii(texts.title)),
     Function("trim(str: string, cutset: string) -> string", fold=str.strip),
     Function("trimprefix(str: string, prefix: string) -> string", fold=str.removeprefix),
-    Function("trimspace(str: string) -> string", texts.trimspace),
+    Function("trimspace(str: string) -> string", fold=str.strip, keeps_marks=(JsonText,)),
     Function("trimsuffix(str: string, suffix: string) -> string", fold=str.removesuffix),
     Function("upper(str: string) -> string", fold=texts.if_ascii(str.upper)),
     # Lists and tuples
@@ -47,25 +53,30 @@ _ROWS = [
     Function("chunklist(list: list(any), size: number) -> list(list(any))!", sequences.chunklist),
     Function("coalesce(vals...: any?) -> any!", casts.coalesce),
     Function("coalescelist(vals...: any?) -> any!", sequences.coalescelist),
-    Function("compact(list: list(string)) -> list(string)", sequences.compact, converts_silently=True),
-    Function("concat(seqs...: any) -> any", sequences.concat, takes_unions=True),
+    Function(
+        "compact(list: list(string)) -> list(string)",
+        sequences.compact,
+        converts_silently=True,
+        keeps_marks=(Reordered,),
+    ),
+    Function("concat(seqs...: any) -> any", sequences.concat, takes_unions=True, keeps_marks=(Reordered,)),
     Function("contains(list: any, value: any) -> bool", sequences.contains, takes_unions=True),
-    Function("distinct(list: list(any)) -> list(any)", sequences.distinct),
+    Function("distinct(list: list(any)) -> list(any)", sequences.distinct, keeps_marks=(Reordered,)),
     Function("element(list: any, index: number) -> any!", sequences.element),
-    Function("flatten(list: any) -> any", sequences.flatten),
+    Function("flatten(list: any) -> any", sequences.flatten, keeps_marks=(Reordered,)),
     Function("index(list: any, value: any) -> number!", sequences.index, takes_unions=True),
     Function("length(value: any) -> number", sequences.length),
     Function("list([vals...]: any?) -> list(any)", casts.list_),
     Function("matchkeys(values: list(any), keys: list(any), searchset: list(any)) -> list(any)!", sequences.matchkeys),
     Function("one(list: any) -> any!", sequences.one),
-    Function("reverse(list: any) -> any", sequences.reverse),
+    Function("reverse(list: any) -> any", sequences.reverse, keeps_marks=(Reordered,)),
     Function("slice(list: any, start_index: number, end_index: number) -> any!", sequences.slice_),
     Function("sort(list: list(string)) -> list(string)", sequences.sort, converts_silently=True),
     # Sets
-    Function("setintersection(sets...: set(any)) -> set(any)", sets.combine),
+    Function("setintersection(sets...: set(any)) -> set(any)", sets.combine, keeps_marks=(Reordered,)),
     Function("setproduct(first: any, sets...: any) -> any", sets.setproduct),
-    Function("setsubtract(a: set(any), b: set(any)) -> set(any)", sets.combine),
-    Function("setunion(sets...: set(any)) -> set(any)", sets.combine),
+    Function("setsubtract(a: set(any), b: set(any)) -> set(any)", sets.combine, keeps_marks=(Reordered,)),
+    Function("setunion(sets...: set(any)) -> set(any)", sets.combine, keeps_marks=(Reordered,)),
     # Maps and objects
     Function("keys(map: any) -> any", mappings.keys),
     Function("lookup(map: any, key: string, [default]: any?) -> any!", mappings.lookup),
@@ -79,8 +90,8 @@ _ROWS = [
     Function("convert(value: any?, type: any) -> any!"),
     Function("ephemeralasnull(value: any?) -> any", casts.ephemeralasnull, takes_unions=True),
     Function("issensitive(value: any?) -> bool"),
-    Function("nonsensitive(value: any?) -> any", casts.unchanged, takes_unions=True),
-    Function("sensitive(value: any?) -> any", casts.unchanged, takes_unions=True),
+    Function("nonsensitive(value: any?) -> any", casts.nonsensitive, takes_unions=True),
+    Function("sensitive(value: any?) -> any", casts.sensitive, takes_unions=True),
     Function("tobool(v: any?) -> bool!", casts.to_primitive),
     Function("tolist(v: list(any)?) -> list(any)", casts.unchanged),
     Function("tomap(v: map(any)?) -> map(any)", casts.unchanged),
@@ -115,16 +126,16 @@ _ROWS = [
     Function("plantimestamp() -> string"),
     Function("timeadd(timestamp: string, duration: string) -> string!"),
     Function("timecmp(timestamp_a: string, timestamp_b: string) -> number!"),
-    Function("timestamp() -> string"),
+    Function("timestamp() -> string", casts.at_apply),
     # Hashes and keys
     *(
         Function(signature)
         for digest in ("base64sha256", "base64sha512", "md5", "sha1", "sha256", "sha512")
         for signature in (f"{digest}(str: string) -> string", f"file{digest}(path: string) -> string!")
     ),
-    Function("bcrypt(str: string, [cost]: number) -> string!"),
+    Function("bcrypt(str: string, [cost]: number) -> string!", casts.at_apply),
     Function("rsadecrypt(ciphertext: string, privatekey: string) -> string!"),
-    Function("uuid() -> string"),
+    Function("uuid() -> string", casts.at_apply),
     Function("uuidv5(namespace: string, name: string) -> string!"),
     # Networks
     Function("cidrhost(prefix: string, hostnum: number) -> string!"),

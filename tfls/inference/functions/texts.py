@@ -4,14 +4,14 @@ import re
 from collections.abc import Callable, Sequence
 
 from tfls import limits
-from tfls.inference.expressions.templates import concatenated
 from tfls.inference.functions.signatures import Invocation
+from tfls.inference.operations.strings import concatenated
 from tfls.syntax.numbers import Number
+from tfls.syntax.tree import Node
 from tfls.types import model as types
 from tfls.values import model as values
-from tfls.values.faults import FaultError
+from tfls.values.faults import FaultError, refusal
 from tfls.values.join import element_of
-from tfls.values.marks import JsonText, Reordered
 from tfls.values.model import Value
 
 _VERB = re.compile(r"%(?P<flags>[0#+ -]*[0-9]*(?:\.[0-9]*)?)(?:\[(?P<index>[0-9]{1,18})\])?(?P<letter>[a-zA-Z%])")
@@ -43,21 +43,15 @@ def title(text: str) -> str:
     return re.sub(r"\b[a-z]", lambda letter: letter[0].upper(), text)
 
 
-def trimspace(call: Invocation) -> Value:
-    given = call.arguments[0]
-    text = values.STRING if given.string is None else values.string(given.string.strip())
-    return text.marked(*(mark for mark in given.marks if isinstance(mark, JsonText)))
-
-
 def join(call: Invocation) -> Value:
     separator, *lists = call.arguments
     pieces: list[Value] = []
-    for given in lists:
+    for position, given in enumerate(lists, start=1):
         call.context.use(given, "order", call.node, "join")
         call.context.use(given, "text", call.node)
         for item in given.parts:
             if not given.rest:
-                call.context.require(item, call.node, "an element")
+                call.require_element(item, position)
             pieces += separator, item
     if any(given.length is None for given in lists):
         call.may_fail()
@@ -75,8 +69,7 @@ def formatlist(call: Invocation) -> Value:
     lists = [argument for argument in arguments if argument.kind in types.ORDERED]
     lengths = {given.length for given in lists}
     if len(lengths - {None}) > 1:
-        raise FaultError("its lists differ in length")
-    order = [mark for given in lists for mark in given.marks if isinstance(mark, Reordered)]
+        raise refusal("its lists differ in length")
     type_ = types.list_of(types.STRING)
     if None in lengths or any(argument.kind in ("dynamic", "union") for argument in arguments):
         samples = [
@@ -87,45 +80,50 @@ def formatlist(call: Invocation) -> Value:
         except FaultError as fault:
             fault.unless_empty = True
             raise
-        return values.collection_of(type_, rest=values.STRING).marked(*order)
+        return values.collection_of(type_, rest=values.STRING)
     rows = (
         [a.items[at] if a.kind in types.ORDERED else a for a in arguments] for at in range(next(iter(lengths), 1) or 0)
     )
-    return values.collection_of(type_, [_formatted(call, row) for row in rows]).marked(*order)
+    return values.collection_of(type_, [_formatted(call, row) for row in rows])
 
 
 def _formatted(call: Invocation, arguments: Sequence[Value]) -> Value:
-    context, layout = call.context, call.arguments[0].string
+    layout = call.arguments[0].string
     if layout is None:
         call.may_fail()
         return values.STRING
     if "%" in _VERB.sub("", layout):
-        raise FaultError("a `%` in the format starts no verb; write `%%` for a percent sign")
+        raise refusal("a `%` in the format starts no verb; write `%%` for a percent sign")
     pieces, end, position, used = [], 0, 0, 0
     for verb in _VERB.finditer(layout):
         pieces.append(values.string(layout[end : verb.start()]))
-        end, letter = verb.end(), verb["letter"]
-        if letter == "%":
+        end = verb.end()
+        if verb["letter"] == "%":
             pieces.append(values.string("%"))
             continue
         position = int(verb["index"] or position + 1)
         used = max(used, position)
-        if letter not in _VERB_TYPES:
-            raise FaultError(f"`{verb[0]}` is not a verb; write `%%` for a percent sign")
+        if verb["letter"] not in _VERB_TYPES:
+            raise refusal(f"`{verb[0]}` is not a verb; write `%%` for a percent sign")
         if not 0 < position <= len(arguments):
-            raise FaultError(f"there is no argument for `{verb[0]}`")
-        argument = arguments[position - 1]
-        context.use(argument, "text", call.place(position))
-        if letter != "v":
-            context.require(argument, call.place(position), f"the argument for `{verb[0]}`")
-        converted = context.convert(argument, _VERB_TYPES[letter])
-        if letter in "bdoxX":
-            context.use(argument, "number", call.place(position))
-            if not isinstance(converted.number, int | None):
-                raise FaultError(f"`{verb[0]}` needs a whole number")
-            context.may_fail |= converted.number is None
-        is_plain = not verb["flags"] and (letter in "sdt" or (letter == "v" and converted.kind in ("string", "bool")))
-        pieces.append(context.convert(converted, types.STRING) if is_plain else values.STRING)
+            raise refusal(f"there is no argument for `{verb[0]}`")
+        pieces.append(_by_verb(call, verb, arguments[position - 1], call.place(position)))
     if used < len(arguments):
-        raise FaultError(f"it is given {len(arguments)} values, but the format uses {used}", of_blank=not layout)
+        raise refusal(f"it is given {len(arguments)} values, but the format uses {used}", is_blank=not layout)
     return concatenated([piece for piece in [*pieces, values.string(layout[end:])] if piece.string != ""])
+
+
+def _by_verb(call: Invocation, verb: re.Match[str], argument: Value, place: Node) -> Value:
+    context, letter = call.context, verb["letter"]
+    context.use(argument, "text", place)
+    if letter != "v":
+        context.require(argument, place, call.use)
+    converted = context.convert(argument, _VERB_TYPES[letter])
+    if letter in "bdoxX":
+        context.use(argument, "number", place)
+        if not isinstance(converted.number, int | None):
+            raise refusal(f"`{verb[0]}` needs a whole number")
+        if converted.number is None:
+            call.may_fail()
+    is_plain = not verb["flags"] and (letter in "sdt" or (letter == "v" and converted.kind in ("string", "bool")))
+    return context.convert(converted, types.STRING) if is_plain else values.STRING

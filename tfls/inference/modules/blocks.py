@@ -1,131 +1,151 @@
 """The bodies of resources and other blocks: arguments against their schema, `dynamic` blocks and conditions."""
 
-import functools
 from collections.abc import Callable, Sequence
 
+from tfls import limits
 from tfls.inference import legacy
 from tfls.inference.context import Context
-from tfls.inference.expressions.operators import operand
-from tfls.inference.modules.repetition import each_of
+from tfls.inference.expressions.loops import rounds_of
+from tfls.inference.facts import Check
+from tfls.inference.failures import CONDITION, Failure, Use
+from tfls.inference.flow import access
+from tfls.inference.modules.repetition import each_of, for_each_of
 from tfls.inference.modules.units import Unit
+from tfls.inference.operations.reading import condition_of, operand
 from tfls.language.blocks import BLOCKS_WITH_SELF, CONDITION_BLOCKS, STATIC_ARGUMENTS
-from tfls.schemas.model import BUILT_IN, Schema
+from tfls.language.scopes import iterator_of
+from tfls.schemas.model import Schema
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.values import model as values
-from tfls.values.convert import without_optionals
+from tfls.values import terms
+from tfls.values.conditions import FALSE, TRUE, not_
 from tfls.values.faults import FaultError
 from tfls.values.marks import Cause, Operand
-from tfls.values.model import DYNAMIC, Value
+from tfls.values.model import DYNAMIC, Value, taints_in
+from tfls.values.problems import Unmet
+
+_FOR_EACH = Use("for_each", "dynamic")
 
 
-def schema_of(context: Context, unit: Unit) -> Schema | None:
-    block, host, folder = unit.declaration, context.host, context.environment.folder
-    assert isinstance(block, tree.Block)
-    mode, resource_type = block.name, block.labels[0].name
-    return BUILT_IN.get((mode, resource_type)) or context.observe(lambda: host.schema(mode, resource_type, folder))
-
-
-@functools.lru_cache(maxsize=512)
-def schema_value(schema: Schema) -> Value:
-    return values.present(without_optionals(schema.type, types.DYNAMIC))
-
-
-def instance_value(context: Context, unit: Unit, schema: Schema | None) -> Value:
-    """One instance of a resource. `terraform_data` hands its input on, so its type depends on that."""
-    if schema is not BUILT_IN["resource", "terraform_data"]:
-        return schema_value(schema) if schema else DYNAMIC
-    attribute = unit.attribute("input")
-    given = context.attempt(attribute.value).value if attribute else values.NULL
-    return values.object_of({**schema_value(schema).attributes, "input": given, "output": given})
-
-
-def infer_body(context: Context, items: Sequence[tree.Item], schema: Schema | None, self_: Value = DYNAMIC) -> Value:
-    for item in items:
-        if isinstance(item, tree.Attribute):
-            if item.name not in STATIC_ARGUMENTS or (schema and item.name in schema.attributes):
-                _argument(context, item, schema)
-        elif item.name == "dynamic" and item.labels:
-            _dynamic(context, item, schema, self_)
-        else:
-            _nested(context, item, schema.block(item.name) if schema else None, self_)
+def infer_resource_body(context: Context, unit: Unit, schema: Schema | None, self_: Value) -> Value:
+    """Terraform checks the preconditions first, so the arguments may rely on them."""
+    lifecycles = tree.blocks_named(unit.items, "lifecycle")
+    infer_preconditions(context, [item for lifecycle in lifecycles for item in lifecycle.items])
+    is_stored = isinstance(unit.declaration, tree.Block) and unit.declaration.name in ("resource", "data")
+    _Body(context, self_, is_stored).infer([item for item in unit.items if item is not unit.repetition], schema)
     return self_
 
 
-def _nested(context: Context, block: tree.Block, schema: Schema | None, self_: Value) -> None:
-    outer = context.scope
-    if block.name in BLOCKS_WITH_SELF:
-        context.scope = {**outer, "self": self_}
-    if block.name in CONDITION_BLOCKS and not schema:
-        _condition(context, block)
-    else:
-        infer_body(context, block.items, schema, self_)
-    context.scope = outer
+def infer_preconditions(context: Context, items: Sequence[tree.Item]) -> None:
+    """Leaves them assumed."""
+    checks = [infer_condition(context, block) for block in tree.blocks_named(items, "precondition")]
+    for check in checks:
+        context.assumptions = context.assumptions.assume(check.holds)
+
+
+def infer_condition(context: Context, block: tree.Block) -> Check:
+    condition, message = (tree.attribute_named(block.items, name) for name in ("condition", "error_message"))
+    holds = condition_of(operand(context, condition.value, types.BOOL, CONDITION)) if condition else TRUE
+    check = Check(block, holds, context.assumptions)
+    outcome = context.attempt(message.value, not_(holds)) if message else None
+    if outcome and holds is not TRUE:
+        context.keep(outcome, is_sure=False)
+    if block.name in ("validation", "precondition"):
+        context.checks.append(check)
+        if condition and holds is FALSE:
+            text = outcome.value.string if outcome and not outcome.value.is_tainted else None
+            context.facts.append(Failure(condition.value, Unmet(text), Use("check", block.name), (), check.assumptions))
+    return check
 
 
 def infer_loose_block(context: Context, unit: Unit) -> None:
     """A `provider`, `check` or `import` block, or one that we do not know."""
-    block = unit.declaration
+    block, body = unit.declaration, _Body(context, DYNAMIC, is_stored=False)
     items = [item for item in unit.items if item.name not in ("for_each", "to", "data")]
     if isinstance(block, tree.Block) and block.name in ("provider", "check", "import"):
-        collection = tree.attribute_named(block.items, "for_each")
-        _repeat(context, collection and collection.value, "each", lambda: infer_body(context, items, None))
+        if collection := tree.attribute_named(block.items, "for_each"):
+            body.repeat(collection, "each", lambda: body.infer(items, None))
+        else:
+            body.infer(items, None)
 
 
-def _argument(context: Context, attribute: tree.Attribute, schema: Schema | None) -> None:
-    node, name = attribute.value, attribute.name
-    value = context.infer(node)
-    wanted = schema.attributes[name].type if schema and name in schema.attributes else None
-    if context.is_legacy:
-        # Providers of that time stored their maps of strings as the core did.
-        if wanted is types.map_of(types.STRING) or name == "vars":
-            context.use(legacy.stored(value), "text", node)
-        return
-    is_untyped = wanted is types.ANY and value.kind not in types.PRIMITIVE
-    context.use(value, "untyped-argument" if is_untyped else "argument", node, name)
-    if wanted is None or schema is None:
-        return
-    try:
-        context.convert(value, wanted, Cause("argument", node, (Operand(node, value.type),), None, name))
-    except FaultError as fault:
-        message = f"this does not fit the argument `{name}`: {fault.message}"
-        context.fail("value", node, message, value, guarded=fault.unless_empty, hearsay=schema.is_bundled)
+class _Body:
+    """Its arguments go into the plan and the state if it `is_stored`."""
 
+    def __init__(self, context: Context, self_: Value, is_stored: bool) -> None:
+        self.context = context
+        self.self_ = self_
+        self.is_stored = is_stored
 
-def _condition(context: Context, block: tree.Block) -> None:
-    condition, message = (tree.attribute_named(block.items, name) for name in ("condition", "error_message"))
-    holds = operand(context, condition.value, types.BOOL, "the condition").truth if condition else None
-    if message:
-        outcome = context.attempt(message.value, guard=condition and condition.value)
-        if not holds:
-            context.keep(outcome, is_sure=False)
+    def infer(self, items: Sequence[tree.Item], schema: Schema | None) -> Value:
+        for item in items:
+            if isinstance(item, tree.Attribute):
+                if item.name not in STATIC_ARGUMENTS or (schema and item.name in schema.attributes):
+                    self._argument(item, schema)
+            elif item.name == "dynamic" and item.labels:
+                self._dynamic(item, schema)
+            else:
+                self._nested(item, schema.block(item.name) if schema else None)
+        return self.self_
 
+    def repeat(self, attribute: tree.Attribute, name: str, content: Callable[[], Value]) -> Value:
+        """Infers `content` for the elements of a `for_each`, and gives what `name` is bound to there."""
+        context, node = self.context, attribute.value
+        collection = context.infer(node)
+        try:
+            context.require(collection, node, _FOR_EACH)
+            each = each_of(context, collection)
+        except FaultError as fault:
+            each = each_of(context, collection := context.fail(node, fault, _FOR_EACH))
+        if context.is_scenario and 1 < (collection.length or 0) <= limits.EVALUATED_INSTANCES:
+            eaches = [values.object_of({"key": one.key, "value": one.value}) for one in rounds_of(context, collection)]
+            for_each_of(context, name, eaches, lambda _: content(), attribute)
+        elif collection.length != 0 or context.trace is not None:
+            outer, context.scope = context.scope, {**context.scope, name: access.bound_by(attribute, each, True)}
+            outcome = context.isolated(content, terms.is_filled(collection.described))
+            context.scope = outer
+            if collection.length != 0:
+                context.keep_block(outcome, is_sure=collection.length is not None)
+        return each
 
-def _dynamic(context: Context, block: tree.Block, schema: Schema | None, self_: Value) -> None:
-    name = block.labels[0].name
-    collection, iterator = (tree.attribute_named(block.items, key) for key in ("for_each", "iterator"))
-    items = [item for content in tree.blocks_named(block.items, "content") for item in content.items]
-    items += [item for item in block.items if item.name == "labels"]
-    inner = schema.block(name) if schema else None
-    iterator_name = iterator.value.text.strip('"') if iterator else name
-    each = _repeat(
-        context, collection and collection.value, iterator_name, lambda: infer_body(context, items, inner, self_)
-    )
-    context.show(iterator.value if iterator else block.labels[0], each)
-
-
-def _repeat(context: Context, node: tree.Node | None, name: str, content: Callable[[], Value]) -> Value:
-    collection = context.infer(node) if node else DYNAMIC
-    try:
-        if node:
-            context.require(collection, node, "`for_each`")
-        each = each_of(context, collection)
-    except FaultError as fault:
-        each = each_of(context, context.fail("repetition", node, fault) if node else DYNAMIC)
-    if collection.length != 0 or context.trace is not None:
-        outer, context.scope = context.scope, {**context.scope, name: each}
-        outcome = context.aside(content, guard=node)
+    def _nested(self, block: tree.Block, schema: Schema | None) -> None:
+        context, outer = self.context, self.context.scope
+        if block.name in BLOCKS_WITH_SELF:
+            context.scope = {**outer, "self": self.self_}
+        if schema or block.name not in CONDITION_BLOCKS:
+            self.infer(block.items, schema)
+        elif block.name != "precondition":
+            infer_condition(context, block)
         context.scope = outer
-        if collection.length != 0:
-            context.keep_block(outcome, is_sure=collection.length is not None or node is None)
-    return each
+
+    def _dynamic(self, block: tree.Block, schema: Schema | None) -> None:
+        items = [item for content in tree.blocks_named(block.items, "content") for item in content.items]
+        items += [item for item in block.items if item.name == "labels"]
+        inner, (name, place) = schema.block(block.labels[0].name) if schema else None, iterator_of(block)
+        if collection := tree.attribute_named(block.items, "for_each"):
+            self.context.show(place, self.repeat(collection, name, lambda: self.infer(items, inner)))
+        else:
+            for_each_of(self.context, name, [each_of(self.context, DYNAMIC)], lambda _: self.infer(items, inner), block)
+
+    def _argument(self, attribute: tree.Attribute, schema: Schema | None) -> None:
+        context, node, name = self.context, attribute.value, attribute.name
+        value, use = context.infer(node), Use("resource-argument", name)
+        declared = schema.attributes.get(name) if schema else None
+        wanted = declared and declared.type
+        if context.is_legacy:
+            # Providers of that time stored their maps of strings as the core did.
+            if wanted is types.map_of(types.STRING) or name == "vars":
+                context.use(legacy.stored(value), "text", node)
+            return
+        is_untyped = wanted is types.ANY and value.kind not in types.PRIMITIVE
+        context.use(value, "untyped-argument" if is_untyped else "argument", node, name)
+        if declared is None or schema is None:
+            return
+        for taint in taints_in(value) if self.is_stored and not declared.is_write_only else ():
+            if taint.kind == "ephemeral":
+                context.refuse_taint(taint, node, use, value)
+        try:
+            context.convert(value, declared.type, Cause("argument", node, (Operand(node, value.type),), None, name))
+        except FaultError as fault:
+            context.fail(node, fault, use, value, is_by_bundled_schema=schema.is_bundled)

@@ -1,90 +1,100 @@
 """Infers one unit, from the results of the units that it reads."""
 
-from __future__ import annotations
-
 import functools
 import logging
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Protocol, assert_never
 
 from tfls.inference import legacy
 from tfls.inference.context import Context
 from tfls.inference.expressions.constraints import read_constraint
 from tfls.inference.expressions.handlers import HANDLERS
-from tfls.inference.facts import Fact, Failure
-from tfls.inference.modules import blocks, variables
-from tfls.inference.modules.module_calls import ModuleCall
-from tfls.inference.modules.repetition import instances_of, is_switched_off, repeated
+from tfls.inference.facts import Check, Fact
+from tfls.inference.failures import Risk, Use
+from tfls.inference.flow import access
+from tfls.inference.host import Surroundings
+from tfls.inference.modules import blocks, resources, variables
+from tfls.inference.modules.module_calls import Caller, Child, ModuleCall, Result
+from tfls.inference.modules.repetition import InstanceKey, instances_of, is_switched_off, repeated
 from tfls.inference.modules.units import Unit
 from tfls.inference.modules.variables import Input
-from tfls.language.addresses import referenced
+from tfls.language import features
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.values import model as values
 from tfls.values.faults import FaultError
 from tfls.values.model import DYNAMIC, FilePath, Value
-
-if TYPE_CHECKING:
-    from tfls.inference.modules.instance import Instance
+from tfls.values.problems import Null
+from tfls.values.taints import Taint
 
 _log = logging.getLogger(__name__)
 _TERRAFORM = values.object_of({"workspace": values.STRING, "env": values.STRING, "applying": values.BOOL})
 
-
-@dataclass(frozen=True, eq=False, slots=True)
-class Result:
-    """What readers see of a unit. It `is_hearsay` if its type rests on a bundled provider schema."""
-
-    value: Value
-    is_hearsay: bool = False
-
-
 UNKNOWN = Result(DYNAMIC)
+
+
+class Declarations(Surroundings, Child, Protocol):
+    pass
+
+
+class Owner(Caller, Protocol):
+    """The instance of a module whose unit is inferred."""
+
+    @property
+    def module(self) -> Declarations: ...
+
+    @property
+    def is_shown(self) -> bool:
+        """Whether hover shows it."""
+
+    def prepare(self, context: Context) -> None: ...
 
 
 @dataclass(eq=False, slots=True)
 class Memo:
-    """A unit's inference, which holds for as long as its `reads` and `observations` do."""
+    """A unit's inference, which holds for as long as its `reads` and `observations` do.
+
+    `risks` are those worth the search for an example, and `specialized` the instances of a call whose child was
+    inferred with their arguments.
+    """
 
     unit: Unit
     reads: list[Result | None]
     observations: list[tuple[Callable[[], object], object]]
-    result: Result
-    facts: list[Fact]
     templates: list[Path]
+    result: Result = UNKNOWN
+    facts: list[Fact] = field(default_factory=list)
+    risks: list[Risk] = field(default_factory=list)
+    checks: list[Check] = field(default_factory=list)
+    specialized: list[InstanceKey] = field(default_factory=list)
     variable: Input | None = None
-    specialized: Instance | None = None
+    trace: dict[tree.Node, Value] | None = None
 
 
-def evaluate(
-    instance: Instance, unit: Unit, reads: list[Result | None], trace: dict[tree.Node, Value] | None = None
-) -> Memo:
+def evaluate(owner: Owner, unit: Unit, reads: list[Result | None], trace: dict[tree.Node, Value] | None = None) -> Memo:
     """`reads` has a result for each of the unit's reads, or None for a name that is not declared."""
-    module = instance.module
-    known = {
-        key.address if key.part != "instances" else "#each": result
-        for key, result in zip(unit.reads, reads, strict=True)
-        if result
-    }
-    context = Context(HANDLERS, module, {key: result.value for key, result in known.items()})
-    context.trace = trace
-    context.scope = dict(built_in_names(module.environment.folder))
-    memo = Memo(unit, reads, context.observations, UNKNOWN, [], context.templates)
+    folder = owner.module.environment.folder
+    known = {key: result.value for key, result in zip(unit.reads, reads, strict=True) if result}
+    instances = known.pop(unit.instances_key, DYNAMIC)
+    context = Context(HANDLERS, owner.module, {key.address: value for key, value in known.items()})
+    context.trace, context.scope = trace, dict(built_in_names(folder))
+    owner.prepare(context)
+    memo = Memo(unit, reads, context.observations, context.templates)
     try:
-        value, is_hearsay = _infer(context, instance, unit, memo)
-    except Exception:
-        _log.exception(
-            "internal error while inferring %s in %s; it is taken as unknown", unit.key, module.environment.folder
-        )
+        value = _Evaluation(context, owner, memo, instances).value()
+    except Exception as error:
+        _log.exception("internal error while inferring %s in %s", unit.address, folder)
+        context.host.report(f"internal error, so `{unit.address}` in {folder} is not checked: {error!r}")
         return memo
     context.show(unit.name_place, value)
-    hearsay = {key for key, result in known.items() if result.is_hearsay}
-    for fact in context.facts if hearsay else ():
-        if isinstance(fact, Failure) and not fact.hearsay and _may_be_hearsay(fact):
-            fact.hearsay = _rests_on(fact.subject if fact.kind == "type" and fact.subject else fact.node, hearsay)
-    memo.result, memo.facts = Result(value, is_hearsay or (bool(hearsay) and unit.kind != "resource")), context.facts
+    if unit.kind == "output":
+        value = access.without_terms(value)
+    elif unit.kind in ("local", "resource", "call", "repetition"):
+        value = access.at_address(value, folder, unit.key)
+    memo.result, memo.facts, memo.checks = Result(value), context.facts, context.checks
+    memo.risks = [risk for risk in context.risks if _is_worth_a_search(risk, unit)]
     return memo
 
 
@@ -95,81 +105,96 @@ def built_in_names(folder: Path) -> Mapping[str, Value]:
     return {"path": path, "terraform": _TERRAFORM, "tofu": _TERRAFORM}
 
 
-def _infer(context: Context, instance: Instance, unit: Unit, memo: Memo) -> tuple[Value, bool]:
-    first = unit.items[0] if unit.items else None
-    match unit.kind:
-        case "variable":
-            memo.variable = variables.declare(context, unit)
-            return memo.variable.value, False
-        case "assignment" if isinstance(first, tree.Attribute):
-            variable = context.observe(lambda: instance.module.inputs().get(first.name))
-            return variables.assign_constant(context, variable, first) if variable else context.infer(
-                first.value
-            ), False
-        case "local" if isinstance(first, tree.Attribute):
-            value = context.infer(first.value)
-            return legacy.stored(value) if context.is_legacy else value, False
-        case "output":
-            return _output(context, unit), False
-        case "repetition" if unit.repetition:
-            return instances_of(context, unit.repetition), False
-        case "resource":
-            schema = blocks.schema_of(context, unit)
-            value = repeated(context, unit, lambda: blocks.instance_value(context, unit, schema))
-            return value, bool(schema and schema.is_bundled) or any(read and read.is_hearsay for read in memo.reads)
-        case "body" | "call" if is_switched_off(context, unit) and _is_never_shown(instance, unit):
-            return values.EMPTY_TUPLE if unit.attribute("count") else values.EMPTY_OBJECT, False
-        case "body":
-            schema = blocks.schema_of(context, unit)
-            items = [item for item in unit.items if item is not unit.repetition]
-            self_ = blocks.schema_value(schema) if schema else DYNAMIC
-            return repeated(context, unit, lambda: blocks.infer_body(context, items, schema, self_)), False
-        case "call" | "detached-call":
-            call = ModuleCall(context, instance, unit)
-            value = repeated(context, unit, call.infer)
-            memo.specialized = None if is_switched_off(context, unit) else call.specialized
-            return value, call.is_hearsay
-        case "validation":
-            blocks.infer_body(context, tree.blocks_named(unit.items, "validation"), None)
-        case _:
-            blocks.infer_loose_block(context, unit)
-    return DYNAMIC, False
+def _is_worth_a_search(risk: Risk, unit: Unit) -> bool:
+    if risk.site is None or risk.value is None:
+        return False
+    # A validation is itself what rules a null out for others, and `&&` rules it out only on some versions.
+    if risk.assumptions.has_short_circuit or unit.kind == "validation":
+        return True
+    return (risk.value.may_be_unset or not isinstance(risk.problem, Null)) and risk.assumptions.holds(
+        risk.when
+    ) is not False
 
 
-def _is_never_shown(instance: Instance, unit: Unit) -> bool:
-    """Hover shows the generic instance, and through a call's outputs the values of a specialized one."""
-    return instance.base is not None and (unit.kind == "body" or instance.depth == 0)
+class _Evaluation:
+    def __init__(self, context: Context, owner: Owner, memo: Memo, instances: Value) -> None:
+        self.context = context
+        self.owner = owner
+        self.memo = memo
+        self.unit = memo.unit
+        self.instances = instances
 
+    def value(self) -> Value:
+        match self.unit.kind:
+            case "variable":
+                self.memo.variable = variables.declare(self.context, self.unit)
+                return self.memo.variable.value
+            case "assignment" | "local" | "repetition":
+                return self._of_an_attribute()
+            case "output":
+                return self._output()
+            case "resource" | "body":
+                return self._resource()
+            case "call" | "detached-call":
+                return self._call()
+            case "validation":
+                for block in tree.blocks_named(self.unit.items, "validation"):
+                    blocks.infer_condition(self.context, block)
+                return DYNAMIC
+            case "other":
+                blocks.infer_loose_block(self.context, self.unit)
+                return DYNAMIC
+        assert_never(self.unit.kind)
 
-def _output(context: Context, unit: Unit) -> Value:
-    blocks.infer_body(context, tree.blocks_named(unit.items, "precondition"), None)
-    attribute, type_ = unit.attribute("value"), unit.attribute("type")
-    if not attribute:
+    def _of_an_attribute(self) -> Value:
+        context, unit, module = self.context, self.unit, self.owner.module
+        attribute = unit.repetition if unit.kind == "repetition" else unit.items[0]
+        assert isinstance(attribute, tree.Attribute)
+        if unit.kind == "repetition":
+            return instances_of(context, attribute)
+        if unit.kind == "assignment" and (variable := context.observe(lambda: module.inputs().get(attribute.name))):
+            return variables.assign(context, variable, attribute)
+        value = context.infer(attribute.value)
+        return legacy.stored(value) if context.is_legacy else value
+
+    def _repeated(self, instance: Callable[[InstanceKey], Value]) -> Value:
+        return repeated(self.context, self.unit.repetition, self.instances, instance)
+
+    def _resource(self) -> Value:
+        context, unit = self.context, self.unit
+        schema = resources.schema_of(context, unit)
+        if unit.kind == "resource" and resources.hands_input_on(schema):
+            return self._repeated(lambda _: resources.instance_value(context, unit, schema))
+        if unit.kind == "resource":
+            instance = resources.instance_value(context, unit, schema)
+            return self._repeated(lambda _: instance)
+        if is_switched_off(self.instances) and not self.owner.is_shown:
+            return DYNAMIC
+        self_ = resources.schema_value(schema) if schema else DYNAMIC
+        self._repeated(lambda _: blocks.infer_resource_body(context, unit, schema, self_))
         return DYNAMIC
-    is_wrapped = context.is_legacy and context.environment.is_root
-    value = legacy.root_output(context, attribute.value) if is_wrapped else context.infer(attribute.value)
-    if type_:
-        constraint = read_constraint(context, type_.value)
-        try:
-            value = context.convert(constraint.with_defaults(value), constraint.type)
-        except FaultError as fault:
-            message = f"this does not fit the type of `{unit.address}`: {fault.message}"
-            context.fail("value", attribute.value, message, value, guarded=fault.unless_empty, declaration=type_.value)
-            return constraint.value
-    context.use(value, "output", attribute.value, "primitive" if value.kind in types.PRIMITIVE else "")
-    return value
 
+    def _call(self) -> Value:
+        call = ModuleCall(self.context, self.owner, self.unit)
+        value = self._repeated(call.infer)
+        self.memo.specialized = [] if is_switched_off(self.instances) else call.specialized
+        return value
 
-def _may_be_hearsay(failure: Failure) -> bool:
-    is_about_a_declared_type = failure.kind == "attribute" and failure.values[0].declared
-    return failure.kind not in ("name", "reference", "module", "removed-function") and not is_about_a_declared_type
-
-
-def _rests_on(node: tree.Node, hearsay: set[str]) -> bool:
-    """Whether an expression reads one of these addresses, or a loop's variable, which may hold any of them."""
-    for inner in tree.walk(node):
-        if isinstance(inner, tree.SplatItem) or ((found := referenced(inner)) and found[0] in hearsay):
-            return True
-        if isinstance(inner, tree.Variable) and inner.name not in ("var", "local", "module", "data", "path"):
-            return True
-    return False
+    def _output(self) -> Value:
+        context, unit = self.context, self.unit
+        blocks.infer_preconditions(context, unit.items)
+        if not (attribute := unit.attribute("value")):
+            return DYNAMIC
+        is_wrapped = context.is_legacy and context.environment.is_root
+        value = legacy.root_output(context, attribute.value) if is_wrapped else context.infer(attribute.value)
+        if type_ := unit.attribute("type"):
+            constraint = read_constraint(context, type_.value)
+            try:
+                value = context.convert(constraint.with_defaults(value), constraint.type)
+            except FaultError as fault:
+                context.fail(attribute.value, fault, Use("output", unit.address), value, declaration=type_.value)
+                return constraint.value
+        context.use(value, "output", attribute.value, "primitive" if value.kind in types.PRIMITIVE else "")
+        if unit.flag("sensitive") and context.versions.has(features.SENSITIVE_ATTRIBUTES):
+            return value.tainted(Taint("sensitive", unit.address, context.environment.folder, unit.address))
+        return value

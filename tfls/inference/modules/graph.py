@@ -49,6 +49,10 @@ class Graph:
         return found
 
     @cached_property
+    def call_count(self) -> int:
+        return len(self.of_kind("call"))
+
+    @cached_property
     def readers(self) -> dict[Key, list[Key]]:
         readers: dict[Key, list[Key]] = {}
         for unit in self.units.values():

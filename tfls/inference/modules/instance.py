@@ -1,43 +1,75 @@
 """A module inferred under one set of variable values, incrementally."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from typing import NamedTuple, Protocol
 
-from tfls.inference.modules.evaluation import UNKNOWN, Memo, Result, evaluate
+from tfls import limits
+from tfls.inference.context import Context
+from tfls.inference.flow import access
+from tfls.inference.host import Unavailable
+from tfls.inference.modules.evaluation import UNKNOWN, Declarations, Memo, evaluate
+from tfls.inference.modules.graph import Graph
+from tfls.inference.modules.module_calls import Result
+from tfls.inference.modules.repetition import InstanceKey
 from tfls.inference.modules.units import Key, Unit
 from tfls.syntax.tree import Node
 from tfls.values.model import Value, is_same
 
-if TYPE_CHECKING:
-    from tfls.inference.modules.module import Module
+
+class InferredModule(Declarations, Protocol):
+    """What an instance needs of its module."""
+
+    graph: Graph
+    generic: "Instance"
+
+    def refresh(self) -> None: ...
+
+    def child(self, call: Unit) -> "InferredModule | Unavailable": ...
+
+
+class Mode(NamedTuple):
+    """How the instances of one tree of calls are inferred.
+
+    A scenario goes through every call and every instance of a block. `short_circuits` overrides the version in use.
+    """
+
+    is_scenario: bool = False
+    short_circuits: bool | None = None
 
 
 class Instance:
     """The generic instance knows only each variable's type.
 
-    Any other has a `base`, and values bound to some variables. It infers only their readers, and asks the base for
-    the rest. `depth` counts the module calls that bound values on the way here.
+    Any other has a `base`, and values bound to some variables. It infers only what those may change, and asks the
+    base for the rest. The calls below it share its `allowance` of instances, so that they cannot multiply.
     """
 
-    def __init__(self, module: Module, base: Instance | None = None, depth: int = 0) -> None:
+    def __init__(self, module: InferredModule, base: "Instance | None" = None, mode: Mode | None = None) -> None:
         self.module = module
         self.base = base
-        self.depth = depth
+        self.mode = mode or Mode()
+        self.allowance = limits.SPECIALIZED_CALLS
         self._bindings: dict[Key, Result] = {}
         self._memos: dict[Key, Memo] = {}
-        self._children: dict[Key, Instance] = {}
+        self._children: dict[Key, dict[InstanceKey, Instance]] = {}
         self._own: set[Key] = set()
         self._fresh: dict[Key, Result] = {}
         self._outputs: dict[str, Result] | None = None
         self._revision: int | None = None
         self._shape: tuple[object, ...] = ()
 
+    @property
+    def is_shown(self) -> bool:
+        return self.base is None
+
+    @property
+    def may_specialize(self) -> bool:
+        return self.allowance > 0
+
     def bind(self, bindings: Mapping[str, Value]) -> None:
-        earlier, self._bindings = self._bindings, {}
-        for name, value in bindings.items():
-            old = earlier.get(key := Key(f"var.{name}"))
+        earlier, self._bindings, folder = self._bindings, {}, self.module.environment.folder
+        for name, given in bindings.items():
+            old, value = earlier.get(key := Key(f"var.{name}")), access.at_address(given, folder, key)
             self._bindings[key] = old if old and is_same(old.value, value) else Result(value)
         if self._bindings != earlier:
             self._revision = None
@@ -68,7 +100,8 @@ class Instance:
 
     def memo(self, key: Key) -> Memo:
         self.result(key)
-        return self._memos[key]
+        is_own = not self.base or (key in self._own and key not in self._bindings)
+        return self._memos[key] if is_own or not self.base else self.base.memo(key)
 
     def own_keys(self) -> list[Key]:
         """The units that this instance infers itself."""
@@ -83,11 +116,18 @@ class Instance:
             self._outputs = {unit.name: self.result(unit.key) for unit in outputs}
         return self._outputs
 
+    def children(self, call: Key) -> "list[Instance]":
+        """The child of a call, as inferred with the arguments of each of its instances."""
+        keys = self.memo(call).specialized
+        return [self._children[call][key] for key in keys] if not self.base or call in self._own else []
+
     def trace(self, unit: Unit) -> dict[Node, Value]:
         """The value of every node in a unit, and in the templates that it renders."""
-        trace: dict[Node, Value] = {}
-        self.evaluate(unit, trace)
-        return trace
+        memo = self.memo(unit.key)
+        if memo.trace is None:
+            memo.trace = {}
+            (self if self._memos.get(unit.key) is memo else self.base or self).evaluate(unit, memo.trace)
+        return memo.trace
 
     def evaluate(self, unit: Unit, trace: dict[Node, Value] | None = None) -> Memo:
         """Infers a unit, which need not be one of the module's own, and remembers nothing of it."""
@@ -97,27 +137,51 @@ class Instance:
                 self.result(key)
         return evaluate(self, unit, self._reads(unit), trace)
 
-    def specialize(self, call: Unit, child: Module, bindings: Mapping[str, Value]) -> Instance:
-        instance = self._children.get(call.key)
-        if instance is None or instance.module is not child:
-            instance = self._children[call.key] = Instance(child, child.generic, self.depth + 1)
+    def prepare(self, context: Context) -> None:
+        context.is_scenario = self.mode.is_scenario
+        if self.mode.short_circuits is not None:
+            context.short_circuits = self.mode.short_circuits
+
+    def child(self, call: Unit) -> InferredModule | Unavailable:
+        return self.module.child(call)
+
+    def specialize(self, call: Unit, key: InstanceKey, bindings: Mapping[str, Value]) -> None:
+        child, instances = self.child(call), self._children.setdefault(call.key, {})
+        assert not isinstance(child, Unavailable)
+        count = self.result(call.instances_key).value if key is not None else None
+        share = (
+            self.allowance // (self.module.graph.call_count * int((count and (count.number or count.length)) or 1)) - 1
+        )
+        instance = instances.get(key)
+        if instance is None or instance.module is not child or instance.allowance != share:
+            instance = instances[key] = Instance(child, child.generic, self.mode)
+            instance.allowance = share
         instance.bind(bindings)
-        return instance
+
+    def outputs_of(self, call: Unit, key: InstanceKey, is_specialized: bool) -> dict[str, Result]:
+        if is_specialized:
+            return self._children[call.key][key].outputs()
+        child = self.child(call)
+        return {} if isinstance(child, Unavailable) else child.generic.outputs()
 
     def _refresh(self) -> None:
         module = self.module
         if self._revision == module.host.revision:
             return
         module.refresh()
+        graph = module.graph
         self._revision, self._fresh, self._outputs = module.host.revision, {}, None
-        if self._shape[:1] != (module.environment,):
+        if self._shape[:2] != (module.environment, graph.call_count):
             self._memos.clear()
-        shape = module.environment, module.graph, list(self._bindings)
+        shape = module.environment, graph.call_count, graph, list(self._bindings)
         if shape != self._shape:
             self._shape = shape
-            self._own = module.graph.readers_of(self._bindings) if self.base else set()
-            self._memos = {key: memo for key, memo in self._memos.items() if key in module.graph.units}
-            self._children = {key: child for key, child in self._children.items() if key in module.graph.units}
+            self._own = graph.readers_of([*self._bindings, *self._unlike_in_a_scenario()]) if self.base else set()
+            self._memos = {key: memo for key, memo in self._memos.items() if key in graph.units}
+            self._children = {key: children for key, children in self._children.items() if key in graph.units}
+
+    def _unlike_in_a_scenario(self) -> list[Key]:
+        return [unit.key for unit in self.module.graph.of_kind("call", "repetition")] if self.mode.is_scenario else []
 
     def _reads(self, unit: Unit) -> list[Result | None]:
         needs = self.module.graph.needs(unit)
@@ -130,7 +194,11 @@ class Instance:
         if old and old.unit is unit and old.reads == reads and all(ask() == seen for ask, seen in old.observations):
             return old
         memo = self._memos[unit.key] = evaluate(self, unit, reads)
+        if children := self._children.get(unit.key):
+            self._children[unit.key] = {
+                key: children[key] for key in children if key in memo.specialized or key is None
+            }
         # Readers compare results by identity, so keeping an equal one is what spares them.
-        if old and old.result.is_hearsay == memo.result.is_hearsay and is_same(old.result.value, memo.result.value):
+        if old and is_same(old.result.value, memo.result.value):
             memo.result = old.result
         return memo

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
-from tfls.inference.facts import Failure
+from tfls.inference.failures import Failure
 from tfls.inference.host import Environment, Host, Unavailable
 from tfls.inference.modules.graph import Graph
-from tfls.inference.modules.instance import Instance
+from tfls.inference.modules.instance import Instance, Mode
 from tfls.inference.modules.units import Unit, expression_unit
 from tfls.inference.modules.variables import Input
 from tfls.syntax.document import Document
@@ -24,17 +24,21 @@ class Sources(NamedTuple):
     named_tfvars: Sequence[Document] = ()
 
 
+class ModuleHost(Host, Protocol):
+    def child(self, caller: "Module", name: str, source: str) -> "Module | Unavailable": ...
+
+
 class Module:
     """`load` gives the module's files as they are now, and is asked again whenever the host's revision grows."""
 
-    def __init__(self, host: Host, load: Callable[[], Sources]) -> None:
+    def __init__(self, host: ModuleHost, load: Callable[[], Sources]) -> None:
         self.host = host
         self._load = load
         self._revision = host.revision
         self.sources = load()
         self.graph = self._build_graph(None)
         self.generic = Instance(self)
-        self._trials: dict[Path | None, Instance] = {}
+        self._scenarios: dict[Path | None, Instance] = {}
         self._inputs: dict[str, Input] | None = None
 
     @property
@@ -86,16 +90,19 @@ class Module:
                 rendered.setdefault(path, []).append(memo.unit)
         return rendered
 
-    def trials(self) -> Iterator[tuple[Path | None, Instance]]:
+    def scenarios(self) -> Iterator[tuple[Path | None, Instance]]:
         """The module with its defaults and automatic tfvars as values, and then with each named tfvars file on top."""
         inputs = self.inputs()
         bindings = {name: variable.default for name, variable in inputs.items() if variable.default}
         bindings |= self._assigned(self.sources.automatic_tfvars)
         named = {document.path: self._assigned([document]) for document in self.sources.named_tfvars}
-        self._trials = {path: self._trials.get(path) or Instance(self, self.generic) for path in (None, *named)}
-        for path, trial in self._trials.items():
-            trial.bind(bindings | named[path] if path else bindings)
-            yield path, trial
+        self._scenarios = {
+            path: self._scenarios.get(path) or Instance(self, self.generic, Mode(is_scenario=True))
+            for path in (None, *named)
+        }
+        for path, scenario in self._scenarios.items():
+            scenario.bind(bindings | named[path] if path else bindings)
+            yield path, scenario
 
     def _assigned(self, tfvars: Sequence[Document]) -> dict[str, Value]:
         paths = [document.path for document in tfvars]

@@ -1,77 +1,113 @@
 """`module` blocks: their arguments against the child's variables, and the child's outputs."""
 
-from __future__ import annotations
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Protocol
 
-from typing import TYPE_CHECKING
-
-from tfls import limits
 from tfls.inference.context import Context
+from tfls.inference.failures import Risk
 from tfls.inference.host import Unavailable
+from tfls.inference.modules.repetition import InstanceKey
 from tfls.inference.modules.units import Unit
 from tfls.inference.modules.variables import Input, assign
 from tfls.language.blocks import META_ARGUMENTS
-from tfls.language.spelling import did_you_mean
 from tfls.syntax import tree
 from tfls.values import model as values
+from tfls.values import terms
 from tfls.values.join import bounded
 from tfls.values.marks import Dropped
-from tfls.values.model import DYNAMIC, Value, marks_in
+from tfls.values.model import DYNAMIC, NEVER, Value, marks_in
+from tfls.values.problems import MissingModule, Null, UnknownVariable
+from tfls.values.provenance import Unknowable
 
-if TYPE_CHECKING:
-    from tfls.inference.modules.instance import Instance
-    from tfls.inference.modules.module import Module
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Result:
+    """What readers see of a unit. They compare it by identity."""
+
+    value: Value
+
+
+class Child(Protocol):
+    """A module that is called."""
+
+    def inputs(self) -> dict[str, Input]: ...
+
+    def is_damaged(self) -> bool: ...
+
+
+class Caller(Protocol):
+    """The instance of a module in which a call is inferred."""
+
+    @property
+    def may_specialize(self) -> bool: ...
+
+    def child(self, call: Unit) -> Child | Unavailable: ...
+
+    def specialize(self, call: Unit, key: InstanceKey, bindings: Mapping[str, Value]) -> None:
+        """Has the child inferred with these values for its variables."""
+
+    def outputs_of(self, call: Unit, key: InstanceKey, is_specialized: bool) -> dict[str, Result]: ...
 
 
 class ModuleCall:
-    """After `infer`, `specialized` is the child as inferred with this call's arguments, if that was worth doing."""
+    """`specialized` has the keys of the instances for which it was worth inferring the child with their arguments."""
 
-    def __init__(self, context: Context, caller: Instance, unit: Unit) -> None:
+    def __init__(self, context: Context, caller: Caller, unit: Unit) -> None:
         self.context = context
         self.caller = caller
         self.unit = unit
-        self.specialized: Instance | None = None
-        self.is_hearsay = False
-
-    def infer(self) -> Value:
-        context, unit, module = self.context, self.unit, self.caller.module
-        child = context.observe(lambda: module.child(unit))
-        arguments = [
+        self.specialized: list[InstanceKey] = []
+        self._arguments = [
             item for item in unit.items if isinstance(item, tree.Attribute) and item.name not in META_ARGUMENTS
         ]
-        if unit.kind == "detached-call":
-            return DYNAMIC if isinstance(child, Unavailable) else self._outputs(child.generic)
+
+    def infer(self, key: InstanceKey) -> Value:
+        context, caller, unit = self.context, self.caller, self.unit
+        child = context.observe(lambda: caller.child(unit))
         if isinstance(child, Unavailable):
-            if child.is_fault:
-                source = unit.attribute("source")
-                context.fail("module", source.value if source else unit.name_place, child.reason)
-            for argument in arguments:
-                context.infer(argument.value)
-            return DYNAMIC
-        inputs = context.observe(child.inputs)
-        bindings = {name: variable.default for name, variable in inputs.items() if variable.default}
-        for argument in arguments:
-            bindings[argument.name] = self._pass(child, inputs, argument)
-        bindings = {name: value for name, value in bindings.items() if name in inputs}
-        is_telling = any(_tells_more(value, inputs[name]) for name, value in bindings.items())
-        if is_telling and self.caller.depth < limits.SPECIALIZED_MODULE_DEPTH:
-            self.specialized = self.caller.specialize(unit, child, bindings)
-        return self._outputs(self.specialized or child.generic)
-
-    def _pass(self, child: Module, inputs: dict[str, Input], argument: tree.Attribute) -> Value:
-        if variable := inputs.get(argument.name):
-            value = assign(self.context, variable, argument)
-            self.context.show(argument.key, value)
-            return value
-        if not self.context.observe(child.is_damaged):
-            message = f"`{self.unit.address}` has no variable `{argument.name}`{did_you_mean(argument.name, inputs)}"
-            self.context.fail("reference", argument.key, message)
-        return self.context.infer(argument.value)
-
-    def _outputs(self, instance: Instance) -> Value:
-        outputs = self.context.observe(instance.outputs)
-        self.is_hearsay = any(result.is_hearsay for result in outputs.values())
-        rest = DYNAMIC if self.context.observe(instance.module.is_damaged) else None
+            return self._unavailable(child)
+        is_specialized = unit.kind != "detached-call" and self._pass_arguments(child, key)
+        outputs = context.observe(lambda: caller.outputs_of(unit, key, is_specialized))
+        rest = DYNAMIC if context.observe(child.is_damaged) else None
         return bounded(values.object_of({name: result.value for name, result in outputs.items()}, rest=rest))
+
+    def _unavailable(self, child: Unavailable) -> Value:
+        if self.unit.kind != "detached-call":
+            if child.is_fault:
+                source = self.unit.attribute("source")
+                self.context.fail(source.value if source else self.unit.name_place, MissingModule(child.reason))
+            for argument in self._arguments:
+                self.context.infer(argument.value)
+        return DYNAMIC.with_null(NEVER).unknowable_as(Unknowable("no-module", self.unit.address, child.reason))
+
+    def _pass_arguments(self, child: Child, key: InstanceKey) -> bool:
+        inputs = self.context.observe(child.inputs)
+        bindings = {name: variable.default for name, variable in inputs.items() if variable.default}
+        bindings |= {argument.name: self._pass(child, inputs, argument) for argument in self._arguments}
+        bindings = {name: value for name, value in bindings.items() if name in inputs}
+        is_telling = self.context.is_scenario or any(
+            _tells_more(value, inputs[name]) for name, value in bindings.items()
+        )
+        if not is_telling or not self.caller.may_specialize:
+            return False
+        self.caller.specialize(self.unit, key, bindings)
+        self.specialized.append(key)
+        return True
+
+    def _pass(self, child: Child, inputs: dict[str, Input], argument: tree.Attribute) -> Value:
+        context = self.context
+        if not (variable := inputs.get(argument.name)):
+            if not context.observe(child.is_damaged):
+                context.fail(argument.key, UnknownVariable(self.unit.address, argument.name, tuple(inputs)))
+            return context.infer(argument.value)
+        value = assign(context, variable, argument)
+        context.show(argument.key, value)
+        if value.may_be_unset and not variable.value.may_be_unset:
+            # The child does not provide for a null here, and may well fail on it.
+            when = terms.is_null(value.described)
+            context.risks.append(Risk(Null(argument.value), when, context.assumptions, argument, value))
+        return value
 
 
 def _tells_more(value: Value, variable: Input) -> bool:

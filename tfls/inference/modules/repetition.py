@@ -1,82 +1,83 @@
 """`count` and `for_each` on resources and module calls."""
 
-from collections.abc import Callable
+import functools
+from collections.abc import Callable, Iterator
 
-from tfls.inference.context import Context
-from tfls.inference.expressions.loops import rounds_of, summary
-from tfls.inference.expressions.operators import operand
-from tfls.inference.facts import Failure, FailureKind
-from tfls.inference.modules.units import Unit
+from tfls import limits
+from tfls.inference.context import Context, Outcome
+from tfls.inference.expressions.loops import any_position, drop_what_only_some_rounds_show, rounds_of, summary
+from tfls.inference.failures import FailureKind, Use
+from tfls.inference.flow import access
+from tfls.inference.operations.reading import operand
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.values import model as values
-from tfls.values.faults import FaultError, describe, for_each_member
-from tfls.values.join import bounded, keyed
-from tfls.values.model import DYNAMIC, Value
+from tfls.values import terms
+from tfls.values.conditions import TRUE
+from tfls.values.faults import FaultError
+from tfls.values.join import bounded, element_of, keyed
+from tfls.values.model import DYNAMIC, NEVER, Value, taints_in
+from tfls.values.problems import NotConvertible, Refused, WrongKind
+from tfls.values.taints import Taint
+
+# The key of an instance, or None where one stands for all.
+InstanceKey = str | int | None
 
 _CHECKED_WITHOUT_INSTANCES: tuple[FailureKind, ...] = ("reference", "module", "removed-function")
 _UNKNOWN_INSTANCES = values.object_of({}, rest=DYNAMIC)
+_COUNT, _FOR_EACH = Use("count"), Use("for_each")
 
 
 def instances_of(context: Context, attribute: tree.Attribute) -> Value:
     """The number for `count`. For `for_each`, an object from each key to its `each.value`."""
-    given = context.infer(attribute.value)
+    node, given = attribute.value, context.infer(attribute.value)
+    for taint in _refused_taints(attribute, given):
+        context.refuse_taint(taint, node, _COUNT if attribute.name == "count" else _FOR_EACH, given)
+    given = given.with_taints(())
     if attribute.name == "count":
-        inferred = len(context.facts)
-        count = operand(context, attribute.value, types.NUMBER, "`count`", given)
-        for fact in context.facts[inferred:]:
-            if isinstance(fact, Failure):
-                fact.kind = "repetition"
+        count = operand(context, node, types.NUMBER, _COUNT, given)
         if count.number is None or (isinstance(count.number, int) and count.number >= 0):
             return count
-        context.fail("repetition", attribute.value, "`count` must be a whole number, and not negative")
+        context.fail(node, Refused("`count` must be a whole number, and not negative"), _COUNT)
         return values.NUMBER
     try:
-        context.require(given, attribute.value, "`for_each`")
-        return for_each_member(context, given, _by_key).with_null(values.NEVER)
+        context.require(given, node, _FOR_EACH)
+        by_key = context.for_each_member(given, lambda member: _by_key(context, node, member))
     except FaultError as fault:
-        context.fail("repetition", attribute.value, fault, given)
+        context.fail(node, fault, _FOR_EACH, given)
         return _UNKNOWN_INSTANCES
+    return by_key.with_null(NEVER).with_term(None if by_key.length is not None else terms.like(given.described))
 
 
-def _by_key(given: Value) -> Value:
-    if given.kind == "dynamic":
-        return _UNKNOWN_INSTANCES
-    if given.kind in types.KEYED:
-        return keyed(given.attributes, given.optional, given.rest, {})
-    if given.kind != "set":
-        raise FaultError(f"`for_each` needs a map or a set of strings, not {describe(given)}")
-    if given.length != 0 and not any(m.kind in ("string", "dynamic", "null") for m in given.type.element.members):
-        raise FaultError(f"`for_each` needs a set of strings, not {describe(given)}")
-    named = {item.string: item for item in given.items if item.string is not None}
-    return values.object_of(named) if len(named) == given.length else values.object_of({}, rest=values.STRING)
-
-
-def repeated(context: Context, unit: Unit, instance: Callable[[], Value]) -> Value:
+def repeated(
+    context: Context, attribute: tree.Attribute | None, instances: Value, instance: Callable[[InstanceKey], Value]
+) -> Value:
     """Infers `instance` with `count` or `each` in scope, and gives the value of the whole block."""
-    attribute = unit.repetition
     if not attribute:
-        return instance()
-    instances = (context.names or {}).get("#each") or DYNAMIC
-    if attribute.name == "count":
-        count = instances.number
-        context.scope["count"] = values.object_of({"index": values.number(0 if count == 1 else None)})
+        return instance(None)
+    is_counted = attribute.name == "count"
+    count = instances.number if is_counted else instances.length
+    if context.is_scenario and isinstance(count, int) and count <= limits.EVALUATED_INSTANCES:
+        return _one_by_one(context, attribute, instances, instance)
+    if is_counted:
+        index = values.number(0) if count == 1 else any_position(instances.described)
+        context.scope["count"] = access.bound_by(attribute, values.object_of({"index": index}), True)
     else:
-        count = instances.length
-        context.scope["each"] = each_of(context, instances)
-    outcome = context.aside(instance, guard=attribute.value)
+        context.scope["each"] = access.bound_by(attribute, each_of(context, instances), True)
+    outcome = context.isolated(lambda: instance(None), terms.is_filled(instances.described) if count is None else TRUE)
     one = outcome.value if count == 0 else context.keep_block(outcome, count is not None, _CHECKED_WITHOUT_INSTANCES)
     # A block that is switched off for now still shows what its instances would be.
-    if attribute.name == "count":
-        return bounded(values.sequence_of(one))
-    if instances.kind != "object" or not instances.attributes:
-        return bounded(values.object_of({}, rest=one))
-    return bounded(values.object_of(dict.fromkeys(instances.attributes, one), instances.optional))
+    if is_counted:
+        whole = values.sequence_of(one)
+    elif instances.kind != "object" or not instances.attributes:
+        whole = values.object_of({}, rest=one)
+    else:
+        whole = values.object_of(dict.fromkeys(instances.attributes, one), instances.optional)
+    return bounded(whole).with_term(terms.like(instances.described))
 
 
-def is_switched_off(context: Context, unit: Unit) -> bool:
-    instances = (context.names or {}).get("#each")
-    return instances is not None and 0 in (instances.number, instances.length)
+def is_switched_off(instances: Value) -> bool:
+    return 0 in (instances.number, instances.length)
 
 
 def each_of(context: Context, collection: Value) -> Value:
@@ -87,3 +88,54 @@ def each_of(context: Context, collection: Value) -> Value:
     element = values.unknown(collection.type.element) if collection.kind in ("list", "set", "map") else DYNAMIC
     key = values.STRING if collection.kind in types.KEYED else DYNAMIC
     return values.object_of({"key": key, "value": DYNAMIC if element.kind == "null" else element})
+
+
+def for_each_of(
+    context: Context, name: str, bound: list[Value], body: Callable[[int], Value], within: tree.Node
+) -> list[Value]:
+    """Infers `body` once for each of the values, with `name` bound to it."""
+    outer, outcomes = context.scope, list[Outcome]()
+    for position, value in enumerate(bound):
+        context.scope = {**outer, name: value}
+        outcomes.append(context.isolated(functools.partial(body, position)))
+    context.scope = outer
+    drop_what_only_some_rounds_show(outcomes, within)
+    return [context.keep(outcome) for outcome in outcomes]
+
+
+def _one_by_one(
+    context: Context, attribute: tree.Attribute, instances: Value, instance: Callable[[InstanceKey], Value]
+) -> Value:
+    if isinstance(count := instances.number, int):
+        counters = [values.object_of({"index": values.number(index)}) for index in range(count)]
+        return bounded(values.tuple_of(for_each_of(context, "count", counters, instance, attribute)))
+    keys = sorted(instances.attributes)
+    eaches = [values.object_of({"key": values.string(key), "value": instances.attributes[key]}) for key in keys]
+    made = for_each_of(context, "each", eaches, lambda position: instance(keys[position]), attribute)
+    return bounded(values.object_of(dict(zip(keys, made, strict=True))))
+
+
+def _refused_taints(attribute: tree.Attribute, given: Value) -> Iterator[Taint]:
+    """Instances are named in the plan, so their keys must be known and may be no secret. Their number may be one."""
+    taints = taints_in(given) if given.kind == "set" else given.taints
+    return (taint for taint in taints if taint.kind != "sensitive" or attribute.name == "for_each")
+
+
+def _by_key(context: Context, node: tree.Node, given: Value) -> Value:
+    if given.kind == "dynamic":
+        return values.object_of({}, rest=DYNAMIC.unknowable_as(given.unknowable))
+    if given.kind in types.KEYED:
+        return keyed(given.attributes, given.optional, given.rest, {})
+    if given.kind != "set":
+        raise FaultError(WrongKind(given, ("map", "set")))
+    if given.length != 0 and not any(m.kind in ("string", "dynamic", "null") for m in given.type.element.members):
+        raise FaultError(NotConvertible(given, types.set_of(types.STRING)))
+    for item in given.parts:
+        context.require(item if given.items else access.any_element(item), node, _FOR_EACH, is_element=True)
+    named = {item.string: item for item in given.items if item.string is not None}
+    if len(named) == given.length:
+        return values.object_of(named)
+    element = element_of(given)
+    return values.object_of(
+        {}, rest=element.with_null(NEVER) if element and element.kind == "string" else values.STRING
+    )

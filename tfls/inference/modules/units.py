@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from tfls.language.addresses import RESOURCE_MODES, address_of
+from tfls.language.addresses import address_of
+from tfls.language.blocks import RESOURCE_MODES
 from tfls.language.scopes import addresses_read
 from tfls.syntax.tree import Attribute, Block, Item, Node, attribute_named, blocks_named
+from tfls.syntax.tree import Literal as Constant
 
 UnitKind = Literal[
     "variable", "validation", "assignment", "local", "output",
@@ -71,6 +73,12 @@ class Unit:
 
     def attribute(self, name: str) -> Attribute | None:
         return attribute_named(self.items, name)
+
+    def flag(self, name: str) -> bool | None:
+        """An argument that is set to a plain `true` or `false`, with or without quotes."""
+        attribute = self.attribute(name)
+        given = attribute.value.value if attribute and isinstance(attribute.value, Constant) else None
+        return given if isinstance(given, bool) else {"true": True, "false": False}.get(str(given))
 
 
 def units_of(declaration: Item, key: Key, overrides: Sequence[Item] = ()) -> list[Unit]:

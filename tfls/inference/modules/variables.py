@@ -5,13 +5,22 @@ from dataclasses import dataclass
 from tfls.inference import legacy
 from tfls.inference.context import Context
 from tfls.inference.expressions.constraints import Constraint, or_default, read_constraint
-from tfls.inference.facts import Failure
+from tfls.inference.failures import Use
+from tfls.inference.flow import access
 from tfls.inference.modules.units import Unit
+from tfls.inference.operations.reading import condition_of
+from tfls.language.scopes import addresses_read
 from tfls.syntax import tree
 from tfls.types import model as types
+from tfls.values import terms
 from tfls.values.faults import FaultError
 from tfls.values.marks import Cause, Operand
-from tfls.values.model import ALWAYS, LIKELY, NEVER, Value
+from tfls.values.model import ALWAYS, MAYBE, NEVER, Value
+from tfls.values.problems import Null
+from tfls.values.provenance import NullCause, Unknowable
+from tfls.values.taints import Taint, TaintKind
+
+_FLAGS: tuple[TaintKind, ...] = ("sensitive", "ephemeral")
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,34 +33,28 @@ class Input:
     is_nullable: bool
     default: Value | None
     value: Value
+    taints: tuple[Taint, ...] = ()
 
 
 def declare(context: Context, unit: Unit) -> Input:
-    type_, default, nullable = (unit.attribute(name) for name in ("type", "default", "nullable"))
+    type_, default, folder = unit.attribute("type"), unit.attribute("default"), context.environment.folder
     constraint = read_constraint(context, type_.value) if type_ else Constraint(_implied_type(context, default))
-    is_nullable = not (nullable and isinstance(nullable.value, tree.Literal) and nullable.value.value is False)
-    declared = Input(unit.name, unit, constraint, True, None, constraint.value)
-    given = assign_constant(context, declared, default) if default else None
-    value = constraint.value
-    if value.kind != "dynamic" and not is_nullable:
+    taints = tuple(Taint(kind, unit.address, folder, unit.address) for kind in _FLAGS if unit.flag(kind))
+    value = access.as_given(constraint.value, terms.given(folder, unit.name)).tainted(*taints)
+    if not type_ and value.kind == "dynamic":
+        value = value.unknowable_as(Unknowable("no-type", unit.address))
+    given = assign(context, Input(unit.name, unit, constraint, True, None, value, taints), default) if default else None
+    is_nullable = unit.flag("nullable") is not False
+    if not is_nullable:
         value = value.with_null(NEVER)
-    elif value.kind != "dynamic" and given and given.null == ALWAYS:
-        value = value.with_null(LIKELY).declared_at(default)
-    return Input(unit.name, unit, constraint, is_nullable, given, value)
-
-
-def assign_constant(context: Context, variable: Input, attribute: tree.Attribute) -> Value:
-    """As `assign`, for a default or a tfvars value."""
-    outcome = context.aside(lambda: assign(context, variable, attribute))
-    for fact in outcome.facts:
-        if isinstance(fact, Failure) and fact.kind == "reference":
-            fact.message = f"a default or a tfvars value must be a constant, so it cannot read `{fact.node.text}`"
-    return context.keep(outcome)
+    elif given and given.null is ALWAYS:
+        value = value.with_null(MAYBE, NullCause(default)).declared_at(default)
+    return Input(unit.name, unit, constraint, is_nullable, given, _validated(context, unit, value), taints)
 
 
 def assign(context: Context, variable: Input, attribute: tree.Attribute) -> Value:
     """The value that the variable has once it is given the attribute's."""
-    given, constraint = context.infer(attribute.value), variable.constraint
+    given, constraint, use = context.infer(attribute.value), variable.constraint, Use("variable", variable.name)
     if context.is_legacy:
         return legacy.stored(given)
     cause = Cause("variable", attribute.value, (Operand(attribute.value, given.type),), constraint.node, variable.name)
@@ -59,23 +62,30 @@ def assign(context: Context, variable: Input, attribute: tree.Attribute) -> Valu
         value = context.convert(constraint.with_defaults(given), constraint.type, cause)
     except FaultError as fault:
         place = fault.place if fault.place and _is_within(fault.place, attribute) else attribute.value
-        message = f"this does not fit `var.{variable.name}`: {fault.message}"
-        declaration = constraint.at(fault.path).node
-        details = {
-            "subject": constraint.node,
-            "declaration": declaration,
-            "path": fault.path,
-            "guarded": fault.unless_empty,
-        }
-        context.fail("value", place, message, given, **details)
+        context.fail(place, fault, use, given, subject=constraint.node, declaration=constraint.at(fault.path).node)
         return variable.value
-    if variable.is_nullable or value.kind == "dynamic":
+    if not variable.is_nullable and value.null is ALWAYS and not variable.default:
+        context.fail(attribute.value, Null(attribute.value), use, declaration=variable.unit.name_place)
+        return variable.value
+    if not variable.is_nullable:
+        value = or_default(value, variable.default) if variable.default else value.with_null(NEVER)
+    return value.tainted(*variable.taints)
+
+
+def _validated(context: Context, unit: Unit, value: Value) -> Value:
+    """Without the causes of null that the variable's validations rule out, where those read nothing else."""
+    conditions = [
+        tree.attribute_named(block.items, "condition") for block in tree.blocks_named(unit.items, "validation")
+    ]
+    own = [found for found in conditions if found and set(addresses_read([found])) == {unit.address}]
+    if not own or not any(part.may_be_unset for part in (value, *value.attributes.values())):
         return value
-    if value.null == ALWAYS and not variable.default:
-        message = f"`var.{variable.name}` is not nullable, and has no default to stand in for this null"
-        context.fail("value", attribute.value, message, of_blank=True, declaration=variable.unit.name_place)
-        return variable.value
-    return or_default(value, variable.default) if variable.default else value.with_null(NEVER)
+    outer, assumptions = (context.names, context.trace), context.assumptions
+    context.names, context.trace = {unit.address: value}, None
+    for condition in own:
+        assumptions = assumptions.assume(condition_of(context.attempt(condition.value).value))
+    context.names, context.trace = outer
+    return access.refined(value, assumptions)
 
 
 def _implied_type(context: Context, default: tree.Attribute | None) -> types.Type:

@@ -1,0 +1,70 @@
+"""`try` and `can`."""
+
+from tfls.inference.context import Context, Outcome
+from tfls.inference.facts import DeadRead, Fact, Reached
+from tfls.inference.failures import Failure
+from tfls.inference.operations.presence import note_presence_test, past_fallback
+from tfls.inference.operations.reading import as_read, bool_that
+from tfls.syntax import tree
+from tfls.values import model as values
+from tfls.values.conditions import TRUE, Condition, all_of, not_
+from tfls.values.join import bounded, first_of
+from tfls.values.model import Value
+from tfls.values.problems import MissingKey, Refused
+
+
+def try_(context: Context, node: tree.Call) -> Value:
+    outcomes: list[Outcome] = []
+    all_failed = TRUE
+    for argument in node.arguments:
+        outcomes.append(context.attempt(argument, all_failed))
+        all_failed = all_of(all_failed, outcomes[-1].fails_when)
+    results: list[tuple[Condition, Value]] = []
+    for position, outcome in enumerate(outcomes):
+        context.facts += _caught(outcome, next(iter(node.arguments[position + 1 :]), None))
+        if not outcome.fails:
+            results.append((not_(outcome.fails_when), _result(context, node, outcomes, position)))
+        if not outcome.risks:
+            break
+    else:
+        context.may_fail(outcomes[-1].risks[0].problem, all_failed)
+    if not (result := first_of(results)):
+        is_blank = any(isinstance(fact, Failure) and fact.is_blank for outcome in outcomes for fact in outcome.facts)
+        return context.fail(node, Refused("every argument of this `try` fails", is_blank))
+    return as_read(context, node, bounded(result))
+
+
+def can(context: Context, node: tree.Call) -> Value:
+    outcome = context.attempt(node.arguments[0])
+    context.facts += _caught(outcome, None)
+    note_presence_test(context, node, node.arguments[0], outcome.value)
+    if outcome.fails or not outcome.risks:
+        return values.boolean(not outcome.fails)
+    return bool_that(not_(outcome.fails_when))
+
+
+def _result(context: Context, node: tree.Call, outcomes: list[Outcome], position: int) -> Value:
+    value = outcomes[position].value
+    if position + 1 == len(outcomes) or outcomes[position + 1].fails:
+        return value
+    read, fallback = node.arguments[position : position + 2]
+    return past_fallback(context, node, read, value, fallback, outcomes[position + 1].value)
+
+
+def _caught(outcome: Outcome, fallback: tree.Node | None) -> list[Fact]:
+    """The facts that still hold once errors are caught."""
+    facts: list[Fact] = []
+    for fact in outcome.facts:
+        if not isinstance(fact, Failure):
+            facts += [] if isinstance(fact, Reached) and fact.sink == "required" else [fact]
+        elif fact.kind == "reference":
+            facts.append(fact)
+        elif isinstance(missing := fact.problem, MissingKey) and _names_a_key(fact.node):
+            owner = missing.owner
+            is_known = owner.kind == "object" and (owner.declared or owner.written)
+            facts += [DeadRead(fact.node, missing.name, owner, fallback)] if is_known else []
+    return facts
+
+
+def _names_a_key(read: tree.Node) -> bool:
+    return isinstance(read, tree.GetAttr) or (isinstance(read, tree.Index) and bool(tree.string_of(read.key)))

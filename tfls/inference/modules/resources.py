@@ -1,0 +1,80 @@
+"""The value of one instance of a resource or a data source."""
+
+import functools
+
+from tfls.inference.context import Context
+from tfls.inference.modules.units import Unit
+from tfls.language import features
+from tfls.language.name_heuristics import PLANNED_ATTRIBUTES
+from tfls.schemas.model import BUILT_IN, Schema
+from tfls.syntax import tree
+from tfls.types import model as types
+from tfls.values import model as values
+from tfls.values.convert import without_optionals
+from tfls.values.model import DYNAMIC, NEVER, Value
+from tfls.values.provenance import Unknowable
+from tfls.values.taints import Taint, TaintKind
+
+_TERRAFORM_DATA = BUILT_IN["resource", "terraform_data"]
+
+
+def schema_of(context: Context, unit: Unit) -> Schema | None:
+    (mode, resource_type), host, folder = _mode_and_type(unit), context.host, context.environment.folder
+    return BUILT_IN.get((mode, resource_type)) or context.observe(lambda: host.schema(mode, resource_type, folder))
+
+
+@functools.lru_cache(maxsize=512)
+def schema_value(schema: Schema) -> Value:
+    value = values.present(without_optionals(schema.type, types.DYNAMIC))
+    return _by_bundled_schema(value) if schema.is_bundled else value
+
+
+def hands_input_on(schema: Schema | None) -> bool:
+    return schema is _TERRAFORM_DATA
+
+
+def instance_value(context: Context, unit: Unit, schema: Schema | None) -> Value:
+    def taint(kind: TaintKind, name: str) -> Taint:
+        return Taint(kind, name, context.environment.folder, unit.address)
+
+    mode, resource_type = _mode_and_type(unit)
+    whole = [taint("ephemeral", unit.address)] if mode == "ephemeral" else []
+    if not schema:
+        return (
+            DYNAMIC.with_null(NEVER).unknowable_as(Unknowable("no-schema", unit.address, resource_type)).tainted(*whole)
+        )
+    value = schema_value(schema)
+    attributes = {**value.attributes, **(_handed_on(context, unit) if hands_input_on(schema) else {})}
+    for name, kind in _tainted_attributes(context, unit, schema) if attributes else ():
+        attributes[name] = attributes[name].tainted(taint(kind, f"{unit.address}.{name}"))
+    return values.object_of(attributes).by_bundled_schema(schema.is_bundled).tainted(*whole) if attributes else value
+
+
+def _mode_and_type(unit: Unit) -> tuple[str, str]:
+    block = unit.declaration
+    assert isinstance(block, tree.Block)
+    return block.name, block.labels[0].name
+
+
+def _by_bundled_schema(value: Value) -> Value:
+    return (value.with_parts(_by_bundled_schema) if value.depth else value).by_bundled_schema()
+
+
+def _handed_on(context: Context, unit: Unit) -> dict[str, Value]:
+    attribute = unit.attribute("input")
+    given = context.attempt(attribute.value).value if attribute else values.NULL
+    return {"id": values.STRING, "input": given, "output": given}
+
+
+def _tainted_attributes(context: Context, unit: Unit, schema: Schema) -> list[tuple[str, TaintKind]]:
+    """A data source is mostly read during the plan, so only what a resource computes is unknown then."""
+    known = PLANNED_ATTRIBUTES | {item.name for item in unit.items}
+    is_created = _mode_and_type(unit)[0] == "resource"
+    keeps_secrets = context.versions.has(features.SENSITIVE_ATTRIBUTES)
+    tainted: list[tuple[str, TaintKind]] = []
+    for name, attribute in schema.attributes.items():
+        if is_created and attribute.is_computed and name not in known:
+            tainted.append((name, "unknown"))
+        if keeps_secrets and attribute.is_sensitive:
+            tainted.append((name, "sensitive"))
+    return tainted

@@ -1,0 +1,1 @@
+"""What both operators and functions do with values."""

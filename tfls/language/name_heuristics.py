@@ -1,0 +1,63 @@
+"""Every guess that tfls makes from a name. Each goes by whole words, so `border` is no `order`."""
+
+import re
+from collections.abc import Iterable
+
+# The attribute in which data sources give a JSON document.
+JSON_ATTRIBUTE = "json"
+# The attributes by which to key objects, best first.
+IDENTIFYING_ATTRIBUTES = ("name", "id", "key")
+# Providers call these computed, and yet fill them in when they plan.
+PLANNED_ATTRIBUTES = frozenset(
+    {"tags_all", "effective_labels", "effective_annotations", "terraform_labels", "project", "region", "zone"}
+)
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_COMMANDS = {"command", "commands", "args", "arguments"}
+_SEQUENCES = {"entrypoint", "steps", "nameservers", "dnsservers", "fallback", "fallbacks", "priority", "priorities"}
+_SEQUENCES |= {"order", "ordered", "ordering", "prefer", "preferred", "preference", "preferences", *_COMMANDS}
+
+
+def holds_only_strings(name: str) -> bool:
+    words = _words([name])
+    return words in (["env"], ["environment"]) or words[-1:] in (["tags"], ["labels"], ["annotations"])
+
+
+def is_name_value_pair(attribute: object) -> bool:
+    """Whether this is the attribute that holds the value of a `{ name, value }` pair."""
+    return attribute == "value"
+
+
+def order_matters(names: Iterable[object]) -> bool:
+    words = _words(names)
+    return not _SEQUENCES.isdisjoint([*words, *map(str.__add__, words, words[1:])])
+
+
+def is_command_line(names: Iterable[object]) -> bool:
+    return not {*_COMMANDS, "flags"}.isdisjoint(_words(names))
+
+
+def is_version(names: Iterable[object]) -> bool:
+    return not {"version", "versions"}.isdisjoint(_words(names))
+
+
+def is_template(names: Iterable[object]) -> bool:
+    return not {"template", "templates"}.isdisjoint(_words(names))
+
+
+def adds_a_word(longer: str, name: str) -> bool:
+    """As `names` does not, and `name_prefix` does, to `name`."""
+    return set(_words([name])) < set(_words([longer]))
+
+
+def is_for_another_program(name: str) -> bool:
+    """Shells spell their variables in capitals, and Terraform's authors hardly ever do."""
+    return not name.islower()
+
+
+def looks_like_resource_type(name: str) -> bool:
+    return bool(re.fullmatch(r"[a-z0-9]+_[a-z0-9_]+", name))
+
+
+def _words(names: Iterable[object]) -> list[str]:
+    return [word.lower() for name in names if isinstance(name, str) for word in _WORD.findall(name)]

@@ -1,0 +1,40 @@
+"""What a rule reports."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from tfls.syntax.tree import Node
+
+Severity = Literal["error", "warning", "hint"]
+
+
+class Edit(NamedTuple):
+    path: Path
+    start: int
+    end: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Fix:
+    """A `safe` fix cannot alter a working plan. Only a fix whose meaning `is_evident` is ever applied in bulk."""
+
+    title: str
+    edits: Sequence[Edit]
+    is_safe: bool = False
+    is_evident: bool = True
+
+
+@dataclass
+class Issue:
+    """A finding before it has a position. `fixes` gives the best first, and is called only when they are wanted."""
+
+    node: Node
+    severity: Severity
+    message: str
+    notes: list[str] = field(default_factory=list)
+    help: str = ""
+    related: list[tuple[Node, str]] = field(default_factory=list)
+    fixes: Callable[[], Iterable[Fix]] = tuple

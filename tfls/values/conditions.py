@@ -1,0 +1,153 @@
+"""Conditions: tests of values, combined with and, or and not. Equal ones are the same object."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeVar, cast
+from weakref import WeakValueDictionary
+
+# `filled` is true for a bool, above zero for a number, and not empty for a string or a collection. `above` compares a
+# number, or else a length. `has` asks for a key of a map or an element of a list. `refused` is a call that fails.
+Question = Literal["null", "filled", "equals", "above", "has", "matches", "refused"]
+
+_Made = TypeVar("_Made", bound="Interned")
+_interned: WeakValueDictionary[object, Any] = WeakValueDictionary()
+
+
+@dataclass(eq=False, slots=True, weakref_slot=True)
+class Interned:
+    """It `is_exact` if two places that have it are sure to mean the same, and `is_fixed` if no loop changes it."""
+
+    size: int = field(init=False, default=1)
+    is_exact: bool = field(init=False, default=True)
+    is_fixed: bool = field(init=False, default=True)
+
+    def settle(self) -> None:
+        """Corrects the three fields above, which were worked out from the parts alone."""
+
+
+def interned(kind: type[_Made], *fields: Any) -> _Made:
+    made = _interned.get(key := (kind, *fields))
+    if made is None:
+        made = _interned[key] = kind(*fields)
+        for given in fields:
+            for part in given if type(given) is tuple else (given,):
+                if isinstance(part, Interned):
+                    made.size += part.size
+                    made.is_exact &= part.is_exact
+                    made.is_fixed &= part.is_fixed
+        made.settle()
+    return cast(_Made, made)
+
+
+@dataclass(eq=False, slots=True)
+class Term(Interned):
+    """Which value something is, as opposed to what it may hold. `terms.py` has the kinds."""
+
+
+@dataclass(eq=False, slots=True)
+class Test(Interned):
+    """`meaning` is the same test of what the subject stands for.
+
+    Unless it `is_equivalent`, that is only so where every element of a collection is alike, as in an example.
+    """
+
+    question: Question
+    subject: Term
+    argument: Term | None
+    meaning: "Condition | None"
+    is_equivalent: bool
+
+    def settle(self) -> None:
+        self.is_exact = self.subject.is_exact and (self.argument is None or self.argument.is_exact)
+        self.is_fixed = self.subject.is_fixed and (self.argument is None or self.argument.is_fixed)
+        self.size = 1 + (self.meaning.size if self.meaning else 0)
+
+
+@dataclass(eq=False, slots=True)
+class Not(Interned):
+    inner: "Condition"
+
+
+@dataclass(eq=False, slots=True)
+class AllOf(Interned):
+    parts: tuple["Condition", ...]
+
+
+@dataclass(eq=False, slots=True)
+class AnyOf(Interned):
+    parts: tuple["Condition", ...]
+
+
+@dataclass(eq=False, slots=True)
+class Undecided(Interned):
+    """It may hold or not, and nothing ties it to any other condition."""
+
+    def settle(self) -> None:
+        self.is_exact = False
+
+
+Condition = Test | Not | AllOf | AnyOf | Undecided
+
+TRUE: Condition = interned(AllOf, ())
+FALSE: Condition = interned(AnyOf, ())
+UNDECIDED: Condition = interned(Undecided)
+
+# Counted as a tree, so that no walk of a condition takes longer than this.
+LARGEST = 1500
+
+
+def decided(truth: bool | None) -> Condition:
+    return UNDECIDED if truth is None else TRUE if truth else FALSE
+
+
+def not_(condition: Condition) -> Condition:
+    if isinstance(condition, Not):
+        return condition.inner
+    if condition is TRUE or condition is FALSE:
+        return FALSE if condition is TRUE else TRUE
+    return UNDECIDED if condition is UNDECIDED else interned(Not, condition)
+
+
+def all_of(*conditions: Condition) -> Condition:
+    return _combined(AllOf, conditions, FALSE)
+
+
+def any_of(*conditions: Condition) -> Condition:
+    return _combined(AnyOf, conditions, TRUE)
+
+
+def either(condition: Condition, then: Condition, otherwise: Condition) -> Condition:
+    if then is otherwise:
+        return then
+    if then is TRUE or otherwise is TRUE:
+        return any_of(condition, otherwise) if then is TRUE else any_of(not_(condition), then)
+    return any_of(all_of(condition, then), all_of(not_(condition), otherwise))
+
+
+def tests_in(condition: Condition) -> Iterator[Test]:
+    """With the tests that those stand for."""
+    if isinstance(condition, Test):
+        yield condition
+        yield from tests_in(condition.meaning) if condition.meaning else ()
+    elif isinstance(condition, Not):
+        yield from tests_in(condition.inner)
+    elif isinstance(condition, AllOf | AnyOf):
+        for part in condition.parts:
+            yield from tests_in(part)
+
+
+def _combined(kind: type[AllOf] | type[AnyOf], conditions: Iterable[Condition], deciding: Condition) -> Condition:
+    parts: dict[Condition, None] = {}
+    for condition in conditions:
+        if condition is deciding:
+            return deciding
+        if isinstance(condition, kind):
+            parts |= dict.fromkeys(condition.parts)
+        else:
+            parts[condition] = None
+    if len(parts) == 1:
+        return next(iter(parts))
+    if any(isinstance(part, Not) and part.is_exact and part.inner in parts for part in parts):
+        return deciding
+    combined = cast(Condition, interned(kind, tuple(parts)))
+    return combined if combined.size <= LARGEST else UNDECIDED

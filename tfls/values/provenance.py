@@ -1,0 +1,22 @@
+"""Where a value comes from. Findings and hover point there; no operation computes with it."""
+
+from typing import Literal, NamedTuple
+
+from tfls.syntax.tree import Node
+
+
+class NullCause(NamedTuple):
+    """The module itself provides for a null here: by a default, an `optional()` with none, or a `null` that it writes.
+
+    Without a cause, a value is null only if a caller passes null outright or a provider leaves it out.
+    """
+
+    place: Node | None = None
+
+
+class Unknowable(NamedTuple):
+    """Why the type of `address` is not known. `detail` is a resource type, or why a module cannot be read."""
+
+    why: Literal["no-type", "no-schema", "no-module"]
+    address: str
+    detail: str = ""

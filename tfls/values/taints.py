@@ -1,0 +1,42 @@
+"""What a value has caught from the values that it was made of. `inference/flow/tainting.py` spreads it."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from tfls.values.conditions import FALSE, TRUE, Condition, all_of, any_of
+
+TaintKind = Literal["unknown", "sensitive", "ephemeral"]
+
+
+class Taint(NamedTuple):
+    """`unknown` is known only after apply. It holds only `when` a condition does.
+
+    `name` is its source, such as `aws_vpc.main.id` or `uuid()`, which is part of what `folder` declares at `address`.
+    """
+
+    kind: TaintKind
+    name: str
+    folder: Path
+    address: str = ""
+    when: Condition = TRUE
+
+
+def only_when(taints: Iterable[Taint], condition: Condition) -> list[Taint]:
+    if condition is TRUE:
+        return list(taints)
+    return [taint._replace(when=all_of(condition, taint.when)) for taint in taints]
+
+
+def merged(taints: Iterable[Taint]) -> tuple[Taint, ...]:
+    """One of each kind, with the source of a sure one if there is one."""
+    by_kind: dict[TaintKind, Taint] = {}
+    for taint in taints:
+        earlier = by_kind.get(taint.kind)
+        if earlier and earlier.when is not TRUE:
+            by_kind[taint.kind] = (
+                taint if taint.when is TRUE else earlier._replace(when=any_of(earlier.when, taint.when))
+            )
+        elif not earlier and taint.when is not FALSE:
+            by_kind[taint.kind] = taint
+    return tuple(by_kind.values())
