@@ -79,6 +79,7 @@ class Context:
         self.before_0_15 = self.versions.in_use < (0, 15)
         self.short_circuits = self.versions.has(features.SHORT_CIRCUITS)
         self.is_scenario = False
+        self.working_folder = module.environment.folder
         self.scope: dict[str, Value] = {}
         self.assumptions = NOTHING_ASSUMED
         self.facts: list[Fact] = []

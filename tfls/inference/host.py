@@ -47,6 +47,12 @@ class Host(Protocol):
     def data_file(self, path: Path, folder: Path) -> str | None:
         """The text of a file that the module in `folder` names, where it may be read."""
 
+    def file_exists(self, path: Path, folder: Path) -> bool | None:
+        """None where it may not be read, or is something other than a file."""
+
+    def file_set(self, path: Path, pattern: str, folder: Path) -> tuple[str, ...] | None:
+        """What `fileset` gives, where all of that may be read."""
+
     def template(self, path: Path, folder: Path) -> Document | None: ...
 
     def schema(self, mode: str, resource_type: str, folder: Path, provider: str | None = None) -> Schema | None:

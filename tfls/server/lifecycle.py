@@ -12,7 +12,7 @@ from tfls.server.settings import read_editor_settings
 from tfls.workspace.workspace import repository_root
 
 _WATCHED = (
-    "**/*.{tf,tofu,tfvars,tftpl}",
+    "**/*.{tf,tofu,tfvars,tftpl,yaml,yml}",
     "**/*.{tf,tofu,tfvars}.json",
     "**/*.{tftest,tofutest,tfmock,tfquery}.{hcl,json}",
     "**/{tfls.toml,.terraform-version,.tool-versions,.terraform.lock.hcl,modules.json}",

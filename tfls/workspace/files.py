@@ -34,6 +34,7 @@ class Files:
         self.buffers: dict[Path, str] = {}
         self._texts: dict[Path, tuple[_Stamp, str | Unreadable]] = {}
         self._listings: dict[Path, list[str]] = {}
+        self._searches: dict[Hashable, tuple[Callable[[], Any], Any]] = {}
         self._answers: dict[Hashable, Any] = {}
         self._answered_at = 0
 
@@ -60,6 +61,12 @@ class Files:
         if folder not in self._listings:
             self._listings[folder] = file_names(folder)
         return sorted({*self._listings[folder], *(path.name for path in self.buffers if path.parent == folder)})
+
+    def searched(self, question: Hashable, search: Callable[[], _Answer]) -> _Answer:
+        """The result of a search of the disk, which only `poll` repeats."""
+        if question not in self._searches:
+            self._searches[question] = search, search()
+        return cast(_Answer, self._searches[question][1])
 
     def set_buffer(self, path: Path, text: str | None) -> None:
         """None goes back to the disk."""
@@ -90,8 +97,11 @@ class Files:
             del self._texts[path]
         for folder in listings:
             del self._listings[folder]
-        self.revision += bool(texts or listings)
-        return bool(texts or listings)
+        searches = [question for question, (search, found) in self._searches.items() if search() != found]
+        for question in searches:
+            del self._searches[question]
+        self.revision += bool(texts or listings or searches)
+        return bool(texts or listings or searches)
 
     def remembered(self, question: Hashable, answer: Callable[[], _Answer]) -> _Answer:
         """An answer that holds until the revision grows."""
@@ -104,6 +114,7 @@ class Files:
     def forget(self) -> None:
         self._texts.clear()
         self._listings.clear()
+        self._searches.clear()
         self.revision += 1
 
 

@@ -18,6 +18,7 @@ from tfls.syntax.document import Document, parse, parse_template, unreadable
 from tfls.versions import Version, Versions
 from tfls.workspace import layout
 from tfls.workspace.call_resolver import CallResolver
+from tfls.workspace.file_sets import matching_files
 from tfls.workspace.files import Files, Unreadable
 from tfls.workspace.module_sources import CallerIndex
 from tfls.workspace.provider_choice import ProviderChoice
@@ -137,6 +138,18 @@ class Workspace:
         readable = self._readable(path, folder)
         text = readable and self.files.read(readable)
         return text if isinstance(text, str) and len(text) <= limits.DATA_FILE_BYTES else None
+
+    def file_exists(self, path: Path, folder: Path) -> bool | None:
+        def look() -> bool | None:
+            return True if os.path.isfile(path) else None if os.path.exists(path) else False
+
+        return self.files.searched(("exists", path), look) if self._readable(path, folder) else None
+
+    def file_set(self, path: Path, pattern: str, folder: Path) -> tuple[str, ...] | None:
+        def search() -> tuple[str, ...] | None:
+            return matching_files(path, pattern, lambda real: bool(self._root_of(real)) or real.is_relative_to(folder))
+
+        return self.files.searched(("set", path, pattern, folder, *self.roots), search)
 
     def template(self, path: Path, folder: Path) -> Document | None:
         readable = self._readable(path, folder)

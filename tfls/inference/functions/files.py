@@ -1,5 +1,6 @@
 """Functions that read a file. One that cannot be read here is unknown, since it may exist when Terraform runs."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,13 +11,40 @@ from tfls.inference.functions.signatures import Invocation
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.values import model as values
+from tfls.values.constants import from_python
 from tfls.values.marks import JsonText
 from tfls.values.model import DYNAMIC, FilePath, Value
+
+_NAMES = types.set_of(types.STRING)
+_PATTERN_SYNTAX = re.compile(r"[*?\[{]")
 
 
 def same_path(call: Invocation) -> Value:
     given = call.arguments[0]
-    return given if isinstance(given.constant, FilePath) else values.STRING
+    path = _path(call)
+    if path is None or isinstance(given.constant, FilePath):
+        return given if path else values.STRING
+    return values.string(given.string if call.node.function == "pathexpand" else FilePath(str(path)))
+
+
+def fileexists(call: Invocation) -> Value:
+    host, folder, path = call.context.host, call.context.environment.folder, _path(call)
+    exists = call.context.observe(lambda: host.file_exists(path, folder)) if path else None
+    if exists or (exists is False and _trusts_absence(call)):
+        return values.boolean(exists)
+    call.may_fail()
+    return values.BOOL
+
+
+def fileset(call: Invocation) -> Value:
+    host, folder, path = call.context.host, call.context.environment.folder, _path(call)
+    pattern = call.arguments[1].string
+    if path and pattern is not None and not _PATTERN_SYNTAX.search(str(path)):
+        names = call.context.observe(lambda: host.file_set(path, pattern, folder))
+        if names or (names is not None and _trusts_absence(call)):
+            return call.context.convert(from_python(names), _NAMES)
+    call.may_fail()
+    return values.present(_NAMES)
 
 
 def file(call: Invocation) -> Value:
@@ -57,8 +85,15 @@ def templatefile(call: Invocation) -> Value:
     return context.keep(outcome)
 
 
+def _trusts_absence(call: Invocation) -> bool:
+    """Only a scenario is about the disk as it is now. In a child, `path.root` is not told from `path.module`."""
+    context = call.context
+    is_top = context.working_folder == context.environment.folder
+    return context.is_scenario and (is_top or call.arguments[0].string is not None)
+
+
 def _path(call: Invocation) -> Path | None:
-    """A relative path is taken from the module's folder, which is right when Terraform runs there."""
     given = call.arguments[0].constant
     text = given.text if isinstance(given, FilePath) else given
-    return call.context.environment.folder / text if isinstance(text, str) and text and "\0" not in text else None
+    is_usable = isinstance(text, str) and text and "\0" not in text and not text.startswith("~")
+    return call.context.working_folder / str(text) if is_usable else None

@@ -117,8 +117,8 @@ _ROWS = [
     Function("dirname(path: string) -> string"),
     Function("file(path: string) -> string!", files.file),
     Function("filebase64(path: string) -> string!"),
-    Function("fileexists(path: string) -> bool!"),
-    Function("fileset(path: string, pattern: string) -> set(string)!"),
+    Function("fileexists(path: string) -> bool!", files.fileexists),
+    Function("fileset(path: string, pattern: string) -> set(string)!", files.fileset),
     Function("pathexpand(path: string) -> string", files.same_path),
     Function("templatefile(path: string, vars: any) -> any!", files.templatefile, takes_unions=True),
     # Time

@@ -1,6 +1,7 @@
 """A module inferred under one set of variable values, incrementally."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from tfls import limits
@@ -31,10 +32,12 @@ class Mode(NamedTuple):
     """How the instances of one tree of calls are inferred.
 
     A scenario goes through every call and every instance of a block. `short_circuits` overrides the version in use.
+    Below a call, `working_folder` is that of the module at the top, from which Terraform takes relative paths.
     """
 
     is_scenario: bool = False
     short_circuits: bool | None = None
+    working_folder: Path | None = None
 
 
 class Instance:
@@ -139,6 +142,7 @@ class Instance:
 
     def prepare(self, context: Context) -> None:
         context.is_scenario = self.mode.is_scenario
+        context.working_folder = self.mode.working_folder or context.working_folder
         if self.mode.short_circuits is not None:
             context.short_circuits = self.mode.short_circuits
 
@@ -154,7 +158,8 @@ class Instance:
         )
         instance = instances.get(key)
         if instance is None or instance.module is not child or instance.allowance != share:
-            instance = instances[key] = Instance(child, child.generic, self.mode)
+            mode = self.mode._replace(working_folder=self.mode.working_folder or self.module.environment.folder)
+            instance = instances[key] = Instance(child, child.generic, mode)
             instance.allowance = share
         instance.bind(bindings)
 
@@ -181,7 +186,8 @@ class Instance:
             self._children = {key: children for key, children in self._children.items() if key in graph.units}
 
     def _unlike_in_a_scenario(self) -> list[Key]:
-        return [unit.key for unit in self.module.graph.of_kind("call", "repetition")] if self.mode.is_scenario else []
+        units = self.module.graph.units.values() if self.mode.is_scenario else ()
+        return [unit.key for unit in units if unit.kind in ("call", "repetition") or unit.looks_for_files]
 
     def _reads(self, unit: Unit) -> list[Result | None]:
         needs = self.module.graph.needs(unit)

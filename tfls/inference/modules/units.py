@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from tfls.language.addresses import address_of
 from tfls.language.blocks import RESOURCE_MODES
 from tfls.language.scopes import addresses_read
-from tfls.syntax.tree import Attribute, Block, Item, Node, attribute_named, blocks_named
+from tfls.syntax.tree import Attribute, Block, Call, Item, Node, attribute_named, blocks_named, walk
 from tfls.syntax.tree import Literal as Constant
 
 UnitKind = Literal[
@@ -70,6 +71,12 @@ class Unit:
     @property
     def repetition(self) -> Attribute | None:
         return attribute_named(self.items, "for_each") or attribute_named(self.items, "count")
+
+    @cached_property
+    def looks_for_files(self) -> bool:
+        # The search of the text only spares most units a walk.
+        nodes = (node for item in self.items if "file" in item.text for node in walk(item))
+        return any(isinstance(node, Call) and node.function in ("fileexists", "fileset") for node in nodes)
 
     def attribute(self, name: str) -> Attribute | None:
         return attribute_named(self.items, name)
