@@ -91,6 +91,10 @@ def allowed_range(*constraints: str) -> tuple[Version, Version] | None:
     return (min(allowed), max(allowed)) if clauses and allowed else None
 
 
+def is_constraint(text: str) -> bool:
+    return all(_CLAUSE.fullmatch(part) for part in text.split(","))
+
+
 def allows(version: Version, *constraints: str) -> bool:
     return all(_meets(version.of(Program.TERRAFORM), clause) for clause in _clauses(constraints))
 

@@ -16,6 +16,10 @@ def versions_of(folder, files):
     [
         ({}, "Terraform 1.15.5"),
         ({"extra.tofu": ""}, "OpenTofu 1.12.0"),
+        ({"main.tf": 'module "m" {\n  lifecycle {\n    enabled = true\n  }\n}\n'}, "OpenTofu 1.12.0"),
+        ({"main.tf": 'module "m" {\n  enabled = true\n  lifecycle {}\n}\n'}, "Terraform 1.15.5"),
+        ({"main.tf": 'variable "a" {\n  type = "list"\n}\n'}, "Terraform 0.11.14"),
+        ({"main.tf": 'variable "a" {\n  type = "list"\n}\nlocals {\n  b = var.a\n}\n'}, "Terraform 1.15.5"),
         ({".opentofu-version": "1.8.2\n"}, "OpenTofu 1.8.2"),
         ({".tool-versions": "nodejs 20.1.0\nopentofu 1.9.1\n"}, "OpenTofu 1.9.1"),
         ({".tool-versions": "terraform 1.9.1\n"}, "Terraform 1.9.1"),

@@ -52,6 +52,7 @@ DATA = BlockKind(
     {"lifecycle": BlockKind(arguments=_ENABLED, blocks=_CONDITIONS, is_single=True), "_": _ESCAPING},
     Rest.PROVIDER_SCHEMA,
     reserved=("locals",),
+    exclusive=(tuple(_REPETITION),),
 )
 RESOURCE = replace(
     DATA, blocks={"lifecycle": _LIFECYCLE, "provisioner": PROVISIONER, "connection": CONNECTION, "_": _ESCAPING}
@@ -61,6 +62,7 @@ _ACTION = BlockKind(
     {**_REPETITION, **_PROVIDER},
     {"config": BlockKind(rest=Rest.PROVIDER_SCHEMA, is_single=True)},
     feature=features.ACTIONS,
+    exclusive=(tuple(_REPETITION),),
 )
 
 MODULE = BlockKind(
@@ -79,6 +81,7 @@ MODULE = BlockKind(
     },
     Rest.ARGUMENTS,
     reserved=("locals", "provider"),
+    exclusive=(tuple(_REPETITION),),
 )
 PROVIDER = BlockKind(
     ("name",),

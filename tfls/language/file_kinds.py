@@ -48,6 +48,13 @@ def configuration_among(names: Iterable[str]) -> list[str]:
     return [name for name in found if name not in twins]
 
 
+def tests_among(names: Iterable[str]) -> list[str]:
+    """As in OpenTofu, `x.tofutest.hcl` takes the place of `x.tftest.hcl`."""
+    found = list(filter(is_test, names))
+    twins = {name.replace(".tofutest.", ".tftest.") for name in found if ".tofutest." in name}
+    return [name for name in found if name not in twins]
+
+
 def automatic_tfvars_among(names: list[str]) -> list[str]:
     """In the order that Terraform loads them."""
     automatic = [name for name in names if name.endswith((".auto.tfvars", ".auto.tfvars.json"))]

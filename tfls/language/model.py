@@ -47,6 +47,7 @@ class Argument:
     is_required: bool = False
     feature: Feature = ALWAYS
     keywords: tuple[str, ...] = ()
+    may_be_quoted: bool = False
     reads_variables: Feature | None = None
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from tfls.language.features import ESCAPING_BLOCKS
 from tfls.language.model import Argument, BlockKind, Form, Rest
 from tfls.types import model as types
+from tfls.versions import Feature
 
 _TEXT = Argument(type=types.STRING)
 _TEXTS = Argument(type=types.list_of(types.STRING))
@@ -28,8 +29,8 @@ CONNECTION = BlockKind(
 _PLUGIN = BlockKind(
     ("type",),
     {
-        "when": Argument(Form.KEYWORD, keywords=("create", "destroy")),
-        "on_failure": Argument(Form.KEYWORD, keywords=("continue", "fail")),
+        "when": Argument(Form.KEYWORD, keywords=("create", "destroy"), may_be_quoted=True),
+        "on_failure": Argument(Form.KEYWORD, keywords=("continue", "fail"), may_be_quoted=True),
     },
     {"connection": CONNECTION, "_": BlockKind(rest=Rest.UNCHECKED, feature=ESCAPING_BLOCKS, is_single=True)},
     Rest.PROVIDER_SCHEMA,
@@ -59,3 +60,6 @@ PROVISIONER = replace(
         "file": _built_in({"source": _TEXT, "content": _TEXT, "destination": _REQUIRED_TEXT}, ("source", "content")),
     },
 )
+
+# The first versions without each provisioner.
+REMOVED_PROVISIONERS = dict.fromkeys(("chef", "habitat", "puppet", "salt-masterless"), Feature((0, 15), (1, 6)))

@@ -11,8 +11,11 @@ FOLDER = Path(__file__).parent
 
 
 class Bundled(NamedTuple):
+    """A small provider that `is_settled` is held to be complete, and so to have the same names in later versions."""
+
     source: str
     version: Version
+    is_settled: bool = False
 
     @property
     def name(self) -> str:
@@ -24,27 +27,27 @@ class Bundled(NamedTuple):
 
 
 BUNDLE = [
-    Bundled("hashicorp/archive", Version(2, 8, 0)),
+    Bundled("hashicorp/archive", Version(2, 8, 0), is_settled=True),
     Bundled("hashicorp/aws", Version(6, 46, 0)),
     Bundled("hashicorp/azuread", Version(3, 8, 0)),
     Bundled("hashicorp/azurerm", Version(4, 74, 0)),
-    Bundled("hashicorp/cloudinit", Version(2, 4, 0)),
+    Bundled("hashicorp/cloudinit", Version(2, 4, 0), is_settled=True),
     Bundled("hashicorp/consul", Version(2, 23, 0)),
     Bundled("hashicorp/dns", Version(3, 5, 0)),
     Bundled("kreuzwerker/docker", Version(4, 2, 0)),
-    Bundled("hashicorp/external", Version(2, 4, 0)),
+    Bundled("hashicorp/external", Version(2, 4, 0), is_settled=True),
     Bundled("hashicorp/google", Version(7, 33, 0)),
     Bundled("grafana/grafana", Version(4, 29, 0)),
     Bundled("hashicorp/helm", Version(3, 1, 2)),
-    Bundled("hashicorp/http", Version(3, 6, 0)),
+    Bundled("hashicorp/http", Version(3, 6, 0), is_settled=True),
     Bundled("keycloak/keycloak", Version(5, 7, 0)),
     Bundled("hashicorp/kubernetes", Version(3, 1, 0)),
-    Bundled("hashicorp/local", Version(2, 9, 0)),
-    Bundled("hashicorp/null", Version(3, 3, 0)),
+    Bundled("hashicorp/local", Version(2, 9, 0), is_settled=True),
+    Bundled("hashicorp/null", Version(3, 3, 0), is_settled=True),
     Bundled("oracle/oci", Version(8, 3, 0)),
-    Bundled("hashicorp/random", Version(3, 9, 0)),
-    Bundled("hashicorp/time", Version(0, 14, 0)),
-    Bundled("hashicorp/tls", Version(4, 3, 0)),
+    Bundled("hashicorp/random", Version(3, 9, 0), is_settled=True),
+    Bundled("hashicorp/time", Version(0, 14, 0), is_settled=True),
+    Bundled("hashicorp/tls", Version(4, 3, 0), is_settled=True),
     Bundled("hashicorp/vault", Version(5, 9, 0)),
 ]
 # Each of these has all the names of a bundled provider, and more.

@@ -5,17 +5,29 @@ import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Literal
 
 from tfls.language import file_kinds
 from tfls.workspace import layout
 from tfls.workspace.files import Files, read_text
 
 _LOCAL_SOURCE = re.compile(r'\bsource"?\s*[=:]\s*"(\.\.?[/\\][^"\n\0]*)"')
+_REGISTRY_SOURCE = re.compile(r"(?:[\w-]+(?:\.[\w-]+)+(?::\d+)?/)?[\w-]+/[\w-]+/[0-9a-z]+(?://.*)?")
+_REMOTE_SOURCE = re.compile(r"[/\\]|[^/]*[.:]")
 _MANIFEST = ".terraform/modules/modules.json"
 
 
 def is_local(source: str) -> bool:
     return source.startswith(("./", "../", ".\\", "..\\")) and "\0" not in source
+
+
+def kind_of(source: str) -> Literal["local", "registry", "remote"] | None:
+    """None for what Terraform takes for no source at all, such as a path that lacks its `./`."""
+    if is_local(source):
+        return "local"
+    if _REGISTRY_SOURCE.fullmatch(source) and not source.startswith(("github.com/", "bitbucket.org/")):
+        return "registry"
+    return "remote" if _REMOTE_SOURCE.match(source) else None
 
 
 def local_folder(caller: Path, source: str) -> Path:

@@ -91,7 +91,7 @@ class ProviderChoice:
             pending += [(caller, constraints) for caller in callers if caller not in seen]
             seen.update(callers)
             if not callers:
-                trusts.append(_trust_by(bundled.version, constraints, self._locked(module, bundled)))
+                trusts.append(_trust_by(bundled, constraints, self._locked(module, bundled)))
         return min(trusts, default=Trust.PARTIAL)
 
     def _constraints(self, folder: Path, bundled: Bundled) -> Iterator[str]:
@@ -112,12 +112,15 @@ class ProviderChoice:
         return parse_version(next(versions, ""))
 
 
-def _trust_by(ours: Version, constraints: Sequence[str], locked: Version | None) -> Trust:
+def _trust_by(bundled: Bundled, constraints: Sequence[str], locked: Version | None) -> Trust:
     """With no lock, `init` takes the newest version allowed. Only a new major version removes names."""
+    ours = bundled.version
     newest = locked if locked and allows(locked, *constraints) else newest_allowed(ours, *constraints)
     if newest is None:
         return Trust.NONE
     if newest <= ours:
         return Trust.FULL if newest.major == ours.major else Trust.NONE
+    if bundled.is_settled and not locked and allows(ours, *constraints):
+        return Trust.FULL
     is_near = newest.major == ours.major or (not locked and allows(ours._replace(minor=10**5), *constraints))
     return Trust.PARTIAL if is_near else Trust.NONE

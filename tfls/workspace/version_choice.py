@@ -11,6 +11,8 @@ from tfls.syntax.tree import attribute_named, blocks_named, string_of
 from tfls.versions import LATEST, LATEST_OPENTOFU, Program, Version, Versions, allowed_range, parse_version
 from tfls.workspace.files import Files
 
+_NEWEST = "the newest known"
+_LAST_LEGACY = Version(0, 11, 14)
 _WHOLE_FILE = re.compile(r"\A\s*(\S+)")
 _PINS = {
     Program.TERRAFORM: {
@@ -25,8 +27,8 @@ _PINS = {
 _LOCKED_BY_OPENTOFU = re.compile(r'(?m)^provider "registry\.opentofu\.org/')
 
 
-def choose_program(files: Files, folder: Path) -> Program:
-    """OpenTofu where the module has a `.tofu` file, or where the nearest version file or lock file is OpenTofu's."""
+def choose_program(files: Files, folder: Path) -> Program | None:
+    """By a `.tofu` file in the module, or else by the nearest version file or lock file."""
     if any(file_kinds.is_opentofu_only(name) for name in files.names_in(folder)):
         return Program.OPENTOFU
     for path, text in files.upwards(folder, ".opentofu-version", ".terraform-version", ".tool-versions", LOCK_FILE):
@@ -35,7 +37,7 @@ def choose_program(files: Files, folder: Path) -> Program:
         for program in (Program.OPENTOFU, Program.TERRAFORM):
             if isinstance(text, str) and (pin := _PINS[program].get(path.name)) and pin.search(text):
                 return program
-    return Program.TERRAFORM
+    return None
 
 
 def choose_versions(
@@ -47,10 +49,20 @@ def choose_versions(
     return Versions(in_use.of(program), (min(allowed[0], in_use) if allowed else in_use).of(program), source)
 
 
+def may_be_legacy(versions: Versions) -> bool:
+    """Whether nothing chose the version in use, and nothing rules out 0.11."""
+    is_open = versions.source == "required_version" and versions.oldest.is_legacy and not versions.in_use.is_legacy
+    return versions.program is Program.TERRAFORM and (is_open or versions.source == _NEWEST)
+
+
+def as_legacy(versions: Versions) -> Versions:
+    return Versions(_LAST_LEGACY, min(versions.oldest, _LAST_LEGACY), "the module's syntax")
+
+
 def _newest(allowed: tuple[Version, Version] | None, program: Program) -> tuple[Version, str]:
     latest = LATEST if program is Program.TERRAFORM else LATEST_OPENTOFU
     if not allowed:
-        return latest, "the newest known"
+        return latest, _NEWEST
     return allowed[1] if program is Program.TERRAFORM else min(allowed[1], latest), "required_version"
 
 

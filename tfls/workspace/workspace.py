@@ -5,17 +5,19 @@ import glob
 import os
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 from tfls import limits
 from tfls.inference.host import Environment, Unavailable
 from tfls.inference.modules.module import Module, Sources
 from tfls.language import file_kinds
+from tfls.language.dialects import OPENTOFU_WORDS, QUOTED_TYPE, has_quoted_types, is_for_opentofu
 from tfls.language.providers import provider_name
 from tfls.schemas.archive import ProviderSchemas
 from tfls.schemas.command import LOCK_FILE
 from tfls.schemas.model import FunctionSchema, Schema
 from tfls.syntax.document import Document, parse, parse_template, unreadable
-from tfls.versions import Version, Versions
+from tfls.versions import Program, Version, Versions
 from tfls.workspace import layout
 from tfls.workspace.call_resolver import CallResolver
 from tfls.workspace.file_sets import matching_files
@@ -24,7 +26,7 @@ from tfls.workspace.module_sources import CallerIndex
 from tfls.workspace.provider_choice import ProviderChoice
 from tfls.workspace.schemas import OwnSchemas
 from tfls.workspace.settings import FILE_NAME, Overrides, Settings, read_settings
-from tfls.workspace.version_choice import choose_program, choose_versions
+from tfls.workspace.version_choice import as_legacy, choose_program, choose_versions, may_be_legacy
 
 
 class Workspace:
@@ -38,6 +40,7 @@ class Workspace:
         self._rule_names = rule_names
         self._modules: dict[tuple[Path, Version], Module] = {}
         self._documents: dict[tuple[Path, str], tuple[object, Document]] = {}
+        self._for_opentofu: WeakKeyDictionary[Document, bool] = WeakKeyDictionary()
         self._settings: dict[Path, tuple[str, Settings]] = {}
         self._calls = CallResolver(self.files, self.module, lambda: [folder for folder, _ in self._modules])
         self.configure(roots, overrides)
@@ -99,8 +102,9 @@ class Workspace:
     def versions(self, folder: Path, callers_version: Version | None = None) -> Versions:
         def choose() -> Versions:
             setting = self.overrides.terraform_version or self.settings(folder).terraform_version
-            program = self.settings(folder).program or choose_program(self.files, folder)
-            return choose_versions(setting and (setting, "the settings"), program, self.files, folder, documents())
+            program = self.settings(folder).program or choose_program(self.files, folder) or self._written_for(folder)
+            chosen = choose_versions(setting and (setting, "the settings"), program, self.files, folder, documents())
+            return as_legacy(chosen) if may_be_legacy(chosen) and self._is_written_for_legacy(folder) else chosen
 
         def documents() -> list[Document]:
             return self._documents_with(folder, ["required_version"])
@@ -110,6 +114,18 @@ class Workspace:
             return own
         chosen = callers_version, "the calling module"
         return choose_versions(chosen, callers_version.program, self.files, folder, documents())
+
+    def tests(self, folder: Path) -> list[Document]:
+        """The test files of a module, which are beside it or in its `tests` folder."""
+
+        def find() -> list[Document]:
+            # A `tests` folder that is a module itself is run from there.
+            below = self.files.names_in(folder / "tests")
+            places = [folder] if file_kinds.configuration_among(below) else [folder, folder / "tests"]
+            paths = [place / name for place in places for name in file_kinds.tests_among(self.files.names_in(place))]
+            return [self.document(path, "modern") for path in paths]
+
+        return self.files.remembered(("tests", folder), find)
 
     def settings(self, folder: Path) -> Settings:
         """From the nearest `tfls.toml` at or above a folder."""
@@ -181,6 +197,21 @@ class Workspace:
             [self.document(folder / name, dialect) for name in automatic],
             [self.document(path, dialect) for path in named],
         )
+
+    def _written_for(self, folder: Path) -> Program:
+        documents = self._documents_with(folder, OPENTOFU_WORDS)
+        for document in documents:
+            if document not in self._for_opentofu:
+                self._for_opentofu[document] = is_for_opentofu(document)
+        return Program.OPENTOFU if any(map(self._for_opentofu.get, documents)) else Program.TERRAFORM
+
+    def _is_written_for_legacy(self, folder: Path) -> bool:
+        """Whether today's Terraform refuses the module's spelling, and 0.11 can read all of it."""
+        paths = [folder / name for name in file_kinds.configuration_among(self.files.names_in(folder))]
+        suspects = (path for path in paths if QUOTED_TYPE.search(str(self.files.read(path))))
+        if not any(has_quoted_types(self.document(path, "modern")) for path in suspects):
+            return False
+        return not any(self.document(path, "legacy").is_damaged for path in paths)
 
     def _documents_with(self, folder: Path, words: Sequence[str]) -> list[Document]:
         """The configuration files of a folder that hold any of some words. The others are not parsed."""

@@ -1,0 +1,1 @@
+"""Checks that need no values: each block against the model of the language and its provider's schema."""

@@ -1,0 +1,189 @@
+"""The flaws of a whole module. Each top-level block is walked again only when it, or what it is held to, changes."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from tfls.inference.modules.module import Module
+from tfls.language import features, file_kinds
+from tfls.language.blocks import RESOURCE_MODES
+from tfls.language.model import BlockKind
+from tfls.language.providers import provider_name
+from tfls.review.review import Review
+from tfls.review.rule import Issue
+from tfls.review.structure import resources
+from tfls.review.structure.bodies import Walk
+from tfls.review.structure.constants import not_constant
+from tfls.review.structure.declarations import check_declaration
+from tfls.review.structure.flaws import Flaw, FlawKind, Mention, Mixup
+from tfls.review.structure.presence import generated_name
+from tfls.schemas.archive import ProviderSchemas
+from tfls.schemas.bundle import SUPERSETS
+from tfls.schemas.model import BUILT_IN, Schema
+from tfls.schemas.sources import BUILT_IN_SOURCE
+from tfls.syntax import tree
+from tfls.syntax.document import Document
+from tfls.versions import LATEST, LATEST_OPENTOFU, Program, Version
+from tfls.workspace.provider_choice import Trust
+
+_Found = list[Flaw | Mention]
+
+
+class _Subject(NamedTuple):
+    """A top-level item with all that its flaws depend on. `model` is None in a tfvars file."""
+
+    item: tree.Item
+    model: BlockKind | None
+    version: Version
+    supplied: frozenset[str] | None
+    provider: str | None = None
+    schemas: ProviderSchemas | None = None
+
+
+_walked: WeakKeyDictionary[Module, dict[_Subject, _Found]] = WeakKeyDictionary()
+_reviewed: WeakKeyDictionary[Review, _Found] = WeakKeyDictionary()
+
+
+def flaws(review: Review, kind: FlawKind) -> Iterator[tuple[Flaw, Issue]]:
+    """Those that can be believed, each with its issue, to which a rule adds its fixes."""
+    for flaw in _found(review):
+        if isinstance(flaw, Flaw) and flaw.kind == kind and (issue := issue_for(review, flaw)):
+            yield flaw, issue
+
+
+def mentions(review: Review, kind: str) -> list[Mention]:
+    return [found for found in _found(review) if isinstance(found, Mention) and found.kind == kind]
+
+
+def issue_for(review: Review, flaw: Flaw) -> Issue | None:
+    issue = Issue(flaw.node, flaw.severity, flaw.message, help=flaw.help, related=list(flaw.related))
+    if flaw.provider is None:
+        latest = LATEST if review.versions.program is Program.TERRAFORM else LATEST_OPENTOFU
+        return None if flaw.may_be_newer and review.versions.in_use[:2] > latest[:2] else issue
+    folder, providers = review.module.environment.folder, review.workspace.providers
+    provider = providers.provider(folder, flaw.provider)
+    if providers.trust(folder, provider) < (Trust.FULL if flaw.may_be_newer else Trust.PARTIAL):
+        return None
+    if flaw.may_have_stand_in and provider.source in SUPERSETS:
+        return None
+    if provider.bundled:
+        issue.severity = "warning"
+        issue.notes.append(f"this goes by the bundled schema of {provider.bundled.source} {provider.bundled.version}")
+    return issue
+
+
+def blocks(review: Review, *names: str, overrides: bool = False) -> list[tree.Block]:
+    """The top-level blocks of some kinds, in the module's ordinary files or in its override files."""
+    if review.versions.in_use.is_legacy:
+        return []
+    documents = (doc for doc in review.module.sources.documents if file_kinds.is_override(doc.path.name) == overrides)
+    return [item for doc in documents for item in doc.items if isinstance(item, tree.Block) and item.name in names]
+
+
+def identity(block: tree.Block) -> Hashable:
+    """What is the same in a block and in one that overrides or repeats it."""
+    alias = tree.string_of(tree.attribute_named(block.items, "alias")) if block.name == "provider" else None
+    return block.name, *(label.name for label in block.labels), alias
+
+
+def is_damaged(item: tree.Item) -> bool:
+    return any(remark.is_fault for remark in item.remarks)
+
+
+def _found(review: Review) -> _Found:
+    if review not in _reviewed:
+        earlier = _walked.get(review.module, {})
+        subjects = () if review.versions.in_use.is_legacy else _subjects(review)
+        now = {subject: earlier[subject] if subject in earlier else _walk(subject) for subject in subjects}
+        _walked[review.module] = now
+        _reviewed[review] = [found for results in now.values() for found in results]
+    return _reviewed[review]
+
+
+def _subjects(review: Review) -> Iterator[_Subject]:
+    module, version = review.module, review.versions.in_use
+    supplied = _supplied_by_overrides(module.sources.documents)
+    for document in (*module.documents, *review.workspace.tests(module.environment.folder)):
+        name = document.path.name
+        model, is_override = file_kinds.model_of(name), file_kinds.is_override(name)
+        for item in document.items:
+            if isinstance(item, tree.Attribute):
+                yield _Subject(item, model, version, None)
+                continue
+            names = None if is_override else supplied.get(identity(item), frozenset()) if supplied else frozenset()
+            yield _Subject(item, model, version, names, *_provider_of(review, item))
+
+
+def _provider_of(review: Review, block: tree.Block) -> tuple[str | None, ProviderSchemas | None]:
+    if not block.labels or block.name not in (*RESOURCE_MODES, "provider"):
+        return None, None
+    name = block.labels[0].name if block.name == "provider" else provider_name(block.labels[0].name, block.items)
+    provider = review.workspace.providers.provider(review.module.environment.folder, name)
+    return (None, None) if provider.source == BUILT_IN_SOURCE else (name, provider.schemas)
+
+
+def _supplied_by_overrides(documents: Sequence[Document]) -> dict[Hashable, frozenset[str]]:
+    """A required block may come from an override file, though a required argument may not."""
+    supplied: dict[Hashable, frozenset[str]] = {}
+    for document in documents:
+        for block in document.items if file_kinds.is_override(document.path.name) else ():
+            if isinstance(block, tree.Block):
+                names = [generated_name(item) for item in block.items if isinstance(item, tree.Block)]
+                supplied[identity(block)] = supplied.get(identity(block), frozenset()).union(names)
+    return supplied
+
+
+def _walk(subject: _Subject) -> _Found:
+    item, model, version = subject.item, subject.model, subject.version
+    if is_damaged(item):
+        return []
+    if model is None:
+        return list(_in_tfvars(item))
+    kind = model.kind_of(item) if isinstance(item, tree.Block) else None
+    if (
+        not isinstance(item, tree.Block)
+        or not kind
+        or len(kind.labels) != len(item.labels)
+        or not version.has(kind.feature)
+    ):
+        walk = Walk(version, None)
+        walk.top_level(item, model, subject.supplied)
+        return walk.found
+    schema = _schema(item, subject)
+    walk = Walk(version, subject.provider, schema)
+    walk.top_level(item, model, subject.supplied)
+    found = [*walk.found, *check_declaration(item, version)]
+    if item.name in (*RESOURCE_MODES, "removed"):
+        found += resources.check_reads(item, version)
+    if item.name in RESOURCE_MODES:
+        found += (replace(flaw, provider=subject.provider) for flaw in _against_schema(item, subject, schema))
+    return found
+
+
+def _schema(block: tree.Block, subject: _Subject) -> Schema | None:
+    if block.name == "provider":
+        return subject.schemas.configuration if subject.schemas else None
+    if block.name not in RESOURCE_MODES:
+        return None
+    key = block.name, block.labels[0].name
+    return subject.schemas.get(*key) if subject.schemas else None if subject.provider else BUILT_IN.get(key)
+
+
+def _against_schema(block: tree.Block, subject: _Subject, schema: Schema | None) -> Iterator[Flaw]:
+    if subject.schemas or not subject.provider:
+        yield from resources.check_type(block, subject.schemas, schema)
+    if schema and not schema.is_truncated and block.name == "resource":
+        yield from resources.check_ignored_changes(block, schema)
+    if schema is BUILT_IN["resource", "terraform_data"] and not subject.version.has(features.TERRAFORM_DATA):
+        yield Flaw(
+            "unsupported", block.labels[0], f"`terraform_data` needs Terraform 1.4, and this is {subject.version}"
+        )
+
+
+def _in_tfvars(item: tree.Item) -> Iterator[Flaw]:
+    if isinstance(item, tree.Block):
+        message = "a tfvars file only sets variables, with `=`, and has no blocks"
+        yield Flaw("mixup", item.keyword, message, repair=Mixup((item,)))
+    elif flaw := not_constant("a tfvars value", item.value, only_calls=True):
+        yield flaw

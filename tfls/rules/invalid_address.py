@@ -1,0 +1,135 @@
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from tfls.fixes import bodies
+from tfls.language import features
+from tfls.language.static_references import Target, has_constant_keys, steps_of, target_of
+from tfls.review.review import Review
+from tfls.review.rule import Issue, Rule
+from tfls.review.structure.calls import calls, undeclared
+from tfls.review.structure.constants import who_has
+from tfls.review.structure.flaws import Flaw
+from tfls.review.structure.module import blocks, flaws, is_damaged
+from tfls.syntax import tree
+
+
+class _End(NamedTuple):
+    node: tree.Node
+    target: Target
+
+
+def check(review: Review) -> Iterator[Issue]:
+    for flaw, issue in flaws(review, "address"):
+        issue.fixes = partial(bodies.respelling, flaw)
+        yield issue
+    for flaw in (*_moves(review), *_imports(review), *_removals(review)):
+        yield Issue(flaw.node, flaw.severity, flaw.message, help=flaw.help, fixes=partial(bodies.respelling, flaw))
+
+
+def _end(block: tree.Block, name: str) -> _End | None:
+    attribute = None if is_damaged(block) else tree.attribute_named(block.items, name)
+    target = attribute and target_of(attribute.value)
+    return _End(attribute.value, target) if attribute and target else None
+
+
+def _is_declared(review: Review, target: Target) -> bool:
+    """Whether it names the whole of a block of this module."""
+    is_whole = not target.has_keys and len(target.calls) + bool(target.resource) == 1
+    return is_whole and target.outermost in review.module.graph.declared
+
+
+def _moves(review: Review) -> Iterator[Flaw]:
+    ends = ((_end(block, "from"), _end(block, "to")) for block in blocks(review, "moved"))
+    moves = [(old, new) for old, new in ends if old and new]
+    left = [*(old for old, _ in moves), *filter(None, (_end(block, "from") for block in blocks(review, "removed")))]
+    vacated = {end.target.outermost for end in left}
+    by_source: dict[object, object] = {}
+    by_destination: dict[object, object] = {}
+    for old, new in moves:
+        source, destination = old.target.spelling, new.target.spelling
+        if flaw := _bad_move(review, old, new):
+            yield flaw
+        elif by_source.setdefault(source, destination) != destination:
+            yield Flaw("address", old.node, "another `moved` block moves this somewhere else")
+        elif by_destination.setdefault(destination, source) != source:
+            yield Flaw("address", new.node, "another `moved` block moves something else here")
+        elif new.target.outermost not in vacated:
+            # Moves to what has since been deleted stay in a module for good, so only a near miss is reported.
+            missing = undeclared(review, new.target.outermost, new.node)
+            if missing and missing.meant and missing.meant != old.target.outermost:
+                yield replace(missing, severity="warning", help="as it is, Terraform will destroy what it moves")
+
+
+def _bad_move(review: Review, old: _End, new: _End) -> Flaw | None:
+    for end in (old, new):
+        if not has_constant_keys(steps_of(end.node) or []):
+            return Flaw("address", end.node, "an address in `moved` takes only constant keys")
+    before, after = old.target.resource, new.target.resource
+    if bool(before) != bool(after):
+        return Flaw("address", new.node, "`from` and `to` must both be resources, or both be module calls")
+    if old.target.spelling == new.target.spelling:
+        return Flaw("address", new.node, "`from` and `to` are the same")
+    is_retyped = before and after and before.rpartition(".")[0] != after.rpartition(".")[0]
+    if is_retyped and not review.versions.has(features.MOVES_BETWEEN_TYPES):
+        return Flaw("address", new.node, f"moving to another type needs {who_has(features.MOVES_BETWEEN_TYPES)}")
+    if _is_declared(review, old.target) and not _may_move_instance(review, old.target, new.target):
+        return Flaw("address", old.node, f"`{old.target.outermost}` is moved away, and is still declared")
+    return None
+
+
+def _may_move_instance(review: Review, old: Target, new: Target) -> bool:
+    """With a key on the other side, `a.b` is the instance that has no key, and a repeated block has none such."""
+    return new.has_keys and review.module.graph.declared[old.outermost].repetition is not None
+
+
+def _imports(review: Review) -> Iterator[Flaw]:
+    for block in blocks(review, "import"):
+        if not (end := _end(block, "to")):
+            continue
+        resource = end.target.resource
+        if not resource or resource.count(".") > 1:
+            yield Flaw("address", end.node, "only a managed resource can be imported")
+        elif missing := undeclared(review, end.target.outermost, end.node):
+            help_ = "declare it, or run `plan` with `-generate-config-out`"
+            yield replace(missing, severity="error" if end.target.calls else "warning", help=help_)
+    for call in () if review.versions.has(features.IMPORT_IN_CHILDREN) else calls(review):
+        if any(tree.blocks_named(document.items, "import") for document in call.child.sources.documents):
+            yield Flaw("address", call.block.labels[0], "this module has an `import` block, and only a root module may")
+
+
+def _removals(review: Review) -> Iterator[Flaw]:
+    for end in filter(None, (_end(block, "from") for block in blocks(review, "removed"))):
+        if end.target.has_keys:
+            yield Flaw("address", end.node, "`removed` takes a whole resource or module call, with no key")
+        elif (end.target.resource or "").count(".") > 1:
+            yield Flaw("address", end.node, "only a managed resource or a module call can be removed")
+        elif _is_declared(review, end.target):
+            yield Flaw("address", end.node, f"`{end.target.outermost}` is removed, and is still declared")
+
+
+RULE = Rule(
+    name="invalid-address",
+    check=check,
+    summary="A `moved`, `import` or `removed` block whose address is malformed, or does not fit what is declared.",
+    why="""\
+Terraform refuses the module or its plan. With a misspelt `to` in `moved`, the plan destroys the object.""",
+    before="""\
+resource "terraform_data" "new" {}
+
+moved {
+  from = "terraform_data.old"
+  to   = terraform_data.new
+}
+""",
+    after="""\
+resource "terraform_data" "new" {}
+
+moved {
+  from = terraform_data.old
+  to   = terraform_data.new
+}
+""",
+    risk="The fix is a guess at what was meant, so it needs `--unsafe-fixes`.",
+)

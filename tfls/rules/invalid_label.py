@@ -1,0 +1,21 @@
+from collections.abc import Iterator
+
+from tfls.review.review import Review
+from tfls.review.rule import Issue, Rule
+from tfls.review.structure.module import flaws
+
+
+def check(review: Review) -> Iterator[Issue]:
+    yield from (issue for _, issue in flaws(review, "label"))
+
+
+RULE = Rule(
+    name="invalid-label",
+    check=check,
+    summary="A block with too many or too few labels, or with a name that Terraform does not allow.",
+    why="Terraform refuses the module.",
+    before='resource "terraform_data" "1st" {}\n',
+    after='resource "terraform_data" "first" {}\n',
+    risk="There is no automatic fix.",
+    after_is_by_hand=True,
+)

@@ -1,0 +1,114 @@
+from collections.abc import Iterator
+from functools import partial
+
+from tfls.fixes import bodies
+from tfls.inference.modules.module import Module
+from tfls.language import features, file_kinds
+from tfls.language.providers import provider_reference, requirements_in
+from tfls.language.spelling import closest_name
+from tfls.review.review import Review
+from tfls.review.rule import Issue, Rule
+from tfls.review.structure.calls import Call, calls
+from tfls.review.structure.flaws import Flaw, listed
+from tfls.review.structure.module import mentions
+from tfls.schemas.sources import implied_source, normal_source
+from tfls.syntax import tree
+
+
+def check(review: Review) -> Iterator[Issue]:
+    if review.module.is_damaged():
+        return
+    yield from _unknown_aliases(review)
+    for call in calls(review):
+        yield from _passing(review, call)
+
+
+def _configurations(module: Module) -> dict[str, tree.Block]:
+    found = {}
+    for document in module.sources.documents:
+        for block in tree.blocks_named(document.items, "provider"):
+            alias = tree.string_of(tree.attribute_named(block.items, "alias"))
+            found[".".join([*(label.name for label in block.labels), *filter(None, [alias])])] = block
+    return found
+
+
+def _expected(module: Module) -> dict[str, tree.Node]:
+    required = requirements_in(module.sources.documents).values()
+    return {alias: entry.entry.key for entry in required for alias in entry.aliases if "." in alias}
+
+
+def _passed(items: tuple[tree.Item, ...]) -> dict[str, tree.Entry]:
+    given = tree.attribute_named(items, "providers")
+    entries = given.value.entries if given and isinstance(given.value, tree.ObjectOf) else ()
+    return {provider_reference(entry.key) or "": entry for entry in entries}
+
+
+def _unknown_aliases(review: Review) -> Iterator[Issue]:
+    """Terraform lets a caller pass an alias that the module never declares, so only a root module surely fails."""
+    module, folder = review.module, review.module.environment.folder
+    named = [found for found in mentions(review, "provider") if "." in found.name]
+    named = [found for found in named if file_kinds.is_configuration(found.node.path.name)]
+    known = {*_configurations(module), *_expected(module)} if named else set()
+    for mention in (mention for mention in named if mention.name not in known):
+        callers = [review.workspace.module(caller) for caller in review.workspace.callers(folder)]
+        if any(mention.name in _passed(call.items) for caller in callers for call in caller.graph.of_kind("call")):
+            continue
+        meant = closest_name(mention.name, known)
+        message = f"there is no provider `{mention.name}`" + (f"; did you mean `{meant}`?" if meant else "")
+        help_ = "" if meant else "add a `provider` block with that `alias`, or list it in `configuration_aliases`"
+        fixes = partial(bodies.respelling, Flaw("meta-argument", mention.node, message, meant=meant))
+        yield Issue(mention.node, "error" if known or callers else "warning", message, help=help_, fixes=fixes)
+
+
+def _passing(review: Review, call: Call) -> Iterator[Issue]:
+    passed, configurations = _passed(call.items), _configurations(call.child)
+    missing = {
+        name: at for name, at in _expected(call.child).items() if name not in passed and name not in configurations
+    }
+    if missing:
+        message = f"`{call.address}` must be passed {listed(list(missing))} in `providers`"
+        yield Issue(call.block.labels[0], "error", message, related=[(at, "asked for here") for at in missing.values()])
+    own = {name: block for name, block in configurations.items() if _configures(block)}
+    for name, entry in passed.items():
+        if name in own:
+            related: list[tuple[tree.Node, str]] = [(own[name].keyword, "it is configured here")]
+            yield Issue(entry.key, "error", f"`{call.address}` configures `{name}` itself", related=related)
+        elif review.versions.has(features.CONFIGURATION_ALIASES):
+            yield from _mismatch(review.module, call, name, entry)
+    repeater = next((item for item in call.items if item.name in ("count", "for_each", "depends_on")), None)
+    if own and isinstance(repeater, tree.Attribute):
+        message = f"a module that configures its own providers cannot be called with `{repeater.name}`"
+        related = [(block.keyword, "one is configured here") for block in own.values()]
+        yield Issue(repeater.key, "error", message, related=related)
+
+
+def _configures(block: tree.Block) -> bool:
+    """An empty block only stands for what the caller passes."""
+    return any(item.name not in ("alias", "//") for item in block.items)
+
+
+def _mismatch(caller: Module, call: Call, name: str, entry: tree.Entry) -> Iterator[Issue]:
+    given, wanted = _source(caller, provider_reference(entry.value) or ""), _source(call.child, name)
+    if name and provider_reference(entry.value) and given != wanted:
+        message = f"this is a configuration of {given}, and `{name}` in `{call.address}` is {wanted}"
+        yield Issue(entry.value, "error", message, help="give both the same `source` in `required_providers`")
+
+
+def _source(module: Module, reference: str) -> str:
+    name = reference.partition(".")[0]
+    required = requirements_in(module.sources.documents).get(name)
+    return normal_source(required.source) if required and required.source else implied_source(name)
+
+
+RULE = Rule(
+    name="provider-wiring",
+    check=check,
+    summary="A provider alias that is not configured, or a module call that does not pass what its child needs.",
+    why="""\
+Terraform refuses the module. A call must pass each of the child's `configuration_aliases`, of the same source. A
+child that configures a provider itself cannot be passed that one, nor be called with `count`, `for_each` or
+`depends_on`.""",
+    before='provider "aws" {\n  alias = "west"\n}\n\nresource "aws_sqs_queue" "jobs" {\n  provider = aws.wset\n}\n',
+    after='provider "aws" {\n  alias = "west"\n}\n\nresource "aws_sqs_queue" "jobs" {\n  provider = aws.west\n}\n',
+    risk="The fix is a guess at what was meant, so it needs `--unsafe-fixes`.",
+)

@@ -1,0 +1,26 @@
+from collections.abc import Iterator
+from functools import partial
+
+from tfls.fixes import bodies
+from tfls.review.review import Review
+from tfls.review.rule import Issue, Rule
+from tfls.review.structure.module import flaws
+
+
+def check(review: Review) -> Iterator[Issue]:
+    for flaw, issue in flaws(review, "unknown-name"):
+        issue.fixes = partial(bodies.respelling, flaw)
+        yield issue
+
+
+RULE = Rule(
+    name="unknown-argument",
+    check=check,
+    summary="An argument or a block that neither the language nor the provider's schema has in that place.",
+    why="""\
+Terraform refuses the module. By a bundled schema this is a warning. Where your provider may be newer than that
+schema, only a near miss is reported, and where it has another major version, nothing is.""",
+    before='variable "size" {\n  defualt = 1\n}\n',
+    after='variable "size" {\n  default = 1\n}\n',
+    risk="The fix is a guess at what was meant, so it needs `--unsafe-fixes`.",
+)

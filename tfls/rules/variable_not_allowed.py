@@ -1,0 +1,42 @@
+from collections.abc import Iterator
+
+from tfls.language import features
+from tfls.review.review import Review
+from tfls.review.rule import Issue, Rule
+from tfls.review.structure.declarations import is_true
+from tfls.review.structure.module import blocks, flaws
+from tfls.review.structure.resources import reads
+from tfls.syntax import tree
+from tfls.versions import Program
+
+
+def check(review: Review) -> Iterator[Issue]:
+    yield from (issue for _, issue in flaws(review, "not-constant"))
+    if review.versions.program is Program.TERRAFORM and review.versions.has(features.VARIABLES_IN_SOURCES):
+        yield from _in_sources(review)
+
+
+def _in_sources(review: Review) -> Iterator[Issue]:
+    """Terraform reads a module's source during `init`, when only `const` variables have values."""
+    declared = review.module.graph.declared
+    for call in blocks(review, "module"):
+        for address, node in reads([item for item in call.items if item.name in ("source", "version")]):
+            unit = declared.get(address)
+            if unit and isinstance(unit.declaration, tree.Block) and not is_true(unit.declaration, "const"):
+                help_ = "give the variable `const = true`" if address.startswith("var.") else ""
+                yield Issue(node, "error", f"`{address}` has no value yet when modules are installed", help=help_)
+
+
+RULE = Rule(
+    name="variable-not-allowed",
+    check=check,
+    summary="A reference or a function call in a place that Terraform reads before it has any values.",
+    why="""\
+Terraform refuses the module. Such places are backends, `lifecycle` flags, descriptions, constraints, module sources
+and destroy-time provisioners. OpenTofu allows variables in some; set `program` in `tfls.toml` if tfls has not seen that
+you use it.""",
+    before='variable "path" {}\n\nterraform {\n  backend "local" {\n    path = var.path\n  }\n}\n',
+    after='terraform {\n  backend "local" {\n    path = "main.tfstate"\n  }\n}\n',
+    risk="There is no automatic fix.",
+    after_is_by_hand=True,
+)
