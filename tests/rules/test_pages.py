@@ -13,8 +13,9 @@ each_rule = pytest.mark.parametrize("rule", RULES.values(), ids=list(RULES))
 @each_rule
 def test_before_has_the_finding_and_after_has_none(project, rule):
     before = project({**rule.beside, "main.tf": rule.before}, rule.version)
-    assert [finding.rule for finding in before.findings()] == [rule.name]
-    assert project({**rule.beside, "main.tf": rule.after}, rule.version).findings() == []
+    shown = {"hints": rule.name == "unused-declaration", "unused": "unused" in rule.name}
+    assert [finding.rule for finding in before.findings(**shown)] == [rule.name]
+    assert project({**rule.beside, "main.tf": rule.after}, rule.version).findings(**shown) == []
 
 
 @each_rule

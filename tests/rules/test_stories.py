@@ -16,7 +16,7 @@ from tests.tools import applied_outputs, run_terraform
 from tfls.checking.bulk_fixing import fix_module
 
 _BLOCK = re.compile(r"(?ms)^```\w+ ?([^\n]*)\n(.*?)^```")
-_MARK = re.compile(r" +# (error|warning): \[([\w-]+)\]$", re.MULTILINE)
+_MARK = re.compile(r" +# (error|warning|hint): \[([\w-]+)\]$", re.MULTILINE)
 _FINDING = re.compile(r"(?m)^finding: (\S+):(\d+) (error|warning) \[([\w-]+)\]")
 
 
@@ -40,17 +40,19 @@ def _read(section):
     return files, version, sorted(expected), result
 
 
-def _found(made):
-    places = ((finding.location, finding) for finding in made.findings())
+def _found(made, expected):
+    """What is never read, and hints, count only in a story that marks one."""
+    hints, unused = (any(word in mark[part] for mark in expected) for word, part in (("hint", 2), ("unused", 3)))
+    places = ((finding.location, finding) for finding in made.findings(hints, unused))
     return sorted((at.path.relative_to(made.folder).as_posix(), at.line + 1, f.severity, f.rule) for at, f in places)
 
 
 @pytest.mark.parametrize("section", list(_stories()))
 def test_findings_are_the_marked_ones_however_the_files_are_saved(project, section):
     files, version, expected, _ = _read(section)
-    assert _found(project(files, version)) == expected
+    assert _found(project(files, version), expected) == expected
     as_on_windows = {name: "\ufeff" + text.replace("\n", "\r\n") for name, text in files.items()}
-    assert _found(project(as_on_windows, version)) == expected
+    assert _found(project(as_on_windows, version), expected) == expected
 
 
 @pytest.mark.parametrize("section", [story for story in _stories() if "```json result" in story.values[0]])

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Collection, Iterator, Mapping
 
 from tfls.fixes import rewriting
-from tfls.review.rule import Edit, Fix
+from tfls.review.issues import Edit, Fix
 from tfls.review.structure.flaws import Flaw, Lacking, Mixup, listed
 from tfls.schemas.model import Schema
 from tfls.syntax import tree

@@ -1,5 +1,6 @@
 """Every guess that tfls makes from a name. Each goes by whole words, so `border` is no `order`."""
 
+import itertools
 import re
 from collections.abc import Iterable
 
@@ -43,6 +44,13 @@ def is_version(names: Iterable[object]) -> bool:
 
 def is_template(names: Iterable[object]) -> bool:
     return not {"template", "templates"}.isdisjoint(_words(names))
+
+
+def says_deprecated(text: str) -> bool:
+    """For a description or a comment."""
+    words = _words([text])
+    pairs = map(" ".join, itertools.pairwise(words))
+    return not {"deprecated", "obsolete", "unused", "not used", "longer used", "no effect"}.isdisjoint([*words, *pairs])
 
 
 def adds_a_word(longer: str, name: str) -> bool:

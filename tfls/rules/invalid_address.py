@@ -6,8 +6,9 @@ from typing import NamedTuple
 from tfls.fixes import bodies
 from tfls.language import features
 from tfls.language.static_references import Target, has_constant_keys, steps_of, target_of
+from tfls.review.issues import Issue
 from tfls.review.review import Review
-from tfls.review.rule import Issue, Rule
+from tfls.review.rule import Rule
 from tfls.review.structure.calls import calls, undeclared
 from tfls.review.structure.constants import who_has
 from tfls.review.structure.flaws import Flaw

@@ -1,7 +1,8 @@
 from collections.abc import Iterator
 
+from tfls.review.issues import Issue
 from tfls.review.review import Review
-from tfls.review.rule import Issue, Rule
+from tfls.review.rule import Rule
 from tfls.review.structure.module import flaws
 
 

@@ -2,8 +2,9 @@ from collections.abc import Iterator
 from functools import partial
 
 from tfls.fixes import bodies
+from tfls.review.issues import Issue
 from tfls.review.review import Review
-from tfls.review.rule import Issue, Rule
+from tfls.review.rule import Rule
 from tfls.review.structure.calls import undeclared
 from tfls.review.structure.module import flaws, mentions
 

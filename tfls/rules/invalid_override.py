@@ -2,8 +2,9 @@ from collections.abc import Iterator
 
 from tfls.language.addresses import address_of
 from tfls.language.spelling import did_you_mean
+from tfls.review.issues import Issue
 from tfls.review.review import Review
-from tfls.review.rule import Issue, Rule
+from tfls.review.rule import Rule
 from tfls.review.structure.module import blocks, identity
 from tfls.syntax import tree
 

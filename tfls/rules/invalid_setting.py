@@ -3,8 +3,9 @@ from functools import partial
 
 from tfls.fixes import bodies
 from tfls.language import features
+from tfls.review.issues import Issue
 from tfls.review.review import Review
-from tfls.review.rule import Issue, Rule
+from tfls.review.rule import Rule
 from tfls.review.structure.flaws import Flaw
 from tfls.review.structure.module import blocks, flaws, is_damaged
 from tfls.syntax import tree

@@ -3,8 +3,9 @@ from functools import partial
 
 from tfls.fixes import bodies
 from tfls.language.spelling import closest_name
+from tfls.review.issues import Issue
 from tfls.review.review import Review
-from tfls.review.rule import Issue, Rule
+from tfls.review.rule import Rule
 from tfls.review.structure.calls import calls, given_to
 from tfls.review.structure.flaws import Flaw, Lacking
 from tfls.review.structure.module import flaws, is_damaged

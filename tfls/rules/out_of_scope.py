@@ -2,8 +2,9 @@ from collections.abc import Iterator
 
 from tfls.inference.modules.units import Key
 from tfls.language.addresses import address_of
+from tfls.review.issues import Issue
 from tfls.review.review import Review
-from tfls.review.rule import Issue, Rule
+from tfls.review.rule import Rule
 from tfls.review.structure.module import blocks, flaws
 from tfls.review.structure.resources import reads
 from tfls.syntax import tree

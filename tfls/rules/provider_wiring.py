@@ -6,8 +6,9 @@ from tfls.inference.modules.module import Module
 from tfls.language import features, file_kinds
 from tfls.language.providers import provider_reference, requirements_in
 from tfls.language.spelling import closest_name
+from tfls.review.issues import Issue
 from tfls.review.review import Review
-from tfls.review.rule import Issue, Rule
+from tfls.review.rule import Rule
 from tfls.review.structure.calls import Call, calls
 from tfls.review.structure.flaws import Flaw, listed
 from tfls.review.structure.module import mentions

@@ -2,8 +2,9 @@ from collections.abc import Hashable, Iterable, Iterator
 
 from tfls.language import features
 from tfls.language.static_references import target_of
+from tfls.review.issues import Issue
 from tfls.review.review import Review
-from tfls.review.rule import Issue, Rule
+from tfls.review.rule import Rule
 from tfls.review.structure.module import blocks, flaws, identity, is_damaged
 from tfls.syntax import tree
 

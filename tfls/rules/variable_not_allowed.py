@@ -1,8 +1,9 @@
 from collections.abc import Iterator
 
 from tfls.language import features
+from tfls.review.issues import Issue
 from tfls.review.review import Review
-from tfls.review.rule import Issue, Rule
+from tfls.review.rule import Rule
 from tfls.review.structure.declarations import is_true
 from tfls.review.structure.module import blocks, flaws
 from tfls.review.structure.resources import reads

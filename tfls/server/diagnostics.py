@@ -31,6 +31,7 @@ def diagnostic(server: Server, finding: Finding) -> lsp.Diagnostic:
         code=finding.rule,
         code_description=lsp.CodeDescription(page) if page else None,
         source="tfls",
+        tags=[lsp.DiagnosticTag.Unnecessary] if "unused" in finding.rule else None,
         related_information=related or None,
     )
 

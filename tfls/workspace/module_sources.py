@@ -61,15 +61,27 @@ def _same_origin(written: str, installed: str) -> bool:
 
 
 class CallerIndex:
-    """Who calls whom through local sources, found by a text search that parses nothing. It may name too many."""
+    """Who calls whom through local sources, found by a text search that parses nothing. It may name too many.
+
+    The same search tells which saved files several modules have.
+    """
 
     def __init__(self, files: Files) -> None:
         self._files = files
         self._children: dict[Path, set[Path]] = {}
+        self._contents: dict[Path, int] = {}
+        self._copies: dict[int | None, set[Path]] = {}
 
     def scan(self, folder: Path) -> None:
         paths = [folder / name for name in file_kinds.configuration_among(layout.file_names(folder))]
-        self._children[folder] = _called_from(folder, [read_text(path) for path in paths])
+        texts = [read_text(path) for path in paths]
+        self._children[folder] = _called_from(folder, texts)
+        for path, text in zip(paths, texts, strict=True):
+            self._contents[path] = hash(text)
+            self._copies.setdefault(hash(text), set()).add(folder)
+
+    def is_shared(self, path: Path) -> bool:
+        return path.is_symlink() or len(self._copies.get(self._contents.get(path), ())) > 1
 
     def callers(self, child: Path) -> list[Path]:
         saved = {folder for folder, children in self._children.items() if child in children}

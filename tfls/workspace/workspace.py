@@ -137,6 +137,12 @@ class Workspace:
             pass
         return self._callers.callers(folder)
 
+    def is_shared(self, path: Path) -> bool:
+        """Whether other modules have this file too, through a link or as an exact copy."""
+        for _ in self.index_callers():
+            pass
+        return self._callers.is_shared(path)
+
     def index_callers(self) -> Iterator[Path]:
         """Builds what `callers` needs a module at a time, so that a server can answer requests in between."""
         for folder in self._unindexed:

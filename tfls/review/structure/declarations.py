@@ -13,6 +13,8 @@ from tfls.review.structure.resources import reads
 from tfls.syntax import tree
 from tfls.versions import Version
 
+_WITH_CONDITIONS = ("lifecycle", "output", "check", "run")
+
 
 def check_declaration(block: tree.Block, version: Version) -> Iterator[Flaw]:
     if block.name == "variable":
@@ -47,7 +49,7 @@ def _variable(block: tree.Block, version: Version) -> Iterator[Flaw]:
 
 def _validation(block: tree.Block, own: str, version: Version) -> Iterator[Flaw]:
     condition = tree.attribute_named(block.items, "condition")
-    if condition and own not in addresses_read([condition]) and not _indexes_variables(condition):
+    if condition and own not in addresses_read([condition]):
         yield Flaw("condition", condition.value, f"this condition must read `{own}`, which it validates")
     elif not version.has(features.VALIDATIONS_READ_ANYTHING):
         for address, node in reads(list(block.items)):
@@ -58,11 +60,6 @@ def _validation(block: tree.Block, own: str, version: Version) -> Iterator[Flaw]
                 )
 
 
-def _indexes_variables(condition: tree.Attribute) -> bool:
-    """`var["name"]` reads a variable too."""
-    return any(isinstance(node, tree.Index) and tree.dotted_name(node.base) == "var" for node in tree.walk(condition))
-
-
 def _conditions(block: tree.Block) -> Iterator[Flaw]:
     for inner in block.items:
         if isinstance(inner, tree.Block) and inner.name == "lifecycle":
@@ -71,9 +68,6 @@ def _conditions(block: tree.Block) -> Iterator[Flaw]:
             condition = tree.attribute_named(inner.items, "condition")
             if condition and all(variable.name in bound for variable, bound in variables_in([condition])):
                 yield Flaw("condition", condition.value, "this condition reads nothing, so it checks nothing")
-
-
-_WITH_CONDITIONS = ("lifecycle", "output", "check", "run")
 
 
 def _enabled(block: tree.Block) -> Iterator[Flaw]:

@@ -10,8 +10,8 @@ from tfls.language import features, file_kinds
 from tfls.language.blocks import RESOURCE_MODES
 from tfls.language.model import BlockKind
 from tfls.language.providers import provider_name
+from tfls.review.issues import Issue
 from tfls.review.review import Review
-from tfls.review.rule import Issue
 from tfls.review.structure import resources
 from tfls.review.structure.bodies import Walk
 from tfls.review.structure.constants import not_constant

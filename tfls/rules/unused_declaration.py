@@ -1,0 +1,30 @@
+from collections.abc import Iterator
+from functools import partial
+
+from tfls.fixes import bodies
+from tfls.review.issues import Issue
+from tfls.review.reads import unread
+from tfls.review.review import Review
+from tfls.review.rule import Rule
+from tfls.syntax import tree
+
+
+def check(review: Review) -> Iterator[Issue]:
+    for address, item in (*unread(review, "local."), *unread(review, "data.")):
+        place = item.key if isinstance(item, tree.Attribute) else item.labels[-1]
+        # The data source of a `check` is a check in itself.
+        if isinstance(item, tree.Attribute) or item in review.document_of(item).items:
+            fixes = partial(bodies.removing, f"Remove `{address}`", item)
+            yield Issue(place, "hint", f"`{address}` is never read", fixes=fixes)
+
+
+RULE = Rule(
+    name="unused-declaration",
+    check=check,
+    summary="A local or a data source that neither the module nor its tests read.",
+    why="It is a leftover, or something else is read in its place. It is a hint, which an editor shows faded.",
+    before='locals {\n  zone = "a"\n}\n\noutput "zone" {\n  value = "a"\n}\n',
+    after='locals {\n  zone = "a"\n}\n\noutput "zone" {\n  value = local.zone\n}\n',
+    risk="A data source may be there to fail the plan if something is absent, so only an editor offers the removal.",
+    after_is_by_hand=True,
+)

@@ -1,0 +1,41 @@
+from collections.abc import Iterator
+from functools import partial
+
+from tfls.fixes import bodies
+from tfls.review.issues import Fix, Issue
+from tfls.review.reads import is_deprecated, unread
+from tfls.review.review import Review
+from tfls.review.rule import Rule
+from tfls.syntax import tree
+
+
+def check(review: Review) -> Iterator[Issue]:
+    # A folder of nothing but variables is a start, or is there to be linked from.
+    if all(address.startswith("var.") for address in review.module.graph.declared):
+        return
+    for address, block in unread(review, "var."):
+        if isinstance(block, tree.Block) and not is_deprecated(block):
+            message = f"`{address}` is never read, so setting it does nothing"
+            yield Issue(block.labels[0], "warning", message, fixes=partial(_removal, review, block))
+
+
+def _removal(review: Review, block: tree.Block) -> Iterator[Fix]:
+    """A call that sets it would no longer load."""
+    name, workspace, folder = block.labels[0].name, review.workspace, review.module.environment.folder
+    calls = (call for caller in workspace.callers(folder) for call in workspace.module(caller).graph.of_kind("call"))
+    if not any(call.attribute(name) for call in calls):
+        yield from bodies.removing(f"Remove `var.{name}`", block)
+
+
+RULE = Rule(
+    name="unused-variable",
+    check=check,
+    summary="A variable that the module never reads.",
+    why="""\
+Whoever sets it is ignored, and most often it was meant to be passed to a resource. This is quiet for a variable that
+is deprecated, and in a file that several modules share as a link or an exact copy.""",
+    before='variable "size" {}\n\nresource "terraform_data" "disk" {\n  input = 10\n}\n',
+    after='variable "size" {}\n\nresource "terraform_data" "disk" {\n  input = var.size\n}\n',
+    risk="Removing it breaks any caller that sets it, so only an editor offers that, and not if it knows of one.",
+    after_is_by_hand=True,
+)
