@@ -63,7 +63,8 @@ def holds(real, value):
         return any(holds(real, member) for member in value.members)
     if is_constant(value) and not isinstance(known := to_python(value), list | dict):
         if isinstance(known, Fraction) and isinstance(real, int | Fraction):
-            return abs(known - real) <= abs(known) / 10**100
+            # The plan keeps a number that fits a float as one, and then writes fewer of its digits.
+            return known == float(real) or abs(known - real) <= abs(known) / 10**100
         return known == real and isinstance(known, bool) == isinstance(real, bool)
     if value.length is not None and (not isinstance(real, list | dict) or len(real) != value.length):
         return False

@@ -8,7 +8,7 @@ from tests.inference.tables import check, table
     """
     1 + "2" * 3               ¦ number is 7
     -7 % 2                    ¦ number is -1
-    1 / 3                     ¦ number
+    1 / 8                     ¦ number is 0.125
     tostring(-0)              ¦ string
     tostring(0 * -1)          ¦ string
     1 == "1"                  ¦ bool is false

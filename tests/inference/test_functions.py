@@ -22,7 +22,7 @@ def test_calls(infer, expression, expected):
     """
     range(3, 1)        ¦ list(number) is [3, 2]
     range(2, 2, 0)     ¦ list(number) is []
-    range(-5, 1, 0.1)  ¦ list(number)
+    range(0, 1, 0.5)   ¦ list(number) is [0, 0.5]
     parseint("ff", 16) ¦ number is 255
     sum([])            ¦ fails: is empty
     """,
@@ -35,7 +35,7 @@ def test_numbers(infer, expression, expected):
     "expression expected",
     """
     format("%s-%v", 1, true)    ¦ string is "1-true"
-    can(indent(-5, "a"))       ¦ bool
+    can(indent(-5, "a"))        ¦ bool is false
     format("%s%", "a")          ¦ fails: starts no verb
     format("%d", 1.5)           ¦ fails: whole number
     formatlist("%s!", ["a", 1]) ¦ list(string) is ["a!", "1!"]

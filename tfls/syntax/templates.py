@@ -5,6 +5,7 @@ import re
 from tfls.syntax import escapes
 from tfls.syntax.lexicon import HEREDOC_START, NAME, PLAIN_STRING, heredoc_end, template_marks
 from tfls.syntax.reader import Reader
+from tfls.syntax.template_space import Piece, remove_space
 from tfls.syntax.tree import (
     Interpolation,
     Invalid,
@@ -21,7 +22,6 @@ from tfls.syntax.tree import (
 
 _DIRECTIVE = re.compile(r"\s*(if|else|endif|for|endfor)(?![\w-])")
 _LOOP_NAMES = re.compile(rf"\s*({NAME})(?:\s*,\s*({NAME}))?\s+in(?![\w-])")
-_INDENT = re.compile(r"(?m)^[ \t]*+(?!\n)")
 
 
 def quoted(scanner: Reader, low: int) -> Node:
@@ -41,9 +41,7 @@ def heredoc(scanner: Reader, low: int) -> Node:
         raise ParseError(f"this heredoc is never closed by a line with `{opening[2]}` alone", low, opening.end(2))
     reader = _TemplateReader(scanner, "heredoc", low, closing.start())
     parts = reader.read(opening.end())
-    if opening[1]:
-        _remove_indent(parts)
-    return reader.finish(parts, closing.end())
+    return reader.finish(parts, closing.end(), is_indented=bool(opening[1]))
 
 
 def bare(scanner: Reader) -> Node:
@@ -60,6 +58,7 @@ class _TemplateReader:
         self.limit = limit
         self.special = template_marks(form == "quoted", scanner.legacy)
         self.strips_space = False
+        self.pieces: list[Piece] = []
         self.remarks: list[Remark] = []
 
     def read(self, position: int) -> list[Node]:
@@ -69,7 +68,9 @@ class _TemplateReader:
             raise ParseError(f"`%{{ {stray.name} }}` has nothing to close", stray.low, stray.high)
         return parts
 
-    def finish(self, parts: list[Node], high: int) -> Node:
+    def finish(self, parts: list[Node], high: int, is_indented: bool = False) -> Node:
+        if is_indented or self.strips_space:
+            remove_space(self.pieces, self.form == "quoted", is_indented)
         anchor = self.scanner.anchor
         node: Node
         match parts:
@@ -92,7 +93,8 @@ class _TemplateReader:
             start = scanner.position
             text, opener = self._text()
             if text:
-                parts.append(Literal(scanner.anchor, start, scanner.position, text))
+                parts.append(literal := Literal(scanner.anchor, start, scanner.position, text))
+                self.pieces.append(literal)
             if not opener:
                 return parts, None
             part = self._sequence(opener)
@@ -136,7 +138,7 @@ class _TemplateReader:
         low, depth, remarks, references = scanner.position, scanner.depth, len(scanner.remarks), len(scanner.references)
         scanner.descend(low)
         scanner.position += 2
-        self._strip_marker()
+        self.pieces.append("{~" if self._strip_marker() else "{")
         keyword = _DIRECTIVE.match(scanner.text, scanner.position) if opener == "%{" else None
         try:
             head = self._head(opener, keyword, low)
@@ -201,29 +203,19 @@ class _TemplateReader:
             raise ParseError(f"this directive is never closed by `%{{ {wanted} }}`", head.low, head.high)
         head.high = closer.high
 
-    def _strip_marker(self) -> None:
-        if self.scanner.text.startswith("~", self.scanner.position):
+    def _strip_marker(self) -> bool:
+        if is_there := self.scanner.text.startswith("~", self.scanner.position):
             self.scanner.position += 1
             self.strips_space = True
+        return is_there
 
     def _close(self, low: int) -> int:
         scanner = self.scanner
         scanner.skip_trivia()
-        self._strip_marker()
+        self.pieces.append("~}" if self._strip_marker() else "}")
         if scanner.position >= self.limit or scanner.text[scanner.position] == '"':
             raise ParseError(f"this `{scanner.text[low : low + 2]}` is never closed", low, low + 2)
         if scanner.text[scanner.position] != "}":
             raise scanner.unexpected("`}`", multiline=True)
         scanner.position += 1
         return scanner.position
-
-
-def _remove_indent(parts: list[Node]) -> None:
-    """Takes the indentation that all lines share off a `<<-` heredoc."""
-    joined = "".join(str(part.value) if isinstance(part, Literal) else "$" for part in parts)
-    indent = min((len(line[0]) for line in _INDENT.finditer(joined) if line.end() < len(joined)), default=0)
-    margin = re.compile(rf"\n[ \t]{{{indent}}}(?![ \t]*\n)")
-    for index, part in enumerate(parts):
-        if isinstance(part, Literal):
-            first = index == 0
-            part.value = margin.sub("\n", "\n" * first + str(part.value))[first:]

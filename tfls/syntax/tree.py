@@ -257,10 +257,6 @@ class Template(Node):
     form: TemplateForm
     strips_space: bool
 
-    @property
-    def is_indented(self) -> bool:
-        return self.form == "heredoc" and self.part(0, 3).text == "<<-"
-
     def children(self) -> Sequence[Node]:
         return self.parts
 

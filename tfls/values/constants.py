@@ -1,15 +1,19 @@
 """Values that are known, as Python data and back; and whether two values are, or can be, equal."""
 
+import json
+import re
 import unicodedata
 from collections.abc import Hashable
 from fractions import Fraction
 from typing import Any
 
-from tfls.syntax.numbers import format_number
 from tfls.types import model as types
 from tfls.types.model import Type
 from tfls.values import model as values
 from tfls.values.model import ALWAYS, NEVER, Value
+from tfls.values.precision import number_text
+
+_ESCAPED_BY_GO = re.compile("[<>&\u2028\u2029]")
 
 
 class NotConstantError(Exception):
@@ -47,6 +51,18 @@ def from_python(data: Any) -> Value:
     return values.NULL
 
 
+def to_json(data: Any) -> str:
+    """What `jsonencode` gives."""
+    match data:
+        case dict():
+            return "{" + ",".join(f"{to_json(name)}:{to_json(part)}" for name, part in data.items()) + "}"
+        case list():
+            return "[" + ",".join(map(to_json, data)) + "]"
+        case int() | Fraction() if not isinstance(data, bool):
+            return number_text(data)
+    return _ESCAPED_BY_GO.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(data, ensure_ascii=False))
+
+
 def normalized(text: str) -> str:
     """Terraform composes accents with their letters in every string that it makes."""
     return text if text.isascii() else unicodedata.normalize("NFC", text)
@@ -64,7 +80,7 @@ def as_text(value: Value) -> str | None:
     """How a known primitive reads in a string."""
     if value.truth is not None:
         return "true" if value.truth else "false"
-    return value.string if value.number is None else format_number(value.number)
+    return value.string if value.number is None else number_text(value.number)
 
 
 def is_blank(value: Value) -> bool:

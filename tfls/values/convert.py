@@ -11,7 +11,7 @@ from tfls.types.model import Type
 from tfls.types.unify import unify_some
 from tfls.values import model as values
 from tfls.values import terms
-from tfls.values.constants import as_text, identity, may_be_untyped, to_python
+from tfls.values.constants import as_text, identity, may_be_untyped
 from tfls.values.faults import FaultError, for_each_member
 from tfls.values.join import element_of, join, join_all, keyed
 from tfls.values.marks import Cause, Change, Dropped, LegacyBool, Reordered, Respelled, Retyped, ValuePath
@@ -27,6 +27,7 @@ from tfls.values.problems import (
     Unparsable,
 )
 from tfls.values.provenance import NullCause
+from tfls.values.set_order import in_set_order
 
 _Key = TypeVar("_Key", bound=str | int | None)
 _BOOLS = {"true": True, "1": True, "false": False, "0": False}
@@ -157,7 +158,7 @@ class Converter:
 
     def _to_set(self, items: list[Value], type_: Type, path: ValuePath) -> Value:
         result = make_set(type_, items)
-        if self.cause and result.length is not None:
+        if self.cause and result.length is not None and (len(items) < 2 or None not in map(as_text, items)):
             given = list(dict.fromkeys(item.constant for item in items))
             moved, merged = given != [item.constant for item in result.items], len(given) < len(items)
             if moved or merged:
@@ -276,9 +277,8 @@ def make_set(type_: Type, items: Sequence[Value]) -> Value:
     """A set's elements are known only where Terraform's order and its merging of equal ones can be followed."""
     if len(items) < 2:
         return values.collection_of(type_, items)
-    if all(item.kind == items[0].kind and (as_text(item) is not None) for item in items):
-        distinct = {item.constant: item for item in reversed(items)}
-        return values.collection_of(type_, sorted(distinct.values(), key=to_python))
+    if (ordered := in_set_order(items)) is not None:
+        return values.collection_of(type_, ordered)
     return values.collection_of(type_, rest=element_of(values.tuple_of(items)))
 
 

@@ -18,6 +18,7 @@ from tfls.values.faults import FaultError
 from tfls.values.join import bounded, element_of, join, join_all, keyed
 from tfls.values.marks import Reordered, SetKey
 from tfls.values.model import DYNAMIC, NEVER, Value
+from tfls.values.precision import counted
 from tfls.values.problems import UNCERTAIN_TYPE, UNCERTAIN_VALUE, DuplicateKey, WrongKind
 
 
@@ -130,7 +131,7 @@ def _set_rounds(collection: Value, loop: tree.Node | None, is_filled: Condition)
 
 
 def _rounds(collection: Value, is_filled: Condition) -> list[Round]:
-    rounds = [Round(values.number(position), item) for position, item in enumerate(collection.items)]
+    rounds = [Round(values.number(counted(position)), item) for position, item in enumerate(collection.items)]
     for name, part in sorted(collection.attributes.items()):
         is_there = TRUE
         if name in collection.optional:

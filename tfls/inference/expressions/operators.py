@@ -1,19 +1,15 @@
 """Arithmetic, comparison and logic."""
 
 import functools
-import math
 import operator
-from collections.abc import Callable
-from fractions import Fraction
 
 from tfls.inference.context import Context, Outcome
 from tfls.inference.failures import Use
-from tfls.inference.operations.arithmetic import carried
+from tfls.inference.operations.arithmetic import calculated, negated
 from tfls.inference.operations.comparing import equality, note_comparison
 from tfls.inference.operations.reading import bool_that, condition_of, operand
 from tfls.language import features
 from tfls.syntax import tree
-from tfls.syntax.numbers import Number
 from tfls.types import model as types
 from tfls.values import model as values
 from tfls.values import terms
@@ -24,13 +20,6 @@ from tfls.values.problems import UNCERTAIN_VALUE, Refused
 
 _ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
-_ARITHMETIC: dict[str, Callable[[Number, Number], Number]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": lambda left, right: Fraction(left) / right,
-    "%": lambda left, right: left - right * math.trunc(Fraction(left) / right),
-}
 
 
 def unary(context: Context, node: tree.Unary) -> Value:
@@ -38,9 +27,8 @@ def unary(context: Context, node: tree.Unary) -> Value:
     if node.operator == "!":
         given = operand(context, node.operand, types.BOOL, use)
         return bool_that(not_(condition_of(given))) if given.truth is None else values.boolean(not given.truth)
-    # Terraform has a negative zero, which reads "-0" in a string, and Python's fractions have none.
     amount = operand(context, node.operand, types.NUMBER, use).number
-    return values.number(-amount if amount else None)
+    return values.number(None if amount is None else negated(amount))
 
 
 def binary(context: Context, node: tree.Binary) -> Value:
@@ -93,9 +81,7 @@ def _arithmetic(context: Context, node: tree.Binary, first: Value, second: Value
         context.may_fail(UNCERTAIN_VALUE)
     if left is None or right is None or (sign in "/%" and (right == 0 or context.is_legacy)):
         return _amount(sign, first, second)
-    result = _ARITHMETIC[sign](left, right)
-    is_negative_zero = not result and sign in "*/" and min(left, right) < 0
-    return values.NUMBER if is_negative_zero else carried(result, left, right)
+    return values.number(calculated(sign, left, right))
 
 
 def _amount(sign: str, first: Value, second: Value) -> Value:

@@ -26,18 +26,12 @@ def template(context: Context, node: tree.Template) -> Value:
             return legacy.interpolated(value) if context.is_legacy else value
     interpolated: dict[tree.Node, Value] = {}
     pieces = _render(context, node.parts, interpolated)
-    result = values.STRING if _has_unread_space(node) else concatenated(pieces)
+    result = concatenated(pieces)
     if STARTS_LIKE_JSON.match(tree.string_of(node.parts[0]) or ""):
-        context.facts.append(Interpolated(node, interpolated, concatenated(pieces).string))
+        context.facts.append(Interpolated(node, interpolated, result.string))
         if (tree.string_of(node.parts[-1]) or "").rstrip().endswith(("}", "]")):
             return result.marked(JsonText(node))
     return result
-
-
-def _has_unread_space(node: tree.Template) -> bool:
-    """The tree keeps the space that `~` strips, and the indentation inside a directive that `<<-` removes."""
-    has_directive = any(isinstance(part, tree.TemplateIf | tree.TemplateFor) for part in node.parts)
-    return node.strips_space or (has_directive and node.is_indented)
 
 
 def _render(context: Context, parts: Sequence[tree.Node], interpolated: dict[tree.Node, Value]) -> list[Value]:

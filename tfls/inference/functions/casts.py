@@ -10,6 +10,7 @@ from tfls.types.unify import unify
 from tfls.values import model as values
 from tfls.values import terms
 from tfls.values.conditions import TRUE, UNDECIDED, Condition, all_of, any_of, not_
+from tfls.values.constants import identity
 from tfls.values.convert import no_common_type
 from tfls.values.faults import FaultError, refusal
 from tfls.values.join import first_of, join_all
@@ -45,7 +46,26 @@ def at_apply(call: Invocation) -> Value:
 
 
 def ephemeralasnull(call: Invocation) -> Value:
-    return values.unknown(call.arguments[0].type)
+    return _without_ephemerals(call.arguments[0])
+
+
+def _without_ephemerals(value: Value) -> Value:
+    ephemeral = [taint for taint in value.taints if taint.kind == "ephemeral"]
+    if ephemeral or value.kind in ("dynamic", "union"):
+        is_sure = any(taint.when is TRUE for taint in ephemeral)
+        return values.null_of(value.type) if is_sure else values.unknown(value.type)
+    if value.rest or value.optional or (not value.depth and value.null is not ALWAYS and value.constant is None):
+        return values.unknown(value.type)
+    return value.with_parts(_without_ephemerals) if value.depth else value
+
+
+def issensitive(call: Invocation) -> Value:
+    """Only a scenario knows that no caller passes a secret."""
+    given = call.arguments[0]
+    secrets = [taint for taint in given.taints if taint.kind == "sensitive"]
+    if any(taint.when is TRUE for taint in secrets):
+        return values.TRUE
+    return values.FALSE if call.context.is_scenario and not secrets and identity(given) else values.BOOL
 
 
 def to_primitive(call: Invocation) -> Value:

@@ -1,41 +1,31 @@
 """Functions that encode values as text, and decode them again."""
 
-import base64
 import contextlib
 import csv
 import io
 import json
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
+from typing import Any
 
 from tfls.inference.facts import EncodedAgain
 from tfls.inference.functions.signatures import Invocation
+from tfls.inference.functions.yaml_text import write_yaml
 from tfls.inference.functions.yaml_values import read_yaml
 from tfls.inference.operations.strings import STARTS_LIKE_JSON
 from tfls.syntax.json_values import is_json
 from tfls.syntax.numbers import parse_number
 from tfls.types import model as types
 from tfls.values import model as values
-from tfls.values.constants import NotConstantError, from_python, to_python
+from tfls.values.constants import NotConstantError, from_python, to_json, to_python
 from tfls.values.faults import refusal
 from tfls.values.join import bounded, element_of, join_all, keyed
 from tfls.values.marks import JsonText, Retyped, ValuePath
 from tfls.values.model import ALWAYS, DYNAMIC, Encoded, Value
 
-_ESCAPED_BY_GO = re.compile("[<>&\u2028\u2029]")
 _PLACEHOLDER = re.compile(r"<[A-Za-z_][\w.-]*>")
-
-
-def base64encode(text: str) -> str:
-    return base64.b64encode(text.encode(errors="replace")).decode()
-
-
-def base64decode(text: str) -> str | None:
-    with contextlib.suppress(ValueError):
-        return base64.b64decode(text, validate=True).decode()
-    return None
 
 
 def jsonencode(call: Invocation) -> Value:
@@ -50,18 +40,23 @@ def jsonencode(call: Invocation) -> Value:
             context.facts.append(EncodedAgain(call.node, path, producer or text.origin, paths))
         elif text.string and "</" not in text.string and (found := _PLACEHOLDER.search(text.string)):
             placeholder = found[0]
-    encoded: str | Encoded = Encoded(given)
-    if not given.is_marked:
-        with contextlib.suppress(NotConstantError, TypeError):
-            compact = json.dumps(to_python(given), separators=(",", ":"), ensure_ascii=False)
-            encoded = _ESCAPED_BY_GO.sub(lambda character: f"\\u{ord(character[0]):04x}", compact)
+    encoded = _encoded(call, "json", to_json)
     is_document = all(member.kind not in types.PRIMITIVE for member in given.members) and given.kind != "dynamic"
     return values.string(encoded).marked(*([JsonText(call.node, placeholder)] if is_document or placeholder else []))
 
 
 def yamlencode(call: Invocation) -> Value:
     call.context.use(call.arguments[0], "encoding", call.node, "yamlencode")
-    return values.string(Encoded(call.arguments[0], "yaml"))
+    return values.string(_encoded(call, "yaml", write_yaml))
+
+
+def _encoded(call: Invocation, language: str, write: Callable[[Any], str | None]) -> str | Encoded:
+    """Outside a scenario, it matters more that a value's marks outlast its decoding than that the text is known."""
+    given = call.arguments[0]
+    if call.context.is_scenario or not given.is_marked:
+        with contextlib.suppress(NotConstantError):
+            return write(to_python(given)) or Encoded(given, language)
+    return Encoded(given, language)
 
 
 def jsondecode(call: Invocation) -> Value:

@@ -1,7 +1,7 @@
 """Regular expressions. RE2 reads the same syntax as Terraform does, and takes linear time on any pattern."""
 
 import functools
-import itertools
+import re
 from typing import Any
 
 from tfls import limits
@@ -21,7 +21,9 @@ from tfls.values.problems import (
     Refused,
 )
 
-_LONGEST_SUBJECT = 10_000
+_LONGEST_SUBJECT = 100_000
+_REFERENCE = re.compile(r"\$(?:\$|(\w+)|\{(\w+)\})")
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 @functools.lru_cache(maxsize=512)
@@ -56,9 +58,8 @@ def regexall(call: Invocation) -> Value:
         call.may_fail()
     type_ = types.list_of(_match_type(pattern) if pattern else types.DYNAMIC)
     if pattern and subject is not None:
-        matches = list(itertools.islice(pattern.finditer(subject), limits.KNOWN_ELEMENTS + 1))
-        # Go and Python disagree on where an empty match may follow another.
-        if len(matches) <= limits.KNOWN_ELEMENTS and all(match[0] for match in matches):
+        matches = _all_matches(pattern, subject)
+        if matches is not None:
             return values.collection_of(type_, [_match_value(pattern, match) for match in matches])
     return values.present(type_)
 
@@ -68,19 +69,48 @@ def replace(call: Invocation) -> Value:
     if wanted is None:
         call.may_fail()
     if wanted and len(wanted) > 1 and wanted[0] == wanted[-1] == "/":
-        _prepare(call, wanted[1:-1], 1, call.arguments[0])
-        return values.STRING
+        pattern, subject = _prepare(call, wanted[1:-1], 1, call.arguments[0])
+        is_known = pattern and subject is not None and replacement is not None
+        return values.string(_substituted(pattern, subject or "", replacement or "") if is_known else None)
     if text is None or wanted is None or replacement is None:
         return values.STRING
     is_short = len(text) + text.count(wanted) * len(replacement) <= limits.CONSTANT_LENGTH
     return values.string(normalized(text.replace(wanted, replacement)) if is_short else None)
 
 
+def _all_matches(pattern: Any, subject: str) -> list[Any] | None:
+    """Unlike Python, Go allows no empty match right after another match."""
+    matches: list[Any] = []
+    for match in pattern.finditer(subject):
+        if not matches or match.end() > matches[-1].end():
+            matches.append(match)
+        if len(matches) > limits.KNOWN_ELEMENTS:
+            return None
+    return matches
+
+
+def _substituted(pattern: Any, subject: str, replacement: str) -> str | None:
+    matches = _all_matches(pattern, subject)
+    if matches is None or len(replacement) * (len(matches) + len(subject)) > limits.CONSTANT_LENGTH * 10:
+        return None
+    groups = {str(position): position for position in range(pattern.groups + 1)} | pattern.groupindex
+
+    def expanded(match: Any, reference: re.Match[str]) -> str:
+        name = reference[1] or reference[2]
+        return "$" if not name else (match[groups[name]] or "") if name in groups else ""
+
+    pieces, end = list[str](), 0
+    for match in matches:
+        pieces += subject[end : match.start()], _REFERENCE.sub(functools.partial(expanded, match), replacement)
+        end = match.end()
+    return normalized("".join(pieces) + subject[end:])
+
+
 def _prepare(call: Invocation, text: str | None, position: int, given: Value) -> tuple[Any, str | None]:
     if text is None:
         return None, None
     subject = given.string
-    if subject is not None and (len(subject) > _LONGEST_SUBJECT or not subject.replace("\n", "").isprintable()):
+    if subject is not None and (len(subject) > _LONGEST_SUBJECT or _SURROGATE.search(subject)):
         subject = None
     if "\\" in text:
         call.context.facts.append(Matched(call.place(position), text, subject))

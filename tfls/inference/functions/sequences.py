@@ -7,6 +7,7 @@ from tfls.inference.flow.access import any_element
 from tfls.inference.functions.signatures import Invocation
 from tfls.inference.operations.comparing import note_comparison
 from tfls.inference.operations.presence import note_presence_test
+from tfls.inference.operations.strings import characters
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.types.model import Type
@@ -20,6 +21,7 @@ from tfls.values.faults import FaultError, refusal
 from tfls.values.join import element_of, first_of, join, join_all
 from tfls.values.marks import Bypassed
 from tfls.values.model import ALWAYS, DYNAMIC, NEVER, Value
+from tfls.values.precision import counted
 from tfls.values.problems import (
     UNCERTAIN_LENGTH,
     AllBlank,
@@ -33,8 +35,9 @@ from tfls.values.provenance import NullCause
 def length(call: Invocation) -> Value:
     value = call.expect(0, "string", "list", "set", "map", "tuple", "object")
     call.context.use(value, "count", call.node, "length")
-    text = value.string
-    return values.number(len(text) if text is not None and text.isascii() and "\r" not in text else value.length)
+    letters = None if value.string is None else characters(value.string)
+    count = value.length if letters is None else len(letters)
+    return values.NUMBER if count is None else values.number(counted(count))
 
 
 def concat(call: Invocation) -> Value:
@@ -203,7 +206,7 @@ def index(call: Invocation) -> Value:
     if first is None and given.length is not None:
         raise refusal("the value is not in the list", is_blank=not found or wanted.string == "")
     if first is not None and found[first]:
-        return values.number(first)
+        return values.number(counted(first))
     call.may_fail()
     return values.NUMBER
 
@@ -218,10 +221,16 @@ def _search(call: Invocation, given: Value, wanted: Value) -> list[bool | None]:
 
 def matchkeys(call: Invocation) -> Value:
     given, keys, wanted = call.arguments
-    if unify([keys.type, wanted.type], call.context.before_0_15) is None:
+    if (common := unify([keys.type, wanted.type], call.context.before_0_15)) is None:
         raise no_common_type(NoCommonType("keys", keys.type, wanted.type), call.given[1:])
     if None not in (given.length, keys.length) and given.length != keys.length:
         raise refusal("the values and the keys differ in length")
+    if given.length is not None and identity(keys) and identity(wanted) and common.is_concrete:
+        keys, wanted = (call.context.convert(side, common, implicit=True) for side in (keys, wanted))
+        searched = set(map(identity, wanted.items))
+        return _like(
+            given, [item for item, key in zip(given.items, keys.items, strict=True) if identity(key) in searched]
+        )
     call.may_fail()
     return _some_of(given)
 

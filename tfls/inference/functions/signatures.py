@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from tfls.inference.context import Context
 from tfls.inference.failures import Use
@@ -13,11 +13,13 @@ from tfls.types.encoding import constraint_from_json
 from tfls.types.model import Type
 from tfls.values import terms
 from tfls.values.conditions import UNDECIDED, Condition
-from tfls.values.faults import FaultError
+from tfls.values.constants import NotConstantError, to_python
+from tfls.values.faults import FaultError, refusal
 from tfls.values.marks import Cause, MarkKind, Operand
 from tfls.values.model import Value
 from tfls.values.problems import UNCERTAIN_VALUE, Problem, WrongKind
 
+_Folded = TypeVar("_Folded")
 _FAMILIES = {"sequence": "tuple", "mapping": "object"}
 
 
@@ -68,6 +70,18 @@ class Invocation:
         """Notes that the function may refuse these arguments, as it would wherever else it gets them."""
         call = call_of(self.node.function, self.arguments)
         self.context.may_fail(problem, terms.test("refused", call) if call else UNDECIDED)
+
+    def folded(self, fold: Callable[..., _Folded | None]) -> _Folded | None:
+        """What `fold` makes of the arguments as Python constants, or None, with a risk noted, if that is not known."""
+        try:
+            result = fold(*map(to_python, self.arguments))
+        except NotConstantError:
+            result = None
+        except ValueError as error:
+            raise refusal(str(error), is_blank=any(given.string == "" for given in self.arguments)) from None
+        if result is None:
+            self.may_fail()
+        return result
 
     def fail_when(self, when: Condition, problem: Problem, value: Value) -> None:
         self.context.fail_when(when, self.node, problem, self.use, value)

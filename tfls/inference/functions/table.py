@@ -1,21 +1,36 @@
 """Every built-in function of Terraform and OpenTofu. `signatures.Function` explains the notation."""
 
+import functools
 import math
 
-from tfls.inference.functions import casts, encodings, files, mappings, numbers, patterns, sequences, sets, texts
+from tfls.inference.functions import (
+    binary,
+    casts,
+    encodings,
+    files,
+    mappings,
+    networks,
+    numbers,
+    patterns,
+    sequences,
+    sets,
+    texts,
+    times,
+)
 from tfls.inference.functions.signatures import Function
+from tfls.syntax.template_space import SPACE
 from tfls.values.marks import JsonText, Reordered
 
 _ROWS = [
     # Numbers
-    Function("abs(num: number) -> number", fold=abs),
-    Function("ceil(num: number) -> number", fold=math.ceil),
-    Function("floor(num: number) -> number", fold=math.floor),
-    Function("log(num: number, base: number) -> number!"),
+    Function("abs(num: number) -> number", fold=numbers.keeping_precision(lambda amount: max(amount, -amount))),
+    Function("ceil(num: number) -> number", fold=numbers.keeping_precision(math.ceil)),
+    Function("floor(num: number) -> number", fold=numbers.keeping_precision(math.floor)),
+    Function("log(num: number, base: number) -> number!", fold=numbers.log),
     Function("max(numbers...: number) -> number", fold=lambda *amounts: max(amounts)),
     Function("min(numbers...: number) -> number", fold=lambda *amounts: min(amounts)),
     Function("parseint(text: any, base: number) -> number!", numbers.parseint),
-    Function("pow(num: number, power: number) -> number!"),
+    Function("pow(num: number, power: number) -> number!", fold=numbers.pow_),
     Function("range(start: number, [limit]: number, [step]: number) -> list(number)!", fold=numbers.range_),
     Function("signum(num: number) -> number!", fold=numbers.signum),
     Function("sum(list: any) -> number!", numbers.sum_),
@@ -29,24 +44,24 @@ _ROWS = [
         takes_unions=True,
         keeps_marks=(Reordered,),
     ),
-    Function("indent(spaces: number, str: string) -> string!"),
+    Function("indent(spaces: number, str: string) -> string!", fold=texts.indent),
     Function("join(separator: string, lists...: list(string)) -> string!", texts.join, takes_unions=True),
-    Function("lower(str: string) -> string", fold=texts.if_ascii(str.lower)),
+    Function("lower(str: string) -> string", fold=texts.lower),
     Function("regex(pattern: string, string: string) -> any!", patterns.regex),
     Function("regexall(pattern: string, string: string) -> list(any)!", patterns.regexall),
     Function("replace(str: string, substr: string, replace: string) -> string", patterns.replace),
     Function("split(separator: string, str: string) -> list(string)", fold=texts.split),
     Function("startswith(str: string, prefix: string) -> bool", fold=str.startswith),
     Function("strcontains(str: string, substr: string) -> bool", fold=str.__contains__),
-    Function("strrev(str: string) -> string", fold=texts.if_ascii(lambda text: text[::-1])),
-    Function("substr(str: string, offset: number, length: number) -> string", fold=texts.if_ascii(texts.substr)),
+    Function("strrev(str: string) -> string", fold=texts.strrev),
+    Function("substr(str: string, offset: number, length: number) -> string", fold=texts.substr),
     Function("templatestring(template: string, vars: any) -> string!"),
-    Function("title(str: string) -> string", fold=texts.if_ascii(texts.title)),
+    Function("title(str: string) -> string", fold=texts.title),
     Function("trim(str: string, cutset: string) -> string", fold=str.strip),
     Function("trimprefix(str: string, prefix: string) -> string", fold=str.removeprefix),
-    Function("trimspace(str: string) -> string", fold=str.strip, keeps_marks=(JsonText,)),
+    Function("trimspace(str: string) -> string", fold=lambda text: text.strip(SPACE), keeps_marks=(JsonText,)),
     Function("trimsuffix(str: string, suffix: string) -> string", fold=str.removesuffix),
-    Function("upper(str: string) -> string", fold=texts.if_ascii(str.upper)),
+    Function("upper(str: string) -> string", fold=texts.upper),
     # Lists and tuples
     Function("alltrue(list: list(bool)) -> bool", fold=all),
     Function("anytrue(list: list(bool)) -> bool", fold=any),
@@ -89,7 +104,7 @@ _ROWS = [
     Function("can(expression: any) -> bool"),
     Function("convert(value: any?, type: any) -> any!"),
     Function("ephemeralasnull(value: any?) -> any", casts.ephemeralasnull, takes_unions=True),
-    Function("issensitive(value: any?) -> bool"),
+    Function("issensitive(value: any?) -> bool", casts.issensitive, takes_unions=True),
     Function("nonsensitive(value: any?) -> any", casts.nonsensitive, takes_unions=True),
     Function("sensitive(value: any?) -> any", casts.sensitive, takes_unions=True),
     Function("tobool(v: any?) -> bool!", casts.to_primitive),
@@ -100,21 +115,21 @@ _ROWS = [
     Function("tostring(v: any?) -> string", casts.to_primitive),
     Function("try(expressions...: any) -> any!"),
     # Encoding
-    Function("base64decode(str: string) -> string!", fold=encodings.base64decode),
-    Function("base64encode(str: string) -> string", fold=encodings.base64encode),
+    Function("base64decode(str: string) -> string!", fold=binary.base64decode),
+    Function("base64encode(str: string) -> string", fold=binary.base64encode),
     Function("base64gzip(str: string) -> string"),
     Function("csvdecode(str: string) -> any!", encodings.csvdecode),
     Function("jsondecode(str: string) -> any!", encodings.jsondecode),
     Function("jsonencode(val: any?) -> string", encodings.jsonencode, takes_unions=True),
-    Function("textdecodebase64(source: string, encoding: string) -> string!"),
-    Function("textencodebase64(string: string, encoding: string) -> string!"),
-    Function("urlencode(str: string) -> string"),
+    Function("textdecodebase64(source: string, encoding: string) -> string!", fold=binary.textdecodebase64),
+    Function("textencodebase64(string: string, encoding: string) -> string!", fold=binary.textencodebase64),
+    Function("urlencode(str: string) -> string", fold=binary.urlencode),
     Function("yamldecode(src: string) -> any!", encodings.yamldecode),
     Function("yamlencode(value: any?) -> string", encodings.yamlencode, takes_unions=True),
     # Files
     Function("abspath(path: string) -> string", files.same_path),
-    Function("basename(path: string) -> string"),
-    Function("dirname(path: string) -> string"),
+    Function("basename(path: string) -> string", fold=texts.basename),
+    Function("dirname(path: string) -> string", fold=texts.dirname),
     Function("file(path: string) -> string!", files.file),
     Function("filebase64(path: string) -> string!"),
     Function("fileexists(path: string) -> bool!", files.fileexists),
@@ -122,30 +137,30 @@ _ROWS = [
     Function("pathexpand(path: string) -> string", files.same_path),
     Function("templatefile(path: string, vars: any) -> any!", files.templatefile, takes_unions=True),
     # Time
-    Function("formatdate(format: string, time: string) -> string!"),
+    Function("formatdate(format: string, time: string) -> string!", fold=times.formatdate),
     Function("plantimestamp() -> string"),
-    Function("timeadd(timestamp: string, duration: string) -> string!"),
-    Function("timecmp(timestamp_a: string, timestamp_b: string) -> number!"),
+    Function("timeadd(timestamp: string, duration: string) -> string!", fold=times.timeadd),
+    Function("timecmp(timestamp_a: string, timestamp_b: string) -> number!", fold=times.timecmp),
     Function("timestamp() -> string", casts.at_apply),
     # Hashes and keys
     *(
-        Function(signature)
-        for digest in ("base64sha256", "base64sha512", "md5", "sha1", "sha256", "sha512")
-        for signature in (f"{digest}(str: string) -> string", f"file{digest}(path: string) -> string!")
+        Function(f"{name}(str: string) -> string", fold=functools.partial(binary.digest, name))
+        for name in binary.DIGESTS
     ),
+    *(Function(f"file{name}(path: string) -> string!") for name in binary.DIGESTS),
     Function("bcrypt(str: string, [cost]: number) -> string!", casts.at_apply),
     Function("rsadecrypt(ciphertext: string, privatekey: string) -> string!"),
     Function("uuid() -> string", casts.at_apply),
-    Function("uuidv5(namespace: string, name: string) -> string!"),
+    Function("uuidv5(namespace: string, name: string) -> string!", fold=binary.uuidv5),
     # Networks
-    Function("cidrhost(prefix: string, hostnum: number) -> string!"),
-    Function("cidrnetmask(prefix: string) -> string!"),
-    Function("cidrsubnet(prefix: string, newbits: number, netnum: number) -> string!"),
-    Function("cidrsubnets(prefix: string, [newbits...]: number) -> list(string)!"),
+    Function("cidrhost(prefix: string, hostnum: number) -> string!", fold=networks.cidrhost),
+    Function("cidrnetmask(prefix: string) -> string!", networks.cidrnetmask),
+    Function("cidrsubnet(prefix: string, newbits: number, netnum: number) -> string!", fold=networks.cidrsubnet),
+    Function("cidrsubnets(prefix: string, [newbits...]: number) -> list(string)!", fold=networks.cidrsubnets),
     # OpenTofu's additions
-    Function("base64gunzip(str: string) -> string!"),
-    Function("cidrcontains(prefix: string, ip_or_prefix: string) -> bool!"),
-    Function("urldecode(str: string) -> string!"),
+    Function("base64gunzip(str: string) -> string!", fold=binary.base64gunzip),
+    Function("cidrcontains(prefix: string, ip_or_prefix: string) -> bool!", fold=networks.cidrcontains),
+    Function("urldecode(str: string) -> string!", fold=binary.urldecode),
     # The built-in provider. Other providers' functions are typed by their schemas.
     Function("provider::terraform::decode_tfvars(src: string) -> any!"),
     Function("provider::terraform::encode_expr(value: any?) -> string"),

@@ -1,20 +1,23 @@
 """Functions on strings."""
 
+import posixpath
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from tfls import limits
+from tfls.inference.functions import verbs
 from tfls.inference.functions.signatures import Invocation
-from tfls.inference.operations.strings import concatenated
+from tfls.inference.operations.arithmetic import whole
+from tfls.inference.operations.strings import characters, concatenated
 from tfls.syntax.numbers import Number
+from tfls.syntax.template_space import SPACE
 from tfls.syntax.tree import Node
 from tfls.types import model as types
 from tfls.values import model as values
 from tfls.values.faults import FaultError, refusal
 from tfls.values.join import element_of
-from tfls.values.model import Value
+from tfls.values.model import NEVER, Value
 
-_VERB = re.compile(r"%(?P<flags>[0#+ -]*[0-9]*(?:\.[0-9]*)?)(?:\[(?P<index>[0-9]{1,18})\])?(?P<letter>[a-zA-Z%])")
 _VERB_TYPES = {
     **dict.fromkeys("sq", types.STRING),
     **dict.fromkeys("bdoxXeEfgG", types.NUMBER),
@@ -23,9 +26,24 @@ _VERB_TYPES = {
 }
 
 
-def if_ascii(fold: Callable[..., str | None]) -> Callable[..., str | None]:
-    """Terraform works on grapheme clusters and Go's case tables, which Python matches only for ASCII."""
-    return lambda text, *others: fold(text, *others) if text.isascii() else None
+def upper(text: str) -> str:
+    """Go changes one letter into one letter, so `ß` stays."""
+    return text.upper() if text.isascii() else "".join(_one_of(c.upper(), c.title(), c) for c in text)
+
+
+def lower(text: str) -> str:
+    return text.lower() if text.isascii() else "".join(letter.lower()[0] for letter in text)
+
+
+def title(text: str) -> str:
+    def starts_word(before: str) -> bool:
+        return before in SPACE or (before.isascii() and not before.isalnum() and before != "_")
+
+    return "".join(_one_of(c.title(), c) if starts_word(b) else c for b, c in zip(" " + text, text, strict=False))
+
+
+def _one_of(*spellings: str) -> str:
+    return next(spelling for spelling in spellings if len(spelling) == 1)
 
 
 def split(separator: str, text: str) -> list[str] | None:
@@ -34,13 +52,31 @@ def split(separator: str, text: str) -> list[str] | None:
 
 
 def substr(text: str, offset: Number, length: Number) -> str | None:
-    if not isinstance(offset, int) or not isinstance(length, int):
-        raise ValueError("the offset and the length must be whole numbers")
-    return None if offset < 0 and length == 0 else text[offset:] if length < 0 else text[offset:][:length]
+    start, count, found = whole(offset, "the offset"), whole(length, "the length"), characters(text)
+    # From the end, Terraform takes a length of zero for no limit.
+    is_open = count < 0 or (start < 0 and count == 0)
+    return None if found is None else "".join(found[start:] if is_open else found[start:][:count])
 
 
-def title(text: str) -> str:
-    return re.sub(r"\b[a-z]", lambda letter: letter[0].upper(), text)
+def strrev(text: str) -> str | None:
+    found = characters(text)
+    return None if found is None else "".join(reversed(found))
+
+
+def indent(spaces: Number, text: str) -> str | None:
+    if whole(spaces, "the number of spaces") < 0:
+        raise ValueError("the number of spaces cannot be negative")
+    is_short = spaces * (text.count("\n") + 1) <= limits.CONSTANT_LENGTH
+    return text.replace("\n", "\n" + " " * int(spaces)) if is_short else None
+
+
+def basename(path: str) -> str | None:
+    """A backslash separates folders only where Terraform runs on Windows."""
+    return None if "\\" in path else path.rstrip("/").rpartition("/")[2] or path[:1] or "."
+
+
+def dirname(path: str) -> str | None:
+    return None if "\\" in path else posixpath.normpath(re.sub("^/+", "/", path[: path.rfind("/") + 1]))
 
 
 def join(call: Invocation) -> Value:
@@ -92,13 +128,13 @@ def _formatted(call: Invocation, arguments: Sequence[Value]) -> Value:
     if layout is None:
         call.may_fail()
         return values.STRING
-    if "%" in _VERB.sub("", layout):
+    if "%" in verbs.VERB.sub("", layout):
         raise refusal("a `%` in the format starts no verb; write `%%` for a percent sign")
     pieces, end, position, used = [], 0, 0, 0
-    for verb in _VERB.finditer(layout):
+    for verb in verbs.VERB.finditer(layout):
         pieces.append(values.string(layout[end : verb.start()]))
         end = verb.end()
-        if verb["letter"] == "%":
+        if not verb["letter"]:
             pieces.append(values.string("%"))
             continue
         position = int(verb["index"] or position + 1)
@@ -125,5 +161,7 @@ def _by_verb(call: Invocation, verb: re.Match[str], argument: Value, place: Node
             raise refusal(f"`{verb[0]}` needs a whole number")
         if converted.number is None:
             call.may_fail()
-    is_plain = not verb["flags"] and (letter in "sdt" or (letter == "v" and converted.kind in ("string", "bool")))
-    return context.convert(converted, types.STRING) if is_plain else values.STRING
+    is_plain = verb[0] == f"%{letter}" and (letter in "st" or (letter == "v" and converted.kind in ("string", "bool")))
+    if is_plain and (letter != "v" or converted.null is NEVER):
+        return context.convert(converted, types.STRING)
+    return values.string(verbs.written(verb, converted))

@@ -17,6 +17,7 @@ from tfls.values.conditions import TRUE
 from tfls.values.faults import FaultError
 from tfls.values.join import bounded, element_of, keyed
 from tfls.values.model import DYNAMIC, NEVER, Value, taints_in
+from tfls.values.precision import counted
 from tfls.values.problems import NotConvertible, Refused, WrongKind
 from tfls.values.taints import Taint
 
@@ -60,7 +61,7 @@ def repeated(
     if context.is_scenario and isinstance(count, int) and count <= limits.EVALUATED_INSTANCES:
         return _one_by_one(context, attribute, instances, instance)
     if is_counted:
-        index = values.number(0) if count == 1 else any_position(instances.described)
+        index = values.number(counted(0)) if count == 1 else any_position(instances.described)
         context.scope["count"] = access.bound_by(attribute, values.object_of({"index": index}), True)
     else:
         context.scope["each"] = access.bound_by(attribute, each_of(context, instances), True)
@@ -107,7 +108,7 @@ def _one_by_one(
     context: Context, attribute: tree.Attribute, instances: Value, instance: Callable[[InstanceKey], Value]
 ) -> Value:
     if isinstance(count := instances.number, int):
-        counters = [values.object_of({"index": values.number(index)}) for index in range(count)]
+        counters = [values.object_of({"index": values.number(counted(index))}) for index in range(count)]
         return bounded(values.tuple_of(for_each_of(context, "count", counters, instance, attribute)))
     keys = sorted(instances.attributes)
     eaches = [values.object_of({"key": values.string(key), "value": instances.attributes[key]}) for key in keys]
