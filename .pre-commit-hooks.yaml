@@ -1,7 +1,7 @@
 - id: tfls
   name: tfls
-  description: Find values that Terraform changes silently.
-  entry: tfls check
+  description: Check the modules that changed, and those that call them.
+  entry: tfls check --with-callers
   language: python
-  files: \.((tf|tofu|tfvars)(\.json)?|tftpl)$
+  files: \.((tf|tofu|tfvars)(\.json)?|tftpl|(tftest|tofutest)\.(hcl|json))$
   require_serial: true

@@ -16,6 +16,7 @@ EVALUATED_INSTANCES = 32
 TEMPLATE_DEPTH = 8
 MODULE_DEPTH = 32
 SPECIALIZED_CALLS = 200
+TEST_SCENARIOS = 16
 
 # The deepest tree that the limits above allow needs this many Python frames.
 PYTHON_FRAMES = 20_000

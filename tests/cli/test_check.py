@@ -81,7 +81,7 @@ def test_users_text_stays_text_in_annotations_and_on_terminals(project, tfls):
 def test_hints_are_shown_on_request_and_never_fail_the_run(project, tfls):
     made = project('locals {\n  a = tolist([1, "b"])\n}\n')
     assert tfls(made, "check", "--format", "json")[:2] == (0, "[]\n")
-    run = tfls(made, "check", "--format", "json", "--hints")
+    run = tfls(made, "check", "--format", "json", "--hints", "--ignore", "unused-declaration")
     assert (run.status, [found["severity"] for found in run.json]) == (0, ["hint"])
 
 

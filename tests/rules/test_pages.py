@@ -13,7 +13,7 @@ each_rule = pytest.mark.parametrize("rule", RULES.values(), ids=list(RULES))
 @each_rule
 def test_before_has_the_finding_and_after_has_none(project, rule):
     before = project({**rule.beside, "main.tf": rule.before}, rule.version)
-    shown = {"hints": rule.name == "unused-declaration", "unused": "unused" in rule.name}
+    shown = {"hints": rule.name in ("unused-declaration", "unused-ignore"), "unused": "unused" in rule.name}
     assert [finding.rule for finding in before.findings(**shown)] == [rule.name]
     assert project({**rule.beside, "main.tf": rule.after}, rule.version).findings(**shown) == []
 

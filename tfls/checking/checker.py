@@ -6,9 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
+from tfls.checking.baseline import without_known
 from tfls.checking.catalog import RULES
 from tfls.checking.findings import Finding, Location, gravest_first
-from tfls.checking.ignores import is_ignored
+from tfls.checking.ignores import ignoring_comments
 from tfls.checking.proving import proven
 from tfls.language.addresses import address_of
 from tfls.review.issues import Fix, Issue, Severity
@@ -28,7 +29,7 @@ def check_module(
     """The findings for which `wants_fixes` holds come with their fixes, each proved by inferring again."""
     review = Review(workspace, workspace.module(folder))
     issues = dict(_findings(review))
-    findings = gravest_first(list(issues))
+    findings = without_known(workspace, folder, gravest_first(list(issues)))
     if not wants_fixes:
         return findings
     # Proving a fix edits the tree, so every fix is worked out before any is proved.
@@ -41,7 +42,7 @@ def check_module(
 def _findings(review: Review) -> Iterator[tuple[Finding, Issue]]:
     folder = review.module.environment.folder
     settings = review.workspace.settings(folder)
-    for rule in RULES.values():
+    for rule in sorted(RULES.values(), key=lambda rule: rule.runs_last):
         chosen = settings.rules.get(rule.name)
         for issue in _issues(rule, review) if chosen != "off" else ():
             node, related = _placed(issue)
@@ -52,8 +53,11 @@ def _findings(review: Review) -> Iterator[tuple[Finding, Issue]]:
             around = enclosing(document.items, node.start, node.end)
             details = _address(around), tuple(issue.notes), issue.help, related
             finding = Finding(rule.name, severity, issue.message, Location.of(node), folder, *details)
-            if not is_ignored(finding, settings, document, around):
+            comments = ignoring_comments(finding, document, around)
+            review.used_ignores.update((node.path, offset) for offset in comments)
+            if not comments and not settings.ignores(node.path, finding.rule, finding.address):
                 yield finding, issue
+        review.rules_run.add(rule.name)
 
 
 def _placed(issue: Issue) -> tuple[Node, tuple[tuple[Location, str], ...]]:

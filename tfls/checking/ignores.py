@@ -9,31 +9,30 @@ from pathlib import Path
 
 from tfls.checking.findings import Finding
 from tfls.language import file_kinds
+from tfls.review.directives import names_in
 from tfls.review.issues import Edit
 from tfls.syntax import tree
 from tfls.syntax.document import Document
-from tfls.workspace.settings import FILE_NAME, Settings
+from tfls.workspace.settings import FILE_NAME
 from tfls.workspace.workspace import Workspace
 
-_DIRECTIVE = re.compile(r"tfls: ?ignore\[([^\]\n]*)\]")
-_COMMENT = re.compile(rf"(?:#|//|/\*).*?{_DIRECTIVE.pattern}")
+_COMMENT_START = re.compile(r"#|//|/\*")
 
 
-def is_ignored(finding: Finding, settings: Settings, document: Document, around: list[tree.Node]) -> bool:
-    """`around` has the nodes that hold the finding. A comment counts on the first line of any of them but a block."""
-    rule, path = finding.rule, finding.location.path
-    entries = (entry for entry in settings.ignore if entry.rule == rule and entry.address in (None, finding.address))
-    if any(settings.matches(path, entry.path) for entry in entries):
-        return True
+def ignoring_comments(finding: Finding, document: Document, around: list[tree.Node]) -> list[int]:
+    """The offsets at which comments name a finding's rule. `around` has the nodes that hold the finding.
+
+    A comment counts on the first line of any of them but a block.
+    """
     if not document.mentions_tfls:
-        return False
+        return []
     if document.file.is_json:
         comments = (tree.attribute_named(block.items, "//") for block in around if isinstance(block, tree.Block))
-        return any(_names(_DIRECTIVE, comment.text, rule) for comment in comments if comment)
-    lines = document.file.lines
-    starts = {lines.position(place.start)[0] for place in around if not isinstance(place, tree.Block)}
-    starts.add(finding.location.line)
-    return any(_names(_COMMENT, text, rule) for line in starts for text in _comments_for(document, line))
+        spans = [(comment.start, comment.end) for comment in comments if comment]
+    else:
+        starts = {document.file.lines.position(place.start)[0] for place in around if not isinstance(place, tree.Block)}
+        spans = [span for line in {*starts, finding.location.line} for span in _comments_for(document, line)]
+    return [name.start() for span in spans for name in names_in(document.text, *span) if name[0] == finding.rule]
 
 
 def ignore_edits(workspace: Workspace, findings: Iterable[Finding]) -> list[Edit]:
@@ -42,7 +41,9 @@ def ignore_edits(workspace: Workspace, findings: Iterable[Finding]) -> list[Edit
     entries: dict[Path, dict[str, None]] = {}
     for finding in findings:
         path, start, end = finding.location[:3]
-        is_terraform = file_kinds.is_configuration(path.name) or file_kinds.is_tfvars(path.name)
+        is_terraform = any(
+            is_kind(path.name) for is_kind in (file_kinds.is_configuration, file_kinds.is_tfvars, file_kinds.is_test)
+        )
         is_legacy = workspace.versions(finding.module).in_use.is_legacy
         document = workspace.document(path, ("legacy" if is_legacy else "modern") if is_terraform else "template")
         around = tree.enclosing(document.items, start, end)
@@ -65,17 +66,14 @@ def ignore_edits(workspace: Workspace, findings: Iterable[Finding]) -> list[Edit
     return edits
 
 
-def _names(pattern: re.Pattern[str], text: str, rule: str) -> bool:
-    return any(rule in re.split(r"[\s,]+", found[1]) for found in pattern.finditer(text))
-
-
-def _comments_for(document: Document, line: int) -> Iterator[str]:
-    """The line itself, and the comment lines right above it."""
-    lines = document.file.lines
-    yield lines.line(line)
-    while line and (above := lines.line(line - 1)).lstrip().startswith(("#", "//", "/*")):
-        yield above
-        line -= 1
+def _comments_for(document: Document, line: int) -> Iterator[tuple[int, int]]:
+    """What may be a comment on the line itself, and the comment lines right above it."""
+    lines, first = document.file.lines, line
+    while first and lines.line(first - 1).lstrip().startswith(("#", "//", "/*")):
+        first -= 1
+    for number in range(first, line + 1):
+        if opening := _COMMENT_START.search(document.text, lines.start(number), lines.end(number)):
+            yield opening.start(), lines.end(number)
 
 
 def _comment_place(document: Document, start: int, around: list[tree.Node]) -> tuple[int, str]:

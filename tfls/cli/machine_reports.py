@@ -1,18 +1,21 @@
 """Findings for programs: JSON, SARIF 2.1.0 and GitHub's workflow commands."""
 
 import json
+from collections import Counter
 from collections.abc import Callable
 from typing import Any
 from urllib.parse import quote
 
 from tfls import __version__
+from tfls.checking.baseline import fingerprint
 from tfls.checking.catalog import RULES
 from tfls.checking.findings import Finding, Location
 from tfls.cli.session import shown
 from tfls.review.pages import rule_page
+from tfls.workspace.files import Files
 
 
-def _json(findings: list[Finding]) -> str:
+def _json(findings: list[Finding], files: Files) -> str:
     def start(location: Location) -> dict[str, Any]:
         return {"file": shown(location.path), "line": location.line + 1, "column": location.column + 1}
 
@@ -37,7 +40,7 @@ def _json(findings: list[Finding]) -> str:
     return json.dumps(rows, indent=2) + "\n"
 
 
-def _sarif(findings: list[Finding]) -> str:
+def _sarif(findings: list[Finding], files: Files) -> str:
     def place(location: Location) -> dict[str, Any]:
         region = {
             "startLine": location.line + 1,
@@ -51,6 +54,14 @@ def _sarif(findings: list[Finding]) -> str:
     def message(text: str) -> dict[str, str]:
         # In a SARIF message, square brackets would start a link.
         return {"text": text.replace("[", "\\[").replace("]", "\\]")}
+
+    seen: Counter[tuple[object, str]] = Counter()
+
+    def fingerprints(finding: Finding) -> dict[str, str]:
+        """Findings that are alike in one file are told apart by their order."""
+        mark = fingerprint(finding, files)
+        seen[finding.location.path, mark] += 1
+        return {"tfls/v1": f"{mark}:{seen[finding.location.path, mark]}"}
 
     rules = [
         {
@@ -67,6 +78,7 @@ def _sarif(findings: list[Finding]) -> str:
             "level": "note" if finding.severity == "hint" else finding.severity,
             "message": message(finding.full_text),
             "locations": [place(finding.location)],
+            "partialFingerprints": fingerprints(finding),
             "relatedLocations": [
                 {"id": number, **place(location), "message": message(text)}
                 for number, (location, text) in enumerate(finding.related)
@@ -80,7 +92,7 @@ def _sarif(findings: list[Finding]) -> str:
     return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
 
 
-def _github(findings: list[Finding]) -> str:
+def _github(findings: list[Finding], files: Files) -> str:
     def data(text: str) -> str:
         return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
 
@@ -97,4 +109,4 @@ def _github(findings: list[Finding]) -> str:
     return "".join(lines)
 
 
-FORMATS: dict[str, Callable[[list[Finding]], str]] = {"json": _json, "sarif": _sarif, "github": _github}
+FORMATS: dict[str, Callable[[list[Finding], Files], str]] = {"json": _json, "sarif": _sarif, "github": _github}

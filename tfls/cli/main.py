@@ -7,11 +7,19 @@ import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from tfls import __version__
 from tfls.cli.usage import UsageError
 from tfls.runtime import prepare_interpreter
 from tfls.versions import Version, parse_version
+
+_RULE_LIST: dict[str, Any] = {
+    "action": "extend",
+    "type": lambda text: text.replace(",", " ").split() or [text],
+    "default": [],
+    "metavar": "RULE,...",
+}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -70,13 +78,19 @@ def _parser() -> argparse.ArgumentParser:
     check = commands.add_parser("check", help="report findings in files, and in every module under folders")
     check.add_argument("paths", nargs="*", type=Path, default=[Path()], metavar="PATH")
     check.add_argument("--format", choices=("text", "json", "sarif", "github"), default="text")
-    check.add_argument("--hints", action="store_true", help="also report conversions with no harm in sight")
+    check.add_argument("--hints", action="store_true", help="also report hints, which never fail the check")
     check.add_argument("--fix", action="store_true", help="apply the fixes that cannot alter a working plan")
     check.add_argument(
         "--unsafe-fixes", action="store_true", help="with --fix or --diff, also those that change a value"
     )
     check.add_argument("--diff", action="store_true", help="show the edits, and write nothing")
     check.add_argument("--add-ignores", action="store_true", help="mark every finding that is left as ignored")
+    check.add_argument("--select", **_RULE_LIST, help="report and fix only these rules")
+    check.add_argument("--ignore", **_RULE_LIST, help="leave out these rules")
+    check.add_argument("--baseline", type=Path, metavar="FILE", help="known findings (default: tfls-baseline.json)")
+    check.add_argument("--write-baseline", action="store_true", help="record every finding, so that only new ones fail")
+    check.add_argument("--strict", action="store_true", help="exit 1 if anything could not be checked")
+    check.add_argument("--with-callers", action="store_true", help="check each file's whole module, and its callers")
     check.add_argument("--jobs", type=_positive, metavar="N", help="how many processes to use (default: one per core)")
 
     types = commands.add_parser("type", help="print the types of expressions, or of every variable, local and output")

@@ -56,11 +56,11 @@ class _Printer:
         ]
         heading = self._paint(f"{finding.severity}[{finding.rule}]", finding.severity)
         return [
-            f"{heading}{self._paint(': ' + _printable(finding.message), 'strong')}",
-            f"{margin}{self._paint('-->', 'frame')} {_printable(_place(location))}",
+            f"{heading}{self._paint(': ' + printable(finding.message), 'strong')}",
+            f"{margin}{self._paint('-->', 'frame')} {printable(_place(location))}",
             f"{self._paint(number + ' |', 'frame')} {before}{marked}{after}".rstrip(),
             f"{self._paint(margin + ' |', 'frame')} {carets}",
-            *(f"{margin} {self._paint(label + ':', 'strong')} {_printable(text)}" for label, text in details),
+            *(f"{margin} {self._paint(label + ':', 'strong')} {printable(text)}" for label, text in details),
         ]
 
     def _source(self, location: Location) -> tuple[str, str, str]:
@@ -73,7 +73,7 @@ class _Printer:
         start, end = min(location.start, last), min(location.end, last, location.start + _WIDTH)
         left = first if last - first <= _WIDTH else max(first, start - _WIDTH // 3)
         right = min(last, max(end, left + _WIDTH))
-        before, marked, after = (_printable(lines.text[a:b]) for a, b in ((left, start), (start, end), (end, right)))
+        before, marked, after = (printable(lines.text[a:b]) for a, b in ((left, start), (start, end), (end, right)))
         return "…" * (left > first) + before, marked, after + "…" * (right < last)
 
     def _paint(self, text: str, role: str) -> str:
@@ -84,7 +84,7 @@ def _place(location: Location) -> str:
     return f"{shown(location.path)}:{location.line + 1}:{location.column + 1}"
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     """Users' text must not steer the terminal."""
     return _CONTROL.sub("\ufffd", text.replace("\t", "    "))
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tfls.checking.checker import check_module
+from tfls.checking.coverage import Coverage, coverage_of
 from tfls.checking.findings import Finding
 from tfls.cli.session import Session
 from tfls.runtime import prepare_interpreter
@@ -20,6 +21,7 @@ _MOST_CHARACTERS_LOADED = 3_000_000
 class Checked(NamedTuple):
     findings: list[Finding]
     problems: list[str]
+    coverage: Coverage
 
 
 class _Worker:
@@ -29,14 +31,15 @@ class _Worker:
 
     def check(self, folder: Path) -> Checked:
         def is_wanted(finding: Finding) -> bool:
-            return self.wants_hints or finding.severity != "hint"
+            return self.wants_hints or finding.severity != "hint" or finding.rule == "unused-ignore"
 
         # Modules stay loaded for those that call them later, but not so many that memory grows with the repository.
         if self.workspace.loaded_characters > _MOST_CHARACTERS_LOADED:
             self.workspace.retain([])
             gc.collect()
         findings = check_module(self.workspace, folder, is_wanted)
-        return Checked(list(filter(is_wanted, findings)), list(self.workspace.problems))
+        coverage = coverage_of(self.workspace, folder)
+        return Checked(list(filter(is_wanted, findings)), list(self.workspace.problems), coverage)
 
 
 _worker: _Worker

@@ -10,6 +10,8 @@ from tfls.inference.modules.instance import Instance
 from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import Unit
 from tfls.review.issues import Fix, Issue, Severity
+from tfls.review.runs import runs_of
+from tfls.review.trust import trust_in
 from tfls.review.wording import message_of
 from tfls.syntax import tree
 from tfls.syntax.document import Document
@@ -17,6 +19,7 @@ from tfls.syntax.tree import Node, Remark, RemarkKind
 from tfls.values.marks import Mark
 from tfls.values.model import DYNAMIC, Value
 from tfls.values.problems import MissingKey, MissingRequired, NoCommonType, NotConvertible, Undeclared, WrongKind
+from tfls.workspace.provider_choice import Trust
 from tfls.workspace.workspace import Workspace
 
 _Fact = TypeVar("_Fact", bound=Fact)
@@ -42,7 +45,13 @@ class Review:
         for path, scenario in module.scenarios():
             automatic = "the defaults and tfvars" if module.sources.automatic_tfvars else "the defaults"
             self._gather(scenario, Circumstance(f"with {f'`{path.name}`' if path else automatic}"))
-        self._remarks = [remark for doc in (*module.documents, *self.templates.values()) for remark in doc.remarks]
+        for scenario, run in {run.scenario: run for run in runs_of(workspace, module)[::-1] if run.scenario}.items():
+            self._gather(scenario, Circumstance(f"with the run `{run.name}`"))
+        self.documents = [*module.documents, *workspace.tests(module.environment.folder)]
+        # The checker notes these for the rule about stale ignores.
+        self.rules_run: set[str] = set()
+        self.used_ignores: set[tuple[Path, int]] = set()
+        self._remarks = [remark for doc in (*self.documents, *self.templates.values()) for remark in doc.remarks]
 
     def facts(self, kind: type[_Fact]) -> list[_Fact]:
         return cast(list[_Fact], self._facts.get(kind, []))
@@ -72,7 +81,7 @@ class Review:
     def failures(self, *kinds: FailureKind) -> Iterator[Failure]:
         """Those worth a word. Under particular values, null may be a stand-in and a guard may never open."""
         for failure in self.facts(Failure):
-            if failure.kind in kinds and not _is_in_a_dead_branch(failure):
+            if failure.kind in kinds and not _is_in_a_dead_branch(failure) and not self._is_of_other_names(failure):
                 is_guarded = failure.reach is not Reach.ALWAYS and failure.kind != "conditional"
                 if not self.circumstance(failure) or not (
                     is_guarded or (failure.is_blank and not _is_unset_attribute(failure))
@@ -111,7 +120,7 @@ class Review:
         return (chain[: chain.index(node)] if node in chain else chain)[::-1]
 
     def module_of(self, node: Node) -> Module:
-        is_own = node.path in self.templates or any(node.path == document.path for document in self.module.documents)
+        is_own = node.path in self.templates or any(node.path == document.path for document in self.documents)
         return self.module if is_own else self.workspace.module(node.path.parent, self.versions.in_use)
 
     def value_at(self, node: Node) -> Value:
@@ -127,6 +136,14 @@ class Review:
         generic = self.module_of(branch).generic
         facts = (fact for unit in self._units_around(branch) for fact in generic.evaluate(unit, {}).facts)
         return any(isinstance(fact, Guarded) and fact.node is branch for fact in facts)
+
+    def trust_in(self, node: Node) -> Trust:
+        return trust_in(self.workspace, self.module_of(node), node)
+
+    def _is_of_other_names(self, failure: Failure) -> bool:
+        """A bundled schema of a version that is ruled out says nothing about names."""
+        is_about_a_name = isinstance(failure.problem, MissingKey | MissingRequired)
+        return is_about_a_name and rests_on_bundled_schema(failure) and self.trust_in(failure.node) is Trust.NONE
 
     def _units_around(self, node: Node) -> list[Unit]:
         module, around = self.module_of(node), set(self.ancestors(node))

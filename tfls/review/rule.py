@@ -25,3 +25,4 @@ class Rule:
     version: str | None = None
     beside: Mapping[str, str] = field(default_factory=dict)
     after_is_by_hand: bool = False
+    runs_last: bool = False

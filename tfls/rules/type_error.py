@@ -16,6 +16,7 @@ from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.values.marks import JsonText, SetKey
 from tfls.values.problems import DuplicateKey, MissingKey
+from tfls.workspace.provider_choice import Trust
 
 
 def check(review: Review) -> Iterator[Issue]:
@@ -32,7 +33,7 @@ def check(review: Review) -> Iterator[Issue]:
             [(failure.values[0].declared, "the type is declared here")] if failure.values[0].declared else []
         )
         issue.related += [(read, "read here too") for read in reads[1:]]
-        if rests_on_bundled_schema(failure) and not meant:
+        if rests_on_bundled_schema(failure) and not meant and review.trust_in(failure.node) < Trust.FULL:
             # Attributes come and go between provider versions, so only a likely typo is worth a warning.
             issue.severity = "hint"
         yield issue

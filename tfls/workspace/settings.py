@@ -1,31 +1,59 @@
 """`tfls.toml`, which the server and the command read alike. Nothing in it can make tfls run a program."""
 
 import fnmatch
+import functools
+import os
 import tomllib
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from tfls.versions import Program, Version, parse_version
+from tfls.workspace.files import Unreadable
 
 FILE_NAME = "tfls.toml"
 SEVERITIES = ("error", "warning", "hint", "off")
 
 
+class Pattern(NamedTuple):
+    """A shell pattern for paths under a folder. One without a `/` fits at any depth."""
+
+    folder: Path
+    text: str
+
+    def matches(self, path: Path) -> bool:
+        """Whether the path, or a folder that it is in, fits."""
+        if not path.is_relative_to(self.folder):
+            return False
+        parts, pattern = path.relative_to(self.folder).parts, self.text.removesuffix("/**").rstrip("/")
+        if "/" not in pattern:
+            return any(fnmatch.fnmatchcase(part, pattern) for part in parts)
+        leading = ["/".join(parts[: count + 1]) for count in range(len(parts))]
+        spellings = {pattern.removeprefix("./").lstrip("/"), pattern.removeprefix("**/")}
+        return any(fnmatch.fnmatchcase(text, spelling) for text in leading for spelling in spellings)
+
+
 class Ignore(NamedTuple):
-    path: str
+    path: Pattern
     rule: str
     address: str | None
 
 
 @dataclass(frozen=True)
 class Overrides:
-    """What flags or the editor say, which wins over `tfls.toml`. Only here can a command be named."""
+    """What flags or the editor say, which wins over `tfls.toml`. Only here can a command be named.
+
+    `named_files` are tfvars and test files that the nearest module above each takes up. `selected` rules are on.
+    """
 
     terraform_version: Version | None = None
     schemas: Path | None = None
     schema_command: str | None = None
+    named_files: tuple[Path, ...] = ()
+    selected: tuple[str, ...] = ()
+    baseline: Path | None = None
+    skips_baseline: bool = False
 
 
 class Key(NamedTuple):
@@ -34,6 +62,7 @@ class Key(NamedTuple):
 
 
 KEYS = {
+    "extend": Key('"../tfls.toml"', "Another settings file, which this one adds to and overrides."),
     "terraform-version": Key('"1.9.8"', "The version in use, where it should not be detected."),
     "program": Key('"opentofu"', "`terraform` or `opentofu`, where it should not be detected."),
     "exclude": Key('["vendor", "**/fixtures"]', "Files and folders that get no findings."),
@@ -52,48 +81,84 @@ KEYS = {
 
 @dataclass(frozen=True)
 class Settings:
-    """One field for each of `KEYS`. Paths and patterns are relative to `folder`, where the file is."""
+    """One field for each of `KEYS` but `extend`. `folder` is where the file is."""
 
     folder: Path
     terraform_version: Version | None = None
     program: Program | None = None
-    exclude: tuple[str, ...] = ()
+    exclude: tuple[Pattern, ...] = ()
     var_files: tuple[str, ...] = ()
     schemas: Path | None = None
     rules: Mapping[str, str] = field(default_factory=dict)
     ignore: tuple[Ignore, ...] = ()
 
     def excludes(self, path: Path) -> bool:
-        return any(self.matches(path, pattern) for pattern in self.exclude)
+        return any(pattern.matches(path) for pattern in self.exclude)
 
-    def matches(self, path: Path, pattern: str) -> bool:
-        """Whether the path, or a folder that it is in, fits. A pattern without a `/` fits at any depth."""
-        if not path.is_relative_to(self.folder):
-            return False
-        parts, pattern = path.relative_to(self.folder).parts, pattern.removesuffix("/**").rstrip("/")
-        if "/" not in pattern:
-            return any(fnmatch.fnmatchcase(part, pattern) for part in parts)
-        leading = ["/".join(parts[: count + 1]) for count in range(len(parts))]
-        spellings = {pattern.removeprefix("./").lstrip("/"), pattern.removeprefix("**/")}
-        return any(fnmatch.fnmatchcase(text, spelling) for text in leading for spelling in spellings)
+    def ignores(self, path: Path, rule: str, address: str | None) -> bool:
+        return any(
+            entry.rule == rule and entry.address in (None, address) and entry.path.matches(path)
+            for entry in self.ignore
+        )
 
 
-def read_settings(path: Path, text: str, rule_names: Collection[str]) -> tuple[Settings, list[str]]:
+def read_settings(
+    path: Path, read: Callable[[Path], str | Unreadable], rule_names: Collection[str]
+) -> tuple[Settings, list[str]]:
     """A bad setting earns a message and keeps its default."""
-    try:
-        table = tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        return Settings(path.parent), [f"{path}: invalid TOML: {error}"]
     accepted: dict[str, Any] = {}
-    problems = []
-    for key, given in table.items():
-        try:
-            if key not in KEYS:
-                raise ValueError(f"no such setting; the settings are {', '.join(KEYS)}")
-            accepted[key.replace("-", "_")] = _read(key, given, path.parent, rule_names)
-        except ValueError as error:
-            problems.append(f"{path}: `{key}`: {error}")
+    problems: list[str] = []
+    for source, table in reversed(list(_chain(path, read, problems))):
+        # The patterns of a file that lies elsewhere are for whoever extends it.
+        folder = source.parent if path.is_relative_to(source.parent) else path.parent
+        for key, given in table.items():
+            try:
+                if key not in KEYS:
+                    raise ValueError(f"no such setting; the settings are {', '.join(KEYS)}")
+                if key != "extend":
+                    name = key.replace("-", "_")
+                    value = _read(key, given, source.parent if key == "schemas" else folder, rule_names)
+                    accepted[name] = _merged(accepted.get(name), value)
+            except ValueError as error:
+                problems.append(f"{source}: `{key}`: {error}")
     return Settings(path.parent, **accepted), problems
+
+
+def _chain(
+    path: Path, read: Callable[[Path], str | Unreadable], problems: list[str]
+) -> Iterator[tuple[Path, dict[str, Any]]]:
+    """A file, the one that it extends, and so on."""
+    seen: list[Path] = []
+    while path not in seen:
+        text = read(path)
+        table = _table(text) if isinstance(text, str) else f"it cannot be read: {text.reason}"
+        if isinstance(table, str):
+            problems.append(f"{seen[-1]}: `extend`: {path}: {table}" if seen else f"{path}: {table}")
+            return
+        seen.append(path)
+        yield path, table
+        base = table.get("extend")
+        if not isinstance(base, str) or not base.endswith(".toml") or "\0" in base:
+            if base is not None:
+                problems.append(f"{path}: `extend`: expected a value such as {KEYS['extend'].example}, not {base!r}")
+            return
+        path = Path(os.path.realpath(path.parent / base))
+    problems.append(f"{seen[-1]}: `extend`: {path} leads back to this file")
+
+
+@functools.lru_cache(maxsize=32)
+def _table(text: str) -> dict[str, Any] | str:
+    try:
+        return tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        return f"invalid TOML: {error}"
+
+
+def _merged(base: object, own: object) -> object:
+    """Lists add up, and `rules` are merged."""
+    if isinstance(base, dict) and isinstance(own, dict):
+        return base | own
+    return (*base, *own) if isinstance(base, tuple) and type(own) is tuple else own
 
 
 def _read(key: str, given: Any, folder: Path, rule_names: Collection[str]) -> object:
@@ -105,7 +170,7 @@ def _read(key: str, given: Any, folder: Path, rule_names: Collection[str]) -> ob
         case "schemas", str() if "\0" not in given:
             return folder / given
         case "exclude" | "var-files", list() if all(isinstance(pattern, str) for pattern in given):
-            return tuple(given)
+            return tuple(Pattern(folder, text) for text in given) if key == "exclude" else tuple(given)
         case "rules", dict():
             for rule, severity in given.items():
                 _check_rule(rule, rule_names)
@@ -113,15 +178,15 @@ def _read(key: str, given: Any, folder: Path, rule_names: Collection[str]) -> ob
                     raise ValueError(f"`{rule}` must be one of {', '.join(SEVERITIES)}, not {severity!r}")
             return given
         case "ignore", list():
-            return tuple(_read_ignore(entry, rule_names) for entry in given)
+            return tuple(_read_ignore(entry, folder, rule_names) for entry in given)
     raise ValueError(f"expected a value such as {KEYS[key].example}, not {given!r}")
 
 
-def _read_ignore(entry: Any, rule_names: Collection[str]) -> Ignore:
+def _read_ignore(entry: Any, folder: Path, rule_names: Collection[str]) -> Ignore:
     match entry:
         case {"path": str(path), "rule": str(rule), **others} if others.keys() <= {"address"}:
             _check_rule(rule, rule_names)
-            return Ignore(path, rule, str(others["address"]) if others else None)
+            return Ignore(Pattern(folder, path), rule, str(others["address"]) if others else None)
     raise ValueError(f"each entry takes `path`, `rule` and perhaps `address`, not {entry!r}")
 
 

@@ -3,7 +3,8 @@
 import functools
 import glob
 import os
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
@@ -25,7 +26,7 @@ from tfls.workspace.files import Files, Unreadable
 from tfls.workspace.module_sources import CallerIndex
 from tfls.workspace.provider_choice import ProviderChoice
 from tfls.workspace.schemas import OwnSchemas
-from tfls.workspace.settings import FILE_NAME, Overrides, Settings, read_settings
+from tfls.workspace.settings import FILE_NAME, Overrides, Pattern, Settings, read_settings
 from tfls.workspace.version_choice import as_legacy, choose_program, choose_versions, may_be_legacy
 
 
@@ -37,11 +38,11 @@ class Workspace:
         self.problems: dict[str, None] = {}
         self.own_schemas = OwnSchemas(self.report)
         self.providers = ProviderChoice(self.files, self._documents_with, self._own_schemas, self.callers)
-        self._rule_names = rule_names
+        self.rule_names = rule_names
         self._modules: dict[tuple[Path, Version], Module] = {}
         self._documents: dict[tuple[Path, str], tuple[object, Document]] = {}
         self._for_opentofu: WeakKeyDictionary[Document, bool] = WeakKeyDictionary()
-        self._settings: dict[Path, tuple[str, Settings]] = {}
+        self._settings: dict[Path, tuple[dict[Path, str | Unreadable], Settings]] = {}
         self._calls = CallResolver(self.files, self.module, lambda: [folder for folder, _ in self._modules])
         self.configure(roots, overrides)
 
@@ -116,16 +117,25 @@ class Workspace:
         return choose_versions(chosen, callers_version.program, self.files, folder, documents())
 
     def tests(self, folder: Path) -> list[Document]:
-        """The test files of a module, which are beside it or in its `tests` folder."""
+        """The test files of a module: beside it, in its `tests` folder, or taken up."""
 
         def find() -> list[Document]:
+            if not self.is_module(folder) or self.versions(folder).in_use.is_legacy:
+                return []
             # A `tests` folder that is a module itself is run from there.
-            below = self.files.names_in(folder / "tests")
-            places = [folder] if file_kinds.configuration_among(below) else [folder, folder / "tests"]
+            places = [folder] if self.is_module(folder / "tests") else [folder, folder / "tests"]
             paths = [place / name for place in places for name in file_kinds.tests_among(self.files.names_in(place))]
+            paths += [path for path in self._taken_up(folder, file_kinds.is_test) if path.parent not in places]
             return [self.document(path, "modern") for path in paths]
 
         return self.files.remembered(("tests", folder), find)
+
+    def is_module(self, folder: Path) -> bool:
+        return any(map(file_kinds.is_configuration, self.files.names_in(folder)))
+
+    def home_of(self, path: Path) -> Path | None:
+        """The nearest module at or above a tfvars or a test file."""
+        return next(filter(self.is_module, path.parents), None)
 
     def settings(self, folder: Path) -> Settings:
         """From the nearest `tfls.toml` at or above a folder."""
@@ -173,6 +183,17 @@ class Workspace:
 
         return self.files.searched(("set", path, pattern, folder, *self.roots), search)
 
+    def lacks(self, path: Path, folder: Path) -> bool:
+        """Whether a file that a module names is not in the workspace, and is not one that git is told to ignore."""
+        real = None if "\0" in str(path) else self._readable(path, folder)
+        if not real or real.name in self.files.names_in(real.parent) or os.path.lexists(path):
+            return False
+        lists = self.files.upwards(real.parent, ".gitignore")
+        patterns = (
+            (at.parent, line.strip()) for at, text in lists if isinstance(text, str) for line in text.splitlines()
+        )
+        return not any(Pattern(base, line).matches(real) for base, line in patterns if line and line[0] not in "#!")
+
     def template(self, path: Path, folder: Path) -> Document | None:
         readable = self._readable(path, folder)
         return self.document(readable, "template") if readable and self.data_file(path, folder) is not None else None
@@ -193,7 +214,8 @@ class Workspace:
         names = self.files.names_in(folder)
         automatic = file_kinds.automatic_tfvars_among(names)
         named = [folder / name for name in names if file_kinds.is_tfvars(name) and name not in automatic]
-        named += [path for path in self._var_files(folder) if path.parent != folder]
+        others = dict.fromkeys([*self._var_files(folder), *self._taken_up(folder, file_kinds.is_tfvars)])
+        named += [path for path in others if path.parent != folder]
         dialect = "legacy" if version.is_legacy else "modern"
         documents = [self.document(folder / name, dialect) for name in file_kinds.configuration_among(names)]
         is_root = version.is_legacy and not layout.is_installed(folder) and not self.callers(folder)
@@ -225,6 +247,11 @@ class Workspace:
         texts = ((path, str(self.files.read(path))) for path in paths)
         return [self.document(path, "modern") for path, text in texts if any(word in text for word in words)]
 
+    def _taken_up(self, folder: Path, is_kind: Callable[[str], bool]) -> list[Path]:
+        """The files below a module that are its own because they are open, or named on the command line."""
+        paths = {path for path in (*self.files.buffers, *self.overrides.named_files) if is_kind(path.name)}
+        return sorted(path for path in paths if path.is_relative_to(folder) and self.home_of(path) == folder)
+
     def _var_files(self, folder: Path) -> Iterator[Path]:
         for pattern in self.settings(folder).var_files:
             found = (self._readable(folder / name, folder) for name in sorted(glob.glob(pattern, root_dir=folder)))
@@ -233,13 +260,21 @@ class Workspace:
     def _find_settings(self, folder: Path) -> Settings:
         for path, text in self.files.upwards(folder, FILE_NAME):
             if isinstance(text, str):
-                if self._settings.get(path, (None,))[0] != text:
-                    settings, problems = read_settings(path, text, self._rule_names)
-                    self._settings[path] = text, settings
-                    self.problems |= dict.fromkeys(problems)
-                return self._settings[path][1]
+                return self.files.remembered(("settings file", path), functools.partial(self._read_settings, path))
             self.report(f"cannot read {path}: {text.reason}")
         return Settings(self._root_of(folder) or folder)
+
+    def _read_settings(self, path: Path) -> Settings:
+        texts, settings = self._settings.get(path, ({}, None))
+        if not settings or any(self.files.read(source) != text for source, text in texts.items()):
+            texts = {}
+            settings, problems = read_settings(
+                path, lambda at: texts.setdefault(at, self.files.read(at)), self.rule_names
+            )
+            self._settings[path] = texts, settings
+            self.problems |= dict.fromkeys(problems)
+        off = {rule for rule in self.overrides.selected if settings.rules.get(rule) == "off"}
+        return replace(settings, rules={rule: level for rule, level in settings.rules.items() if rule not in off})
 
     def _own_schemas(self, folder: Path) -> dict[str, ProviderSchemas]:
         named, command = self.settings(folder).schemas, self.overrides.schema_command

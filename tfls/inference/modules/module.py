@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 
 from tfls.inference.failures import Failure
 from tfls.inference.host import Environment, Host, Unavailable
+from tfls.inference.modules.evaluation import Memo
 from tfls.inference.modules.graph import Graph
 from tfls.inference.modules.instance import Instance, Mode
 from tfls.inference.modules.units import Unit, expression_unit
@@ -39,6 +40,9 @@ class Module:
         self.graph = self._build_graph(None)
         self.generic = Instance(self)
         self._scenarios: dict[Path | None, Instance] = {}
+        # What checking the module's test files remembers.
+        self.test_scenarios: dict[tuple[Attribute, ...], Instance] = {}
+        self.test_memos: dict[tuple[Instance, Attribute], Memo] = {}
         self._inputs: dict[str, Input] | None = None
 
     @property
@@ -92,9 +96,7 @@ class Module:
 
     def scenarios(self) -> Iterator[tuple[Path | None, Instance]]:
         """The module with its defaults and automatic tfvars as values, and then with each named tfvars file on top."""
-        inputs = self.inputs()
-        bindings = {name: variable.default for name, variable in inputs.items() if variable.default}
-        bindings |= self._assigned(self.sources.automatic_tfvars)
+        bindings = self.default_bindings()
         named = {document.path: self._assigned([document]) for document in self.sources.named_tfvars}
         self._scenarios = {
             path: self._scenarios.get(path) or Instance(self, self.generic, Mode(is_scenario=True))
@@ -103,6 +105,10 @@ class Module:
         for path, scenario in self._scenarios.items():
             scenario.bind(bindings | named[path] if path else bindings)
             yield path, scenario
+
+    def default_bindings(self) -> dict[str, Value]:
+        defaults = {name: variable.default for name, variable in self.inputs().items() if variable.default}
+        return defaults | self._assigned(self.sources.automatic_tfvars)
 
     def _assigned(self, tfvars: Sequence[Document]) -> dict[str, Value]:
         paths = [document.path for document in tfvars]

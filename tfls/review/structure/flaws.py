@@ -54,9 +54,9 @@ class Flaw:
 
 
 class Mention(NamedTuple):
-    """A name in a meta-argument, which something else in the module must declare."""
+    """Something that a block names, and that can be judged only with the rest of the module or the disk in view."""
 
-    kind: Literal["address", "provider"]
+    kind: Literal["address", "provider", "attribute", "file"]
     name: str
     node: Node
 

@@ -18,6 +18,7 @@ from tfls.review.structure.constants import not_constant
 from tfls.review.structure.declarations import check_declaration
 from tfls.review.structure.flaws import Flaw, FlawKind, Mention, Mixup
 from tfls.review.structure.presence import generated_name
+from tfls.review.structure.uses import uses_in
 from tfls.schemas.archive import ProviderSchemas
 from tfls.schemas.bundle import SUPERSETS
 from tfls.schemas.model import BUILT_IN, Schema
@@ -104,7 +105,7 @@ def _found(review: Review) -> _Found:
 def _subjects(review: Review) -> Iterator[_Subject]:
     module, version = review.module, review.versions.in_use
     supplied = _supplied_by_overrides(module.sources.documents)
-    for document in (*module.documents, *review.workspace.tests(module.environment.folder)):
+    for document in review.documents:
         name = document.path.name
         model, is_override = file_kinds.model_of(name), file_kinds.is_override(name)
         for item in document.items:
@@ -153,7 +154,7 @@ def _walk(subject: _Subject) -> _Found:
     schema = _schema(item, subject)
     walk = Walk(version, subject.provider, schema)
     walk.top_level(item, model, subject.supplied)
-    found = [*walk.found, *check_declaration(item, version)]
+    found = [*walk.found, *check_declaration(item, version), *uses_in(item)]
     if item.name in (*RESOURCE_MODES, "removed"):
         found += resources.check_reads(item, version)
     if item.name in RESOURCE_MODES:

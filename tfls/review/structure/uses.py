@@ -1,0 +1,50 @@
+"""The uses in a block whose truth depends on other blocks or on the disk: attributes of resources, and files."""
+
+from collections.abc import Iterator
+
+from tfls.language.addresses import referenced
+from tfls.language.scopes import addresses_read
+from tfls.review.structure.flaws import Mention
+from tfls.syntax import tree
+
+_FILE_READERS = {
+    "file", "templatefile", "filebase64", "filemd5", "filesha1", "filesha256", "filesha512", "filebase64sha256",
+    "filebase64sha512",
+}  # fmt: skip
+_HAVE_NO_SCHEMA = ("var.", "local.", "each.", "count.", "path.", "terraform.", "self.")
+
+
+def uses_in(block: tree.Block) -> Iterator[Mention]:
+    free = {address for address in addresses_read([block]) if not address.startswith(_HAVE_NO_SCHEMA)}
+    files: list[Mention] = []
+    tests_for_files = False
+    # Each node comes with whether Terraform lets it fail.
+    pending: list[tuple[tree.Node, bool]] = [(block, False)]
+    while pending:
+        node, is_caught = pending.pop()
+        if isinstance(node, tree.GetAttr | tree.Splat) and (address := _owner(node)) in free:
+            yield Mention("attribute", address or "", _first_step(node))
+        elif isinstance(node, tree.Call):
+            tests_for_files |= node.function in ("fileexists", "fileset") and block.name != "locals"
+            if node.function in _FILE_READERS and node.arguments and not is_caught:
+                files.append(Mention("file", node.function, node.arguments[0]))
+        is_catching = isinstance(node, tree.Conditional | tree.TemplateIf | tree.Loop) or (
+            isinstance(node, tree.Call) and node.function in ("try", "can")
+        )
+        is_catching |= isinstance(node, tree.Binary) and node.operator in ("&&", "||")
+        pending += ((child, is_caught or is_catching) for child in node.children())
+    yield from () if tests_for_files else files
+
+
+def _owner(node: tree.GetAttr | tree.Splat) -> str | None:
+    """The address of the resource or the call whose attribute this reads, with or without a key between."""
+    base = node.base.base if isinstance(node.base, tree.Index) else node.base
+    found = referenced(base)
+    return found[0] if found and found[1] is base else None
+
+
+def _first_step(node: tree.GetAttr | tree.Splat) -> tree.Node:
+    if isinstance(node, tree.GetAttr):
+        return node
+    steps = (inner for inner in tree.walk(node.each) if isinstance(inner, tree.GetAttr))
+    return next((step for step in steps if isinstance(step.base, tree.SplatItem)), node)

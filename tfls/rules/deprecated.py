@@ -1,0 +1,69 @@
+from collections.abc import Iterator
+
+from tfls.inference.modules.module import Module
+from tfls.language.providers import provider_name
+from tfls.review.issues import Issue
+from tfls.review.review import Review
+from tfls.review.rule import Rule
+from tfls.review.structure.calls import calls
+from tfls.review.structure.flaws import Flaw
+from tfls.review.structure.module import flaws, issue_for, mentions
+from tfls.syntax import tree
+
+
+def check(review: Review) -> Iterator[Issue]:
+    children = {call.address: call for call in calls(review)}
+    for flaw, issue in flaws(review, "deprecated"):
+        yield _graded(review, flaw, issue)
+    for call in children.values():
+        for item in call.block.items:
+            if isinstance(item, tree.Attribute):
+                yield from _by_its_author(call.child, f"var.{item.name}", item.key)
+    for _, address, node in mentions(review, "attribute"):
+        if isinstance(node, tree.GetAttr) and address in children:
+            yield from _by_its_author(children[address].child, f"output.{node.name}", node.name_place)
+        elif isinstance(node, tree.GetAttr):
+            yield from _by_its_provider(review, address, node)
+
+
+def _by_its_author(child: Module, address: str, place: tree.Node) -> Iterator[Issue]:
+    unit = child.graph.declared.get(address)
+    if unit and (reason := tree.string_of(unit.attribute("deprecated"))):
+        related = [(unit.name_place, "declared here")]
+        yield Issue(place, "warning", f"`{unit.name}` is deprecated", [" ".join(reason.split())], related=related)
+
+
+def _by_its_provider(review: Review, address: str, read: tree.GetAttr) -> Iterator[Issue]:
+    unit = review.module.graph.declared.get(address)
+    block = unit.declaration if unit else None
+    if not isinstance(block, tree.Block) or len(block.labels) != 2:
+        return
+    provider = provider_name(block.labels[0].name, block.items)
+    schema = review.workspace.schema(block.name, block.labels[0].name, review.module.environment.folder, provider)
+    if schema and read.name in schema.attributes and schema.attributes[read.name].is_deprecated:
+        flaw = Flaw("deprecated", read.name_place, f"`{read.name}` is deprecated", provider=provider)
+        yield from (_graded(review, flaw, issue) for issue in [issue_for(review, flaw)] if issue)
+
+
+def _graded(review: Review, flaw: Flaw, issue: Issue) -> Issue:
+    """A module that also runs on an older major version may have nothing else to use."""
+    folder, providers = review.module.environment.folder, review.workspace.providers
+    is_current = flaw.provider is None or providers.rules_out_older(folder, providers.provider(folder, flaw.provider))
+    issue.severity = "warning" if is_current else "hint"
+    return issue
+
+
+_PIN = 'terraform {\n  required_providers {\n    aws = { version = "~> 6.0" }\n  }\n}\n'
+RULE = Rule(
+    name="deprecated",
+    check=check,
+    summary="A type, an argument or an attribute that its provider or its module has deprecated.",
+    why="""\
+Terraform warns, and a later version will refuse it. By a bundled schema this is only a hint while the module allows an
+older major version of the provider, which may have no replacement.""",
+    before='data "aws_region" "own" {}\n\noutput "region" {\n  value = data.aws_region.own.name\n}\n',
+    after='data "aws_region" "own" {}\n\noutput "region" {\n  value = data.aws_region.own.region\n}\n',
+    risk="There is no automatic fix.",
+    beside={"versions.tf": _PIN},
+    after_is_by_hand=True,
+)

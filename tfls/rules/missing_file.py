@@ -1,0 +1,75 @@
+import os
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from tfls.fixes import rewriting
+from tfls.language import file_kinds
+from tfls.review.issues import Fix, Issue
+from tfls.review.review import Review
+from tfls.review.rule import Rule
+from tfls.review.structure.module import mentions
+from tfls.review.structure.near_names import near_miss
+from tfls.syntax import tree
+from tfls.values.model import FilePath
+
+
+def check(review: Review) -> Iterator[Issue]:
+    workspace, folder = review.workspace, review.module.environment.folder
+    for _, function, node in mentions(review, "file"):
+        written = _path_in(review, node) if file_kinds.is_configuration(node.path.name) else None
+        if not written or not workspace.lacks(folder / written[0], folder):
+            continue
+        text, is_from_module = written
+        # Any other path starts where Terraform runs, which is at one of the callers or here.
+        if not is_from_module and not all(workspace.lacks(root / text, root) for root in _callers(review, folder)):
+            continue
+        path = Path(os.path.normpath(folder / text))
+        meant = near_miss(path.name, workspace.files.names_in(path.parent))
+        message = f"`{function}` cannot find `{Path(os.path.relpath(path, folder)).as_posix()}`"
+        message += f"; did you mean `{meant}`?" if meant else ""
+        note = "Terraform reads it before it applies anything, so no resource can be what writes it"
+        yield Issue(node, "warning", message, [note], fixes=partial(_renaming, node, path.name, meant))
+
+
+def _path_in(review: Review, node: tree.Node) -> tuple[str, bool] | None:
+    """The path, and whether it surely starts at the module."""
+    match node:
+        case tree.Literal(value=str(text)):
+            return (text, False) if text and not text.startswith("~") else None
+        case tree.Template(parts=[tree.Interpolation(expression=start), tree.Literal(value=str(rest))]) if (
+            root := tree.dotted_name(start)
+        ) in ("path.module", "path.root"):
+            return (f".{rest}", root == "path.module") if rest.startswith("/") else None
+    names = {inner.name for inner in tree.walk(node) if isinstance(inner, tree.Variable)}
+    constant = review.value_at(node).constant if names <= {"local", "path"} else None
+    if isinstance(constant, FilePath):
+        return os.path.relpath(constant.text, review.module.environment.folder), False
+    return (constant, False) if isinstance(constant, str) and constant and not constant.startswith("~") else None
+
+
+def _callers(review: Review, folder: Path) -> list[Path]:
+    found = [folder]
+    for module in found:
+        found += [caller for caller in review.workspace.callers(module) if caller not in found]
+    return found[1:]
+
+
+def _renaming(node: tree.Node, name: str, meant: str | None) -> Iterator[Fix]:
+    at = node.text.rfind(name)
+    if meant and at >= 0 and not set(meant) & set('"\\$%'):
+        yield Fix(f"Read `{meant}`", [rewriting.replace(node.part(at, at + len(name)), meant)])
+
+
+RULE = Rule(
+    name="missing-file",
+    check=check,
+    summary="A file that `file`, `templatefile` or one of their kin cannot find.",
+    why="""\
+Terraform fails, unless something writes the file before it runs; hence a warning. This is quiet for a path that depends
+on an input, lies outside the workspace or fits a pattern in `.gitignore`, and under `try` or a condition.""",
+    before='output "greeting" {\n  value = file("${path.module}/greting.txt")\n}\n',
+    after='output "greeting" {\n  value = file("${path.module}/greeting.txt")\n}\n',
+    risk="The fix is a guess at what was meant, so it needs `--unsafe-fixes`.",
+    beside={"greeting.txt": "Hello\n"},
+)

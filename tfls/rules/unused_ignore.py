@@ -1,0 +1,68 @@
+from collections.abc import Iterator
+from functools import partial
+
+from tfls.review.directives import DIRECTIVE, Named, rules_named
+from tfls.review.issues import Edit, Fix, Issue
+from tfls.review.review import Review
+from tfls.review.rule import Rule
+from tfls.syntax import tree
+from tfls.syntax.document import Document
+
+
+def check(review: Review) -> Iterator[Issue]:
+    """A syntax error hides findings, and so does a rule that is off."""
+    workspace = review.workspace
+    settings = workspace.settings(review.module.environment.folder)
+    for document in () if review.module.is_damaged() else review.documents:
+        for named in rules_named(document):
+            is_in_force = named.rule in review.rules_run and settings.rules.get(named.rule) != "off"
+            is_used = (document.path, named.node.start) in review.used_ignores
+            if is_in_force and not is_used and not _may_be_for_a_caller(review, document, named.node):
+                message = f"there is no `{named.rule}` here to ignore"
+                yield Issue(named.node, "hint", message, fixes=partial(_removal, document, named))
+
+
+def _may_be_for_a_caller(review: Review, document: Document, node: tree.Node) -> bool:
+    """A call's arguments, or another module that has the file, may cause a finding that this check does not see."""
+    module, workspace = review.module, review.workspace
+    if workspace.is_shared(document.path):
+        return True
+    item = next((item for item in document.items if item.end >= node.start), None)
+    if not item or not workspace.callers(module.environment.folder):
+        return False
+    parts = [item, *item.children()]
+    given = module.graph.readers_of(unit.key for unit in module.graph.of_kind("variable"))
+    return any(module.graph.units[key].declaration in parts for key in given)
+
+
+def _removal(document: Document, named: Named) -> Iterator[Fix]:
+    """Only for a comment that says nothing else."""
+    comment, text = named.comment, document.text
+    directive = DIRECTIVE.fullmatch(comment.text.lstrip("#/ ")) if comment else None
+    if comment and directive and directive[1].strip() == named.rule:
+        line_start = text.rfind("\n", 0, comment.start) + 1
+        code = text[line_start : comment.start].rstrip()
+        end = comment.end if code else text.find("\n", comment.end) + 1 or len(text)
+        yield Fix("Remove the comment", [Edit(document.path, line_start + len(code), end, "")], is_evident=False)
+
+
+RULE = Rule(
+    name="unused-ignore",
+    check=check,
+    summary="An ignore comment with no finding left to ignore.",
+    why="It would hide the next real one. It is a hint, but one that the text report shows even without `--hints`.",
+    before="""\
+locals {
+  # tfls: ignore[lossy-conversion]
+  ports = [80]
+}
+
+output "ports" {
+  value = local.ports
+}
+""",
+    after='locals {\n  ports = [80]\n}\n\noutput "ports" {\n  value = local.ports\n}\n',
+    risk="Another version of Terraform may still have the finding, so only an editor offers the removal.",
+    after_is_by_hand=True,
+    runs_last=True,
+)
