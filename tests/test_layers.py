@@ -6,8 +6,8 @@ import graphlib
 from tests.tools import ROOT
 
 LAYERS = [
-    {"cli"}, {"server"}, {"ide"}, {"checking"}, {"rules"}, {"fixes"}, {"review"}, {"workspace"}, {"inference"},
-    {"values"}, {"language", "schemas"}, {"types", "syntax"},
+    {"cli"}, {"server"}, {"ide"}, {"checking"}, {"rules"}, {"fixes"}, {"evaluating"}, {"review"}, {"workspace"},
+    {"inference"}, {"values"}, {"language", "schemas"}, {"types", "syntax"},
 ]  # fmt: skip
 # Within inference, likewise. What is not listed lies below all of these.
 INFERENCE_LAYERS = ["modules", "expressions", "functions", "operations"]

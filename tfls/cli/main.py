@@ -58,6 +58,10 @@ def _run(options: argparse.Namespace) -> int:
             from tfls.cli.fmt import fmt
 
             return fmt(options)
+        case "eval":
+            from tfls.cli.evaluate import evaluate
+
+            return evaluate(options)
         case "type":
             from tfls.cli.show_types import show_types
 
@@ -98,7 +102,17 @@ def _parser() -> argparse.ArgumentParser:
     types.add_argument("-C", dest="folder", type=Path, default=Path(), metavar="DIR", help="the module (default: .)")
     types.add_argument("--format", choices=("text", "json"), default="text")
 
-    for command in (check, types):
+    values = commands.add_parser("eval", help="print the values of expressions, or of every local and output")
+    values.add_argument("expressions", nargs="*", metavar="EXPRESSION")
+    values.add_argument("-C", dest="folder", type=Path, default=Path(), metavar="DIR", help="the module (default: .)")
+    values.add_argument(
+        "--var", dest="inputs", action="append", default=[], metavar="NAME=VALUE", help="set a variable"
+    )
+    values.add_argument("--var-file", dest="inputs", action="append", type=Path, metavar="FILE", help="a tfvars file")
+    values.add_argument("--show-sensitive", action="store_true", help="print sensitive values too")
+    values.add_argument("--format", choices=("text", "json"), default="text")
+
+    for command in (check, types, values):
         command.add_argument("--terraform-version", type=_version, metavar="X.Y.Z", help="the version in use")
         command.add_argument(
             "--schemas", type=Path, metavar="FILE", help="output of `terraform providers schema -json`"

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
+from tfls import limits
 from tfls.inference.facts import Changed, Check, Fact, Reached, Sink
 from tfls.inference.failures import EXPRESSION, Failure, FailureKind, Reach, Risk, Use
 from tfls.inference.flow import tainting
@@ -78,7 +79,9 @@ class Context:
         self.is_legacy = self.versions.in_use.is_legacy
         self.before_0_15 = self.versions.in_use < (0, 15)
         self.short_circuits = self.versions.has(features.SHORT_CIRCUITS)
-        self.is_scenario = False
+        self.is_scenario = self.is_exact = False
+        self.most_steps, self.most_instances = limits.UNROLLED_STEPS, limits.EVALUATED_INSTANCES
+        self.watch: Callable[[Node, Value], None] | None = None
         self.working_folder = module.environment.folder
         self.scope: dict[str, Value] = {}
         self.assumptions = NOTHING_ASSUMED
@@ -103,12 +106,14 @@ class Context:
             del tainted[earlier:]
         if value.is_tainted:
             tainted.append(tainting.Operand(node, value, self.assumptions))
-        if self.trace is not None:
+        if self.trace is not None or self.watch:
             self.show(node, value)
         return value
 
     def show(self, node: Node, value: Value) -> None:
         """Notes what hover shows for a node. One in a loop's body gets a value for each round."""
+        if self.watch:
+            self.watch(node, value)
         if self.trace is not None:
             self.trace[node] = join(self.trace[node], value) if node in self.trace else value
 

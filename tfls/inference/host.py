@@ -53,6 +53,8 @@ class Host(Protocol):
     def file_set(self, path: Path, pattern: str, folder: Path) -> tuple[str, ...] | None:
         """What `fileset` gives, where all of that may be read."""
 
+    def file_bytes(self, path: Path, folder: Path) -> bytes | None: ...
+
     def template(self, path: Path, folder: Path) -> Document | None: ...
 
     def schema(self, mode: str, resource_type: str, folder: Path, provider: str | None = None) -> Schema | None:

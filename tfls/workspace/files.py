@@ -139,6 +139,12 @@ def read_text(path: Path) -> str | Unreadable:
         return Unreadable(reason, is_missing=isinstance(error, FileNotFoundError | NotADirectoryError))
 
 
+def read_bytes(path: Path) -> bytes | None:
+    with contextlib.suppress(OSError):
+        return path.read_bytes() if path.is_file() and path.stat().st_size <= limits.DATA_FILE_BYTES else None
+    return None
+
+
 def stamp_of(path: Path) -> _Stamp:
     try:
         status = os.stat(path)

@@ -22,7 +22,7 @@ from tfls.versions import Program, Version, Versions
 from tfls.workspace import layout
 from tfls.workspace.call_resolver import CallResolver
 from tfls.workspace.file_sets import matching_files
-from tfls.workspace.files import Files, Unreadable
+from tfls.workspace.files import Files, Unreadable, read_bytes
 from tfls.workspace.module_sources import CallerIndex
 from tfls.workspace.provider_choice import ProviderChoice
 from tfls.workspace.schemas import OwnSchemas
@@ -170,6 +170,10 @@ class Workspace:
         readable = self._readable(path, folder)
         text = readable and self.files.read(readable)
         return text if isinstance(text, str) and len(text) <= limits.DATA_FILE_BYTES else None
+
+    def file_bytes(self, path: Path, folder: Path) -> bytes | None:
+        readable = self._readable(path, folder)
+        return self.files.searched(("bytes", readable), lambda: read_bytes(readable)) if readable else None
 
     def file_exists(self, path: Path, folder: Path) -> bool | None:
         def look() -> bool | None:

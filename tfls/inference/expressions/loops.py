@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from tfls import limits
 from tfls.inference.context import Context, Outcome
 from tfls.inference.facts import DeadRead, Fact, Mismatched
 from tfls.inference.failures import COLLECTION, CONDITION, EXPRESSION, KEY, Failure, Reach
@@ -62,7 +61,7 @@ def rounds_of(context: Context, collection: Value, loop: tree.Node | None = None
             return summary(rounds, is_filled)
         return [round_._replace(when=all_of(is_filled, round_.when)) for round_ in rounds]
     rounds = _set_rounds(collection, loop, is_filled) if collection.kind == "set" else _rounds(collection, is_filled)
-    return summary(rounds, is_filled) if context.steps > limits.UNROLLED_STEPS and len(rounds) > 1 else rounds
+    return summary(rounds, is_filled) if context.steps > context.most_steps and len(rounds) > 1 else rounds
 
 
 def summary(rounds: list[Round], when: Condition = UNDECIDED) -> list[Round]:
@@ -93,7 +92,7 @@ def iterate(context: Context, node: tree.Loop, collection: Value, body: Callable
 
     while pending:
         outcomes.append(run(pending.pop()))
-        if context.steps > limits.UNROLLED_STEPS and len(pending) > 1:
+        if context.steps > context.most_steps and len(pending) > 1:
             pending = summary(pending)
     context.scope = outer
     drop_what_only_some_rounds_show([outcome for outcome, _, ran in outcomes if ran], node)

@@ -23,8 +23,9 @@ _CODECS = {name: name for name in ("utf-8", "utf-16le", "utf-16be", "iso-8859-1"
 _CODECS |= {"latin1": "iso-8859-1", "utf-16": "utf-16be"}
 
 
-def digest(name: str, text: str) -> str:
-    hashed = hashlib.new(name.removeprefix("base64"), text.encode(errors="replace"), usedforsecurity=False)
+def digest(name: str, content: str | bytes) -> str:
+    data = content if isinstance(content, bytes) else content.encode(errors="replace")
+    hashed = hashlib.new(name.removeprefix("base64"), data, usedforsecurity=False)
     return base64.b64encode(hashed.digest()).decode() if name.startswith("base64") else hashed.hexdigest()
 
 

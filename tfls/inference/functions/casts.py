@@ -17,6 +17,7 @@ from tfls.values.join import first_of, join_all
 from tfls.values.marks import Bypassed
 from tfls.values.model import ALWAYS, MAYBE, NEVER, Value
 from tfls.values.problems import (
+    UNCERTAIN_TYPE,
     AllBlank,
     NoCommonType,
 )
@@ -78,6 +79,8 @@ def coalesce(call: Invocation) -> Value:
     if common is None:
         odd = next((type_ for type_ in given if unify([given[0], type_]) is None), given[-1])
         raise no_common_type(NoCommonType("arguments", given[0], odd), call.arguments)
+    if len(set(given)) > 1 and any(type_.parts and _holds_dynamic(type_) for type_ in given):
+        call.context.may_fail(UNCERTAIN_TYPE)
     candidates: list[tuple[Condition, Value]] = []
     for position, argument in enumerate(call.arguments):
         if argument.null == ALWAYS or (argument.string == "" and common is types.STRING):
@@ -91,6 +94,10 @@ def coalesce(call: Invocation) -> Value:
         raise FaultError(AllBlank())
     call.fail_when(not_(any_of(*(counts for counts, _ in candidates))), AllBlank(), result)
     return result
+
+
+def _holds_dynamic(type_: types.Type) -> bool:
+    return type_ is types.DYNAMIC or any(map(_holds_dynamic, type_.parts))
 
 
 def _candidate(call: Invocation, position: int, common: types.Type) -> Value:

@@ -1,5 +1,7 @@
 """Functions that read a file. One that cannot be read here is unknown, since it may exist when Terraform runs."""
 
+import codecs
+import os
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -9,9 +11,12 @@ from tfls.inference.failures import Failure
 from tfls.inference.flow import access
 from tfls.inference.functions.signatures import Invocation
 from tfls.syntax import tree
+from tfls.syntax.document import parse_template
 from tfls.types import model as types
 from tfls.values import model as values
-from tfls.values.constants import from_python
+from tfls.values.constants import from_python, normalized
+from tfls.values.describing import excerpt
+from tfls.values.faults import refusal
 from tfls.values.marks import JsonText
 from tfls.values.model import DYNAMIC, FilePath, Value
 
@@ -22,6 +27,8 @@ _PATTERN_SYNTAX = re.compile(r"[*?\[{]")
 def same_path(call: Invocation) -> Value:
     given = call.arguments[0]
     path = _path(call)
+    if path and call.context.is_exact and call.node.function == "abspath":
+        return values.string(Path(os.path.normpath(path)).as_posix())
     if path is None or isinstance(given.constant, FilePath):
         return given if path else values.STRING
     return values.string(given.string if call.node.function == "pathexpand" else FilePath(str(path)))
@@ -50,23 +57,57 @@ def fileset(call: Invocation) -> Value:
 def file(call: Invocation) -> Value:
     host, folder, path = call.context.host, call.context.environment.folder, _path(call)
     text = call.context.observe(lambda: host.data_file(path, folder)) if path else None
-    call.may_fail()
+    _note_if_missing(call, is_found=text is not None)
     if path is None or text is None:
         return values.STRING
-    return values.string(text).marked(*([JsonText(call.node)] if path.suffix == ".json" else []))
+    if (bytes_of(call) or b"").startswith(codecs.BOM_UTF8):
+        text = "\ufeff" + text
+    return values.string(normalized(text)).marked(*([JsonText(call.node)] if path.suffix == ".json" else []))
 
 
 def templatefile(call: Invocation) -> Value:
     context, given, path = call.context, call.expect(1, "map", "object"), _path(call)
     host, folder = context.host, context.environment.folder
-    call.may_fail()
     is_within_limits = context.template_depth < limits.TEMPLATE_DEPTH and len(context.templates) < limits.KNOWN_ELEMENTS
     document = context.observe(lambda: host.template(path, folder)) if path and is_within_limits else None
+    _note_if_missing(call, is_found=bool(document and document.items and not document.is_damaged))
     # Only a template that is one interpolation and nothing else gives another type, which Terraform's docs rule out.
     if not path or not document or not document.items:
         return values.STRING
-    template = document.whole
     context.templates.append(document.path)
+    return _rendered(call, document.whole, given)
+
+
+def templatestring(call: Invocation) -> Value:
+    """The template is in no file where a finding could be shown, so it is rendered only for its value."""
+    context, text, given = call.context, call.arguments[0].string, call.arguments[1]
+    is_reference = isinstance(tree.unwrap(call.place(0)), tree.GetAttr | tree.Index | tree.Variable)
+    if context.is_exact and is_reference and text is not None and not context.template_depth:
+        document = parse_template(Path("template"), text)
+        if not any(remark.is_fault for remark in document.remarks) and given.kind in types.KEYED:
+            return context.convert(_rendered(call, document.whole, given), types.STRING)
+    call.may_fail()
+    return values.STRING
+
+
+def bytes_of(call: Invocation) -> bytes | None:
+    """The content of the file that a call names. It is read only where values are shown."""
+    host, folder, path = call.context.host, call.context.environment.folder, _path(call)
+    return call.context.observe(lambda: host.file_bytes(path, folder)) if path and call.context.is_exact else None
+
+
+def _note_if_missing(call: Invocation, is_found: bool) -> None:
+    host, folder, path = call.context.host, call.context.environment.folder, _path(call)
+    if not call.context.is_exact or not path:
+        call.may_fail()
+    elif not is_found:
+        if call.context.observe(lambda: host.file_exists(path, folder)) is False:
+            raise refusal(f"there is no file `{excerpt(call.arguments[0].string or '', 200)}`")
+        call.may_fail()
+
+
+def _rendered(call: Invocation, template: tree.Attribute, given: Value) -> Value:
+    context = call.context
     scope = dict(given.attributes)
     if given.kind not in types.KEYED or given.rest:
         names = {node.name for node in tree.walk(template) if isinstance(node, tree.Variable)}
@@ -89,7 +130,7 @@ def _trusts_absence(call: Invocation) -> bool:
     """Only a scenario is about the disk as it is now. In a child, `path.root` is not told from `path.module`."""
     context = call.context
     is_top = context.working_folder == context.environment.folder
-    return context.is_scenario and (is_top or call.arguments[0].string is not None)
+    return context.is_scenario and (is_top or context.is_exact or call.arguments[0].string is not None)
 
 
 def _path(call: Invocation) -> Path | None:

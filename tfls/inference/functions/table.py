@@ -17,6 +17,7 @@ from tfls.inference.functions import (
     texts,
     times,
 )
+from tfls.inference.functions.file_contents import encoded_file
 from tfls.inference.functions.signatures import Function
 from tfls.syntax.template_space import SPACE
 from tfls.values.marks import JsonText, Reordered
@@ -55,7 +56,7 @@ _ROWS = [
     Function("strcontains(str: string, substr: string) -> bool", fold=str.__contains__),
     Function("strrev(str: string) -> string", fold=texts.strrev),
     Function("substr(str: string, offset: number, length: number) -> string", fold=texts.substr),
-    Function("templatestring(template: string, vars: any) -> string!"),
+    Function("templatestring(template: string, vars: any) -> string!", files.templatestring),
     Function("title(str: string) -> string", fold=texts.title),
     Function("trim(str: string, cutset: string) -> string", fold=str.strip),
     Function("trimprefix(str: string, prefix: string) -> string", fold=str.removeprefix),
@@ -131,7 +132,7 @@ _ROWS = [
     Function("basename(path: string) -> string", fold=texts.basename),
     Function("dirname(path: string) -> string", fold=texts.dirname),
     Function("file(path: string) -> string!", files.file),
-    Function("filebase64(path: string) -> string!"),
+    Function("filebase64(path: string) -> string!", encoded_file),
     Function("fileexists(path: string) -> bool!", files.fileexists),
     Function("fileset(path: string, pattern: string) -> set(string)!", files.fileset),
     Function("pathexpand(path: string) -> string", files.same_path),
@@ -147,7 +148,7 @@ _ROWS = [
         Function(f"{name}(str: string) -> string", fold=functools.partial(binary.digest, name))
         for name in binary.DIGESTS
     ),
-    *(Function(f"file{name}(path: string) -> string!") for name in binary.DIGESTS),
+    *(Function(f"file{name}(path: string) -> string!", encoded_file) for name in binary.DIGESTS),
     Function("bcrypt(str: string, [cost]: number) -> string!", casts.at_apply),
     Function("rsadecrypt(ciphertext: string, privatekey: string) -> string!"),
     Function("uuid() -> string", casts.at_apply),

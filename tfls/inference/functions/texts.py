@@ -100,14 +100,16 @@ def format_(call: Invocation) -> Value:
 
 
 def formatlist(call: Invocation) -> Value:
-    call.may_fail()
     arguments = call.arguments[1:]
+    if any(argument.kind in types.ORDERED and argument.null is not NEVER for argument in arguments):
+        call.may_fail()
     lists = [argument for argument in arguments if argument.kind in types.ORDERED]
     lengths = {given.length for given in lists}
     if len(lengths - {None}) > 1:
         raise refusal("its lists differ in length")
     type_ = types.list_of(types.STRING)
     if None in lengths or any(argument.kind in ("dynamic", "union") for argument in arguments):
+        call.may_fail()
         samples = [
             element_of(a) if a.kind in types.ORDERED else values.DYNAMIC if a.kind == "union" else a for a in arguments
         ]

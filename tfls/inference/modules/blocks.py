@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 
-from tfls import limits
 from tfls.inference import legacy
 from tfls.inference.context import Context
 from tfls.inference.expressions.loops import rounds_of
@@ -98,7 +97,7 @@ class _Body:
             each = each_of(context, collection)
         except FaultError as fault:
             each = each_of(context, collection := context.fail(node, fault, _FOR_EACH))
-        if context.is_scenario and 1 < (collection.length or 0) <= limits.EVALUATED_INSTANCES:
+        if context.is_scenario and 1 < (collection.length or 0) <= context.most_instances:
             eaches = [values.object_of({"key": one.key, "value": one.value}) for one in rounds_of(context, collection)]
             for_each_of(context, name, eaches, lambda _: content(), attribute)
         elif collection.length != 0 or context.trace is not None:

@@ -16,6 +16,7 @@ from tfls.inference.failures import Risk, Use
 from tfls.inference.flow import access
 from tfls.inference.host import Surroundings
 from tfls.inference.modules import blocks, resources, variables
+from tfls.inference.modules.exact import with_arguments
 from tfls.inference.modules.module_calls import Caller, Child, ModuleCall, Result
 from tfls.inference.modules.repetition import InstanceKey, instances_of, is_switched_off, repeated
 from tfls.inference.modules.units import Unit
@@ -167,6 +168,8 @@ class _Evaluation:
             return self._repeated(lambda _: resources.instance_value(context, unit, schema))
         if unit.kind == "resource":
             instance = resources.instance_value(context, unit, schema)
+            if context.is_exact and schema:
+                return self._repeated(lambda _: with_arguments(context, unit, schema, instance))
             return self._repeated(lambda _: instance)
         if is_switched_off(self.instances) and not self.owner.is_shown:
             return DYNAMIC

@@ -1,6 +1,7 @@
 """A module's units, and which of them each one reads."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from tfls.inference.modules.units import Key, Unit, assignment_unit, detached, units_of
@@ -47,6 +48,15 @@ class Graph:
             found.update(fresh)
             pending += fresh
         return found
+
+    @cached_property
+    def with_arguments(self) -> dict[Key, Unit]:
+        """The units, where a resource's value reads all that its body does."""
+        units = dict(self.units)
+        for body in self.of_kind("body"):
+            own = units[body.key._replace(part="value")]
+            units[own.key] = replace(own, reads=tuple(key for key in body.reads if key != own.key))
+        return units
 
     @cached_property
     def call_count(self) -> int:

@@ -1,6 +1,6 @@
 """A module inferred under one set of variable values, incrementally."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -9,6 +9,7 @@ from tfls.inference.context import Context
 from tfls.inference.flow import access
 from tfls.inference.host import Unavailable
 from tfls.inference.modules.evaluation import UNKNOWN, Declarations, Memo, evaluate
+from tfls.inference.modules.exact import make_exact
 from tfls.inference.modules.graph import Graph
 from tfls.inference.modules.module_calls import Result
 from tfls.inference.modules.repetition import InstanceKey
@@ -38,6 +39,12 @@ class Mode(NamedTuple):
     is_scenario: bool = False
     short_circuits: bool | None = None
     working_folder: Path | None = None
+    terraform_workspace: str | None = None
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether it is one run of Terraform, in a known workspace, whose values are to be shown."""
+        return self.terraform_workspace is not None
 
 
 class Instance:
@@ -51,7 +58,8 @@ class Instance:
         self.module = module
         self.base = base
         self.mode = mode or Mode()
-        self.allowance = limits.SPECIALIZED_CALLS
+        self.allowance = limits.EXACT_CALLS if self.mode.is_exact else limits.SPECIALIZED_CALLS
+        self.watch: Callable[[Node, Value], None] | None = None
         self._bindings: dict[Key, Result] = {}
         self._memos: dict[Key, Memo] = {}
         self._children: dict[Key, dict[InstanceKey, Instance]] = {}
@@ -86,7 +94,7 @@ class Instance:
         fresh, graph = self._fresh, self.module.graph
         if key in fresh:
             return fresh[key]
-        units, pending = graph.units, [key]
+        units, pending = graph.with_arguments if self.mode.is_exact else graph.units, [key]
         while pending:
             current = pending[-1]
             if current in fresh:
@@ -143,6 +151,9 @@ class Instance:
     def prepare(self, context: Context) -> None:
         context.is_scenario = self.mode.is_scenario
         context.working_folder = self.mode.working_folder or context.working_folder
+        if self.mode.terraform_workspace is not None:
+            context.watch = self.watch
+            make_exact(context, self.mode.terraform_workspace)
         if self.mode.short_circuits is not None:
             context.short_circuits = self.mode.short_circuits
 
@@ -186,6 +197,8 @@ class Instance:
             self._children = {key: children for key, children in self._children.items() if key in graph.units}
 
     def _unlike_in_a_scenario(self) -> list[Key]:
+        if self.mode.is_exact:
+            return list(self.module.graph.units)
         units = self.module.graph.units.values() if self.mode.is_scenario else ()
         return [unit.key for unit in units if unit.kind in ("call", "repetition") or unit.looks_for_files]
 

@@ -3,7 +3,6 @@
 import functools
 from collections.abc import Callable, Iterator
 
-from tfls import limits
 from tfls.inference.context import Context, Outcome
 from tfls.inference.expressions.loops import any_position, drop_what_only_some_rounds_show, rounds_of, summary
 from tfls.inference.failures import FailureKind, Use
@@ -58,7 +57,7 @@ def repeated(
         return instance(None)
     is_counted = attribute.name == "count"
     count = instances.number if is_counted else instances.length
-    if context.is_scenario and isinstance(count, int) and count <= limits.EVALUATED_INSTANCES:
+    if context.is_scenario and isinstance(count, int) and count <= context.most_instances:
         return _one_by_one(context, attribute, instances, instance)
     if is_counted:
         index = values.number(counted(0)) if count == 1 else any_position(instances.described)

@@ -1,0 +1,131 @@
+"""`tfls eval`."""
+
+import argparse
+import json
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from tfls import limits
+from tfls.cli.session import Session, existing
+from tfls.cli.usage import UsageError
+from tfls.evaluating import showing
+from tfls.evaluating.inputs import Assignment, InputError, first_fault, read_inputs, selected_workspace, tfvars_name
+from tfls.evaluating.results import Evaluated, evaluated, instance_keys, scenario_of, unmet_validations
+from tfls.inference.modules.instance import Instance
+from tfls.inference.modules.module import Module
+from tfls.inference.modules.units import Unit, expression_unit
+from tfls.syntax.document import Document, parse, parse_expression
+from tfls.workspace.files import read_text
+from tfls.workspace.workspace import Workspace
+
+_MOST_NAMED = 5
+
+
+def evaluate(options: argparse.Namespace) -> int:
+    folder = existing(options.folder)
+    if not folder.is_dir():
+        raise UsageError(f"{options.folder}: a module is a folder")
+    workspace = Session.of(options, [folder]).workspace()
+    module = workspace.module(folder)
+    named = [unit for kind in ("local", "output") for unit in module.graph.of_kind(kind) if unit.owns_address]
+    units = {text: _unit(module, text) for text in options.expressions} or {unit.address: unit for unit in named}
+    scenario = _scenario(workspace, module, options.inputs)
+    results = {text: evaluated(scenario, unit, options.show_sensitive) for text, unit in units.items()}
+    if options.format == "json":
+        entries = (f"{json.dumps(text)}: {_json(result, options.show_sensitive)}" for text, result in results.items())
+        print("{" + ",\n ".join(entries) + "}")
+    else:
+        _print_text(results, options)
+        if not options.expressions and (instances := list(_instances(scenario, ""))):
+            print("\n" * bool(results) + "\n".join(instances))
+    for problem in workspace.problems:
+        _warn(problem)
+    return int(any(result.error for result in results.values()))
+
+
+def _unit(module: Module, text: str) -> Unit:
+    if text.startswith("output.") and text in module.graph.declared:
+        return module.graph.declared[text]
+    document = parse_expression(text, module.environment.versions.in_use.is_legacy)
+    if fault := first_fault(document):
+        raise UsageError(f"cannot read `{text}`: {fault[1]}")
+    unit = module.graph.declared.get(text)
+    return unit if unit and unit.kind == "local" else expression_unit(document.whole)
+
+
+def _scenario(workspace: Workspace, module: Module, given: list[Path | str]) -> Instance:
+    options = [_file(module, one) if isinstance(one, Path) else _assignment(one) for one in given]
+    try:
+        inputs = read_inputs(module, options, os.environ)
+    except InputError as error:
+        raise UsageError(_printable(str(error))) from None
+    scenario = scenario_of(module, inputs.values, selected_workspace(workspace.files, module, os.environ))
+    for warning in (*inputs.warnings, *unmet_validations(scenario)):
+        _warn(warning)
+    if unset := [f"`{name}`" for name in module.inputs() if name not in inputs.values]:
+        more = f" and {len(unset) - _MOST_NAMED} more" if len(unset) > _MOST_NAMED else ""
+        _warn(f"no value for {', '.join(unset[:_MOST_NAMED])}{more}; give one with --var or --var-file")
+    if module.is_damaged():
+        _warn("the module has syntax errors, which `tfls check` shows")
+    return scenario
+
+
+def _assignment(text: str) -> Assignment:
+    name, sign, value = text.partition("=")
+    if not sign or not name:
+        raise UsageError(f"--var {text}: expected NAME=VALUE")
+    return Assignment(name, value)
+
+
+def _file(module: Module, named: Path) -> Document:
+    """Found from the current folder, or else from the module's, as after Terraform's `-chdir`."""
+    path = named if os.path.lexists(named) else module.environment.folder / named
+    text = read_text(path)
+    if not isinstance(text, str):
+        raise UsageError(f"--var-file {named}: {text.reason}")
+    return parse(tfvars_name(path), text, module.environment.versions.in_use.is_legacy)
+
+
+def _json(result: Evaluated, shows_secrets: bool) -> str:
+    return json.dumps({"error": result.error}) if result.error else showing.as_json(result.value, shows_secrets)
+
+
+def _print_text(results: dict[str, Evaluated], options: argparse.Namespace) -> None:
+    for text, result in results.items():
+        if result.error:
+            _warn(f"{text}: {result.error}")
+        shown = "(error)" if result.error else showing.as_hcl(result.value, options.show_sensitive)
+        if len(options.expressions) != 1:
+            print(f"{text} = {shown}")
+        elif not result.error:
+            print(shown)
+
+
+def _instances(scenario: Instance, within: str) -> Iterator[str]:
+    """The addresses that each `count` and `for_each` gives, in the modules that are called too."""
+    for unit in scenario.module.graph.of_kind("resource", "call"):
+        address, keys = within + unit.address, list[str]() if unit.repetition else [""]
+        if unit.repetition:
+            error = evaluated(scenario, scenario.module.graph.units[unit.instances_key]).error
+            found = None if error else instance_keys(scenario, unit)
+            keys = [f"[{key}]" for key in found or ()]
+            why = f"(error: {error})" if error else "(no instances)" if found == [] else _why_unknown(scenario, unit)
+            yield from map(_printable, [address + key for key in keys] or [f"{address} {why}"])
+        children = scenario.children(unit.key) if unit.kind == "call" else []
+        for key, child in zip(keys, children, strict=True) if len(keys) == len(children) else ():
+            yield from _instances(child, f"{address}{key}.")
+
+
+def _why_unknown(scenario: Instance, block: Unit) -> str:
+    count = scenario.result(block.instances_key).value.number
+    return showing.NOT_KNOWN if count is None else f"({count} instances, which is over {limits.EXACT_INSTANCES})"
+
+
+def _warn(message: str) -> None:
+    print(f"tfls: {_printable(message)}", file=sys.stderr)
+
+
+def _printable(text: str) -> str:
+    return "".join(map(showing.printable, text))

@@ -1,0 +1,1 @@
+"""The values that a module has for given inputs."""

@@ -1,0 +1,100 @@
+"""A module with values for its inputs: what its declarations and any other expression come to."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from tfls import limits
+from tfls.evaluating.showing import is_secret, is_wholly_known
+from tfls.inference.failures import Failure, Reach
+from tfls.inference.modules.evaluation import Memo
+from tfls.inference.modules.instance import Instance, Mode
+from tfls.inference.modules.module import Module
+from tfls.inference.modules.units import Key, Unit
+from tfls.review.wording import message_of
+from tfls.types.printing import quote
+from tfls.values.describing import excerpt
+from tfls.values.model import Value
+
+
+class Evaluated(NamedTuple):
+    """With an `error`, Terraform gives no value."""
+
+    value: Value
+    error: str | None = None
+
+
+def scenario_of(module: Module, inputs: Mapping[str, Value], workspace: str = "default") -> Instance:
+    """The module as the root of a plan. `workspace` is what `terraform.workspace` gives."""
+    mode = Mode(is_scenario=True, working_folder=module.environment.folder, terraform_workspace=workspace)
+    scenario = Instance(module, module.generic, mode)
+    scenario.bind(inputs)
+    return scenario
+
+
+def evaluated(scenario: Instance, unit: Unit, shows_secrets: bool = False) -> Evaluated:
+    """The unit need not be one of the module's own."""
+    is_own = scenario.module.graph.units.get(unit.key) is unit
+    if is_own and unit.kind == "variable":
+        return Evaluated(scenario.result(unit.key).value)
+    memo = scenario.memo(unit.key) if is_own else scenario.evaluate(unit)
+    error = _own_error(scenario, memo, shows_secrets)
+    if not error and not is_wholly_known(memo.result.value):
+        error = next(_errors_behind(scenario, unit, shows_secrets), None)
+    return Evaluated(memo.result.value, error)
+
+
+def instance_keys(scenario: Instance, block: Unit) -> list[str] | None:
+    """As they stand between the brackets of an address. None where they are not known."""
+    instances = scenario.result(block.instances_key).value
+    if instances.kind == "number":
+        is_few = isinstance(instances.number, int) and instances.number <= limits.EXACT_INSTANCES
+        return list(map(str, range(int(instances.number or 0)))) if is_few else None
+    return None if instances.length is None else list(map(quote, sorted(instances.attributes)))
+
+
+def unmet_validations(scenario: Instance) -> Iterator[str]:
+    for unit in scenario.module.graph.of_kind("validation"):
+        for fact in scenario.memo(unit.key).facts:
+            if isinstance(fact, Failure) and fact.kind == "check":
+                yield f"{unit.address}: {message_of(fact)}"
+
+
+def sure_failure(memo: Memo) -> Failure | None:
+    failures = (fact for fact in memo.facts if isinstance(fact, Failure))
+    return next((one for one in failures if one.reach is Reach.ALWAYS and not one.is_by_bundled_schema), None)
+
+
+def _wording(failure: Failure, memo: Memo, shows_secrets: bool) -> str:
+    """A message may quote a value, and what a loop takes out of a secret is not marked as one."""
+    sources = [*failure.values, *(read.value for read in memo.reads if read)]
+    if shows_secrets or failure.kind in ("taint", "reference", "check") or not any(map(is_secret, sources)):
+        return message_of(failure)
+    return f"`{excerpt(failure.node.text)}` fails, and the reason might give away a sensitive value"
+
+
+def _own_error(scenario: Instance, memo: Memo, shows_secrets: bool) -> str | None:
+    unit = memo.unit
+    if unit.kind in ("local", "output") and any(remark.is_fault for remark in unit.declaration.remarks):
+        return "it has a syntax error"
+    if any(unit.key == other.key for cycle in scenario.module.graph.cycles for other in cycle):
+        return "it refers to itself"
+    return _wording(failure, memo, shows_secrets) if (failure := sure_failure(memo)) else None
+
+
+def _errors_behind(scenario: Instance, unit: Unit, shows_secrets: bool) -> Iterator[str]:
+    """The failures among all that a unit reads, which are why it is not known."""
+    pending = [(scenario, key, "") for key in (*unit.reads, *([unit.key] if unit.kind == "call" else ()))]
+    seen: set[tuple[Instance, Key]] = set()
+    while pending:
+        instance, key, within = pending.pop()
+        read = instance.module.graph.units.get(key)
+        if not read or read.kind == "variable" or (instance, key) in seen:
+            continue
+        seen.add((instance, key))
+        if error := _own_error(instance, instance.memo(key), shows_secrets):
+            yield f"`{within}{read.address}` fails: {error}"
+        elif not is_wholly_known(instance.result(key).value):
+            pending += [(instance, other, within) for other in read.reads]
+            for child in instance.children(key) if read.kind == "call" else ():
+                outputs = child.module.graph.of_kind("output")
+                pending += [(child, output.key, f"{within}{read.address}.") for output in outputs]
