@@ -10,7 +10,7 @@ LAYERS = [
     {"inference"}, {"values"}, {"language", "schemas"}, {"types", "syntax"},
 ]  # fmt: skip
 # Within inference, likewise. What is not listed lies below all of these.
-INFERENCE_LAYERS = ["modules", "expressions", "functions", "operations"]
+INFERENCE_LAYERS = ["examples", "modules", "expressions", "functions", "operations"]
 ONLY_IN = {
     "pygls": "server/",
     "lsprotocol": "server/",

@@ -1,13 +1,15 @@
 """The findings of one module, after settings and ignores."""
 
+import functools
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
 from tfls.checking.baseline import without_known
 from tfls.checking.catalog import RULES
+from tfls.checking.failing_inputs import failing_inputs
 from tfls.checking.findings import Finding, Location, gravest_first
 from tfls.checking.ignores import ignoring_comments
 from tfls.checking.proving import proven
@@ -24,9 +26,14 @@ _MOST_RELATED = 8
 
 
 def check_module(
-    workspace: Workspace, folder: Path, wants_fixes: Callable[[Finding], bool] | None = None
+    workspace: Workspace, folder: Path, wants_fixes: Callable[[Finding], bool] | None = None, searches: bool = True
 ) -> list[Finding]:
-    """The findings for which `wants_fixes` holds come with their fixes, each proved by inferring again."""
+    """The findings for which `wants_fixes` holds come with their fixes, each proved by inferring again.
+
+    Unless it `searches`, only the examples that are known already are reported.
+    """
+    for _ in search_steps(workspace, folder) if searches else ():
+        pass
     review = Review(workspace, workspace.module(folder))
     issues = dict(_findings(review))
     findings = without_known(workspace, folder, gravest_first(list(issues)))
@@ -36,28 +43,48 @@ def check_module(
     drafts = [
         replace(found, fixes=_fixes(review, issues[found])) if wants_fixes(found) else found for found in findings
     ]
-    return proven(workspace, drafts, lambda module: check_module(workspace, module))
+    return proven(workspace, drafts, functools.partial(_recheck, workspace))
+
+
+def _recheck(workspace: Workspace, folder: Path, addresses: Collection[str]) -> list[Finding]:
+    """To prove a fix, new examples are looked for only where it can make a difference."""
+    for _ in search_steps(workspace, folder, addresses):
+        pass
+    return check_module(workspace, folder, searches=False)
+
+
+def search_steps(workspace: Workspace, folder: Path, addresses: Collection[str] | None = None) -> Iterator[None]:
+    """The search for examples, in steps between which a server can answer requests."""
+    search = workspace.example_search(workspace.module(folder))
+    try:
+        yield from search.steps(addresses)
+    except Exception as error:
+        search.give_up()
+        _report_internal_error(workspace, folder, "the search for examples", error)
 
 
 def _findings(review: Review) -> Iterator[tuple[Finding, Issue]]:
     folder = review.module.environment.folder
     settings = review.workspace.settings(folder)
+    has_all_examples = review.workspace.example_search(review.module).is_done
     for rule in sorted(RULES.values(), key=lambda rule: rule.runs_last):
-        chosen = settings.rules.get(rule.name)
-        for issue in _issues(rule, review) if chosen != "off" else ():
+        for issue in _issues(rule, review) if settings.rules.get(rule.name) != "off" else ():
             node, related = _placed(issue)
-            if is_installed(node.path) or settings.excludes(node.path):
+            chosen = settings.rules.get(rule.name) or settings.rules.get(issue.former_rule or "")
+            if chosen == "off" or is_installed(node.path) or settings.excludes(node.path):
                 continue
             severity = cast(Severity, chosen) if chosen and issue.severity != "hint" else issue.severity
             document = review.document_of(node)
             around = enclosing(document.items, node.start, node.end)
             details = _address(around), tuple(issue.notes), issue.help, related
             finding = Finding(rule.name, severity, issue.message, Location.of(node), folder, *details)
-            comments = ignoring_comments(finding, document, around)
+            example = failing_inputs(issue.example) if issue.example else None
+            names = [name for name in (rule.name, rule.overlaps) if name]
+            comments = [at for name in names for at in ignoring_comments(replace(finding, rule=name), document, around)]
             review.used_ignores.update((node.path, offset) for offset in comments)
-            if not comments and not settings.ignores(node.path, finding.rule, finding.address):
-                yield finding, issue
-        review.rules_run.add(rule.name)
+            if not comments and not any(settings.ignores(node.path, name, finding.address) for name in names):
+                yield replace(finding, example=example, overlaps=rule.overlaps), issue
+        review.rules_run |= {rule.name} if has_all_examples else set()
 
 
 def _placed(issue: Issue) -> tuple[Node, tuple[tuple[Location, str], ...]]:
@@ -80,7 +107,7 @@ def _issues(rule: Rule, review: Review) -> list[Issue]:
     try:
         return list(rule.check(review))
     except Exception as error:
-        _report_internal_error(review, f"the rule {rule.name}", error)
+        _report_internal_error(review.workspace, review.module.environment.folder, f"the rule {rule.name}", error)
         return []
 
 
@@ -88,13 +115,12 @@ def _fixes(review: Review, issue: Issue) -> tuple[Fix, ...]:
     try:
         fixes = [fix for fix in issue.fixes() if not any(is_installed(edit.path) for edit in fix.edits)]
     except Exception as error:
-        _report_internal_error(review, "a fix", error)
+        _report_internal_error(review.workspace, review.module.environment.folder, "a fix", error)
         return ()
     is_generated = review.document_of(issue.node).is_generated
     return tuple(replace(fix, is_safe=False) if is_generated else fix for fix in fixes)
 
 
-def _report_internal_error(review: Review, what: str, error: Exception) -> None:
-    folder = review.module.environment.folder
+def _report_internal_error(workspace: Workspace, folder: Path, what: str, error: Exception) -> None:
     _log.exception("internal error in %s, in %s", what, folder)
-    review.workspace.report(f"internal error, so {what} is left out in {folder}: {error!r}")
+    workspace.report(f"internal error, so {what} is left out in {folder}: {error!r}")

@@ -28,6 +28,18 @@ class Location(NamedTuple):
 
 
 @dataclass(frozen=True)
+class FailingInputs:
+    """`variables` is a whole tfvars file as JSON, and `telling` those that matter, as HCL.
+
+    `terraform` is a version on which they fail, if the newest is not one.
+    """
+
+    variables: str
+    telling: str
+    terraform: str | None
+
+
+@dataclass(frozen=True)
 class Finding:
     """`module` is the folder whose check found it, which for a fault that a call causes is not the file's.
 
@@ -44,6 +56,8 @@ class Finding:
     help: str = ""
     related: tuple[tuple[Location, str], ...] = ()
     fixes: tuple[Fix, ...] = ()
+    example: FailingInputs | None = None
+    overlaps: str | None = None
 
     @property
     def preferred_fix(self) -> Fix | None:
@@ -51,18 +65,20 @@ class Finding:
 
     @property
     def full_text(self) -> str:
-        return "\n".join(
-            [self.message, *(f"note: {note}" for note in self.notes), *[f"help: {self.help}"] * bool(self.help)]
-        )
+        details = [("example", self.example.telling)] if self.example else []
+        details += [*(("note", note) for note in self.notes), *([("help", self.help)] if self.help else [])]
+        return "\n".join([self.message, *(f"{label}: {text}" for label, text in details)])
 
     @property
     def cause(self) -> tuple[Path, int, int, str]:
-        return self.location.path, self.location.start, self.location.end, self.rule
+        return self.location.path, self.location.start, self.location.end, self.overlaps or self.rule
 
 
 def gravest_first(findings: list[Finding]) -> list[Finding]:
     """One finding for each cause, in the order of the files."""
     by_cause: dict[object, Finding] = {}
-    for finding in sorted(findings, key=lambda finding: (finding.cause, _RANKS[finding.severity])):
+    for finding in sorted(
+        findings, key=lambda finding: (finding.cause, _RANKS[finding.severity], not finding.overlaps)
+    ):
         by_cause.setdefault(finding.cause, finding)
     return list(by_cause.values())

@@ -1,7 +1,7 @@
 """Applies each fix in memory and infers again: its finding must be gone, and no new one may appear."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -12,19 +12,20 @@ from tfls.language import file_kinds
 from tfls.review.issues import Fix
 from tfls.workspace.workspace import Workspace
 
-# Past this much text to infer again, fixes are tried many at a time, and apart only if that fails.
-_MOST_CHARACTERS_ONE_BY_ONE = 3_000_000
+# Past this many, fixes are tried many at a time, and apart only if that fails.
+_MOST_ONE_BY_ONE = 3
 
 _Trial = tuple[Finding, Fix]
+# Gives a module's findings, with the examples at and below some addresses.
+_Check = Callable[[Path, Collection[str]], list[Finding]]
 
 
-def proven(workspace: Workspace, findings: list[Finding], check: Callable[[Path], list[Finding]]) -> list[Finding]:
+def proven(workspace: Workspace, findings: list[Finding], check: _Check) -> list[Finding]:
     trials = [(finding, fix) for finding in findings for fix in finding.fixes]
     if not trials:
         return findings
     prover = _Prover(workspace, check, findings)
-    size = sum(len(document.text) for document in workspace.module(findings[0].module).documents)
-    batches = [[trial] for trial in trials] if size * len(trials) <= _MOST_CHARACTERS_ONE_BY_ONE else _batched(trials)
+    batches = [[trial] for trial in trials] if len(trials) <= _MOST_ONE_BY_ONE else _batched(trials)
     passed = {id(fix) for batch in batches for _, fix in prover.passing(batch)}
     return [replace(found, fixes=tuple(fix for fix in found.fixes if id(fix) in passed)) for found in findings]
 
@@ -53,9 +54,10 @@ class _Kind(NamedTuple):
 
 
 class _Prover:
-    def __init__(self, workspace: Workspace, check: Callable[[Path], list[Finding]], known: list[Finding]) -> None:
+    def __init__(self, workspace: Workspace, check: _Check, known: list[Finding]) -> None:
         self.workspace = workspace
         self.check = check
+        self.addresses = {finding.address for finding in known if finding.fixes and finding.address}
         self.before = {known[0].module: _tally(known)}
 
     def passing(self, trials: Sequence[_Trial]) -> Sequence[_Trial]:
@@ -79,9 +81,9 @@ class _Prover:
             return {(own, None)}
         modules = {own, *(path.parent for path in texts if file_kinds.is_configuration(path.name))}
         for module in modules - self.before.keys():
-            self.before[module] = _tally(self.check(module))
+            self.before[module] = _tally(self.check(module, self.addresses))
         with files.overlay(texts):
-            after = {module: _tally(self.check(module)) for module in modules}
+            after = {module: _tally(self.check(module, self.addresses)) for module in modules}
         left = after[own] - (self.before[own] - _tally(finding for finding, _ in trials))
         cured = {_kind(finding) for finding, _ in trials}
         new = {kind for module in modules for kind in after[module] - self.before[module] if kind.severity != "hint"}

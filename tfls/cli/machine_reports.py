@@ -34,10 +34,18 @@ def _json(findings: list[Finding], files: Files) -> str:
                 {"title": fix.title, "safe": fix.is_safe, "preferred": fix is finding.preferred_fix}
                 for fix in finding.fixes
             ],
+            **_example(finding),
         }
         for finding in findings
     ]
     return json.dumps(rows, indent=2) + "\n"
+
+
+def _example(finding: Finding) -> dict[str, Any]:
+    if not (example := finding.example):
+        return {}
+    version = {"terraform": example.terraform} if example.terraform else {}
+    return {"example": {"module": shown(finding.module), "variables": json.loads(example.variables), **version}}
 
 
 def _sarif(findings: list[Finding], files: Files) -> str:

@@ -47,7 +47,8 @@ class _Printer:
         margin = " " * len(number)
         before, marked, after = self._source(location)
         carets = " " * _columns(before) + self._paint("^" * max(_columns(marked), 1), finding.severity)
-        details = [("note", note) for note in finding.notes]
+        details = [("example", finding.example.telling)] if finding.example else []
+        details += [("note", note) for note in finding.notes]
         details += [("see", f"{_place(place)}: {text}") for place, text in finding.related]
         details += [("help", finding.help)] if finding.help else []
         details += [

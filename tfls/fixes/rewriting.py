@@ -131,6 +131,17 @@ def add_entry(target: tree.ObjectOf, entry: str) -> Edit:
     return replace(Node(last.anchor, line_end, line_end), f"\n{indent_at(last)}{entry}")
 
 
+def add_argument(neighbour: tree.Attribute, name: str, value: str) -> list[Edit]:
+    """Sets an argument after another, to a value that reads alike in HCL and JSON. A one-line block takes none."""
+    if not is_native(neighbour):
+        return [Edit(neighbour.path, neighbour.end, neighbour.end, f", {json.dumps(name)}: {value}")]
+    lines = neighbour.anchor.file.lines
+    first, last = (lines.position(offset)[0] for offset in (neighbour.start, neighbour.end))
+    if lines.text[lines.start(first) : neighbour.start].strip():
+        return []
+    return [Edit(neighbour.path, lines.end(last), lines.end(last), f"\n{indent_at(neighbour)}{name} = {value}")]
+
+
 def add_local(review: Review, near: Node, wanted_name: str, expression: str) -> tuple[str, Edit]:
     """Declares a local in the file of `near`, and gives the name that it got."""
     taken = [unit.name for unit in review.module.graph.of_kind("local")]

@@ -156,14 +156,16 @@ class Context:
             fault = fault.problem
         failure = Failure(node, fault, use, values, self.assumptions, **details)
         self.fails |= failure.reach is Reach.ALWAYS
-        self.risks.append(Risk(fault, TRUE if failure.reach is Reach.ALWAYS else UNDECIDED, self.assumptions))
+        self.risks.append(
+            Risk(fault, TRUE if failure.reach is Reach.ALWAYS else UNDECIDED, self.assumptions, failure.site)
+        )
         # Terraform 0.11 converts far more freely, and has names that later versions lack.
         if not self.is_legacy or failure.kind == "module":
             self.facts.append(failure)
         return DYNAMIC
 
-    def may_fail(self, problem: Problem, when: Condition = UNDECIDED) -> None:
-        self.risks.append(Risk(problem, when, self.assumptions))
+    def may_fail(self, problem: Problem, when: Condition = UNDECIDED, site: Node | None = None) -> None:
+        self.risks.append(Risk(problem, when, self.assumptions, site))
 
     def fail_when(self, when: Condition, node: Node, problem: Problem, use: Use, value: Value) -> None:
         """Notes a failure that only some inputs cause, unless they are all that lead here."""

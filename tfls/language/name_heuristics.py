@@ -3,6 +3,7 @@
 import itertools
 import re
 from collections.abc import Iterable
+from pathlib import PurePath
 
 # The attribute in which data sources give a JSON document.
 JSON_ATTRIBUTE = "json"
@@ -65,6 +66,11 @@ def is_for_another_program(name: str) -> bool:
 
 def looks_like_resource_type(name: str) -> bool:
     return bool(re.fullmatch(r"[a-z0-9]+_[a-z0-9_]+", name))
+
+
+def is_library_folder(folder: PurePath) -> bool:
+    """By convention, what lies in `modules/` or is named `terraform-PROVIDER-NAME` is there to be called."""
+    return "modules" in folder.parts[-3:-1] or bool(re.search(r"\bterraform-\w+-\w", folder.name))
 
 
 def _words(names: Iterable[object]) -> list[str]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from tfls.inference.examples.search import Example
 from tfls.syntax.tree import Node
 
 Severity = Literal["error", "warning", "hint"]
@@ -29,7 +30,10 @@ class Fix:
 
 @dataclass
 class Issue:
-    """A finding before it has a position. `fixes` gives the best first, and is called only when they are wanted."""
+    """A finding before it has a position. `fixes` gives the best first, and is called only when they are wanted.
+
+    An earlier release reported it under the `former_rule`, whose setting therefore still holds for it.
+    """
 
     node: Node
     severity: Severity
@@ -38,3 +42,5 @@ class Issue:
     help: str = ""
     related: list[tuple[Node, str]] = field(default_factory=list)
     fixes: Callable[[], Iterable[Fix]] = tuple
+    example: Example | None = None
+    former_rule: str | None = None

@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple, TypeVar, cast
 
+from tfls.inference.examples.search import Example
 from tfls.inference.facts import Changed, Fact, Guarded, Interpolated, Matched, Reached
 from tfls.inference.failures import Failure, FailureKind, Reach
 from tfls.inference.modules.instance import Instance
@@ -27,10 +28,28 @@ _Mark = TypeVar("_Mark", bound=Mark)
 
 
 class Circumstance(NamedTuple):
-    """The values under which a fact came to light, when any values would not do. `call` gave them, if one did."""
+    """The values under which a fact came to light, when any values would not do.
 
-    phrase: str
-    call: Unit | None = None
+    They come from the defaults and these `tfvars`, and through these `calls`, the module's own first. `name` is
+    that of a tfvars file that must be asked for, or of a test's run.
+    """
+
+    tfvars: tuple[Path, ...] = ()
+    calls: tuple[Unit, ...] = ()
+    is_scenario: bool = False
+    name: str = ""
+
+    @property
+    def call(self) -> Unit | None:
+        return self.calls[0] if self.calls else None
+
+    @property
+    def phrase(self) -> str:
+        if self.call:
+            return f"with the arguments of `{self.call.address}`"
+        if self.name:
+            return f"with {self.name}"
+        return "with the defaults and tfvars" if self.tfvars else "with the defaults"
 
 
 class Review:
@@ -42,11 +61,15 @@ class Review:
         self._facts: dict[type, list[Fact]] = {}
         self._origins: dict[int, tuple[Unit, Circumstance | None]] = {}
         self._gather(module.generic, None)
+        automatic = tuple(document.path for document in module.sources.automatic_tfvars)
         for path, scenario in module.scenarios():
-            automatic = "the defaults and tfvars" if module.sources.automatic_tfvars else "the defaults"
-            self._gather(scenario, Circumstance(f"with {f'`{path.name}`' if path else automatic}"))
+            self._gather(
+                scenario,
+                Circumstance((*automatic, path) if path else automatic, (), True, f"`{path.name}`" if path else ""),
+            )
+        self.examples = workspace.example_search(module).examples()
         for scenario, run in {run.scenario: run for run in runs_of(workspace, module)[::-1] if run.scenario}.items():
-            self._gather(scenario, Circumstance(f"with the run `{run.name}`"))
+            self._gather(scenario, Circumstance((), (), True, f"the run `{run.name}`"))
         self.documents = [*module.documents, *workspace.tests(module.environment.folder)]
         # The checker notes these for the rule about stale ignores.
         self.rules_run: set[str] = set()
@@ -61,6 +84,9 @@ class Review:
 
     def circumstance(self, fact: Fact) -> Circumstance | None:
         return self._origins[id(fact)][1]
+
+    def example_at(self, site: Node) -> Example | None:
+        return next((example for example in self.examples if example.failure.site is site), None)
 
     def unit_of(self, fact: Fact) -> Unit:
         return self._origins[id(fact)][0]
@@ -83,9 +109,7 @@ class Review:
         for failure in self.facts(Failure):
             if failure.kind in kinds and not _is_in_a_dead_branch(failure) and not self._is_of_other_names(failure):
                 is_guarded = failure.reach is not Reach.ALWAYS and failure.kind != "conditional"
-                if not self.circumstance(failure) or not (
-                    is_guarded or (failure.is_blank and not _is_unset_attribute(failure))
-                ):
+                if not self.circumstance(failure) or not (is_guarded or failure.is_blank):
                     yield failure
 
     def issue(self, failure: Failure, help_: str = "", fixes: Callable[[], Iterable[Fix]] = tuple) -> Issue:
@@ -97,6 +121,7 @@ class Review:
             message = f"a default or a tfvars value must be a constant, so it cannot read `{failure.problem.address}`"
         message = f"{circumstance.phrase}, {message}" if circumstance else message
         issue = Issue(failure.node, severity, message, help=help_, fixes=fixes)
+        issue.example = None if circumstance or failure.reach is Reach.ALWAYS else self.example_at(failure.site)
         if is_dormant and not circumstance:
             issue.notes.append("Terraform fails as soon as some input gives this block an instance")
         if is_doubtful:
@@ -164,8 +189,8 @@ class Review:
             for path in memo.templates if instance.module is self.module else ():
                 self.templates[path] = self.workspace.document(path, "template")
             for child in instance.children(key) if memo.specialized else ():
-                called = Circumstance(f"with the arguments of `{memo.unit.address}`", memo.unit)
-                self._gather(child, circumstance if circumstance and circumstance.call else called)
+                outer = circumstance or Circumstance()
+                self._gather(child, outer._replace(calls=(*outer.calls, memo.unit)))
 
 
 def rests_on_bundled_schema(failure: Failure) -> bool:
@@ -185,12 +210,6 @@ def _holds_part_of_bundled_schema(value: Value) -> bool:
 def _is_in_a_dead_branch(failure: Failure) -> bool:
     is_static = failure.kind in ("name", "reference", "module", "removed-function")
     return failure.reach is not Reach.ALWAYS and not is_static and failure.assumptions.is_contradictory
-
-
-def _is_unset_attribute(failure: Failure) -> bool:
-    """A null default may stand in for a value that every caller gives. A null inside a given value does not."""
-    name = tree.dotted_name(failure.node) or ""
-    return failure.use.role == "interpolation" and name.count(".") > name.startswith(("var.", "local."))
 
 
 def _whatever_the_values(fact: Fact) -> object:

@@ -12,7 +12,8 @@ class Rule:
     """The prose makes the rule's page. The tests see that `before` has the finding, and `after` none.
 
     `beside` holds other files that both examples need. Unless `after_is_by_hand`, `--fix --unsafe-fixes` must turn
-    one example into the other.
+    one example into the other. Where a rule `overlaps` another, one place gets one finding from the two, and an
+    ignore of the other holds for it too.
     """
 
     name: str
@@ -26,3 +27,4 @@ class Rule:
     beside: Mapping[str, str] = field(default_factory=dict)
     after_is_by_hand: bool = False
     runs_last: bool = False
+    overlaps: str | None = None

@@ -92,7 +92,7 @@ def _absence(problem: problems.Absence, use: Use) -> str:
                 f"the {kind} is empty" if use.role == "call" else f"this {kind} is empty, so it has no element to give"
             )
         case problems.AllBlank():
-            return "every argument is null or empty"
+            return "every argument fails" if use.name == "try" else "every argument is null or empty"
         case problems.MissingKey(owner=owner, name=name):
             noun = "key" if owner.kind == "map" else "attribute"
             return f"this {owner.kind} has no {noun} `{excerpt(name)}`{did_you_mean(name, owner.attributes)}"
@@ -143,7 +143,7 @@ def _refusal(problem: problems.Refusal, use: Use) -> str:
         case problems.Refused():
             return problem.reason
         case problems.Tainted(taint=taint):
-            place = f"`{use.name}`" if use.role == "resource-argument" else needer(use)
+            place = f"`{use.name}`" if use.role in ("resource-argument", "output") else needer(use)
             return f"{place} depends on `{taint.name}`, which is {TAINTS[taint.kind]}"
         case problems.Unmet():
             return f"this {use.name} fails" + (f": {excerpt(problem.message, 300)}" if problem.message else "")

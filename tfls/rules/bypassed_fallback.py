@@ -42,6 +42,9 @@ def check(review: Review) -> Iterator[Issue]:
                 (mark.declaration, "null unless it is set"),
             ],
             fixes=partial(_fixes, review, mark),
+            example=next(
+                filter(None, (review.example_at(use.node) for _, use in harms if use.sink == "required")), None
+            ),
         )
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from lsprotocol import types as lsp
 
-from tfls.checking.checker import check_module
+from tfls.checking.checker import check_module, search_steps
 from tfls.checking.findings import Finding, gravest_first
 from tfls.ide.cursor import is_terraform, module_folder
 from tfls.inference.modules.module import Module
@@ -51,6 +51,7 @@ class Checks:
         self._published: dict[Path, list[lsp.Diagnostic]] = {}
         self._owed: set[Path] = set()
         self._caller_check: Iterator[None] | None = None
+        self._searches: dict[Path, Iterator[None]] = {}
         self._needs_unloading = False
         self._needed_characters = 0
         self._hints_are_stale = False
@@ -148,12 +149,21 @@ class Checks:
             self._caller_check = self._caller_check if next(self._caller_check, False) is None else None
         elif self._saved:
             self._caller_check, self._saved = self._check_callers(list(self._saved)), {}
+        elif self._searches:
+            self._search()
         elif self._needs_unloading:
             self._unload()
         else:
             self._server.show_problems()
             return False
         return True
+
+    def _search(self) -> None:
+        """Examples are looked for only once all else is published, a step at a time."""
+        folder, steps = next(iter(self._searches.items()))
+        if next(steps, False) is not None:
+            del self._searches[folder]
+            self._stale |= {folder: None} if folder in self._checked else {}
 
     def _absorb_edits(self) -> None:
         edited, self._edited = list(self._edited), {}
@@ -187,7 +197,10 @@ class Checks:
         # A check that fails leaves no findings, as the old ones would point at the wrong text.
         self._checked[folder] = _Checked([])
         self._unpublished |= {finding.location.path for finding in earlier.findings}
-        findings = check_module(self._engine, folder)
+        findings = check_module(self._engine, folder, searches=not self._is_open(folder))
+        self._searches.pop(folder, None)
+        if not self._engine.example_search(self._engine.module(folder)).is_done:
+            self._searches[folder] = search_steps(self._engine, folder)
         places = (place for found in findings for place in (found.location, *(at for at, _ in found.related)))
         called = _called_from(self._engine.module(folder))
         self._checked[folder] = _Checked(findings, called, frozenset(place.path for place in places))

@@ -141,7 +141,7 @@ class Value:
         """Its term, or else as much as its shape and its constant say."""
         if self.null is ALWAYS:
             return terms.NULL
-        if self.null is NEVER and isinstance(self.constant, str | int | Fraction):
+        if self.constant is not None and self.null is NEVER and isinstance(self.constant, str | int | Fraction):
             return terms.constant(self.constant)
         if self.term or self.null is MAYBE:
             return self.term or terms.ANYTHING

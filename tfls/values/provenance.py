@@ -9,9 +9,11 @@ class NullCause(NamedTuple):
     """The module itself provides for a null here: by a default, an `optional()` with none, or a `null` that it writes.
 
     Without a cause, a value is null only if a caller passes null outright or a provider leaves it out.
+    `passed_by` is the argument of a module call that last handed it on.
     """
 
     place: Node | None = None
+    passed_by: Node | None = None
 
 
 class Unknowable(NamedTuple):

@@ -20,6 +20,7 @@ from tfls.values.conditions import (
     either,
     interned,
     not_,
+    tests_in,
 )
 
 
@@ -29,6 +30,10 @@ class Given(Term):
 
     owner: "Given | Path"
     step: str | int | None
+
+    @property
+    def variable(self) -> str:
+        return self.owner.variable if isinstance(self.owner, Given) else str(self.step)
 
     def settle(self) -> None:
         self.size = 1
@@ -195,6 +200,10 @@ def has_several(term: Term) -> Condition:
 
 def is_above(term: Term, bound: Number) -> Condition:
     return is_filled(term) if bound == 0 else test("above", term, constant(bound))
+
+
+def variables_in(condition: Condition) -> set[str]:
+    return {test.subject.variable for test in tests_in(condition) if isinstance(test.subject, Given)}
 
 
 def only_nullness(term: Term) -> Term:

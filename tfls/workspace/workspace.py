@@ -9,6 +9,7 @@ from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from tfls import limits
+from tfls.inference.examples.search import ExampleSearch
 from tfls.inference.host import Environment, Unavailable
 from tfls.inference.modules.module import Module, Sources
 from tfls.language import file_kinds
@@ -40,6 +41,7 @@ class Workspace:
         self.providers = ProviderChoice(self.files, self._documents_with, self._own_schemas, self.callers)
         self.rule_names = rule_names
         self._modules: dict[tuple[Path, Version], Module] = {}
+        self._searches: dict[Module, ExampleSearch] = {}
         self._documents: dict[tuple[Path, str], tuple[object, Document]] = {}
         self._for_opentofu: WeakKeyDictionary[Document, bool] = WeakKeyDictionary()
         self._settings: dict[Path, tuple[dict[Path, str | Unreadable], Settings]] = {}
@@ -75,10 +77,14 @@ class Workspace:
         module.refresh()
         return module
 
+    def example_search(self, module: Module) -> ExampleSearch:
+        return self._searches.get(module) or self._searches.setdefault(module, ExampleSearch(module))
+
     def retain(self, modules: Iterable[Module]) -> None:
         """Unloads every module but these and those that they call."""
         kept = {module for root in modules for level in self._calls.descendants(root) for module in level}
         self._modules = {key: module for key, module in self._modules.items() if module in kept}
+        self._searches = {module: search for module, search in self._searches.items() if module in kept}
         folders = {folder for folder, _ in self._modules}
         self._documents = {key: entry for key, entry in self._documents.items() if key[0].parent in folders}
         self.files.forget()

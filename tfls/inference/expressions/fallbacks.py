@@ -2,7 +2,7 @@
 
 from tfls.inference.context import Context, Outcome
 from tfls.inference.facts import DeadRead, Fact, Reached
-from tfls.inference.failures import Failure
+from tfls.inference.failures import Failure, Use
 from tfls.inference.operations.presence import note_presence_test, past_fallback
 from tfls.inference.operations.reading import as_read, bool_that
 from tfls.syntax import tree
@@ -10,7 +10,7 @@ from tfls.values import model as values
 from tfls.values.conditions import TRUE, Condition, all_of, not_
 from tfls.values.join import bounded, first_of
 from tfls.values.model import Value
-from tfls.values.problems import MissingKey, Refused
+from tfls.values.problems import AllBlank, MissingKey, Refused
 
 
 def try_(context: Context, node: tree.Call) -> Value:
@@ -27,7 +27,7 @@ def try_(context: Context, node: tree.Call) -> Value:
         if not outcome.risks:
             break
     else:
-        context.may_fail(outcomes[-1].risks[0].problem, all_failed)
+        context.fail_when(all_failed, node, AllBlank(), Use("call", "try"), outcomes[-1].value)
     if not (result := first_of(results)):
         is_blank = any(isinstance(fact, Failure) and fact.is_blank for outcome in outcomes for fact in outcome.facts)
         return context.fail(node, Refused("every argument of this `try` fails", is_blank))

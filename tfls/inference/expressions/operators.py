@@ -4,7 +4,7 @@ import functools
 import operator
 
 from tfls.inference.context import Context, Outcome
-from tfls.inference.failures import Use
+from tfls.inference.failures import Risk, Use
 from tfls.inference.operations.arithmetic import calculated, negated
 from tfls.inference.operations.comparing import equality, note_comparison
 from tfls.inference.operations.reading import bool_that, condition_of, operand
@@ -13,10 +13,10 @@ from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.values import model as values
 from tfls.values import terms
-from tfls.values.conditions import UNDECIDED, Condition, all_of, any_of, not_
+from tfls.values.conditions import FALSE, UNDECIDED, Condition, all_of, any_of, not_
 from tfls.values.constants import equals
 from tfls.values.model import ALWAYS, MAYBE, NEVER, Value
-from tfls.values.problems import UNCERTAIN_VALUE, Refused
+from tfls.values.problems import UNCERTAIN_VALUE, Null, Refused
 
 _ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
@@ -101,13 +101,20 @@ def _logic(context: Context, node: tree.Binary) -> Value:
         truths = _keep_what_is_needed(context, node, left, right)
     else:
         sides = (node.left, left), (node.right, right)
-        truths = [operand(context, at, types.BOOL, use, context.keep(side)).truth for at, side in sides]
+        truths = [_evaluated_anyway(context, at, use, context.keep(side)) for at, side in sides]
     is_unknown = any(taint.kind == "unknown" for side in (left, right) for taint in side.value.taints)
     if deciding in truths and (context.short_circuits or not is_unknown):
         return values.boolean(deciding)
     if None not in truths:
         return values.boolean(not deciding)
     return bool_that((any_of if deciding else all_of)(_condition(left), _condition(right)))
+
+
+def _evaluated_anyway(context: Context, node: tree.Node, use: Use, value: Value) -> bool | None:
+    """Its risks rest on the want of a short circuit, so that an example knows which versions it is for."""
+    return context.keep(
+        context.isolated(functools.partial(operand, context, node, types.BOOL, use, value), UNDECIDED, True)
+    ).truth
 
 
 def _keep_what_is_needed(context: Context, node: tree.Binary, *sides: Outcome) -> list[bool | None]:
@@ -121,7 +128,10 @@ def _keep_what_is_needed(context: Context, node: tree.Binary, *sides: Outcome) -
             context.keep(side, is_sure=is_needed)
         if side.value.kind == "null" and (decider is not None or not deciding):
             continue
-        # For `&&`, null counts as false.
+        # For `&&`, null counts as false, though not on the versions without short circuits.
+        if not deciding and side.value.may_be_unset and not context.versions.all_have(features.SHORT_CIRCUITS):
+            only_on_those = side.assumptions.assume(FALSE, needs_short_circuit=True)
+            context.risks.append(Risk(Null(at), terms.is_null(side.value.described), only_on_those, at, side.value))
         value = side.value if deciding and decider is None else side.value.with_null(NEVER)
         other_decides = _condition(sides[1 - position]) if deciding else not_(_condition(sides[1 - position]))
         checked = context.isolated(

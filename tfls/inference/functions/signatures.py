@@ -69,7 +69,7 @@ class Invocation:
     def may_fail(self, problem: Problem = UNCERTAIN_VALUE) -> None:
         """Notes that the function may refuse these arguments, as it would wherever else it gets them."""
         call = call_of(self.node.function, self.arguments)
-        self.context.may_fail(problem, terms.test("refused", call) if call else UNDECIDED)
+        self.context.may_fail(problem, terms.test("refused", call) if call else UNDECIDED, self.node if call else None)
 
     def folded(self, fold: Callable[..., _Folded | None]) -> _Folded | None:
         """What `fold` makes of the arguments as Python constants, or None, with a risk noted, if that is not known."""

@@ -2,7 +2,7 @@
 
 import functools
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol, assert_never
@@ -25,10 +25,12 @@ from tfls.language import features
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.values import model as values
+from tfls.values.conditions import Test
 from tfls.values.faults import FaultError
-from tfls.values.model import DYNAMIC, FilePath, Value
+from tfls.values.model import DYNAMIC, FilePath, Value, taints_in
 from tfls.values.problems import Null
-from tfls.values.taints import Taint
+from tfls.values.taints import Taint, merged
+from tfls.values.terms import Given
 
 _log = logging.getLogger(__name__)
 _TERRAFORM = values.object_of({"workspace": values.STRING, "env": values.STRING, "applying": values.BOOL})
@@ -47,8 +49,7 @@ class Owner(Caller, Protocol):
     def module(self) -> Declarations: ...
 
     @property
-    def is_shown(self) -> bool:
-        """Whether hover shows it."""
+    def is_generic(self) -> bool: ...
 
     def prepare(self, context: Context) -> None: ...
 
@@ -57,7 +58,8 @@ class Owner(Caller, Protocol):
 class Memo:
     """A unit's inference, which holds for as long as its `reads` and `observations` do.
 
-    `risks` are those worth the search for an example, and `specialized` the instances of a call whose child was
+    `risks` are those worth the search for an example, `needed_variables` those whose null it may fail on, and
+    `specialized` the instances of a call whose child was
     inferred with their arguments.
     """
 
@@ -68,6 +70,7 @@ class Memo:
     result: Result = UNKNOWN
     facts: list[Fact] = field(default_factory=list)
     risks: list[Risk] = field(default_factory=list)
+    needed_variables: frozenset[str] = frozenset()
     checks: list[Check] = field(default_factory=list)
     specialized: list[InstanceKey] = field(default_factory=list)
     variable: Input | None = None
@@ -95,7 +98,9 @@ def evaluate(owner: Owner, unit: Unit, reads: list[Result | None], trace: dict[t
     elif unit.kind in ("local", "resource", "call", "repetition"):
         value = access.at_address(value, folder, unit.key)
     memo.result, memo.facts, memo.checks = Result(value), context.facts, context.checks
-    memo.risks = [risk for risk in context.risks if _is_worth_a_search(risk, unit)]
+    if owner.is_generic and not context.is_legacy:
+        memo.risks = [risk for risk in context.risks if risk.site and _is_worth_a_search(risk, unit)]
+        memo.needed_variables = frozenset(_needed_variables(context.risks))
     return memo
 
 
@@ -107,14 +112,23 @@ def built_in_names(folder: Path) -> Mapping[str, Value]:
 
 
 def _is_worth_a_search(risk: Risk, unit: Unit) -> bool:
-    if risk.site is None or risk.value is None:
-        return False
     # A validation is itself what rules a null out for others, and `&&` rules it out only on some versions.
-    if risk.assumptions.has_short_circuit or unit.kind == "validation":
+    if risk.value is None or risk.assumptions.has_short_circuit or unit.kind == "validation":
         return True
-    return (risk.value.may_be_unset or not isinstance(risk.problem, Null)) and risk.assumptions.holds(
-        risk.when
-    ) is not False
+    if isinstance(risk.problem, Null) and not risk.value.may_be_unset:
+        return False
+    return risk.assumptions.holds(risk.when) is not False
+
+
+def _needed_variables(risks: list[Risk]) -> Iterator[str]:
+    for risk in risks:
+        subject = risk.when.subject if isinstance(risk.when, Test) and isinstance(risk.problem, Null) else None
+        if (
+            isinstance(subject, Given)
+            and isinstance(subject.owner, Path)
+            and risk.assumptions.holds(risk.when) is not False
+        ):
+            yield subject.variable
 
 
 class _Evaluation:
@@ -171,7 +185,7 @@ class _Evaluation:
             if context.is_exact and schema:
                 return self._repeated(lambda _: with_arguments(context, unit, schema, instance))
             return self._repeated(lambda _: instance)
-        if is_switched_off(self.instances) and not self.owner.is_shown:
+        if is_switched_off(self.instances) and not self.owner.is_generic:
             return DYNAMIC
         self_ = resources.schema_value(schema) if schema else DYNAMIC
         self._repeated(lambda _: blocks.infer_resource_body(context, unit, schema, self_))
@@ -198,6 +212,9 @@ class _Evaluation:
                 context.fail(attribute.value, fault, Use("output", unit.address), value, declaration=type_.value)
                 return constraint.value
         context.use(value, "output", attribute.value, "primitive" if value.kind in types.PRIMITIVE else "")
+        for taint in merged(taints_in(value)):
+            if taint.kind != "unknown" and not unit.flag(taint.kind):
+                context.refuse_taint(taint, attribute.value, Use("output", unit.address), value)
         if unit.flag("sensitive") and context.versions.has(features.SENSITIVE_ATTRIBUTES):
             return value.tainted(Taint("sensitive", unit.address, context.environment.folder, unit.address))
         return value

@@ -4,11 +4,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from tfls.inference.modules.units import Key, Unit, assignment_unit, detached, units_of
+from tfls.inference.modules.units import Key, Part, Unit, assignment_unit, detached, units_of
 from tfls.language.addresses import address_of, declarations_in
 from tfls.language.file_kinds import is_override
 from tfls.syntax.document import Document
 from tfls.syntax.tree import Attribute, Item
+
+_LATER_PARTS: tuple[Part, ...] = ("body", "validation")
 
 
 class Graph:
@@ -47,6 +49,30 @@ class Graph:
             fresh = [reader for reader in self.readers.get(pending.pop(), ()) if reader not in found]
             found.update(fresh)
             pending += fresh
+        return found
+
+    def upstream_of(self, key: Key) -> list[Key]:
+        """All that Terraform must get through before a unit, including the bodies of the resources that it reads."""
+        found = {key: None}
+        pending = [key]
+        while pending:
+            reads = self.units[pending.pop()].reads
+            wholes = (
+                read._replace(part=part) for read in reads if read.address != key.address for part in _LATER_PARTS
+            )
+            fresh = [read for read in (*reads, *wholes) if read in self.units and read not in found]
+            found |= dict.fromkeys(fresh)
+            pending += fresh
+        return list(found)[1:]
+
+    def downstream_of(self, keys: Iterable[Key]) -> set[Key]:
+        """These units, and all that have one of them upstream."""
+        found: set[Key] = set()
+        pending = list(keys)
+        while pending:
+            if (key := pending.pop()) not in found:
+                found.add(key)
+                pending += (*self.readers.get(key, ()), key._replace(part="value"))
         return found
 
     @cached_property

@@ -60,6 +60,7 @@ class Instance:
         self.mode = mode or Mode()
         self.allowance = limits.EXACT_CALLS if self.mode.is_exact else limits.SPECIALIZED_CALLS
         self.watch: Callable[[Node, Value], None] | None = None
+        self._given: Mapping[str, Value] = {}
         self._bindings: dict[Key, Result] = {}
         self._memos: dict[Key, Memo] = {}
         self._children: dict[Key, dict[InstanceKey, Instance]] = {}
@@ -70,7 +71,7 @@ class Instance:
         self._shape: tuple[object, ...] = ()
 
     @property
-    def is_shown(self) -> bool:
+    def is_generic(self) -> bool:
         return self.base is None
 
     @property
@@ -80,8 +81,10 @@ class Instance:
     def bind(self, bindings: Mapping[str, Value]) -> None:
         earlier, self._bindings, folder = self._bindings, {}, self.module.environment.folder
         for name, given in bindings.items():
-            old, value = earlier.get(key := Key(f"var.{name}")), access.at_address(given, folder, key)
+            old = earlier.get(key := Key(f"var.{name}"))
+            value = old.value if old and self._given.get(name) is given else access.at_address(given, folder, key)
             self._bindings[key] = old if old and is_same(old.value, value) else Result(value)
+        self._given = bindings
         if self._bindings != earlier:
             self._revision = None
 

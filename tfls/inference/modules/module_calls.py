@@ -16,9 +16,9 @@ from tfls.values import model as values
 from tfls.values import terms
 from tfls.values.join import bounded
 from tfls.values.marks import Dropped
-from tfls.values.model import DYNAMIC, NEVER, Value, marks_in
+from tfls.values.model import ALWAYS, DYNAMIC, NEVER, Value, marks_in
 from tfls.values.problems import MissingModule, Null, UnknownVariable
-from tfls.values.provenance import Unknowable
+from tfls.values.provenance import NullCause, Unknowable
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -107,6 +107,8 @@ class ModuleCall:
             # The child does not provide for a null here, and may well fail on it.
             when = terms.is_null(value.described)
             context.risks.append(Risk(Null(argument.value), when, context.assumptions, argument, value))
+        if value.null is ALWAYS:
+            return value.with_null(ALWAYS, NullCause(value.null_cause.place if value.null_cause else None, argument))
         return value
 
 

@@ -13,6 +13,7 @@ from tfls.language.scopes import addresses_read
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.values import terms
+from tfls.values.convert import Converter
 from tfls.values.faults import FaultError
 from tfls.values.marks import Cause, Operand
 from tfls.values.model import ALWAYS, MAYBE, NEVER, Value
@@ -69,6 +70,12 @@ def assign(context: Context, variable: Input, attribute: tree.Attribute) -> Valu
         return variable.value
     if not variable.is_nullable:
         value = or_default(value, variable.default) if variable.default else value.with_null(NEVER)
+    return value.tainted(*variable.taints)
+
+
+def value_given(variable: Input, given: Value) -> Value:
+    """The value that the variable has once it is given a constant that no file holds. Raises `FaultError`."""
+    value = Converter().convert(variable.constraint.with_defaults(given), variable.constraint.type)
     return value.tainted(*variable.taints)
 
 

@@ -1,0 +1,129 @@
+"""Evaluates a proposal as a scenario, and says whether Terraform would take it and come to the failure."""
+
+import functools
+import json
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from tfls.inference.examples.proposals import Goal
+from tfls.inference.failures import Failure, Reach, Risk
+from tfls.inference.modules.instance import Instance, Mode
+from tfls.inference.modules.module import Module
+from tfls.inference.modules.units import Key, Unit
+from tfls.inference.modules.variables import Input, value_given
+from tfls.syntax import tree
+from tfls.values import problems
+from tfls.values.conditions import FALSE, TRUE, UNDECIDED, Condition, all_of, any_of, not_
+from tfls.values.constants import from_python
+from tfls.values.faults import FaultError
+from tfls.values.model import Value
+
+
+class Verdict(NamedTuple):
+    """Without a `failure`, the `obstacles` are what a better proposal must meet too."""
+
+    failure: Failure | None = None
+    obstacles: tuple[Goal, ...] = ()
+
+
+class Confirmer:
+    """Holds until the module changes."""
+
+    def __init__(self, module: Module, short_circuits: bool) -> None:
+        self._module = module
+        self._short_circuits = short_circuits
+        self._inputs = module.inputs()
+        self._values: dict[tuple[str, str], Value] = {}
+        self._scenario = Instance(module, module.generic, Mode(True, short_circuits))
+        self._scenario.allowance = 0
+        self._with_children = Instance(module, module.generic, Mode(True, short_circuits))
+        self._with_children.allowance = 1
+        self._upstream = functools.cache(module.graph.upstream_of)
+        self._checked = [key for key in module.graph.units if module.generic.memo(key).checks]
+
+    def fails_when(self, risk: Risk) -> list[Goal]:
+        needs_evidence = isinstance(risk.problem, problems.Empty | problems.MissingKey | problems.NoMatch)
+        reached = risk.assumptions.since(short_circuits=self._short_circuits)
+        return [Goal(risk.when, True, needs_evidence), Goal(reached)]
+
+    def verdict(self, variables: Mapping[str, Any], unit: Unit, risk: Risk) -> Verdict:
+        scenario = self._with_children if isinstance(risk.site, tree.Attribute) else self._scenario
+        try:
+            scenario.bind({name: self._value(variable, variables) for name, variable in self._inputs.items()})
+        except FaultError:
+            return Verdict()
+        failure = next((found for found in _candidates(scenario, unit, risk) if _is_the_one(found, risk)), None)
+        if failure:
+            obstacles = [*self._failures_in(scenario, self._upstream(unit.key)), *self._unmet_checks(scenario, unit)]
+        else:
+            # A failure gives an unknown, which hides whatever would fail on its value.
+            read = [key for key in self._upstream(unit.key) if key.part in ("value", "instances")]
+            obstacles = list(self._failures_in(scenario, [*read, unit.key]))
+        if obstacles:
+            return Verdict(None, tuple(Goal(obstacle) for obstacle in obstacles if obstacle is not UNDECIDED))
+        return Verdict(failure)
+
+    def _value(self, variable: Input, variables: Mapping[str, Any]) -> Value:
+        if variable.name not in variables:
+            return variable.default or variable.value
+        key = variable.name, json.dumps(variables[variable.name], default=str)
+        if key not in self._values:
+            self._values[key] = value_given(variable, from_python(variables[variable.name]))
+        return self._values[key]
+
+    def _failures_in(self, scenario: Instance, keys: list[Key]) -> Iterator[Condition]:
+        """Terraform evaluates nothing that depends on a failure."""
+        for key in keys:
+            for failure in _sure_failures(scenario, key):
+                if failure.kind != "check":
+                    yield self._avoiding(key, failure)
+
+    def _avoiding(self, key: Key, failure: Failure) -> Condition:
+        risks = [risk for risk in self._module.generic.memo(key).risks if risk.site is failure.site]
+        reaching = (all_of(*(goal.condition for goal in self.fails_when(risk))) for risk in risks)
+        return not_(any_of(*reaching)) if risks else UNDECIDED
+
+    def _unmet_checks(self, scenario: Instance, failing: Unit) -> Iterator[Condition]:
+        for key in self._checked:
+            general = self._module.generic.memo(key).checks
+            crashes = [failure for failure in _sure_failures(scenario, key) if failure.kind != "check"]
+            is_validation = key.part == "validation"
+            if is_validation and key != failing.key:
+                yield from (self._avoiding(key, failure) for failure in crashes)
+            for check in scenario.memo(key).checks:
+                # A precondition that cannot be decided waits for the apply.
+                if check.holds is FALSE or (check.holds is not TRUE and is_validation and not crashes):
+                    same = (own for own in general if own.block is check.block)
+                    yield all_of(*(any_of(not_(own.assumptions.since()), own.holds) for own in same))
+
+
+def units_that_need(generic: Instance, variable: str) -> list[Key]:
+    """Those that may fail if a variable is null."""
+    graph = generic.module.graph
+    readers = graph.readers_of([Key(f"var.{variable}")])
+    return [key for key in graph.units if key in readers and variable in generic.memo(key).needed_variables]
+
+
+def _sure_failures(scenario: Instance, key: Key) -> list[Failure]:
+    facts = scenario.memo(key).facts
+    return [fact for fact in facts if isinstance(fact, Failure) and fact.reach is Reach.ALWAYS]
+
+
+def _candidates(scenario: Instance, unit: Unit, risk: Risk) -> Iterator[Failure]:
+    if not isinstance(risk.site, tree.Attribute):
+        yield from _sure_failures(scenario, unit.key)
+        return
+    for child in scenario.children(unit.key):
+        for key in units_that_need(child.module.generic, risk.site.name):
+            yield from _sure_failures(child, key)
+
+
+def _is_the_one(failure: Failure, risk: Risk) -> bool:
+    """For an argument of a module call, that is any failure of the child on the null that it was given."""
+    if isinstance(risk.site, tree.Attribute):
+        causes = (value.null_cause for value in failure.values)
+        return isinstance(failure.problem, problems.Null) and any(
+            cause and cause.passed_by is risk.site for cause in causes
+        )
+    is_same_kind = isinstance(failure.problem, problems.Null) == isinstance(risk.problem, problems.Null)
+    return failure.site is risk.site and is_same_kind

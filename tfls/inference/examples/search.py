@@ -1,0 +1,197 @@
+"""The search for examples in one module: bounded, remembered, and done a step at a time."""
+
+import copy
+import itertools
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from tfls import limits
+from tfls.inference.examples.choices import Chooser
+from tfls.inference.examples.confirming import Confirmer, units_that_need
+from tfls.inference.examples.proposals import Goal, Proposer
+from tfls.inference.failures import Failure, Risk
+from tfls.inference.modules.evaluation import Memo
+from tfls.inference.modules.module import Module
+from tfls.inference.modules.units import Key, Unit
+from tfls.language import features
+from tfls.syntax.tree import Attribute, Node
+from tfls.values.conditions import tests_in
+from tfls.values.problems import MissingKey, Uncertain
+from tfls.values.terms import Given, variables_in
+
+_Variables = dict[str, Any]
+_Path = tuple[str | int, ...]
+
+
+@dataclass(frozen=True)
+class Example:
+    """With these `variables` the module comes to the `failure` that the `risk` foresaw.
+
+    `telling` has only those that matter to it. It `needs_old_version` if it fails only where `&&` and `||` evaluate
+    both sides.
+    """
+
+    unit: Unit
+    risk: Risk
+    failure: Failure
+    variables: _Variables
+    telling: _Variables
+    needs_old_version: bool
+
+
+class ExampleSearch:
+    """What was found for a unit holds until it changes, or anything that it depends on, or a validation."""
+
+    def __init__(self, module: Module) -> None:
+        self._module = module
+        self._seen: dict[Key, tuple[Memo, object]] = {}
+        self._found: dict[Key, list[Example]] = {}
+        self._revision: int | None = None
+        self._searcher: _Searcher | None = None
+
+    def examples(self) -> list[Example]:
+        """Those that are known for the present text."""
+        self._forget_what_changed()
+        return [example for key in self._seen for example in self._found.get(key, ())]
+
+    @property
+    def is_done(self) -> bool:
+        self._forget_what_changed()
+        return len(self._found) == len(self._seen)
+
+    def steps(self, addresses: Collection[str] | None = None) -> Iterator[None]:
+        """Searches what is still open, or only at and below some addresses. A change of the module ends the steps."""
+        self._forget_what_changed()
+        graph = self._module.graph
+        wanted = (
+            graph.units
+            if addresses is None
+            else graph.downstream_of(key for key in graph.units if key.address in addresses)
+        )
+        revision, searched = self._revision, 0
+        for key, (memo, _) in self._seen.items():
+            sites = _by_site(memo.risks)[: max(limits.SEARCHED_PLACES - searched, 0)]
+            searched += len(sites)
+            if key in self._found or key not in wanted:
+                continue
+            found: list[Example] = []
+            for risks in sites:
+                yield
+                if self._module.host.revision != revision:
+                    return
+                self._searcher = self._searcher or _Searcher(self._module)
+                found += itertools.islice(self._searcher.examples(memo.unit, risks), 1)
+            self._found[key] = found
+        self._searcher = None
+
+    def give_up(self) -> None:
+        self._found = {key: self._found.get(key, []) for key in self._seen}
+
+    def _forget_what_changed(self) -> None:
+        module = self._module
+        if self._revision == module.host.revision:
+            return
+        module.refresh()
+        self._revision, self._searcher, graph = module.host.revision, None, module.graph
+        now = {key: (module.generic.memo(key), self._child_graph(unit)) for key, unit in graph.units.items()}
+        changed = [key for key in (*now, *(self._seen.keys() - now.keys())) if now.get(key) != self._seen.get(key)]
+        stale = graph.downstream_of(changed) if self._found else set()
+        memos = (entry[0] for key in stale for entry in (now.get(key), self._seen.get(key)) if entry)
+        affects_all = any(memo.checks or memo.variable for memo in memos)
+        self._found = {} if affects_all else {key: found for key, found in self._found.items() if key not in stale}
+        self._found |= {key: [] for key, (memo, _) in now.items() if not memo.risks}
+        self._seen = now
+
+    def _child_graph(self, unit: Unit) -> object:
+        child = self._module.child(unit) if unit.kind == "call" else None
+        return child.graph if isinstance(child, Module) else None
+
+
+def _by_site(risks: Sequence[Risk]) -> list[list[Risk]]:
+    grouped: dict[tuple[Node | None, type], list[Risk]] = {}
+    for risk in risks:
+        if not isinstance(risk.problem, Uncertain) and not _reads_a_field(risk):
+            grouped.setdefault((risk.site, type(risk.problem)), []).append(risk)
+    return list(grouped.values())
+
+
+def _reads_a_field(risk: Risk) -> bool:
+    """A map among the elements of an input is a record, whose fields the module demands by reading them."""
+    subjects = (test.subject for test in tests_in(risk.when))
+    return isinstance(risk.problem, MissingKey) and any(isinstance(one, Given) and not one.is_exact for one in subjects)
+
+
+class _Searcher:
+    def __init__(self, module: Module) -> None:
+        self._module = module
+        self._versions = module.environment.versions
+        self._chooser = Chooser(module.environment.folder, module.inputs())
+        self._proposer = Proposer(self._chooser)
+        self._confirmers = {is_old: Confirmer(module, short_circuits=not is_old) for is_old in (False, True)}
+
+    def examples(self, unit: Unit, risks: Sequence[Risk]) -> Iterator[Example]:
+        if isinstance(argument := risks[0].site, Attribute) and not self._child_needs(unit, argument.name):
+            return
+        for is_old, confirmer in self._confirmers.items():
+            if is_old and self._versions.all_have(features.SHORT_CIRCUITS):
+                return
+            relevant = (risk for risk in risks if not is_old or risk.assumptions.has_short_circuit)
+            distinct = {tuple(confirmer.fails_when(risk)): risk for risk in relevant}
+            for risk in itertools.islice(distinct.values(), limits.PROPOSALS):
+                if found := self._confirmed(confirmer, unit, risk):
+                    variables, failure = self._smallest(confirmer, unit, risk, *found)
+                    yield Example(unit, risk, failure, variables, self._telling(confirmer, risk, variables), is_old)
+
+    def _child_needs(self, call: Unit, variable: str) -> bool:
+        child = self._module.child(call)
+        return isinstance(child, Module) and bool(units_that_need(child.generic, variable))
+
+    def _confirmed(self, confirmer: Confirmer, unit: Unit, risk: Risk) -> tuple[_Variables, Failure] | None:
+        """What stands in the way of one proposal is a goal for the next."""
+        goals: list[Goal] = confirmer.fails_when(risk)
+        tried: list[_Variables] = []
+        proposals = self._proposer.proposals(goals)
+        while len(tried) < limits.PROPOSALS:
+            variables = next((new for new in map(self._chooser.variables, proposals) if new not in tried), None)
+            if variables is None:
+                break
+            tried.append(variables)
+            verdict = confirmer.verdict(variables, unit, risk)
+            if verdict.failure:
+                return variables, verdict.failure
+            if fresh := [goal for goal in dict.fromkeys(verdict.obstacles) if goal not in goals]:
+                goals += fresh
+                proposals = self._proposer.proposals(goals)
+        return None
+
+    def _smallest(
+        self, confirmer: Confirmer, unit: Unit, risk: Risk, variables: _Variables, failure: Failure
+    ) -> tuple[_Variables, Failure]:
+        """Leaves out whatever is optional and makes no difference."""
+        optional = (path for path in _paths_in(variables, ()) if self._chooser.is_optional(path))
+        for path in list(itertools.islice(optional, 2 * limits.PROPOSALS)):
+            smaller = _without(variables, path)
+            if smaller != variables and (found := confirmer.verdict(smaller, unit, risk).failure):
+                variables, failure = smaller, found
+        return variables, failure
+
+    def _telling(self, confirmer: Confirmer, risk: Risk, variables: _Variables) -> _Variables:
+        """A required variable matters only if the failure's condition asks about it."""
+        names = {name for goal in confirmer.fails_when(risk) for name in variables_in(goal.condition)}
+        return {name: value for name, value in variables.items() if name in names or self._chooser.is_optional([name])}
+
+
+def _paths_in(value: Any, path: _Path) -> Iterator[_Path]:
+    for step, part in value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ():
+        yield (*path, step)
+        yield from _paths_in(part, (*path, step))
+
+
+def _without(variables: _Variables, path: _Path) -> _Variables:
+    smaller = copy.deepcopy(variables)
+    holder: Any = smaller
+    for step in path[:-1]:
+        holder = holder.get(step, {}) if isinstance(holder, dict) else holder[step]
+    holder.pop(str(path[-1]), None)
+    return smaller

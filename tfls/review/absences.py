@@ -1,0 +1,106 @@
+"""The failures that need particular inputs: real ones, from a caller or a tfvars file, or an example's."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from typing import NamedTuple
+
+from tfls.inference.examples.search import Example
+from tfls.inference.facts import Reached
+from tfls.inference.failures import Failure, Reach
+from tfls.inference.modules.units import Unit
+from tfls.language.addresses import address_read_by
+from tfls.review.issues import Fix, Issue
+from tfls.review.placeholder_defaults import rests_on_a_placeholder
+from tfls.review.review import Circumstance, Review
+from tfls.syntax import tree
+from tfls.values.describing import excerpt
+from tfls.values.model import Value
+from tfls.values.problems import Tainted
+
+
+class Case(NamedTuple):
+    """It has an `example` or a `circumstance`. `others` are the places in its unit that fail for the same cause."""
+
+    failure: Failure
+    unit: Unit
+    example: Example | None = None
+    circumstance: Circumstance | None = None
+    others: tuple[tree.Node, ...] = ()
+
+    @property
+    def value(self) -> Value | None:
+        """What is at fault, as the module knows it if there is an example."""
+        return (self.example and self.example.risk.value) or next(iter(self.failure.values), None)
+
+
+def cases(review: Review, is_wanted: Callable[[Failure], bool], cause: Callable[[Case], Hashable]) -> Iterator[Case]:
+    """One for each cause in each block or local, or in all of them for one call or tfvars file."""
+    groups: dict[Hashable, list[Case]] = {}
+    for case in _all_cases(review):
+        if is_wanted(case.failure):
+            groups.setdefault((case.circumstance or case.unit, cause(case)), []).append(case)
+    for first, *others in groups.values():
+        places = dict.fromkeys(other.failure.node for other in others if other.failure.node is not first.failure.node)
+        yield first._replace(others=tuple(places))
+
+
+def issue_for(case: Case, message: str, is_warning: bool, fixes: Callable[[], Iterable[Fix]] = tuple) -> Issue:
+    """What real inputs do fail on is a warning whatever the module meant."""
+    failure, circumstance = case.failure, case.circumstance
+    issue = Issue(failure.node, "warning" if is_warning or circumstance else "hint", message, fixes=fixes)
+    issue.example = case.example
+    if circumstance:
+        issue.message = f"{circumstance.phrase}, {message}"
+        issue.related += [(call.name_place, "called here") for call in circumstance.calls]
+    if isinstance(failure.declaration, tree.Call):
+        issue.related.append((failure.declaration, "the template is rendered here"))
+    if case.example and case.example.needs_old_version:
+        issue.notes.append("before Terraform 1.12 and OpenTofu 1.10, `&&` and `||` evaluate both sides")
+    issue.related += [(other, "this fails too") for other in case.others]
+    return issue
+
+
+def spelt(node: tree.Node) -> str:
+    return f"`{excerpt(tree.dotted_name(node) or node.text, 70)}`"
+
+
+def collection_read_by(failure: Failure) -> tree.Node | None:
+    """The list or the map that has no element to give."""
+    match failure.site:
+        case tree.Index(base=base) | tree.GetAttr(base=base) | tree.Call(arguments=[base, *_]):
+            return tree.unwrap(base)
+    return None
+
+
+def block_read_by(review: Review, failure: Failure) -> Unit | None:
+    """The block with `count` or `for_each` whose instances are that collection."""
+    collection = collection_read_by(failure)
+    collection = collection.base if isinstance(collection, tree.Splat) else collection
+    address = address_read_by(collection) if collection else ""
+    if not collection or tree.dotted_name(collection) not in (address, f"resource.{address}"):
+        return None
+    unit = review.module_of(collection).graph.declared.get(address)
+    return unit if unit and unit.repetition else None
+
+
+def _all_cases(review: Review) -> Iterator[Case]:
+    """What fails whatever the inputs, or follows from a bypassed fallback, is another rule's."""
+    failures = review.facts(Failure)
+    explained = {
+        node for failure in failures if not review.circumstance(failure) for node in (failure.site, failure.node)
+    }
+    explained |= {fact.node for fact in review.facts(Reached) if fact.sink == "required"}
+    for failure in failures:
+        circumstance = review.circumstance(failure)
+        is_real = (
+            circumstance
+            and circumstance.is_scenario
+            and (circumstance.calls or circumstance.tfvars or circumstance.name)
+        )
+        is_new = (is_real and failure.is_blank) or (circumstance and isinstance(failure.problem, Tainted))
+        if is_new and failure.reach is Reach.ALWAYS and failure.site not in explained:
+            unit = review.unit_of(failure)
+            if circumstance and not (failure.is_blank and rests_on_a_placeholder(review, circumstance, unit)):
+                yield Case(failure, unit, circumstance=circumstance)
+    for example in review.examples:
+        if explained.isdisjoint((example.failure.site, example.failure.node)):
+            yield Case(example.failure, example.unit, example)

@@ -1,0 +1,40 @@
+from collections.abc import Iterator
+from functools import partial
+
+from tfls.fixes import rewriting
+from tfls.review.absences import cases, issue_for
+from tfls.review.issues import Fix, Issue
+from tfls.review.review import Review
+from tfls.review.rule import Rule
+from tfls.syntax import tree
+from tfls.values.problems import DuplicateKey
+
+
+def check(review: Review) -> Iterator[Issue]:
+    for case in cases(
+        review, lambda failure: isinstance(failure.problem, DuplicateKey), lambda case: case.failure.site
+    ):
+        message = "this key does not tell the elements apart, so it repeats as soon as there are two"
+        issue = issue_for(case, message, True, partial(_fixes, review, case.failure.site))
+        issue.help = "put what differs into the key, or group the values with `...`"
+        yield issue
+
+
+def _fixes(review: Review, key: tree.Node) -> Iterator[Fix]:
+    if isinstance(loop := review.ancestors(key)[0], tree.For):
+        yield Fix("Group the values with `...`", [rewriting.insert_after(loop.value, "...")])
+
+
+RULE = Rule(
+    name="colliding-keys",
+    check=check,
+    summary="A `for` whose key is the same for different elements.",
+    why="""\
+It works while there is one element, and fails with two. A key that the inputs themselves may repeat, such as each
+element's `name`, is not reported.""",
+    before='output "servers" {\n  value = { for name in var.servers : "web" => name }\n}\n',
+    after='output "servers" {\n  value = { for name in var.servers : "web" => name... }\n}\n',
+    beside={"variables.tf": 'variable "servers" {\n  type = list(string)\n}\n'},
+    risk="Grouping turns each value into a tuple, so it needs `--unsafe-fixes`.",
+    overlaps="type-error",
+)

@@ -1,0 +1,64 @@
+from collections.abc import Iterator
+
+from tfls.inference.failures import Failure
+from tfls.review.issues import Issue
+from tfls.review.placeholder_defaults import rests_on_a_placeholder
+from tfls.review.review import Circumstance, Review
+from tfls.review.rule import Rule
+from tfls.review.wording import message_of
+from tfls.syntax import tree
+
+
+def check(review: Review) -> Iterator[Issue]:
+    for failure in review.failures("check"):
+        circumstance = review.circumstance(failure)
+        place = _given_at(review, failure, circumstance) if circumstance and circumstance.is_scenario else None
+        unit = review.unit_of(failure)
+        if circumstance and place and not rests_on_a_placeholder(review, circumstance, unit):
+            own_message = message_of(failure).removeprefix(f"this {failure.use.name} fails")
+            issue = Issue(
+                place, "warning", f"{circumstance.phrase}, a {failure.use.name} of `{unit.address}` fails{own_message}"
+            )
+            issue.related = [(failure.node, "this condition is false")]
+            yield issue
+
+
+def _given_at(review: Review, failure: Failure, circumstance: Circumstance) -> tree.Node | None:
+    """Where the value comes in. A module's own defaults may be placeholders, so they alone are no fault."""
+    unit = review.unit_of(failure)
+    name = unit.name if unit.kind == "validation" else None
+    if call := circumstance.call:
+        argument = call.attribute(name) if name and len(circumstance.calls) == 1 else None
+        return argument.value if argument else call.name_place
+    assignments = [
+        one for one in review.module.graph.of_kind("assignment") if one.declaration.path in circumstance.tfvars
+    ]
+    read = {key.address for key in (*unit.reads, *review.module.graph.upstream_of(unit.key))}
+    setting = [one.declaration for one in assignments if (one.name == name if name else one.address in read)]
+    return setting[-1].value if setting and isinstance(setting[-1], tree.Attribute) else None
+
+
+RULE = Rule(
+    name="failed-validation",
+    check=check,
+    summary="A module argument or a tfvars value that a validation or a precondition refuses.",
+    why="""\
+Terraform fails at plan, with the message that the finding shows. A condition that reads something unknown is passed
+over, and so is a default that only stands in for a value which callers must give.""",
+    before='module "disk" {\n  source = "./disk"\n  size   = 5\n}\n',
+    after='module "disk" {\n  source = "./disk"\n  size   = 10\n}\n',
+    beside={
+        "disk/main.tf": """\
+variable "size" {
+  type = number
+
+  validation {
+    condition     = var.size >= 10
+    error_message = "A disk holds 10 GB or more."
+  }
+}
+"""
+    },
+    risk="There is no automatic fix.",
+    after_is_by_hand=True,
+)

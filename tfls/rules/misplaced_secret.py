@@ -1,0 +1,68 @@
+from collections.abc import Iterator
+from functools import partial
+
+from tfls.fixes import rewriting
+from tfls.language.name_heuristics import is_library_folder
+from tfls.review.absences import Case
+from tfls.review.issues import Fix, Issue
+from tfls.review.review import Review
+from tfls.review.rule import Rule
+from tfls.review.taint_cases import tainted_cases
+from tfls.syntax import tree
+from tfls.values.problems import Tainted
+
+_HELP = {
+    "output": "mark the output `sensitive`",
+    "for_each": "take the keys from a value that is no secret, or from `nonsensitive`",
+    "resource-argument": "give it to a write-only argument",
+}
+
+
+def check(review: Review) -> Iterator[Issue]:
+    for case, issue in tainted_cases(review, "sensitive", "ephemeral"):
+        assert isinstance(case.failure.problem, Tainted)
+        role, is_sensitive = case.failure.use.role, case.failure.problem.taint.kind == "sensitive"
+        # Only a root's outputs are stored, so a child's may be sensitive without saying so.
+        if (
+            role == "output"
+            and is_sensitive
+            and (case.unit.declaration.path.parent != review.module.environment.folder or not _is_root(review))
+        ):
+            continue
+        issue.help = _HELP.get(role, "") if is_sensitive or role != "output" else "mark the output `ephemeral`"
+        issue.fixes = partial(_fixes, case) if is_sensitive else tuple
+        yield issue
+
+
+def _is_root(review: Review) -> bool:
+    """It configures a backend or a provider, or has tfvars; or it needs no input and nothing calls it."""
+    module, folder = review.module, review.module.environment.folder
+    blocks = [item for document in module.sources.documents for item in document.items if isinstance(item, tree.Block)]
+    inner = {item.name for block in blocks if block.name == "terraform" for item in block.items}
+    if inner & {"backend", "cloud"} or module.sources.automatic_tfvars:
+        return True
+    is_complete = all(variable.default for variable in module.inputs().values()) and not is_library_folder(folder)
+    return (is_complete or any(block.name == "provider" for block in blocks)) and not review.workspace.callers(folder)
+
+
+def _fixes(case: Case) -> Iterator[Fix]:
+    value, flag = case.unit.attribute("value"), case.unit.attribute("sensitive")
+    if case.failure.use.role == "output" and value:
+        edits = [rewriting.replace(flag.value, "true")] if flag else rewriting.add_argument(value, "sensitive", "true")
+        yield from [Fix("Mark the output sensitive", edits)] if edits else ()
+
+
+RULE = Rule(
+    name="misplaced-secret",
+    check=check,
+    summary="A sensitive or ephemeral value in `for_each`, a root's plain output or a stored argument.",
+    why="""\
+Terraform refuses to show a sensitive value as an instance's key or in an output that does not say it is sensitive, and
+to store an ephemeral one. The sources are variables, `sensitive()`, ephemeral resources and the attributes that a
+provider marks. A module counts as a root if it has a backend or automatic tfvars, or if nothing calls it and it
+configures a provider or needs no input.""",
+    before='output "login" {\n  value = "admin:${var.password}"\n}\n',
+    after='output "login" {\n  value     = "admin:${var.password}"\n  sensitive = true\n}\n',
+    beside={"variables.tf": 'variable "password" {\n  default   = "placeholder"\n  sensitive = true\n}\n'},
+    risk="The output is no longer shown, so it needs `--unsafe-fixes`. No fix lifts the mark from a secret.",
+)

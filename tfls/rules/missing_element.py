@@ -1,0 +1,75 @@
+from collections.abc import Iterator
+
+from tfls.inference.failures import Failure
+from tfls.review.absences import Case, block_read_by, cases, collection_read_by, issue_for, spelt
+from tfls.review.issues import Issue
+from tfls.review.review import Review
+from tfls.review.rule import Rule
+from tfls.values import terms
+from tfls.values.conditions import tests_in
+from tfls.values.describing import excerpt
+from tfls.values.problems import Empty, MissingKey, OutOfRange
+
+
+def check(review: Review) -> Iterator[Issue]:
+    def is_wanted(failure: Failure) -> bool:
+        return isinstance(failure.problem, Empty | MissingKey | OutOfRange) and not block_read_by(review, failure)
+
+    for case in cases(review, is_wanted, _subject):
+        issue = issue_for(case, _message(case), _is_offered(review, case))
+        issue.help = "test for it first, or say what is needed in a validation"
+        yield issue
+
+
+def _subject(case: Case) -> str:
+    return spelt(collection_read_by(case.failure) or case.failure.node)
+
+
+def _message(case: Case) -> str:
+    problem, subject, is_sure = case.failure.problem, _subject(case), bool(case.circumstance)
+    if isinstance(problem, MissingKey):
+        return (
+            f"{subject} {'has no' if is_sure else 'can lack the'} key `{excerpt(problem.name)}`, which is read from it"
+        )
+    if isinstance(problem, OutOfRange):
+        return f"{subject} {'has' if is_sure else 'can have'} no element {problem.index}, which is read from it"
+    return f"{subject} {'is' if is_sure else 'can be'} empty, and an element is taken from it"
+
+
+def _is_offered(review: Review, case: Case) -> bool:
+    """Whether the module's own map lacks a key that a validation allows."""
+    problem = case.failure.problem
+    if not isinstance(problem, MissingKey) or not problem.owner.attributes or not case.value or case.value.rest:
+        return False
+    module = review.module
+    checks = (check for unit in module.graph.of_kind("validation") for check in module.generic.memo(unit.key).checks)
+    allowed = terms.constant(problem.name)
+    return any(test.argument is allowed for check in checks for test in tests_in(check.holds))
+
+
+RULE = Rule(
+    name="missing-element",
+    check=check,
+    summary="An element of a list that may be empty, or a key that a map may lack.",
+    why="""\
+Terraform fails at plan. It is a warning where a caller or a tfvars file does make it fail, and where a map of the
+module lacks a key that a validation allows. Otherwise the read is the module's way to demand a value, and a hint.""",
+    before='output "disk" {\n  value = { small = 20 }[var.size]\n}\n',
+    after='output "disk" {\n  value = { small = 20, large = 80 }[var.size]\n}\n',
+    beside={
+        "variables.tf": """\
+variable "size" {
+  type    = string
+  default = "small"
+
+  validation {
+    condition     = contains(["small", "large"], var.size)
+    error_message = "The size is small or large."
+  }
+}
+"""
+    },
+    risk="There is no automatic fix.",
+    after_is_by_hand=True,
+    overlaps="type-error",
+)

@@ -1,0 +1,124 @@
+from collections.abc import Iterator
+from functools import partial
+
+from tfls.fixes import rewriting
+from tfls.inference.failures import Failure
+from tfls.inference.modules.units import Unit
+from tfls.language import features
+from tfls.language.scopes import is_dynamic
+from tfls.review.absences import Case, block_read_by, cases, issue_for
+from tfls.review.issues import Fix, Issue
+from tfls.review.review import Review
+from tfls.review.rule import Rule
+from tfls.syntax import tree
+from tfls.values import terms
+from tfls.values.conditions import FALSE
+from tfls.values.describing import excerpt
+from tfls.values.problems import Empty, MissingKey, OutOfRange
+from tfls.values.terms import variables_in
+
+
+def check(review: Review) -> Iterator[Issue]:
+    def is_wanted(failure: Failure) -> bool:
+        return isinstance(failure.problem, Empty | MissingKey | OutOfRange) and bool(block_read_by(review, failure))
+
+    for case in cases(review, is_wanted, lambda case: block_read_by(review, case.failure)):
+        block = block_read_by(review, case.failure)
+        assert block and block.repetition
+        issue = issue_for(
+            case, _message(case, block), not _is_chosen_by_an_input(review, case), partial(_fixes, review, case, block)
+        )
+        issue.help = f"read it only where its `{block.repetition.name}` gives it that instance"
+        issue.related.append((block.repetition.value, "this decides which instances there are"))
+        yield issue
+
+
+def _message(case: Case, block: Unit) -> str:
+    problem, verb = case.failure.problem, "has" if case.circumstance else "can have"
+    if isinstance(problem, MissingKey) and problem.owner.attributes:
+        return f'`{block.address}` {verb} no instance "{excerpt(problem.name)}" when this is read'
+    if isinstance(problem, OutOfRange):
+        return f"`{block.address}` {verb} no instance {problem.index} when this is read"
+    return f"`{block.address}` {verb} no instances when this is read"
+
+
+def _is_chosen_by_an_input(review: Review, case: Case) -> bool:
+    """To look a key up among the instances is how a module demands that an input has that key."""
+    site, example = case.failure.site, case.example
+    if not example or not isinstance(case.failure.problem, MissingKey) or not isinstance(site, tree.Index):
+        return False
+    if not isinstance(site.key, tree.Literal) and tree.dotted_name(site.key) != "each.key":
+        return True
+    inputs = review.module.inputs()
+    only_there = variables_in(example.risk.when) - variables_in(example.risk.assumptions.since())
+    return any(inputs[name].value.depth for name in only_there & inputs.keys())
+
+
+def _fixes(review: Review, case: Case, block: Unit) -> Iterator[Fix]:
+    site, count = case.failure.site, case.unit.attribute("count")
+    around = review.ancestors(site)
+    is_always_read = not any(isinstance(node, tree.Conditional | tree.Loop) or is_dynamic(node) for node in around)
+    if (
+        count
+        and case.unit.kind in ("body", "call")
+        and is_always_read
+        and not isinstance(case.failure.problem, OutOfRange)
+    ):
+        exists = f"length({block.address}) > 0"
+        match count.value:
+            case tree.Conditional(condition=condition, otherwise=tree.Literal(value=0)):
+                is_loose = isinstance(condition, tree.Binary) and condition.operator == "||"
+                edits = (
+                    rewriting.wrap(condition, "(", f") && {exists}")
+                    if is_loose
+                    else [rewriting.insert_after(condition, f" && {exists}")]
+                )
+            case whole:
+                edits = rewriting.wrap(whole, f"{exists} ? (", ") : 0")
+        yield Fix(f"Make this block only where `{block.address}` exists", edits)
+    if isinstance(site, tree.Index) and not case.others:
+        yield _null_without_it(review, site, around, block, case.unit.kind in ("local", "output"))
+
+
+def _null_without_it(review: Review, site: tree.Index, around: list[tree.Node], block: Unit, is_evident: bool) -> Fix:
+    whole: tree.Node = site
+    for node in around:
+        if not isinstance(node, tree.GetAttr | tree.Index) or node.base is not whole:
+            break
+        whole = node
+    instances = review.module_of(site).generic.result(block.instances_key).value
+    is_single = instances.kind == "number" and terms.has_several(instances.described) is FALSE
+    is_plain = isinstance(site.key, tree.Literal) and site.key.value == 0 and site.text.endswith("]")
+    if is_single and is_plain and review.versions.all_have(features.ONE_FUNCTION):
+        edits = [*rewriting.wrap(whole, "one(", ")"), rewriting.replace(site.key, "*")]
+        return Fix("Give null where it does not exist, with `one`", edits, is_evident=is_evident)
+    return Fix(
+        "Give null where it does not exist, with `try`", rewriting.wrap(whole, "try(", ", null)"), is_evident=is_evident
+    )
+
+
+RULE = Rule(
+    name="missing-instance",
+    check=check,
+    summary="An instance of a resource or a module that is read under a condition which does not imply that it exists.",
+    why="""\
+`resource[0]`, `resource["key"]` and `element(resource[*].id, 0)` fail once the `count` or `for_each` gives no such
+instance, as when the module is switched off. Where an input supplies the key, the lookup is the module's way to
+demand a valid one, and the finding is a hint.""",
+    before='output "journal" {\n  value = terraform_data.journal[0].id\n}\n',
+    after='output "journal" {\n  value = one(terraform_data.journal[*].id)\n}\n',
+    beside={
+        "journal.tf": """\
+variable "create" {
+  type    = bool
+  default = true
+}
+
+resource "terraform_data" "journal" {
+  count = var.create ? 1 : 0
+}
+"""
+    },
+    risk="A fix gives null, or leaves a block out, where Terraform failed before. It needs `--unsafe-fixes`.",
+    overlaps="type-error",
+)
