@@ -66,7 +66,7 @@ def module_folder(workspace: Workspace, path: Path) -> Path | None:
             return path.parent
         nearby = (folder for folder in _modules_near(workspace, path) if workspace.settings(folder).var_files)
         readers = (folder for folder in nearby if any(doc.path == path for doc in workspace.module(folder).documents))
-        return next(readers, path.parent)
+        return next(readers, workspace.home_of(path) or path.parent)
     return next((f for f in _modules_near(workspace, path) if path in workspace.module(f).templates()), None)
 
 

@@ -52,7 +52,7 @@ _remembered: WeakKeyDictionary[Module, dict[tree.Item, _Summary]] = WeakKeyDicti
 
 
 def unread_attributes(module: Module) -> Iterator[tuple[tree.Block, str, tree.Entry]]:
-    """Each with its variable and its path. Nothing is given inside one that is unread, or of a variable that is."""
+    """Each with its variable and its owner's path. Nothing is given of what is itself unread."""
     parts = list(top_level_parts(module.sources.documents))
     summaries = _summarized(parts, _remembered.get(module, {}))
     _remembered[module] = summaries
@@ -64,12 +64,12 @@ def unread_attributes(module: Module) -> Iterator[tuple[tree.Block, str, tree.En
 
 def _unmarked(held: Held, marked: Held, path: str) -> Iterator[tuple[str, tree.Entry]]:
     for holder in held:
-        if holder.entry and holder not in marked:
-            yield path, holder.entry
-            continue
         yield from _unmarked(holder.rest, marked, f"{path}[*]")
         for name, inner in holder.fields.items():
-            yield from _unmarked(inner, marked, f"{path}.{name}")
+            if inner & marked:
+                yield from _unmarked(inner, marked, f"{path}.{name}")
+            else:
+                yield from ((path, field.entry) for field in inner if field.entry)
 
 
 def _summarized(parts: list[tree.Item], earlier: Mapping[tree.Item, _Summary]) -> dict[tree.Item, _Summary]:

@@ -4,10 +4,11 @@ from functools import partial
 from tfls.fixes import bodies
 from tfls.language.name_heuristics import says_deprecated
 from tfls.review.attribute_reads import unread_attributes
-from tfls.review.issues import Issue
+from tfls.review.issues import Fix, Issue
 from tfls.review.reads import is_deprecated, is_excused
 from tfls.review.review import Review
 from tfls.review.rule import Rule
+from tfls.review.structure.flaws import listed
 from tfls.syntax import tree
 
 
@@ -15,13 +16,32 @@ def check(review: Review) -> Iterator[Issue]:
     module = review.module
     if module.is_damaged() or review.versions.in_use.is_legacy:
         return
+    siblings: dict[str, list[tree.Entry]] = {}
     for block, path, entry in unread_attributes(module):
-        lines = entry.anchor.file.lines
-        line = lines.position(entry.start)[0]
-        comments = (lines.line(line).partition("#")[2], lines.line(max(line - 1, 0)).strip().partition("#")[2])
-        if not (is_deprecated(block) or is_excused(review, block) or any(map(says_deprecated, comments))):
-            fixes = partial(bodies.removing, f"Remove `{tree.string_of(entry.key)}` from the type", entry)
-            yield Issue(entry.key, "warning", f"`{path}` is never read, so setting it does nothing", fixes=fixes)
+        if not (is_deprecated(block) or _has_deprecating_comment(entry) or is_excused(review, block)):
+            siblings.setdefault(path, []).append(entry)
+    for path, entries in siblings.items():
+        names = [tree.string_of(entry.key) or "" for entry in entries]
+        message = f"`{path}.{names[0]}` is never read, so setting it does nothing"
+        if len(entries) > 1:
+            message = f"{listed(names)} of `{path}` are never read, so setting them does nothing"
+        issue = Issue(entries[0].key, "warning", message, fixes=partial(_removal, entries, names))
+        issue.related += [(entry.key, "declared here") for entry in entries[1:]]
+        yield issue
+
+
+def _has_deprecating_comment(entry: tree.Entry) -> bool:
+    lines = entry.anchor.file.lines
+    line = lines.position(entry.start)[0]
+    above = lines.line(max(line - 1, 0)).strip()
+    return says_deprecated(lines.line(line).partition("#")[2]) or (above.startswith("#") and says_deprecated(above))
+
+
+def _removal(entries: list[tree.Entry], names: list[str]) -> Iterator[Fix]:
+    fixes = [fix for entry in entries for fix in bodies.removing("", entry)]
+    if len(fixes) == len(entries):
+        edits = [edit for fix in fixes for edit in fix.edits]
+        yield Fix(f"Remove {listed(names)} from the type", edits, is_evident=False)
 
 
 RULE = Rule(

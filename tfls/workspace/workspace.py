@@ -244,12 +244,16 @@ class Workspace:
         return Program.OPENTOFU if any(map(self._for_opentofu.get, documents)) else Program.TERRAFORM
 
     def _is_written_for_legacy(self, folder: Path) -> bool:
-        """Whether today's Terraform refuses the module's spelling, and 0.11 can read all of it."""
+        """Whether today's Terraform refuses the module's spelling, and 0.11 has no more trouble with any file."""
+
+        def faults(path: Path, dialect: str) -> int:
+            return sum(remark.kind == "malformed" for remark in self.document(path, dialect).remarks)
+
         paths = [folder / name for name in file_kinds.configuration_among(self.files.names_in(folder))]
         suspects = (path for path in paths if QUOTED_TYPE.search(str(self.files.read(path))))
         if not any(has_quoted_types(self.document(path, "modern")) for path in suspects):
             return False
-        return not any(self.document(path, "legacy").is_damaged for path in paths)
+        return all(faults(path, "legacy") <= faults(path, "modern") for path in paths)
 
     def _documents_with(self, folder: Path, words: Sequence[str]) -> list[Document]:
         """The configuration files of a folder that hold any of some words. The others are not parsed."""

@@ -155,7 +155,7 @@ class Walk:
             wants_list = bool(attribute and attribute.type.kind in ("list", "set"))
             self._by_schema(_mixup(item, body, wants_list))
         else:
-            if attribute.is_deprecated if attribute else inner and inner.is_deprecated:
+            if (attribute.is_deprecated if attribute else inner and inner.is_deprecated) and not schema.is_deprecated:
                 self._by_schema([Flaw("deprecated", key, f"`{name}` is deprecated")])
             if isinstance(item, tree.Block) and item.keyword is key:
                 self._provider_block(item, body, schema)
