@@ -132,7 +132,7 @@ def test_a_wrong_server_command_is_to_be_corrected(seen):
 def test_the_lossy_and_the_escaping_fault(seen, folder):
     lossy, escaped, folder = seen["faults/main.tf"], seen["faults/task.tf.json"], folder / "faults"
     assert lossy["status"].startswith("tfls: Terraform 1.")
-    assert "disks: list(map(string)) = concat(" in lossy["hinted"]
+    assert "disks = concat(" in lossy["hinted"] and ": list(map(string))" in lossy["hinted"]
     assert "local.disks: list(map(string))" in lossy["hover"] and "locked was bool" in lossy["hover"]
     assert set(lossy["completion"]) == {"plain", "guarded", "keys"}
     assert len(lossy["actions"]) >= 4

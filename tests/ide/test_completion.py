@@ -175,8 +175,8 @@ def test_keys_already_set_are_left_out_and_required_ones_lead(suggest):
 
 def test_argument_names(suggest):
     found = suggest('module "m" {\n  source = "./child"\n  servers = []\n  ‸\n}\n')
-    assert list(found)[:4] == ["server", "by_name", "site", "version"]
-    assert list(suggest({"a.tfvars": "site = null\nse‸\n"})) == ["server", "servers", "by_name"]
+    assert list(found)[:5] == ["server", "by_name", "required arguments", "site", "version"]
+    assert list(suggest({"a.tfvars": "site = null\nse‸\n"}))[:3] == ["server", "servers", "by_name"]
     found = suggest('resource "aws_security_group" "g" {\n  na‸\n}\n')
     assert {"name", "timeouts", "for_each"} <= found.keys()
     assert "arn" not in found
@@ -206,3 +206,101 @@ def test_the_whole_word_is_replaced_and_the_file_is_left_as_it_was(project):
     assert made.read()[found.start : found.end] == "befo"
     assert workspace.files.buffers == {}
     assert workspace.module(made.folder).documents[0].text == made.read()
+
+
+@pytest.mark.parametrize("line", ['resource "aws_s3_b‸', 'resource "aws_s3_b‸"', 'resource "aws_s3_b‸" "a" {}'])
+def test_a_resource_type(suggest, line):
+    found = suggest(f"{line}\n\n{local('1')}")
+    assert next(iter(found)) == "aws_s3_bucket"
+    snippet = 'aws_s3_bucket_policy" "${1:this}" {\n  bucket = $10\n  policy = $11\n}'
+    assert found["aws_s3_bucket_policy"].snippet == ("" if line.endswith("}") else snippet)
+
+
+@pytest.mark.parametrize(
+    ("text", "first", "absent"),
+    [
+        ('data "aws_iam_policy_d‸', "aws_iam_policy_document", "aws_s3_bucket"),
+        ('resource "goo‸"', "google_", "aws_"),
+        ('provider "random" {}\nresource "pet‸"', "random_pet", "terraform_data"),
+        ('resource "aws_security_group" "g" {\n  dynamic "‸"\n}', "timeouts", "name"),
+        ('provider "‸" {}', "archive", "terraform"),
+        ('terraform {\n  backend "‸\n}', "local", "aws"),
+        ('terraform {\n  backend "s3" {\n    access_key = 1\n    ‸\n  }\n}', "acl", "access_key"),
+        ('provider "aws" {\n  ‸\n}', "access_key", "for_each"),
+        ('resource "tls_x" "y" {}\nterraform {\n  required_providers {\n    ‸\n  }\n}', "tls", "count"),
+        ("terraform {\n  required_providers {\n    a = { ‸ }\n  }\n}", "source", "var"),
+        ('terraform {\n  required_providers {\n    a = { source = "‸" }\n  }\n}', "hashicorp/archive", "var"),
+        ('resource "aws_subnet" "s" {\n  count = 1\n  ‸\n}', "vpc_id", "for_each"),
+        ('resource "aws_route_table" "t" {\n  route {\n    ‸\n  }\n}', "carrier_gateway_id", "count"),
+        ('resource "aws_vpc" "v" {\n  enable_dns_support = ‸\n}', "true", "aws"),
+        ('resource "aws_vpc" "v" {\n  lifecycle {\n    ignore_changes = [‸]\n  }\n}', "assign_generated_ipv6_cidr_block", "var"),
+        ('provider "aws" { alias = "west" }\nresource "aws_vpc" "v" {\n  provider = aws.‸\n}', "west", "aws"),
+        ('output "o" {\n  depends_on = [‸]\n}', "var", "upper"),
+        ('module "m" {\n  source = "‸"\n}', "./child", "."),
+        ('module "m" {\n  source = "./ch‸\n}', "./child", "../"),
+        (local('file("${path.module}/‸")'), "/child/", "/main.tf"),
+    ],
+)  # fmt: skip
+def test_everywhere_in_a_module(suggest, text, first, absent):
+    found = suggest(text)
+    assert (next(iter(found)), absent in found) == (first, False)
+
+
+def test_attributes_that_are_written_as_blocks(suggest):
+    assert suggest('resource "aws_security_group" "g" {\n  ‸\n}')["ingress"].snippet == "ingress {\n  $10\n}"
+    assert (
+        "for_each = $10\n\n  content {"
+        in suggest('resource "aws_security_group" "g" {\n  dynamic "‸"\n}')["ingress"].snippet
+    )
+
+
+def test_only_what_the_version_has(project):
+    def blocks(version):
+        return {one.label for one in complete(*marked(project, "‸", version)[1]).suggestions}
+
+    assert {"import", "check"} <= blocks("1.5.7") - blocks("1.4.0")
+
+
+VALIDATED = """
+locals { tiers = { gold = 1, tin = 2 } }
+variable "env" {
+  validation { condition = contains(["dev", "a b"], lower(var.env)) || var.env == "prod" }
+  validation { condition = !contains(["test"], var.env) }
+}
+variable "disks" {
+  validation { condition = alltrue([for d in var.disks : can(regex("^(ssd|hdd)$", d.kind)) && contains(keys(local.tiers), d.tier)]) }
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("files", "values"),
+    [
+        ({"a.tfvars": 'env = "‸"'}, ["dev", "a b", "prod"]),
+        ({"envs/a.tfvars": "env = ‸"}, ['"dev"', '"a b"', '"prod"']),
+        ({"a.tfvars": 'disks = [{ kind = "s‸'}, ["ssd", "hdd"]),
+        ({"up/main.tf": 'module "m" {\n  source = "../"\n  disks = { a = { tier = "‸" } }\n}'}, ["gold", "tin"]),
+        ({"b.tf": local('var.env == "‸"')}, ["dev", "a b", "prod"]),
+        ({"tests/a.tftest.hcl": 'variables {\n  env = "‸"\n}'}, ["dev", "a b", "prod"]),
+    ],
+)
+def test_the_values_that_a_validation_allows(suggest, files, values):
+    assert [label for label, one in suggest({"main.tf": VALIDATED, **files}).items() if one.kind == "value"] == values
+
+
+@pytest.mark.parametrize(
+    ("body", "first"),
+    [
+        ("‸", ["command", "providers"]),
+        ("command = ‸", ["plan", "apply"]),
+        ("variables {\n ‸\n}", ["server", "servers"]),
+        ("variables {\n server = { ‸ }\n}", SERVER),
+        ("assert {\n condition = var.servers[0].‸\n}", SERVER),
+        ("assert {\n condition = run.‸\n}", ["setup"]),
+        ("assert {\n condition = run.setup.‸\n}", ["url"]),
+        ('module {\n source = "./child"\n}\nassert {\n condition = output.‸\n}', ["url"]),
+    ],
+)
+def test_in_a_test_file(suggest, body, first):
+    setup = 'run "setup" {\n  module {\n    source = "./child"\n  }\n}\n'
+    assert list(suggest({"tests/a.tftest.hcl": f'{setup}run "r" {{\n{body}\n}}\n'}))[: len(first)] == first

@@ -4,6 +4,8 @@ from tests.ide.marked import marked
 from tests.server.samples import LOSSY, VARIABLES
 from tfls.ide.cursor import cursor_at
 from tfls.ide.hover import hover
+from tfls.inference.functions.table import FUNCTIONS
+from tfls.language import summaries
 
 
 @pytest.fixture
@@ -44,8 +46,7 @@ def test_names_and_expressions(hovered, text, name, type_):
     "text",
     [
         "‸",
-        "lo‸cals {}",
-        'provider "a‸ws" {}',
+        "no‸nesuch {}",
         "locals {\n  a = [\n    1, # a com‸ment\n  ]\n}",
         "locals {\n  a = [\n  ‸  1,\n  ]\n}",
     ],
@@ -70,7 +71,7 @@ def test_a_conversion_says_what_the_value_was_and_where_it_changed(hovered):
 
 
 def test_at_the_conversion_itself_there_is_no_link(hovered):
-    [note] = hovered('locals { a = to‸list([true, "x"]) }').notes
+    [note, *_] = hovered('locals { a = to‸list([true, "x"]) }').notes
     assert (note.text, note.place) == ("An element was `bool` and becomes `string` here.", None)
 
 
@@ -80,7 +81,7 @@ def test_a_known_value_is_spelt_as_it_could_be_written(hovered):
 
 
 def test_a_cast_clears_the_conversion(hovered):
-    assert notes(hovered('locals { a = to‸bool(tolist([true, "x"])[0]) }')) == ["The value is `true`."]
+    assert notes(hovered('locals { ‸a = tobool(tolist([true, "x"])[0]) }')) == ["The value is `true`."]
 
 
 def test_a_huge_type_is_shortened_with_the_converted_attribute_in_view(hovered):
@@ -112,13 +113,12 @@ def test_a_long_type_has_an_attribute_on_each_line(hovered):
     ],
 )
 def test_an_unknown_type_says_why(hovered, text, advice):
-    [note] = notes(hovered(text))
-    assert advice in note
+    assert advice in notes(hovered(text))[-1]
 
 
 def test_a_variable_shows_its_description_and_that_it_may_be_null(hovered):
     text = 'variable "a" {\n  type = string\n  description = "The name."\n  default = null\n}\nlocals { b = var.‸a }'
-    assert notes(hovered(text)) == ["It may be `null`.", "The name."]
+    assert notes(hovered(text)) == ["The name.", "The default is `null`.", "It may be `null`."]
 
 
 def test_the_lists_that_0_11_adds(hovered):
@@ -128,3 +128,76 @@ def test_the_lists_that_0_11_adds(hovered):
     assert "puts a list around" in notes(old)[0]
     new = hovered(text, "0.13.7")
     assert (new.type, new.notes) == ("object({ outer = object({ inner = string }) })", ())
+
+
+CHILD = """
+variable "disk" {
+  description = "The boot disk."
+  type = object({
+    name = string
+    size = optional(number, 20)
+    tags = optional(map(string), {
+      a = "b" # why
+      c = "d"
+    })
+  })
+  nullable = false
+}
+output "id" {
+  description = "Its ID."
+  sensitive   = true
+  value       = "x"
+}
+"""
+CALL = 'module "m" {\n  source = "./child"\n  disk = { name = "a", size = 1 }\n}\nlocals { a = module.m.id }\n'
+
+
+def test_a_function_has_its_parameters_a_sentence_and_a_page(hovered):
+    signature, sentence = hovered("locals { a = zip‸map(var.k, var.v) }").notes[:2]
+    assert signature.text == "`zipmap(keys: list(string), values: any) -> any`"
+    assert sentence.page.endswith("/functions/zipmap")
+    assert FUNCTIONS.keys() == summaries.FUNCTIONS.keys()
+
+
+def test_inputs_and_outputs_of_a_child(hovered):
+    def in_call(word):
+        return hovered({"main.tf": CALL.replace(word, f"{word[:2]}‸{word[2:]}"), "child/main.tf": CHILD})
+
+    assert notes(in_call("disk")) == ["The boot disk.", "Required; never null."]
+    assert in_call("disk").type.splitlines()[2:4] == [
+        "  size = optional(number, 20)",
+        '  tags = optional(map(string), { a = "b", c = "d" })',
+    ]
+    assert notes(in_call("size"))[0] == "Optional; the default is `20`."
+    assert notes(in_call(".id"))[:2] == ["Its ID.", "Sensitive."]
+
+
+@pytest.mark.parametrize(
+    ("body", "type_", "note"),
+    [
+        ("a‸mi = var.x", "string", "Optional; the provider chooses it if it is not set."),
+        ("root_‸block_device {}", "", "An optional block; at most one."),
+        ("ebs_block_device {\n device_‸name = null\n}", "string", "Required."),
+        ("lifecycle {\n postcondition {\n condition = aws_instance.i.a‸rn\n}\n}", "string", "Read-only."),
+    ],
+)
+def test_what_a_schema_says(hovered, body, type_, note):
+    found = hovered(f'resource "aws_instance" "i" {{\n{body}\n}}')
+    assert (found.type, found.notes[0].text) == (type_, note)
+    assert found.notes[0].page == "https://registry.terraform.io/providers/hashicorp/aws/latest/docs/resources/instance"
+
+
+def test_a_word_of_the_language(hovered):
+    assert notes(hovered('resource "a" "b" {\n  life‸cycle {}\n}')) == [summaries.BLOCKS["lifecycle"]]
+
+
+def test_a_shortened_type_keeps_what_is_read_nearby_and_names_the_rest(hovered):
+    found = hovered('resource "aws_subnet" "‸a" {}\noutput "o" { value = aws_subnet.a.vpc_id }')
+    assert "vpc_id" in found.type and "tags_all" not in found.type
+    assert "`tags_all`" in notes(found)[-1]
+
+
+def test_in_a_test_file(hovered):
+    test = 'run "r" {\n  assert { condition = output.i‸d }\n}'
+    found = hovered({"main.tf": CHILD, "tests/a.tftest.hcl": test})
+    assert (found.type, notes(found)[0]) == ("string", "Its ID.")

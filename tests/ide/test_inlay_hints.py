@@ -11,11 +11,11 @@ from tfls.ide.inlay_hints import HintKind, inlay_hints
 KINDS = get_args(HintKind)
 EVERY_KIND = """\
 locals {
-  ports«: list(string)» = tolist([80, "auto"])«number → string»
-  names«: tuple([string, string])» = [for index, port«: string» in local.ports : "p${port}"]
+  ports = tolist([80, "auto"])«: list(string)»«number → string»
+  names = [for index, port«: string» in local.ports : "p${port}"]«: tuple([string, string])»
 }
 output "first" {
-  value«: string» = local.names[0]
+  value = local.names[0]«: string»
 }
 """
 
@@ -70,7 +70,7 @@ def test_no_hint_where_the_type_is_obvious_or_unknown(check):
 
 def test_a_long_type_is_short_in_the_label_and_whole_in_the_detail(hints_in):
     [hint] = hints_in("locals { a = merge({ first_attribute = 1 }, { second_attribute = true }) }")
-    assert hint.label == ": object({…})"
+    assert hint.label == ": { first_attribute, second_attribute }"
     assert hint.detail == "object({ first_attribute = number, second_attribute = bool })"
 
 
@@ -81,3 +81,28 @@ def test_in_json_a_hint_follows_the_keys_quote(check):
 def test_a_loop_in_a_template(check):
     module = 'locals { a = templatefile("${path.module}/a.tftpl", { ports = [80] }) }'
     check("%{ for port«: number» in ports }${port}%{ endfor }", name="a.tftpl", beside={"main.tf": module})
+
+
+def test_a_wide_object_goes_by_its_declaration_or_by_what_is_read_of_it(check):
+    check("""
+        variable "rules" {
+          type = list(object({ description = string, priority = number, protocol = string, target = string }))
+        }
+        resource "aws_subnet" "all" {
+          for_each = toset([])
+        }
+        locals {
+          ids = [for subnet«: aws_subnet» in aws_subnet.all : subnet.id]«: sequence(string)»
+          targets = [ # One for each.«: sequence(string)»
+            for rule«: { target, description, priority, … }» in var.rules : rule.target
+          ]
+        }
+    """)
+
+
+def test_several_conversions_at_one_place(hints_in):
+    def label(entries):
+        return hints_in(f'locals {{ a = tomap({{ {entries}, z = "x" }}) }}', ["conversions"])[0].label
+
+    assert label("a = 1, b = true") == "a: number → string, b: bool → string"
+    assert label("a = 1, b = true, c = 2") == "a: number → string, and 2 more attributes"

@@ -92,3 +92,45 @@ async def test_a_local_is_extracted_and_inlined_again(start, profile):
     [inline] = await editor.actions("main.tf", "local.‸name", only=["refactor.inline"])
     editor.apply(inline.edit)
     assert editor.text("main.tf") == text
+
+
+async def completions(editor, place):
+    parameters = lsp.CompletionParams(editor.document("main.tf"), editor.at("main.tf", place))
+    return {item.label: item for item in (await editor.client.text_document_completion_async(parameters)).items}
+
+
+@pytest.mark.parametrize("profile", [VS_CODE, lsp.ClientCapabilities()])
+async def test_a_function_that_is_accepted_before_a_name_leaves_the_name(start, profile):
+    editor = await start({"main.tf": "locals {\n  a = tosvar.names\n}\n"}, profile)
+    editor.open("main.tf")
+    edit = (await completions(editor, "tos‸var"))["toset"].text_edit
+    ranges = [edit.insert, edit.replace] if profile == VS_CODE else [edit.range]
+    assert (edit.new_text, [editor.covered("main.tf", one) for one in ranges]) == (
+        "toset",
+        ["tos", "tosvar"][: len(ranges)],
+    )
+
+
+async def test_a_resource_type_brings_its_required_arguments(start):
+    editor = await start({"main.tf": 'resource "aws_subn"\n'})
+    editor.open("main.tf")
+    edit = (await completions(editor, "subn‸"))["aws_subnet"].text_edit
+    assert (editor.covered("main.tf", edit.range), edit.new_text) == (
+        'aws_subn"',
+        'aws_subnet" "${1:this}" {\n  vpc_id = $10\n}',
+    )
+
+
+async def test_a_companion_completes_only_from_inferred_types(start):
+    editor = await start({"main.tf": "locals {\n  a = { b = 1 }\n  c = local.a.b\n}\n"}, options={"companion": True})
+    editor.open("main.tf")
+    assert (list(await completions(editor, "local.‸a")), list(await completions(editor, "a.‸b"))) == ([], ["b"])
+
+
+async def test_a_renamed_module_call_gets_a_moved_block(start):
+    editor = await start(FILES)
+    editor.open("main.tf")
+    here = editor.document("main.tf"), editor.at("main.tf", '"‸child"')
+    editor.apply(await editor.client.text_document_rename_async(lsp.RenameParams(*here, "db")))
+    assert editor.text("main.tf").endswith("moved {\n  from = module.child\n  to   = module.db\n}\n")
+    assert "terraform init" in editor.client.messages[0].message

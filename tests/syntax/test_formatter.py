@@ -68,6 +68,7 @@ def test_unwraps_every_level_at_once():
         ("a=1\na=2\n", "line 2: `a` is set twice"),
         ('a="\\d"\n', "line 1: this backslash"),
         ("a = b . 0 . 1\n", "formatting would break it"),
+        ("a = 1 .5\n", "formatting would break it"),
     ],
 )
 def test_refuses_what_does_not_parse(text, reason):

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tfls.language import file_kinds
+from tfls.ide.cursor import is_terraform
 from tfls.syntax import tree
 from tfls.syntax.document import Document
 from tfls.syntax.tokens import Token, tokenize
@@ -20,7 +20,8 @@ class Bracket:
     """`opener` is a bracket, a quote, `<<`, `#`, `body`, `template`, or `directive` for the text inside one.
 
     `name` is the function of a call, a heredoc's marker or a directive's keyword. `owed` has the separators that the
-    element being typed still lacks, the next one last.
+    element being typed still lacks, the next one last. `text_length` is that of the plain text that a string
+    ends with so far.
     """
 
     opener: str
@@ -28,6 +29,7 @@ class Bracket:
     owed: tuple[str, ...] = ()
     commas: int = 0
     is_loop: bool = False
+    text_length: int = 0
 
     @property
     def is_text(self) -> bool:
@@ -47,8 +49,8 @@ class Bracket:
 
 def open_brackets(document: Document, offset: int) -> list[Bracket]:
     """Outermost first. The first is the body or the template itself. In JSON, there are none outside a string."""
-    text, name = document.text, document.path.name
-    if not file_kinds.is_configuration(name) and not file_kinds.is_tfvars(name):
+    text = document.text
+    if not is_terraform(document.path):
         return _scan(text[:offset], Bracket("template"))
     if not document.file.is_json:
         return _scan(text[_last_item_start(document.items, offset) : offset], Bracket("body", owed=("=",)))
@@ -85,6 +87,7 @@ def _scan(text: str, root: Bracket) -> list[Bracket]:
             _start_loop(stack[-1], tokens[index - 1])
         elif token.kind in ("symbol", "quote", "newline"):
             _punctuate(stack, token.text)
+    stack[-1].text_length = len(tokens[-1].text) if tokens and tokens[-1].kind == "text" else 0
     if tokens and _is_open_comment(tokens[-1]):
         stack.append(Bracket("#"))
     return stack

@@ -1,18 +1,15 @@
 """What the light bulb offers for findings: their fixes, every safe fix at once, and ignoring one."""
 
-import difflib
-import itertools
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from tfls.checking.bulk_fixing import fix_module
 from tfls.checking.checker import check_module
-from tfls.checking.edits import final_edits
+from tfls.checking.edits import differences, final_edits
 from tfls.checking.findings import Finding, gravest_first
 from tfls.checking.ignores import ignore_edits
 from tfls.review.issues import Edit
-from tfls.syntax.source import Lines
 from tfls.workspace.workspace import Workspace
 
 # Each fix is proved by inferring again, which for a selection of a whole file would take too long.
@@ -58,7 +55,7 @@ def fix_all(workspace: Workspace, folder: Path, path: Path) -> Action | None:
         after = files.read(path)
     if not count or not isinstance(before, str) or not isinstance(after, str):
         return None
-    return Action("Apply every safe fix in this file", finished(workspace, list(_changed_lines(path, before, after))))
+    return Action("Apply every safe fix in this file", differences(path, before, after))
 
 
 def finished(workspace: Workspace, edits: Sequence[Edit]) -> list[Edit]:
@@ -69,15 +66,3 @@ def _ignore(workspace: Workspace, finding: Finding) -> Action:
     edits = finished(workspace, ignore_edits(workspace, [finding]))
     where = "on this line" if edits[0].path == finding.location.path else f"here, in `{edits[0].path.name}`"
     return Action(f"Ignore `{finding.rule}` {where}", edits, finding)
-
-
-def _changed_lines(path: Path, before: str, after: str) -> Iterator[Edit]:
-    """Edits that leave the other lines alone, and with them the editor's cursor and folds."""
-    old, new = Lines(before), Lines(after)
-    sides = [
-        [lines.text[start:end] for start, end in itertools.pairwise(map(lines.start, range(len(lines) + 1)))]
-        for lines in (old, new)
-    ]
-    for tag, start, end, new_start, new_end in difflib.SequenceMatcher(None, sides[0], sides[1]).get_opcodes():
-        if tag != "equal":
-            yield Edit(path, old.start(start), old.start(end), after[new.start(new_start) : new.start(new_end)])

@@ -1,19 +1,25 @@
 """Completion from the inferred types, in code that is half typed."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from tfls.ide.body_completion import body_items
 from tfls.ide.cursor import Cursor, is_terraform
 from tfls.ide.half_typed import PLACEHOLDER, gap_at
-from tfls.ide.key_completion import argument_names, object_keys
+from tfls.ide.key_completion import object_keys
+from tfls.ide.label_completion import labels
 from tfls.ide.receivers import child_of
-from tfls.ide.signature_help import signature_of
+from tfls.ide.signature_help import function_named, signature_of
 from tfls.ide.suggestions import Suggestion, description_of, detail_of
+from tfls.ide.value_completion import language_argument, likely_values, static_names, strings
 from tfls.inference.functions.table import FUNCTIONS, REMOVED_IN_0_15
 from tfls.inference.modules.evaluation import built_in_names
-from tfls.language import file_kinds
+from tfls.language import file_kinds, summaries
+from tfls.language.features import PROVIDER_FUNCTIONS
+from tfls.language.model import Form
+from tfls.language.providers import requirements_in
 from tfls.language.scopes import bindings
 from tfls.syntax import tree
 from tfls.syntax.lexicon import NAME
@@ -23,50 +29,98 @@ from tfls.values.model import DYNAMIC, Value
 from tfls.workspace.workspace import Workspace
 
 _NAME = re.compile(NAME)
+_LONGEST_REST = 200
 _CONSTANTS = [Suggestion(word, "keyword") for word in ("true", "false", "null")]
 _TYPES = [
     *(Suggestion(word, "keyword") for word in ("string", "number", "bool", "any")),
-    *(Suggestion(word, "function") for word in ("list", "set", "map", "object", "tuple", "optional")),
+    *(Suggestion(word, "function", snippet=f"{word}($0)") for word in ("list", "set", "map", "optional")),
+    Suggestion("object", "function", snippet="object({\n  $0\n})"),
+    Suggestion("tuple", "function", snippet="tuple([$0])"),
 ]
 
 
 @dataclass(frozen=True)
 class Completions:
-    """Each suggestion replaces the text from `start` to `end`. The likeliest come first."""
+    """The word being typed lies from `start` to `end`. The likeliest suggestions come first.
+
+    A snippet takes the place of the text up to `snippet_end`, if that is set. With `is_partial`, more letters may
+    bring other suggestions.
+    """
 
     start: int
     end: int
     suggestions: list[Suggestion]
+    snippet_end: int | None = None
+    is_partial: bool = False
 
 
 def complete(workspace: Workspace, path: Path, offset: int) -> Completions:
+    text = workspace.files.read(path)
     with gap_at(workspace, path, offset) as gap:
-        return Completions(gap.start, gap.end, _suggest(gap.cursor)) if gap else Completions(offset, offset, [])
+        if not gap or not isinstance(text, str):
+            return Completions(offset, offset, [])
+        found = _suggest(gap.cursor, text[gap.start : offset])
+        is_label = _is_label(gap.cursor.nodes)
+    rest = text[offset : offset + _LONGEST_REST].partition("\n")[0].rstrip()
+    found = [one if _has_room(one, rest, is_label) and path.suffix != ".json" else _plain(one) for one in found]
+    found = [one for one in found if one.snippet or one.kind != "snippet"]
+    is_partial = any(one.kind in ("type", "folder", "file") or (is_label and one.asks_again) for one in found)
+    return Completions(gap.start, gap.end, found, offset + len(rest) if is_label else None, is_partial)
 
 
-def _suggest(cursor: Cursor) -> list[Suggestion]:
+def _has_room(suggestion: Suggestion, rest: str, is_label: bool) -> bool:
+    """Whether the rest of the line leaves room for what its snippet brings along."""
+    if is_label:
+        return rest in ("", '"')
+    if suggestion.kind == "function":
+        return not _NAME.match(rest) and not rest.startswith(("(", '"', "[", "{", "."))
+    return not rest or rest.lstrip().startswith(("}", ",", "#"))
+
+
+def _plain(suggestion: Suggestion) -> Suggestion:
+    return replace(suggestion, snippet="", asks_again=False) if suggestion.snippet else suggestion
+
+
+def _is_label(nodes: Sequence[tree.Node]) -> bool:
+    return len(nodes) > 1 and isinstance(block := nodes[-2], tree.Block) and nodes[-1] in block.labels
+
+
+def _suggest(cursor: Cursor, typed: str) -> list[Suggestion]:
     match cursor.nodes:
         case [*_, tree.Attribute(key=word) | tree.Block(keyword=word), last] if last is word:
-            return argument_names(cursor)
+            return body_items(cursor)
+        case [*_, last] if _is_label(cursor.nodes):
+            return labels(cursor, typed) if cursor.document.text[last.start - 1] == '"' else []
         case [*_, tree.Entry(key=key), tree.Literal() as last] if last is key and last.value == PLACEHOLDER:
             return object_keys(cursor)
         case [*_, tree.Index(base=base), tree.Literal(value=value)] if value == PLACEHOLDER:
             keys = _attributes(cursor, base)
             return [replace(key, text=base.anchor.encode(quote(key.label)[1:-1])) for key in keys]
-        case [*_, tree.GetAttr(base=base, name=name)] if name == PLACEHOLDER:
-            found = _addresses_under(cursor, base) or _attributes(cursor, base)
-            return [suggestion for suggestion in found if _NAME.fullmatch(suggestion.label)]
-        case [tree.Block(name="variable" | "output"), tree.Attribute(name="type"), *_, tree.Variable() | tree.Call()]:
-            return _TYPES
-        case [tree.Block(name="variable"), tree.Attribute(name="default"), *_, tree.Variable()]:
-            return _CONSTANTS
-        case [*_, tree.Variable()] if file_kinds.is_tfvars(cursor.document.path.name):
-            return _CONSTANTS
-        case [*_, tree.Variable()]:
-            return list(_names(cursor))
-        case [*_, tree.Call()]:
-            return list(_functions(cursor))
+        case [*_, tree.Literal(value=value)] if value == PLACEHOLDER and not _is_template(cursor):
+            return strings(cursor, typed)
+        case [*_, tree.Variable() | tree.GetAttr() | tree.Call()]:
+            return _in_expression(cursor)
     return []
+
+
+def _in_expression(cursor: Cursor) -> list[Suggestion]:
+    argument, last = None if _is_template(cursor) else language_argument(cursor), cursor.nodes[-1]
+    form = argument.form if argument else Form.VALUE
+    if argument and (named := static_names(cursor, argument)) is not None:
+        return named
+    if form is Form.TYPE:
+        return [] if isinstance(last, tree.GetAttr) else _TYPES
+    if isinstance(last, tree.GetAttr):
+        found = _addresses_under(cursor, last.base) or _attributes(cursor, last.base)
+        return [one for one in found if _NAME.fullmatch(one.label) and last.name == PLACEHOLDER]
+    if isinstance(last, tree.Call):
+        return list(_functions(cursor))
+    if form.is_static:
+        return list(_roots(cursor))
+    likely = [] if _is_template(cursor) else likely_values(cursor)
+    is_constant = form is not Form.VALUE or file_kinds.is_tfvars(cursor.document.path.name)
+    others = _CONSTANTS if is_constant else _names(cursor)
+    return [*likely, *(one for one in others if all(one.label != value.label for value in likely))]
 
 
 def _addresses_under(cursor: Cursor, base: tree.Node) -> list[Suggestion]:
@@ -74,6 +128,9 @@ def _addresses_under(cursor: Cursor, base: tree.Node) -> list[Suggestion]:
     prefix = tree.dotted_name(base)
     if not prefix or _is_template(cursor) or prefix.partition(".")[0] in bindings(cursor.nodes):
         return []
+    if prefix == "run" and file_kinds.is_test(cursor.document.path.name):
+        earlier = (run for run in tree.blocks_named(cursor.document.items, "run") if run.end < cursor.offset)
+        return [Suggestion(run.labels[0].name, "variable") for run in earlier if run.labels]
     module, found = cursor.module, {}
     for address in _addresses(cursor):
         if address.startswith(f"{prefix}."):
@@ -123,12 +180,18 @@ def _names(cursor: Cursor) -> Iterator[Suggestion]:
         given = _template_variables(cursor).items()
         yield from (Suggestion(name, "variable", detail_of(value.type)) for name, value in given if name not in bound)
     else:
-        roots = dict.fromkeys(address.partition(".")[0] for address in _addresses(cursor))
-        ordered = dict.fromkeys([*(root for root in ("var", "local", "module", "data") if root in roots), *roots])
         built_in = [name for name in built_in_names(cursor.module.environment.folder) if name != "tofu"]
-        yield from (Suggestion(root, "namespace") for root in (*ordered, *built_in) if root not in bound)
+        roots = (*_roots(cursor), *(Suggestion(name, "namespace") for name in built_in))
+        yield from (root for root in roots if root.label not in bound)
     yield from _functions(cursor)
     yield from _CONSTANTS
+
+
+def _roots(cursor: Cursor) -> Iterator[Suggestion]:
+    roots = dict.fromkeys(address.partition(".")[0] for address in _addresses(cursor))
+    in_test = ("output", "run") if file_kinds.is_test(cursor.document.path.name) else ()
+    first = (root for root in ("var", "local", "module", "data") if root in roots)
+    return (Suggestion(root, "namespace") for root in dict.fromkeys([*first, *in_test, *roots]))
 
 
 def _template_variables(cursor: Cursor) -> Mapping[str, Value]:
@@ -143,9 +206,18 @@ def _template_variables(cursor: Cursor) -> Mapping[str, Value]:
 
 
 def _functions(cursor: Cursor) -> Iterator[Suggestion]:
-    removed = REMOVED_IN_0_15 if cursor.module.environment.versions.in_use >= (0, 15) else ()
-    for name in sorted(FUNCTIONS.keys() - removed):
-        yield Suggestion(name, "function", signature_of(FUNCTIONS[name]).label)
+    module = cursor.module
+    versions, folder = module.environment.versions, module.environment.folder
+    names = sorted(FUNCTIONS.keys() - (REMOVED_IN_0_15 if versions.in_use >= (0, 15) else ()))
+    for provider in requirements_in(module.sources.documents) if versions.has(PROVIDER_FUNCTIONS) else ():
+        schemas = cursor.workspace.providers.provider(folder, provider).schemas
+        names += [f"provider::{provider}::{name}" for name in (schemas.names("function") if schemas else ())]
+    for name in names:
+        function, result = function_named(module, name)
+        if function:
+            snippet = f"{name}({'$0' * bool(function.parameters)})"
+            summary = summaries.FUNCTIONS.get(name, "")
+            yield Suggestion(name, "function", signature_of(function, result).label, summary, snippet=snippet)
 
 
 def _is_template(cursor: Cursor) -> bool:

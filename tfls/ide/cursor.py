@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from tfls.ide.subjects import is_module, module_at_or_above, subject_of, values_in_test
 from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import Unit
 from tfls.language import file_kinds
@@ -18,9 +19,11 @@ from tfls.workspace.workspace import Workspace
 class Cursor:
     """Holds until the next edit. `nodes` are those around the offset, outermost first.
 
-    `units` are those of the declaration around it, or in a template those that render it.
+    `units` are those of the declaration around it, or in a template those that render it. In a test file, `module`
+    is the one that the `run` block tests.
     """
 
+    workspace: Workspace
     module: Module
     document: Document
     offset: int
@@ -34,7 +37,10 @@ class Cursor:
 
     @functools.cached_property
     def values(self) -> Mapping[tree.Node, Value]:
-        return traced(self.module, self.units)
+        if not file_kinds.is_test(self.document.path.name):
+            return traced(self.module, self.units)
+        attribute = next((node for node in self.nodes if isinstance(node, tree.Attribute)), None)
+        return values_in_test(self.workspace, self.module, self.document, attribute) if attribute else {}
 
 
 def cursor_at(workspace: Workspace, path: Path, offset: int) -> Cursor | None:
@@ -44,8 +50,10 @@ def cursor_at(workspace: Workspace, path: Path, offset: int) -> Cursor | None:
         return None
     module, document = found
     nodes = tree.enclosing(document.items, offset, offset)
+    if file_kinds.is_test(path.name):
+        module = subject_of(workspace, module, path, nodes[0] if nodes else None) or module
     units = _units_around(module, nodes) if is_terraform(path) else module.templates().get(path, [])
-    return Cursor(module, document, offset, nodes, units)
+    return Cursor(workspace, module, document, offset, nodes, units)
 
 
 def document_at(workspace: Workspace, path: Path) -> tuple[Module, Document] | None:
@@ -61,8 +69,10 @@ def module_folder(workspace: Workspace, path: Path) -> Path | None:
     """The module that reads a file. A tfvars file or a template need not lie in its module's folder."""
     if file_kinds.is_configuration(path.name):
         return path.parent
+    if file_kinds.is_test(path.name):
+        return module_at_or_above(workspace, path.parent) or path.parent
     if file_kinds.is_tfvars(path.name):
-        if _is_module(workspace, path.parent):
+        if is_module(workspace, path.parent):
             return path.parent
         nearby = (folder for folder in _modules_near(workspace, path) if workspace.settings(folder).var_files)
         readers = (folder for folder in nearby if any(doc.path == path for doc in workspace.module(folder).documents))
@@ -71,7 +81,7 @@ def module_folder(workspace: Workspace, path: Path) -> Path | None:
 
 
 def is_terraform(path: Path) -> bool:
-    return file_kinds.is_configuration(path.name) or file_kinds.is_tfvars(path.name)
+    return file_kinds.is_configuration(path.name) or file_kinds.is_tfvars(path.name) or file_kinds.is_test(path.name)
 
 
 def traced(module: Module, units: Sequence[Unit]) -> Mapping[tree.Node, Value]:
@@ -91,11 +101,7 @@ def _units_around(module: Module, nodes: Sequence[tree.Node]) -> list[Unit]:
 
 def _modules_near(workspace: Workspace, path: Path) -> Iterator[Path]:
     """The nearest module above a file, those further up in the workspace, and then those with an open file."""
-    above = [folder for folder in path.parents if _is_module(workspace, folder)]
+    above = [folder for folder in path.parents if is_module(workspace, folder)]
     inside = [folder for folder in above if any(map(folder.is_relative_to, workspace.roots))]
     opened = [other.parent for other in workspace.files.buffers if file_kinds.is_configuration(other.name)]
     yield from dict.fromkeys([*above[:1], *inside, *opened])
-
-
-def _is_module(workspace: Workspace, folder: Path) -> bool:
-    return bool(file_kinds.configuration_among(workspace.files.names_in(folder)))

@@ -20,6 +20,7 @@ _WORD_BEFORE = re.compile(rf"(?:{NAME}::)*(?:{NAME})?\Z")
 _WORD_AFTER = re.compile(r"(?:[\w-]|::)*")
 _REST_OF_LINE = re.compile(r"[^\r\n]*")
 _REST_OF_STRING = re.compile(r'(?:[^"\\\r\n]|\\.)*+"?')
+_PLAIN_TEXT = re.compile(r'[^"$%\\\s]*+(?=")')
 _LONGEST_WORD = 200
 _MOST_CLOSERS = 8
 
@@ -40,8 +41,8 @@ def gap_at(workspace: Workspace, path: Path, offset: int) -> Iterator[Gap | None
         yield None
         return
     text = found[1].text
-    before, after = _WORD_BEFORE.search(text, max(offset - _LONGEST_WORD, 0), offset), _WORD_AFTER.match(text, offset)
-    start, end = before.start() if before else offset, after.end() if after else offset
+    brackets = open_brackets(found[1], offset)
+    start, end = _extent(text, offset, brackets[-1] if brackets else None)
     endings = _endings(found[1], start, end)
     with workspace.files.overlay():
         for ending, resume in dict.fromkeys(endings):
@@ -53,13 +54,22 @@ def gap_at(workspace: Workspace, path: Path, offset: int) -> Iterator[Gap | None
         yield None
 
 
+def _extent(text: str, offset: int, around: Bracket | None) -> tuple[int, int]:
+    """The word at the cursor. In quotes it is all the text since the last sequence, such as a path."""
+    if around and around.opener == '"':
+        start = offset - around.text_length
+        closed = _PLAIN_TEXT.match(text, offset)
+        return start, closed.end() if closed else _match_end(_WORD_AFTER, text, offset)
+    before = _WORD_BEFORE.search(text, max(offset - _LONGEST_WORD, 0), offset)
+    return before.start() if before else offset, _match_end(_WORD_AFTER, text, offset)
+
+
 def _endings(document: Document, start: int, end: int) -> list[tuple[str, int]]:
     """What to put after the placeholder, and where the text then goes on. Those that change least come first."""
     text, brackets = document.text, open_brackets(document, start)
     if not brackets or brackets[-1].opener == "#":
         return []
-    # Of plain text, only a string that is one word may be a name: a quoted key.
-    if brackets[-1].is_text and text[start - 1 : start] != '"':
+    if brackets[-1].is_text and brackets[-1].opener != '"' and not (document.file.is_json and text[start - 1] == '"'):
         return []
     line_end, string_end = _match_end(_REST_OF_LINE, text, end), _match_end(_REST_OF_STRING, text, end)
     closings = list(_closings(brackets))
@@ -70,7 +80,8 @@ def _endings(document: Document, start: int, end: int) -> list[tuple[str, int]]:
         return [*((closing, end) for closing in spelt), *cut]
     endings = [(closing, resume) for resume in (end, line_end) for closing in closings]
     if brackets[-1].opener == '"':
-        endings.insert(1, ('" = null', string_end))
+        is_label = len(brackets) == 2 and bool(brackets[0].owed) and text[start - 2 : start - 1].isspace()
+        endings[1:1] = [('" {}', line_end)] * is_label + [('" = null', string_end)]
     around = tree.enclosing(document.items, start, start)
     attribute = next((node for node in around if isinstance(node, tree.Attribute)), None)
     return [*endings, (closings[-1], max(attribute.end if attribute else 0, line_end))]

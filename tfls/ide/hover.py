@@ -6,13 +6,14 @@ from dataclasses import dataclass
 
 from tfls.checking.findings import Location
 from tfls.ide.cursor import Cursor
-from tfls.ide.outline import outline
+from tfls.ide.documentation import Documentation, documentation
+from tfls.ide.notes import Note
+from tfls.ide.outline import has_optionals, names_read_near, outline
 from tfls.inference.facts import WrappedInList
-from tfls.inference.modules.units import Unit
-from tfls.language.addresses import referenced
 from tfls.review.conversions import explain
 from tfls.syntax import tree
 from tfls.syntax.tokens import tokenize
+from tfls.types.model import Type
 from tfls.types.printing import quote
 from tfls.values.constants import as_text
 from tfls.values.describing import excerpt
@@ -22,8 +23,11 @@ from tfls.values.model import Value, marks_in
 from tfls.values.provenance import Unknowable
 
 _MOST_LINES = 30
-# An editor shows about a dozen lines before it scrolls, and the conversions come after the type.
-_MOST_LINES_ABOVE_CONVERSIONS = 8
+# An editor shows about a dozen lines before it scrolls, and the notes come after the type.
+_MOST_LINES_ABOVE_NOTES = 10
+_MOST_NAMES = 200
+_UNTYPED = ("dynamic", "null")
+_ATTRIBUTE_LINE = re.compile(r"(?m)^  (\w+) +=")
 _MOST_CONVERSIONS = 4
 _MOST_VALUE_CHARACTERS = 80
 _OWN_WORDS = {
@@ -34,16 +38,8 @@ _OWN_WORDS = {
 
 
 @dataclass(frozen=True)
-class Note:
-    """A sentence, with code in backticks, and the place that it is about."""
-
-    text: str
-    place: Location | None = None
-
-
-@dataclass(frozen=True)
 class Hover:
-    """`name` is empty for an expression that has none."""
+    """`name` is empty for an expression that has none, and `type` for a word that has none."""
 
     start: int
     end: int
@@ -52,26 +48,60 @@ class Hover:
     notes: tuple[Note, ...]
 
 
-def hover(cursor: Cursor) -> Hover | None:
-    found = _subject(cursor)
-    if not found:
+def hover(cursor: Cursor, with_documentation: bool = True) -> Hover | None:
+    if not cursor.nodes or _is_between_tokens(cursor):
         return None
+    written, found = documentation(cursor), _subject(cursor)
+    documented = written.notes if with_documentation else ()
+    if not found:
+        return _of_word(cursor.nodes[-1], written) if documented else None
     node, value = found
-    unit = _unit_named(cursor, node)
     marks = list(marks_in(value))
     conversions = _conversions(marks, node)
     remarks = {path: f"was {mark.before.kind}" for path, mark in marks if isinstance(mark, Retyped)}
-    type_ = outline(plain_type(value.type), _MOST_LINES_ABOVE_CONVERSIONS if conversions else _MOST_LINES, remarks)
+    declared = (
+        None if conversions or not written.constraint or not has_optionals(written.constraint) else written.constraint
+    )
+    type_ = (
+        declared.type
+        if declared
+        else written.type
+        if written.type and value.kind in _UNTYPED
+        else plain_type(value.type)
+    )
     unknowns = list(_unknowns(cursor, value))
-    notes = [*conversions, *_added_lists(cursor, node), *unknowns, *_details(node, unit, value)]
-    notes += [] if unknowns or conversions else _glossary(type_)
+    most_lines = _MOST_LINES_ABOVE_NOTES if conversions or documented else _MOST_LINES
+    shown = outline(type_, most_lines, remarks, names_read_near(cursor.document, cursor.offset), declared)
+    notes = [*conversions, *documented, *_added_lists(cursor, node), *unknowns, *_details(node, value)]
+    notes += [*_left_out(type_, shown), *([] if unknowns or conversions else _glossary(shown))]
     place = node.name_place if isinstance(node, tree.Call) and cursor.offset <= node.name_place.end else node
-    return Hover(place.start, place.end, _name(cursor, node), type_, tuple(notes))
+    return Hover(place.start, place.end, _name(cursor, node), shown, tuple(notes))
+
+
+def _of_word(word: tree.Node, written: Documentation) -> Hover:
+    """For a name that has no value, such as that of a nested block."""
+    word = word.name_place if isinstance(word, tree.Call | tree.GetAttr) else word
+    type_ = outline(written.type, _MOST_LINES_ABOVE_NOTES, constraint=written.constraint) if written.type else ""
+    return Hover(word.start, word.end, excerpt(word.text), type_, tuple(written.notes))
+
+
+def _left_out(type_: Type, shown: str) -> Iterator[Note]:
+    """The names that a shortened object had no room for."""
+    while type_.kind != "object" and len(type_.parts) == 1:
+        type_ = type_.parts[0]
+    listed = set(_ATTRIBUTE_LINE.findall(shown))
+    names = [name for name in type_.attributes if name not in listed and name.isidentifier()] if "\n" in shown else []
+    if names:
+        more = ", …" * (len(names) > _MOST_NAMES)
+        yield Note(f"It also has {', '.join(f'`{name}`' for name in names[:_MOST_NAMES])}{more}.")
 
 
 def _subject(cursor: Cursor) -> tuple[tree.Node, Value] | None:
     nodes, values, unit = cursor.nodes, cursor.values, cursor.unit
-    if not nodes or not unit or (unit.kind == "other" and nodes[-1] is unit.name_place) or _is_between_tokens(cursor):
+    if not unit:
+        return (nodes[-1], values[nodes[-1]]) if nodes[-1] in values else None
+    is_header = isinstance(nodes[-1], tree.Word) and isinstance(nodes[-2], tree.Block)
+    if is_header and (unit.kind == "other" or (nodes[-2] is not unit.declaration and nodes[-1] not in values)):
         return None
     match nodes[-2:]:
         case [tree.Block() as block, tree.Word()] if block is unit.declaration and unit.kind != "other":
@@ -109,14 +139,6 @@ def _name(cursor: Cursor, node: tree.Node) -> str:
             return excerpt(name)
     parent = cursor.nodes[-2] if len(cursor.nodes) > 1 else None
     return excerpt(tree.string_of(node) or "") if isinstance(parent, tree.Entry) and node is parent.key else ""
-
-
-def _unit_named(cursor: Cursor, node: tree.Node) -> Unit | None:
-    """The declaration that a node names, or whose name it is."""
-    if cursor.unit and node is cursor.unit.name_place:
-        return cursor.module.graph.declared.get(cursor.unit.address)
-    found = referenced(node)
-    return cursor.module.graph.declared.get(found[0]) if found and found[1] is node else None
 
 
 def _conversions(marks: list[tuple[ValuePath, Mark]], node: tree.Node) -> list[Note]:
@@ -172,7 +194,7 @@ def _unknowns(cursor: Cursor, value: Value) -> Iterator[Note]:
             yield Note(f"`{address}` declares no type.", Location.of(unit.name_place) if unit else None)
 
 
-def _details(node: tree.Node, unit: Unit | None, value: Value) -> Iterator[Note]:
+def _details(node: tree.Node, value: Value) -> Iterator[Note]:
     text = as_text(value)
     if text is not None and not isinstance(node, tree.Literal):
         # A backtick would end the note's code, so it is spelt as HCL's escape for it.
@@ -181,9 +203,6 @@ def _details(node: tree.Node, unit: Unit | None, value: Value) -> Iterator[Note]
         yield Note(f"The value is `{spelled[:_MOST_VALUE_CHARACTERS]}{cut}`.")
     if value.may_be_unset:
         yield Note("It may be `null`.")
-    if unit and unit.kind == "variable" and node is not unit.name_place:
-        description = tree.string_of(unit.attribute("description"))
-        yield from [Note(excerpt(description, 400))] if description and description.strip() else ()
 
 
 def _glossary(type_: str) -> list[Note]:

@@ -2,18 +2,20 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
 from tfls.ide.cursor import document_at, is_terraform, traced
 from tfls.ide.outline import outline
+from tfls.ide.type_labels import label_of
 from tfls.inference.facts import Changed
 from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import Unit
 from tfls.review.conversions import explain
 from tfls.syntax import tree
-from tfls.types.printing import brief_type, format_type
+from tfls.types.model import Type
+from tfls.types.printing import format_type
 from tfls.values.describing import excerpt
 from tfls.values.join import plain_type
 from tfls.values.marks import Retyped, last_name
@@ -22,7 +24,8 @@ from tfls.workspace.workspace import Workspace
 
 HintKind = Literal["locals", "outputs", "forVariables", "conversions"]
 
-_WIDTH = 28
+_WIDTH = 40
+_MOST_CONVERSIONS = 2
 _TOOLTIP_LINES = 20
 _LOOP = re.compile(r"\bfor\s")
 _TELLING_CALLS = ("tostring", "tonumber", "tobool", "jsonencode", "yamlencode", "format", "join", "length")
@@ -30,12 +33,16 @@ _TELLING_CALLS = ("tostring", "tonumber", "tobool", "jsonencode", "yamlencode", 
 
 @dataclass(frozen=True)
 class Hint:
-    """`detail` is the whole type where the label is shortened, or the cause of a conversion."""
+    """`detail` is the whole type where the label is shortened, or the cause of a conversion.
+
+    One that `is_apart` does not stand right after the name that it is about.
+    """
 
     kind: HintKind
     offset: int
     label: str
     detail: str = ""
+    is_apart: bool = False
 
 
 def inlay_hints(workspace: Workspace, path: Path, start: int, end: int, kinds: Collection[HintKind]) -> list[Hint]:
@@ -55,7 +62,7 @@ def inlay_hints(workspace: Workspace, path: Path, start: int, end: int, kinds: C
         hints += _named(module, units[0], path) if units else []
         hints += _conversions(module, units, path)
         if "forVariables" in kinds and _LOOP.search(item.text):
-            hints += _loop_names(item, traced(module, units))
+            hints += _loop_names(item, traced(module, units), _declarations(module, units))
     wanted = (hint for hint in dict.fromkeys(hints) if hint.kind in kinds and start <= hint.offset <= end)
     return sorted(wanted, key=lambda hint: hint.offset)
 
@@ -66,7 +73,23 @@ def _named(module: Module, unit: Unit, path: Path) -> Iterator[Hint]:
     if isinstance(attribute, tree.Attribute) and attribute.path == path:
         is_wrapped = module.environment.is_root and not is_local and isinstance(attribute.value, tree.ObjectOf)
         if is_wrapped or not _is_obvious(attribute.value):
-            yield from _typed("locals" if is_local else "outputs", attribute.key, module.generic.result(unit.key).value)
+            # After the name, a hint would push its `=` out of the column.
+            lines, is_json = attribute.anchor.file.lines, attribute.anchor.file.is_json
+            offset = attribute.key.end + 1 if is_json else lines.end(lines.position(attribute.start)[0])
+            value, named = module.generic.result(unit.key).value, _declarations(module, [unit])
+            hints = _typed("locals" if is_local else "outputs", offset, value, named, ())
+            yield from (replace(hint, is_apart=not is_json) for hint in hints)
+
+
+def _declarations(module: Module, units: Sequence[Unit]) -> dict[Type, str]:
+    """A name for the type of one instance of each resource and module call that these units read."""
+    named = {}
+    for read in (module.graph.units.get(key) for unit in units for key in unit.reads):
+        if read and read.owns_address and read.kind in ("resource", "call", "detached-call"):
+            type_ = plain_type(module.generic.result(read.key).value.type)
+            instance = type_.parts[0] if read.repetition and type_.parts else type_
+            named[instance] = read.address.rpartition(".")[0] if read.kind == "resource" else read.address
+    return named
 
 
 def _is_obvious(node: tree.Node) -> bool:
@@ -78,20 +101,20 @@ def _is_obvious(node: tree.Node) -> bool:
     return False
 
 
-def _loop_names(item: tree.Node, values: Mapping[tree.Node, Value]) -> Iterator[Hint]:
-    for node in tree.walk(item):
+def _loop_names(item: tree.Node, values: Mapping[tree.Node, Value], named: Mapping[Type, str]) -> Iterator[Hint]:
+    for loop in tree.walk(item):
         # A key is a string, an index or the element itself, so a hint for it would be noise.
-        if isinstance(node, tree.Loop) and node.value_name in values and node.value_name.name != "_":
-            yield from _typed("forVariables", node.value_name, values[node.value_name])
+        if isinstance(loop, tree.Loop) and (name := loop.value_name) in values and name.name != "_":
+            steps = (node for node in tree.walk(loop) if isinstance(node, tree.GetAttr))
+            read = [step.name for step in steps if tree.dotted_name(step.base) == name.name]
+            yield from _typed("forVariables", name.end, values[name], named, read)
 
 
-def _typed(kind: HintKind, name: tree.Node, value: Value) -> Iterator[Hint]:
+def _typed(kind: HintKind, offset: int, value: Value, named: Mapping[Type, str], read: Sequence[str]) -> Iterator[Hint]:
     type_ = plain_type(value.type)
-    if type_.kind not in ("dynamic", "null"):
-        label = excerpt(brief_type(type_, _WIDTH), _WIDTH + 4)
+    if label := label_of(type_, _WIDTH, named, read):
         is_whole = type_.size <= _WIDTH and label == format_type(type_)
-        is_json_key = kind != "forVariables" and name.anchor.file.is_json
-        yield Hint(kind, name.end + is_json_key, f": {label}", "" if is_whole else outline(type_, _TOOLTIP_LINES))
+        yield Hint(kind, offset, f": {label}", "" if is_whole else outline(type_, _TOOLTIP_LINES, favoured=read))
 
 
 def _conversions(module: Module, units: Sequence[Unit], path: Path) -> Iterator[Hint]:
@@ -100,7 +123,14 @@ def _conversions(module: Module, units: Sequence[Unit], path: Path) -> Iterator[
         if isinstance(fact, Changed) and isinstance(fact.change, Retyped) and fact.change.cause.site.path == path:
             by_site.setdefault(fact.change.cause.site, []).append(fact.change)
     for site, changes in by_site.items():
-        first, others = changes[0], len({last_name(change.path) for change in changes}) - 1
-        subject = f"{excerpt(name, 20)}: " if (name := last_name(first.path)) else ""
-        label = f"{subject}{first.before.kind} → {first.after.kind}{f', +{others}' if others else ''}"
-        yield Hint("conversions", site.end, label, explain(first))
+        yield Hint("conversions", site.end, _conversion_label(changes), explain(changes[0]), is_apart=True)
+
+
+def _conversion_label(changes: Sequence[Retyped]) -> str:
+    by_name: dict[str, str] = {}
+    for change in changes:
+        by_name.setdefault(last_name(change.path) or "", f"{change.before.kind} → {change.after.kind}")
+    labels = [f"{excerpt(name, 20)}: {kinds}" if name else kinds for name, kinds in by_name.items()]
+    if len(labels) <= _MOST_CONVERSIONS:
+        return ", ".join(labels)
+    return f"{labels[0]}, and {len(labels) - 1} more attributes"

@@ -6,8 +6,9 @@ from tfls.fixes import rewriting
 from tfls.ide.code_actions import Action, finished
 from tfls.ide.cursor import Cursor
 from tfls.ide.mentions import declarations_of, references_to
+from tfls.ide.reach import WholeReach
 from tfls.ide.rename_hazards import hazards, where
-from tfls.ide.symbols import Declared, occurrences, symbol_at
+from tfls.ide.symbols import Declared, occurrences, reach_of, symbol_at
 from tfls.language.blocks import STATIC_ARGUMENTS
 from tfls.language.scopes import bindings, chain_to, variables_in
 from tfls.review.issues import Edit
@@ -43,10 +44,11 @@ def inline_local(workspace: Workspace, cursor: Cursor, local: Declared) -> Actio
     if others:
         raise InlineRefusedError(f"`{local.address}` is also declared at {where(others[0])}")
     uses = [chain for _, chain in references_to(local.module, local.address)]
-    found = occurrences(workspace, local)
+    reach = reach_of(cursor, local, WholeReach)
+    found = occurrences(reach, local)
     named = {(chain[-1].path, chain[-1].end) for chain in uses}
     reasons = [
-        *hazards(workspace, cursor, local, found),
+        *hazards(reach, cursor, local, found),
         *(f"{where(use)} needs its name" for use in found.uses if (use.path, use.end) not in named),
         *_obstacles(declaration, uses),
     ]

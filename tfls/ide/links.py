@@ -6,10 +6,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from tfls.fixes.rewriting import literal_at
 from tfls.ide import web_pages
 from tfls.ide.receivers import child_of
 from tfls.inference.functions.table import FUNCTIONS
 from tfls.inference.modules.module import Module
+from tfls.language.providers import requirements_in
 from tfls.syntax import tree
 from tfls.syntax.document import Document
 from tfls.workspace.module_sources import is_local
@@ -28,7 +30,7 @@ class Link(NamedTuple):
 
 
 def links(module: Module, document: Document) -> list[Link]:
-    found = [*_sources(module, document.items), *_providers(document.items), *_files(module, document)]
+    found = [*_sources(module, document.items), *_providers(document), *_files(module, document)]
     return sorted(found, key=lambda link: link.start)
 
 
@@ -47,10 +49,10 @@ def _sources(module: Module, items: Sequence[tree.Item]) -> Iterator[Link]:
             yield _link(attribute.value, target)
 
 
-def _providers(items: Sequence[tree.Item]) -> Iterator[Link]:
-    for requirement in web_pages.provider_requirements(items):
-        source = web_pages.source_in(requirement)
-        if source and (page := web_pages.of_provider(tree.string_of(source) or "")):
+def _providers(document: Document) -> Iterator[Link]:
+    for requirement in requirements_in([document]).values():
+        source = literal_at(requirement.entry.value, ("source",))
+        if source and (page := web_pages.of_provider(requirement.source or "")):
             yield _link(source, page)
 
 
@@ -58,23 +60,27 @@ def _files(module: Module, document: Document) -> Iterator[Link]:
     for node in (node for item in document.items if "file" in item.text for node in tree.walk(item)):
         if not isinstance(node, tree.Call) or not node.arguments:
             continue
-        is_reader = node.function in FUNCTIONS and _TAKES_PATH.fullmatch(node.function)
-        text = _path_in(module, node.arguments[0], _MOST_LOCALS_FOLLOWED) if is_reader else None
+        text = path_in(module, node.arguments[0]) if takes_path(node, node.arguments[0]) else None
         if text and "\0" not in text and os.path.isfile(path := module.environment.folder / text):
             yield _link(node.arguments[0], Path(os.path.realpath(path)))
 
 
-def _path_in(module: Module, node: tree.Node, depth: int) -> str | None:
-    node = tree.unwrap(node)
+def takes_path(call: tree.Call, argument: tree.Node) -> bool:
+    return argument is call.arguments[0] and call.function in FUNCTIONS and bool(_TAKES_PATH.fullmatch(call.function))
+
+
+def path_in(module: Module, node: tree.Node, depth: int = _MOST_LOCALS_FOLLOWED) -> str | None:
+    """The path that an expression spells, from the module's folder."""
+    node = tree.unwrap(node.expression if isinstance(node, tree.Interpolation) else node)
     name = tree.dotted_name(node) or ""
     if name in _FOLDERS:
         return "."
     if isinstance(node, tree.Template):
-        parts = [_path_in(module, getattr(part, "expression", part), depth) for part in node.parts]
+        parts = [path_in(module, part, depth) for part in node.parts]
         return None if None in parts else "".join(filter(None, parts))
     local = module.graph.declared.get(name) if name.startswith("local.") and depth else None
     if local and isinstance(local.declaration, tree.Attribute):
-        return _path_in(module, local.declaration.value, depth - 1)
+        return path_in(module, local.declaration.value, depth - 1)
     return tree.string_of(node)
 
 

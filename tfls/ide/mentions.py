@@ -4,14 +4,16 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from tfls.ide.receivers import child_of
 from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import Unit
 from tfls.language.addresses import address_of, declarations_in, referenced
+from tfls.language.blocks import RESOURCE_MODES
 from tfls.language.scopes import bindings, chain_to, is_dynamic, iterator_of, uses_of
 from tfls.syntax import tree
 from tfls.syntax.document import Document
 
-_BLOCKS_OF_ADDRESSES = ("moved", "removed")
+BLOCKS_OF_HISTORY = ("moved", "removed")
 
 
 def declarations_of(module: Module, address: str) -> list[tree.Item]:
@@ -22,13 +24,33 @@ def declarations_of(module: Module, address: str) -> list[tree.Item]:
 
 def references_to(module: Module, address: str) -> Iterator[tuple[Document, list[tree.Node]]]:
     """Each as the chain of nodes that ends in the `GetAttr` of the address. A loop's variable may hide the root."""
-    root, name = address.partition(".")[0], address.rpartition(".")[2]
+    name = address.rpartition(".")[2]
     for document in module.sources.documents:
-        for attribute in _attributes_in(document.items) if name in document.text or document.file.is_json else ():
-            found = (referenced(reference) for reference in attribute.references)
-            for node in dict.fromkeys(pair[1] for pair in found if pair and pair[0] == address):
-                if root not in bindings(chain := chain_to(document, node)):
-                    yield document, chain
+        if name in document.text or document.file.is_json:
+            yield from ((document, chain) for chain in references_in(document, document.items, address))
+
+
+def references_in(document: Document, items: Sequence[tree.Item], address: str) -> Iterator[list[tree.Node]]:
+    for attribute in _attributes_in(items):
+        found = (referenced(reference) for reference in attribute.references)
+        for node in dict.fromkeys(pair[1] for pair in found if pair and pair[0] == address):
+            if address.partition(".")[0] not in bindings(chain := chain_to(document, node)):
+                yield chain
+
+
+def steps_of_address(module: Module, node: tree.Node) -> Iterator[tuple[Module, str, tree.Node]]:
+    """Each declaration that `module.a[0].aws_vpc.b` passes through: its module, its address and its name's place."""
+    words: list[tuple[str, tree.Node]] = []
+    while isinstance(node, tree.GetAttr | tree.Index):
+        words += [(node.name, node.name_place)] if isinstance(node, tree.GetAttr) else []
+        node = node.base
+    words = [(node.name, node), *reversed(words)] if isinstance(node, tree.Variable) else []
+    inside: Module | None = module
+    while inside and len(words) >= (length := 3 if words and words[0][0] in RESOURCE_MODES else 2):
+        address = ".".join(name for name, _ in words[:length]).removeprefix("resource.")
+        yield inside, address, words[length - 1][1]
+        inside = child_of(inside, words[1][0]) if words[0][0] == "module" else None
+        words = words[length:]
 
 
 def quoted_dependencies(module: Module, prefix: str, name: str) -> Iterator[tree.Node]:
@@ -50,15 +72,21 @@ class OutputReads:
 
 
 def output_reads(module: Module, call: Unit) -> OutputReads:
-    reads, repetition = OutputReads(), call.repetition
+    reads = OutputReads()
     for document, chain in references_to(module, call.address):
-        if _is_only_an_address(chain):
-            continue
-        if repetition and repetition.name == "for_each" and isinstance(chain[-2], tree.Splat):
-            reads.escapes.append(chain[-1])
-        else:
-            _Follower(document, reads).follow(chain, 1 if repetition else 0)
+        if not _is_only_an_address(chain):
+            follow_outputs(document, chain, call.repetition, reads)
     return reads
+
+
+def follow_outputs(
+    document: Document, chain: list[tree.Node], repetition: tree.Attribute | None, reads: OutputReads
+) -> None:
+    """From a reference to a module call, at the end of `chain`."""
+    if repetition and repetition.name == "for_each" and isinstance(chain[-2], tree.Splat):
+        reads.escapes.append(chain[-1])
+    else:
+        _Follower(document, reads).follow(chain, 1 if repetition else 0)
 
 
 class _Follower:
@@ -152,7 +180,7 @@ def _is_only_an_address(chain: Sequence[tree.Node]) -> bool:
         case [tree.Block(name="import"), tree.Attribute(name="to"), *_]:
             return not any(isinstance(node, tree.Index) and node.key in chain for node in chain)
         case [tree.Block(name=name), *_]:
-            return name in _BLOCKS_OF_ADDRESSES
+            return name in BLOCKS_OF_HISTORY
     return False
 
 

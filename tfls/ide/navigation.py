@@ -5,8 +5,9 @@ from pathlib import Path
 
 from tfls.checking.findings import Location
 from tfls.ide.cursor import Cursor, cursor_at
+from tfls.ide.links import main_file
 from tfls.ide.receivers import child_of, path_to, receiving_input
-from tfls.ide.symbols import declarations, occurrences, symbol_at
+from tfls.ide.symbols import declarations, occurrences, reach_of, symbol_at
 from tfls.syntax import tree
 from tfls.values.model import DYNAMIC, Value
 from tfls.workspace.workspace import Workspace
@@ -21,8 +22,7 @@ def definitions(workspace: Workspace, path: Path, offset: int) -> list[Location]
     match cursor.nodes:
         case [tree.Block(name="module", labels=[label]), tree.Attribute(name="source"), tree.Literal()]:
             child = child_of(cursor.module, label.name)
-            paths = [document.path for document in child.sources.documents] if child else []
-            return [_top_of(file) for file in sorted(paths, key=lambda file: file.stem != "main")[:1]]
+            return [_top_of(file)] if child and (file := main_file(child)) else []
         case [*_, tree.GetAttr(base=base, name=name)] | [*_, tree.Index(base=base), tree.Literal(value=str(name))]:
             members = cursor.values.get(base, DYNAMIC).members
             return _located(key for member in members if (key := _key_of(member, name)))
@@ -34,10 +34,10 @@ def definitions(workspace: Workspace, path: Path, offset: int) -> list[Location]
 def references(workspace: Workspace, path: Path, offset: int, with_declarations: bool) -> list[Location]:
     cursor = cursor_at(workspace, path, offset)
     symbol = symbol_at(cursor) if cursor else None
-    if not symbol:
+    if not cursor or not symbol:
         return []
-    found = occurrences(workspace, symbol)
-    return _located([*found.declarations, *found.uses] if with_declarations else found.uses)
+    found = occurrences(reach_of(cursor, symbol), symbol)
+    return _located([*found.declarations * with_declarations, *found.uses, *found.history])
 
 
 def _key_of(value: Value, name: str) -> tree.Node | None:

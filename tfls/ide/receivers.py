@@ -4,10 +4,12 @@ import itertools
 from collections.abc import Sequence
 
 from tfls.ide.cursor import Cursor
+from tfls.ide.subjects import subject_of
 from tfls.inference.modules.module import Module
 from tfls.inference.modules.variables import Input
 from tfls.language import file_kinds
 from tfls.language.blocks import META_ARGUMENTS, RESOURCE_MODES
+from tfls.language.providers import provider_name
 from tfls.language.scopes import is_dynamic
 from tfls.schemas.model import BUILT_IN, Schema
 from tfls.syntax import tree
@@ -34,29 +36,60 @@ def child_of(module: Module, name: str) -> Module | None:
     return child if isinstance(child, Module) else None
 
 
-def receiving_input(cursor: Cursor) -> Input | None:
-    """The variable that the attribute around the cursor gives a value to."""
-    match cursor.nodes:
-        case [tree.Attribute(name=name), *_] if file_kinds.is_tfvars(cursor.document.path.name):
-            return cursor.module.inputs().get(name)
-        case [tree.Block(name="variable", labels=[label]), tree.Attribute(name="default"), *_]:
-            return cursor.module.inputs().get(label.name)
-        case [tree.Block(name="module", labels=[label]), tree.Attribute(name=name), *_] if name not in META_ARGUMENTS:
-            child = child_of(cursor.module, label.name)
-            return child.inputs().get(name) if child else None
+def module_given_arguments(cursor: Cursor, blocks: Sequence[tree.Block]) -> Module | None:
+    """The module whose variables are set by the arguments in the last of these blocks, or with none, in the file."""
+    path = cursor.document.path
+    match blocks:
+        case [] if file_kinds.is_tfvars(path.name):
+            return subject_of(cursor.workspace, cursor.module, path, None)
+        case [*_, tree.Block(name="variables")] if file_kinds.is_test(path.name):
+            return cursor.module
+        case [tree.Block(name="module", labels=[label])] | [
+            tree.Block(name="module", labels=[label]),
+            tree.Block(name="_"),
+        ]:
+            return child_of(cursor.module, label.name)
     return None
 
 
-def schema_around(module: Module, blocks: Sequence[tree.Block]) -> Schema | None:
+def receiver_of(cursor: Cursor) -> tuple[Module, Input] | None:
+    """The variable that the attribute around the cursor gives a value to, and its module."""
+    blocks = [node for node in cursor.nodes if isinstance(node, tree.Block)]
+    module: Module | None
+    match cursor.nodes[max(len(blocks) - 1, 0) :]:
+        case [tree.Block(name="variable", labels=[label]), tree.Attribute(name="default"), *_]:
+            module, name = cursor.module, label.name
+        case [tree.Block(name="module"), tree.Attribute(name=name), *_] if name in META_ARGUMENTS:
+            return None
+        case [tree.Block(), tree.Attribute(name=name), *_] | [tree.Attribute(name=name), *_]:
+            module = module_given_arguments(cursor, blocks)
+        case _:
+            return None
+    variable = module.inputs().get(name) if module else None
+    return (module, variable) if module and variable else None
+
+
+def receiving_input(cursor: Cursor) -> Input | None:
+    return receiver[1] if (receiver := receiver_of(cursor)) else None
+
+
+def schema_around(module: Module, blocks: Sequence[tree.Node]) -> Schema | None:
     """The schema of the innermost of these nested blocks, which for a `dynamic` block is that of its content."""
-    schema = None
+    schema, folder = None, module.environment.folder
     for parent, block in zip([None, *blocks], blocks, strict=False):
-        if block.name in RESOURCE_MODES and len(block.labels) == 2:
-            mode, type_ = block.name, block.labels[0].name
-            schema = BUILT_IN.get((mode, type_)) or module.host.schema(mode, type_, module.environment.folder)
-        elif schema and not (parent and is_dynamic(parent)):
-            schema = schema.block(block.labels[0].name if is_dynamic(block) else block.name)
+        match block:
+            case tree.Block(name=mode, labels=[type_, _]) if mode in RESOURCE_MODES:
+                provider = provider_name(type_.name, block.items)
+                schema = BUILT_IN.get((mode, type_.name)) or module.host.schema(mode, type_.name, folder, provider)
+            case tree.Block(name="provider", labels=[name]) if not parent:
+                schema = module.host.schema("provider", "configuration", folder, name.name)
+            case tree.Block() if schema and not _shares_schema(parent, block):
+                schema = schema.block(block.labels[0].name if is_dynamic(block) else block.name)
     return schema
+
+
+def _shares_schema(parent: tree.Node | None, block: tree.Block) -> bool:
+    return isinstance(parent, tree.Block) and (is_dynamic(parent) or parent.name == "action" or block.name == "_")
 
 
 def path_to(nodes: Sequence[tree.Node]) -> ValuePath | None:

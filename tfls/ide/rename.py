@@ -1,14 +1,18 @@
-"""Renames a local, a variable, an output or a loop's variable, or says why that would not be safe."""
+"""Renames a declaration or a loop's variable, or says why that would not be safe."""
 
+import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from tfls.checking.edits import final_edits
 from tfls.checking.findings import Location
 from tfls.ide.cursor import cursor_at
-from tfls.ide.rename_hazards import hazards, where
-from tfls.ide.symbols import Bound, Declared, Occurrences, Symbol, assignments, occurrences, symbol_at
+from tfls.ide.moves import clashing_moves, is_in_state, move_edits, unsupported_move
+from tfls.ide.reach import Reach, WholeReach
+from tfls.ide.rename_hazards import doubts, hazards, where
+from tfls.ide.symbols import Bound, Declared, Occurrences, Symbol, assignments, occurrences, reach_of, symbol_at
+from tfls.ide.uses_in_tests import uses_in_test
 from tfls.language.scopes import variables_in
 from tfls.review.issues import Edit
 from tfls.syntax import tree
@@ -27,52 +31,64 @@ class RenameRefusedError(Exception):
 
 def prepare_rename(workspace: Workspace, path: Path, offset: int) -> tuple[Location, str]:
     """The name at the cursor. Raises `RenameRefusedError` if no new name would do."""
-    symbol, _ = _renamable(workspace, path, offset)
+    _, symbol, _ = _renamable(workspace, path, offset)
     return Location.of(symbol.place), symbol.name
 
 
-def rename(workspace: Workspace, path: Path, offset: int, new_name: str) -> list[Edit]:
-    """Raises `RenameRefusedError`."""
-    symbol, found = _renamable(workspace, path, offset)
+def rename(
+    workspace: Workspace, path: Path, offset: int, new_name: str, tell: Callable[[str], None] = lambda _: None
+) -> list[Edit]:
+    """Raises `RenameRefusedError`. `tell` is given what the user must still do, or look into."""
+    reach, symbol, found = _renamable(workspace, path, offset)
     if new_name == symbol.name:
         return []
     if not re.fullmatch(NAME, new_name):
         raise RenameRefusedError(
             f"`{new_name}` is not a valid name: start with a letter or `_`, and go on with letters, digits, `_` or `-`"
         )
-    clashes = _captures(symbol, new_name) if isinstance(symbol, Bound) else _clashes(symbol, found, new_name)
+    clashes = _captures(symbol, new_name) if isinstance(symbol, Bound) else _clashes(reach, symbol, found, new_name)
     if reason := next(clashes, None):
         raise RenameRefusedError(reason)
     edits = {Edit(place.path, place.start, place.end, new_name) for place in (*found.declarations, *found.uses)}
+    if isinstance(symbol, Declared):
+        edits.update(move_edits(workspace, symbol, _renamed(symbol, new_name)) if is_in_state(symbol) else ())
+        for doubt in doubts(reach, symbol, is_root=not found.calls):
+            tell(doubt)
     return [edit for in_file in final_edits(workspace.files, edits).values() for edit in in_file]
 
 
-def _renamable(workspace: Workspace, path: Path, offset: int) -> tuple[Symbol, Occurrences]:
+def _renamable(workspace: Workspace, path: Path, offset: int) -> tuple[Reach, Symbol, Occurrences]:
+    workspace.files.poll()
     cursor = cursor_at(workspace, path, offset)
     symbol = symbol_at(cursor) if cursor else None
-    if isinstance(symbol, Declared) and symbol.address.rpartition(".")[0] not in ("var", "local", "output"):
-        raise RenameRefusedError(
-            f"`{symbol.address}` is not renamed: a resource or a module call is known by its address in the state, "
-            "and a new one may need a `moved` block"
-        )
     if not cursor or not symbol or (isinstance(symbol, Bound) and not isinstance(symbol.scope[-1], tree.Loop)):
-        raise RenameRefusedError("only a local, a variable, an output or the variable of a `for` can be renamed")
-    if isinstance(symbol, Declared) and not symbol.address.startswith("local."):
-        # A caller that was saved since the index was built must not be missed.
-        workspace.forget_callers()
-    found = occurrences(workspace, symbol)
-    if reason := next(hazards(workspace, cursor, symbol, found), None):
+        raise RenameRefusedError(
+            "only a local, a variable, an output, a resource, a module call or the variable of a `for` can be renamed"
+        )
+    reach = reach_of(cursor, symbol, WholeReach)
+    found = occurrences(reach, symbol)
+    unsupported = unsupported_move(symbol) if isinstance(symbol, Declared) else ()
+    if reason := next(itertools.chain(unsupported, hazards(reach, cursor, symbol, found)), None):
         raise RenameRefusedError(reason)
-    return symbol, found
+    return reach, symbol, found
 
 
-def _clashes(symbol: Declared, found: Occurrences, new_name: str) -> Iterator[str]:
-    kind = symbol.address.partition(".")[0]
-    if taken := symbol.module.graph.declared.get(f"{kind}.{new_name}"):
+def _renamed(symbol: Declared, new_name: str) -> str:
+    return symbol.address.removesuffix(symbol.name) + new_name
+
+
+def _clashes(reach: Reach, symbol: Declared, found: Occurrences, new_name: str) -> Iterator[str]:
+    address = _renamed(symbol, new_name)
+    if taken := symbol.module.graph.declared.get(address):
         yield f"`{taken.address}` is already declared, at {where(taken.name_place)}"
-    if kind == "var" and new_name in _RESERVED_FOR_VARIABLES:
+    yield from clashing_moves(symbol, address) if is_in_state(symbol) else ()
+    if not address.startswith("var."):
+        return
+    if new_name in _RESERVED_FOR_VARIABLES:
         yield f"Terraform reserves `{new_name}`, so no variable may have that name"
-    for key in assignments(symbol.module, found.calls, new_name) if kind == "var" else ():
+    tests = reach.tests(new_name)
+    in_tests = (place for test in tests for place in uses_in_test(reach.workspace, test, reach.folder, address).places)
+    for key in (*assignments(reach, symbol.module, found.calls, new_name), *in_tests):
         yield f"`{new_name}` is already set at {where(key)}, and would become this variable's value"
 
 

@@ -2,45 +2,70 @@
 
 import os
 import re
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from tfls.ide.cursor import Cursor, is_terraform
+from tfls.ide.reach import Reach
+from tfls.ide.subjects import module_at_or_above
 from tfls.ide.symbols import Bound, Declared, Occurrences, Symbol
 from tfls.language import file_kinds
+from tfls.language.blocks import STATIC_ARGUMENTS
 from tfls.syntax import tree
 from tfls.syntax.document import Document
 from tfls.workspace import layout
 from tfls.workspace.files import read_text
+from tfls.workspace.module_sources import is_local, local_folder
 from tfls.workspace.workspace import Workspace
 
-_TESTS = (".tftest.hcl", ".tftest.json", ".tofutest.hcl", ".tofutest.json")
+_TERRAGRUNT_SOURCE = re.compile(r'(?m)^\s*source\s*=\s*"(.*)"')
+_JSON_ADDRESSES = (*STATIC_ARGUMENTS - {"//"}, "to", "target", "replace", "expect_failures")
+_SCRIPTS = (".sh", ".bash", ".ps1", ".yml", ".yaml", ".env", ".envrc", ".mk", "Makefile", "Jenkinsfile")
 
 
-def hazards(workspace: Workspace, cursor: Cursor, symbol: Symbol, found: Occurrences) -> Iterator[str]:
+def hazards(reach: Reach, cursor: Cursor, symbol: Symbol, found: Occurrences) -> Iterator[str]:
     """The reasons, for the user."""
-    edited = {place.path for place in (*found.declarations, *found.uses)}
+    workspace, edited = reach.workspace, {place.path for place in (*found.declarations, *found.uses)}
     if isinstance(symbol, Bound):
         yield from _protected(workspace, [cursor.document])
-        loop = symbol.scope[-1]
-        for node in tree.walk(loop):
-            if isinstance(node, tree.Invalid) and _word(symbol.name).search(node.text):
-                yield f"a syntax error at {where(node)} may hide a use of `{symbol.name}`"
+        broken = (node for node in tree.walk(symbol.scope[-1]) if isinstance(node, tree.Invalid))
+        hiding = (node for node in broken if _word(symbol.name).search(node.text))
+        yield from (f"a syntax error at {where(node)} may hide a use of `{symbol.name}`" for node in hiding)
         return
-    is_local = symbol.address.startswith("local.")
-    callers = [] if is_local else map(workspace.module, workspace.callers(symbol.module.environment.folder))
-    modules = [symbol.module, symbol.seen_from, *callers]
-    documents = {document.path: document for module in modules for document in module.documents}
+    kind = symbol.address.partition(".")[0]
+    above = [] if kind == "local" else reach.callers(reach.folder) if kind in ("var", "output") else reach.ancestors
+    modules = [symbol.module, symbol.seen_from, *map(workspace.module, above)]
+    documents = {document.path: document for document in found.documents}
+    documents |= {document.path: document for module in modules for document in module.documents}
     yield from _protected(workspace, [document for path, document in documents.items() if path in edited])
-    if cursor.document.path not in documents:
+    if cursor.document.path not in edited:
         yield f"`{cursor.document.path.name}` is not read as part of its module"
     for document in documents.values():
         yield from _hidden_uses(document, symbol.name)
+        yield from _uses_in_json_strings(document, symbol, found)
     for node in found.escapes:
         yield f"`{node.text}` is used whole at {where(node)}, so the uses of its output cannot all be followed"
-    for folder in dict.fromkeys(path.parent for path in documents if file_kinds.is_configuration(path.name)):
-        yield from _unread_files(workspace, folder, symbol, documents)
-    yield from _elsewhere(workspace, symbol, edited, is_root=not found.calls)
+    for node in found.shared:
+        yield f"`{symbol.name}` at {where(node)} is also meant for another module that the file tests"
+    yield from _replaced_files(workspace, symbol, documents)
+    yield from _elsewhere(reach, symbol, edited, is_root=not found.calls)
+    yield from _in_terragrunt(reach, symbol) if kind in ("var", "output") else ()
+
+
+def doubts(reach: Reach, symbol: Declared, is_root: bool) -> Iterator[str]:
+    """What does not stop a rename, since it may well be meant for another module."""
+    if symbol.address.startswith("module."):
+        yield "run `terraform init` again, as it installs a module under the name of its call"
+    name = re.escape(symbol.name)
+    given = re.compile(rf"""\bTF_VAR_{name}(?![\w-])|-var[= ]+['"]?{name}=""")
+    scripts = (
+        (path for path in reach.paths if path.name.endswith(_SCRIPTS))
+        if is_root and symbol.address.startswith("var.")
+        else ()
+    )
+    if found := [_short(path) for path in scripts if _holds(reach.workspace, path, given)]:
+        listed = ", ".join(found[:5]) + ", …" * (len(found) > 5)
+        yield f"`{symbol.name}` may also be set in {listed}, which tfls does not edit"
 
 
 def where(node: tree.Node) -> str:
@@ -71,46 +96,81 @@ def _hidden_uses(document: Document, name: str) -> Iterator[str]:
             yield f"a syntax error at {where(fault.place)} may hide a use of `{name}`"
 
 
-def _unread_files(workspace: Workspace, folder: Path, symbol: Declared, read: Container[Path]) -> Iterator[str]:
-    """Tests, Terragrunt's inputs, and a `.tf` file that a `.tofu` file takes the place of."""
-    name, names = re.escape(symbol.name), workspace.files.names_in
-    assigned = rf'|(?<![\w.-]){name}"?\s*[=:](?!=)' if symbol.address.startswith("var.") else ""
-    root = (
-        r"(?:output|run\.[\w-]+|module\.\S+)"
-        if symbol.address.startswith("output.")
-        else symbol.address.partition(".")[0]
-    )
-    used = re.compile(rf"\b{root}\.{name}(?![\w-]){assigned}")
-    paths = [parent / file for parent in (folder, folder / "tests") for file in names(parent) if file.endswith(_TESTS)]
-    paths += [folder / file for file in names(folder) if file_kinds.is_configuration(file) or file == "terragrunt.hcl"]
-    for path in paths:
-        if path not in read and _holds(workspace, path, used):
-            yield f"{_short(path)} mentions `{symbol.name}`, and tfls does not rename in that file"
+def _uses_in_json_strings(document: Document, symbol: Declared, found: Occurrences) -> Iterator[str]:
+    """JSON writes the address in `to`, `target` and the like as a plain string, which has no references."""
+    seen = {(place.path, place.end) for place in found.uses}
+    for node in (node for item in document.items for node in tree.walk(item)) if document.file.is_json else ():
+        if isinstance(node, tree.Attribute) and node.name in _JSON_ADDRESSES and not _is_history(document, node):
+            ends = (node.start + match.end() for match in _word(symbol.address).finditer(node.text))
+            if any((node.path, end) not in seen for end in ends):
+                yield f"{where(node)} names `{symbol.address}` in a string, which tfls does not edit"
 
 
-def _elsewhere(workspace: Workspace, symbol: Declared, edited: set[Path], is_root: bool) -> Iterator[str]:
+def _is_history(document: Document, attribute: tree.Attribute) -> bool:
+    return any(attribute in block.items for block in tree.blocks_named(document.items, "moved"))
+
+
+def _replaced_files(workspace: Workspace, symbol: Declared, read: Collection[Path]) -> Iterator[str]:
+    """A `.tf` file that a `.tofu` file takes the place of is still read by Terraform."""
+    for folder in dict.fromkeys(path.parent for path in read if file_kinds.is_configuration(path.name)):
+        for path in (folder / name for name in workspace.files.names_in(folder) if file_kinds.is_configuration(name)):
+            if path not in read and _holds(workspace, path, _word(symbol.name)):
+                yield f"{_short(path)} mentions `{symbol.name}`, and tfls does not rename in that file"
+
+
+def _elsewhere(reach: Reach, symbol: Declared, edited: set[Path], is_root: bool) -> Iterator[str]:
     """What reaches into the module from other folders, other than by calling it."""
     kind, name = symbol.address.partition(".")[0], re.escape(symbol.name)
-    folders = (folder for root in workspace.roots for folder in workspace.module_folders(root))
-    paths = [folder / file for folder in folders for file in layout.file_names(folder) if is_terraform(folder / file)]
+    paths = list(filter(is_terraform, reach.paths))
     for path in filter(Path.is_symlink, paths):
         if (target := Path(os.path.realpath(path))) in edited:
             yield f"{_short(path)} is a link to {_short(target)}, so the change would reach its module too"
     remote = re.compile(rf'\bterraform_remote_state\.\S+\.outputs(?:\.|\[\\?"){name}(?![\w-])')
     for path in paths if kind == "output" and is_root else ():
-        if _holds(workspace, path, remote):
+        if _holds(reach.workspace, path, remote):
             yield f"{_short(path)} may read `{symbol.name}` through `terraform_remote_state`"
-    assigned = re.compile(rf'(?m)^{name}\s*=|^\s*\{{?\s*"{name}"\s*:')
-    read = {document.path for document in symbol.module.documents}
-    folder = symbol.module.environment.folder
-    for path in (path for path in paths if kind == "var" and file_kinds.is_tfvars(path.name) and path not in read):
-        if _module_above(workspace, path.parent) == folder and _holds(workspace, path, assigned):
-            yield f"{_short(path)} sets `{symbol.name}`; list it under `var-files` in tfls.toml to rename it there too"
+    for document in reach.other_tfvars(symbol.name) if kind == "var" else ():
+        if document.path not in edited and _may_be_for(reach, document, symbol):
+            advice = "list it under `var-files` in tfls.toml to rename it there too"
+            yield f"{_short(document.path)} sets `{symbol.name}`; {advice}"
 
 
-def _module_above(workspace: Workspace, folder: Path) -> Path | None:
-    folders = (folder, *folder.parents)
-    return next((above for above in folders if file_kinds.configuration_among(workspace.files.names_in(above))), None)
+def _may_be_for(reach: Reach, tfvars: Document, symbol: Declared) -> bool:
+    """Whether a stray tfvars file sets the variable, fits its module, and is not plainly another's."""
+    names = {item.name for item in tfvars.items}
+    above = module_at_or_above(reach.workspace, tfvars.path.parent)
+    if symbol.name not in names or (above and symbol.name in reach.workspace.module(above).inputs()):
+        return False
+    return 2 * len(names & symbol.module.inputs().keys()) >= len(names)
+
+
+def _in_terragrunt(reach: Reach, symbol: Declared) -> Iterator[str]:
+    """A file that sources the module may get its inputs from those above it, or be included by others."""
+    files = [
+        path
+        for path in reach.paths
+        if path.suffix == ".hcl" and not is_terraform(path) and not path.name.endswith((".lock.hcl", ".tfquery.hcl"))
+    ]
+    texts = {path: str(reach.workspace.files.buffers.get(path) or read_text(path)) for path in files}
+    users = [path for path, text in texts.items() if _sources(path, text, reach.folder)]
+    name = re.escape(symbol.name)
+    is_output = symbol.address.startswith("output.")
+    used = re.compile(rf'\.outputs(?:\.|\["){name}(?![\w-])' if is_output else rf'(?<![\w.-]){name}"?\s*[=:](?!=)')
+    for path, text in texts.items():
+        related = (
+            is_output or user.is_relative_to(path.parent) or (user.name != "terragrunt.hcl" and user.name in text)
+            for user in users
+        )
+        if used.search(text) and any(related):
+            yield f"{_short(path)} mentions `{symbol.name}`, and tfls does not rename in that file"
+
+
+def _sources(path: Path, text: str, folder: Path) -> bool:
+    """A source is often built with functions, so its last folder's name must do."""
+    sources = [source.partition("?")[0] for source in _TERRAGRUNT_SOURCE.findall(text)]
+    ends = {next((part for part in reversed(source.split("/")) if part not in ("", ".")), "") for source in sources}
+    is_named = any(is_local(source) and local_folder(path.parent, source) == folder for source in sources)
+    return path.parent == folder or folder.name in ends or is_named
 
 
 def _holds(workspace: Workspace, path: Path, pattern: re.Pattern[str]) -> bool:

@@ -43,7 +43,7 @@ def signature_help(workspace: Workspace, path: Path, offset: int) -> Signature |
         case [tree.Block(name="variable" | "output"), tree.Attribute(name="type"), *_]:
             parameters = _TYPE_CONSTRUCTORS.get(call.name)
             return _at(_signature(call.name, parameters, ""), call.commas) if parameters else None
-    function, result = _function_named(module, call.name)
+    function, result = function_named(module, call.name)
     if not function:
         return None
     repeats = any(parameter.is_variadic for parameter in function.parameters)
@@ -57,7 +57,7 @@ def signature_of(function: Function, result: Type | None = None) -> Signature:
     return _signature(function.name, parameters, f" -> {brief_type(result or function.result)}")
 
 
-def _function_named(module: Module, name: str) -> tuple[Function | None, Type | None]:
+def function_named(module: Module, name: str) -> tuple[Function | None, Type | None]:
     """A provider's function comes with its result type, which its signature does not hold."""
     if not name.startswith("provider::") or name in FUNCTIONS:
         return FUNCTIONS.get(name.removeprefix("core::")), None

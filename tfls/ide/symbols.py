@@ -4,15 +4,26 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from tfls.ide.cursor import Cursor, is_terraform
-from tfls.ide.mentions import declarations_of, output_reads, quoted_dependencies, references_to
-from tfls.ide.receivers import child_of, receiving_input
+from tfls.ide.mentions import (
+    BLOCKS_OF_HISTORY,
+    declarations_of,
+    output_reads,
+    quoted_dependencies,
+    references_in,
+    references_to,
+    steps_of_address,
+)
+from tfls.ide.reach import Reach
+from tfls.ide.receivers import child_of, receiver_of
+from tfls.ide.subjects import module_at_or_above
+from tfls.ide.uses_in_tests import uses_in_test
 from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import Unit
 from tfls.language import file_kinds
 from tfls.language.addresses import address_of, declarations_in, referenced
 from tfls.language.scopes import bindings, chain_to, is_dynamic, iterator_of, uses_of
 from tfls.syntax import tree
-from tfls.workspace.workspace import Workspace
+from tfls.syntax.document import Document
 
 
 @dataclass(frozen=True)
@@ -44,12 +55,19 @@ Symbol = Declared | Bound
 
 @dataclass
 class Occurrences:
-    """Each place is just the name. At `escapes` an output may be read unseen. `calls` are those of its module."""
+    """Each place is just the name. `calls` are those of its module, and `documents` the other files that name it.
+
+    At `escapes` an output may be read unseen. `history` is in `moved` and `removed` blocks, which speak of the past.
+    A place in `shared` is also in `uses`, and names something of another module too.
+    """
 
     declarations: list[tree.Node]
     uses: list[tree.Node]
     escapes: list[tree.Node] = field(default_factory=list)
+    history: list[tree.Node] = field(default_factory=list)
+    shared: list[tree.Node] = field(default_factory=list)
     calls: list[tuple[Module, Unit]] = field(default_factory=list)
+    documents: list[Document] = field(default_factory=list)
 
 
 def symbol_at(cursor: Cursor) -> Symbol | None:
@@ -67,43 +85,81 @@ def declarations(symbol: Symbol) -> list[tree.Node]:
     return [name_of(item) for item in declarations_of(symbol.module, symbol.address)]
 
 
-def occurrences(workspace: Workspace, symbol: Symbol) -> Occurrences:
+def occurrences(reach: Reach, symbol: Symbol) -> Occurrences:
     if isinstance(symbol, Bound):
         return Occurrences([symbol.binder], [*uses_of(symbol.binder, symbol.scope)])
     module, (kind, _, name) = symbol.module, symbol.address.rpartition(".")
     found = Occurrences(declarations(symbol), [])
-    found.calls = list(_calls_of(workspace, symbol)) if kind in ("var", "output") else []
-    if kind == "output":
-        for caller, call in found.calls:
-            reads = output_reads(caller, call)
-            found.uses += [place for read, place in reads.names if read == name]
-            found.uses += quoted_dependencies(caller, call.address, name)
-            found.escapes += reads.escapes
-        return found
-    ends = (chain[-1] for _, chain in references_to(module, symbol.address))
-    found.uses += [node.name_place for node in ends if isinstance(node, tree.GetAttr)]
-    found.uses += quoted_dependencies(module, kind, name)
+    found.calls = list(_calls_of(reach, symbol)) if kind in ("var", "output") else []
+    for caller, call in found.calls if kind == "output" else ():
+        reads = output_reads(caller, call)
+        found.uses += [place for read, place in reads.names if read == name]
+        found.uses += quoted_dependencies(caller, call.address, name)
+        found.escapes += reads.escapes
+    if kind != "output":
+        _add_references(found, reach, symbol)
     if kind == "var":
-        found.uses += assignments(module, found.calls, name)
+        found.documents += reach.tfvars_below(name)
+        found.uses += assignments(reach, module, found.calls, name)
+    for document in reach.tests(name):
+        in_test = uses_in_test(reach.workspace, document, reach.folder, symbol.address)
+        found.uses += in_test.places
+        found.escapes += in_test.escapes
+        found.shared += in_test.shared
+        is_related = in_test.places or module_at_or_above(reach.workspace, document.path.parent) == reach.folder
+        found.documents += [document] if is_related else []
     return found
 
 
-def assignments(module: Module, calls: Sequence[tuple[Module, Unit]], name: str) -> list[tree.Node]:
+def assignments(reach: Reach, module: Module, calls: Sequence[tuple[Module, Unit]], name: str) -> list[tree.Node]:
     """The keys that set a variable, in its module's tfvars files and in these calls."""
-    bodies = [document.items for document in module.documents if file_kinds.is_tfvars(document.path.name)]
-    blocks = (block for caller, call in calls for block in declarations_of(caller, call.address))
-    bodies += [block.items for block in blocks if isinstance(block, tree.Block)]
+    tfvars = {document.path: document for document in (*reach.tfvars_below(name), *module.documents)}
+    bodies = [document.items for path, document in tfvars.items() if file_kinds.is_tfvars(path.name)]
+    blocks = [
+        block
+        for caller, call in calls
+        for block in declarations_of(caller, call.address)
+        if isinstance(block, tree.Block)
+    ]
+    bodies += [body.items for block in blocks for body in (block, *tree.blocks_named(block.items, "_"))]
     return [item.key for body in bodies for item in body if isinstance(item, tree.Attribute) and item.name == name]
+
+
+def reach_of(cursor: Cursor, symbol: Symbol, kind: type[Reach] = Reach) -> Reach:
+    return kind(cursor.workspace, (symbol.module if isinstance(symbol, Declared) else cursor.module).environment.folder)
+
+
+def _add_references(found: Occurrences, reach: Reach, symbol: Declared) -> None:
+    module, (kind, _, name) = symbol.module, symbol.address.rpartition(".")
+    queries = reach.queries(name)
+    chains = [chain for _, chain in references_to(module, symbol.address)]
+    chains += [chain for query in queries for chain in references_in(query, query.items, symbol.address)]
+    for top, *_, node in chains:
+        if isinstance(top, tree.Item) and isinstance(node, tree.GetAttr):
+            (found.history if top.name in BLOCKS_OF_HISTORY else found.uses).append(node.name_place)
+    found.documents += queries
+    found.uses += quoted_dependencies(module, kind, name)
+    for ancestor in map(reach.workspace.module, reach.ancestors) if kind not in ("var", "local") else ():
+        imports = (
+            block for document in ancestor.sources.documents for block in tree.blocks_named(document.items, "import")
+        )
+        targets = filter(None, (tree.attribute_named(block.items, "to") for block in imports))
+        steps = (step for target in targets for step in steps_of_address(ancestor, target.value))
+        found.uses += [
+            place
+            for inside, address, place in steps
+            if (inside.environment.folder, address) == (reach.folder, symbol.address)
+        ]
 
 
 def name_of(declaration: tree.Item) -> tree.Node:
     return declaration.key if isinstance(declaration, tree.Attribute) else declaration.labels[-1]
 
 
-def _calls_of(workspace: Workspace, symbol: Declared) -> Iterator[tuple[Module, Unit]]:
+def _calls_of(reach: Reach, symbol: Declared) -> Iterator[tuple[Module, Unit]]:
     folder = symbol.module.environment.folder
-    for other in dict.fromkeys([symbol.seen_from.environment.folder, *workspace.callers(folder)]):
-        caller = workspace.module(other)
+    for other in dict.fromkeys([symbol.seen_from.environment.folder, *reach.callers(folder)]):
+        caller = reach.workspace.module(other)
         for call in _calls_in(caller):
             child = child_of(caller, call.name)
             if child and child.environment.folder == folder:
@@ -129,6 +185,8 @@ def _bound_at(cursor: Cursor) -> Bound | None:
 
 
 def _declaration_at(cursor: Cursor) -> Declared | None:
+    if not file_kinds.is_configuration(cursor.document.path.name):
+        return None
     for item in declarations_in([node for node in cursor.nodes[:1] if isinstance(node, tree.Block)]):
         if (address := address_of(item)) and name_of(item) is cursor.nodes[-1]:
             return Declared(cursor.module, address, name_of(item), cursor.module)
@@ -136,25 +194,22 @@ def _declaration_at(cursor: Cursor) -> Declared | None:
 
 
 def _input_at(cursor: Cursor) -> Declared | None:
-    module: Module | None
-    match cursor.nodes:
-        case [tree.Attribute(key=key), last] if last is key:
-            module = cursor.module
-        case [tree.Block(name="module", labels=[label]), tree.Attribute(key=key), last] if last is key:
-            module = child_of(cursor.module, label.name)
-        case _:
-            return None
-    return Declared(module, f"var.{key.name}", key, cursor.module) if module and receiving_input(cursor) else None
+    match cursor.nodes[-2:]:
+        case [tree.Attribute(key=key), last] if last is key and (receiver := receiver_of(cursor)):
+            module, variable = receiver
+            is_default = variable.unit.declaration is cursor.nodes[0]
+            return None if is_default else Declared(module, f"var.{key.name}", key, cursor.module)
+    return None
 
 
 def _reference_at(cursor: Cursor) -> Declared | None:
-    bound = bindings(cursor.nodes)
+    hidden = [*bindings(cursor.nodes), *([] if file_kinds.is_test(cursor.document.path.name) else ["output"])]
     for node in reversed(cursor.nodes):
         if not isinstance(node, tree.GetAttr | tree.Variable):
             break
         address, spelling = referenced(node) or ("", None)
         root = address.partition(".")[0]
-        if spelling is node and address in cursor.module.graph.declared and root not in (*bound, "output"):
+        if spelling is node and address in cursor.module.graph.declared and root not in hidden:
             return Declared(cursor.module, address, spelling.name_place, cursor.module)
     return None
 

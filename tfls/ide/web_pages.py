@@ -1,11 +1,10 @@
 """Where providers, modules and functions are documented. tfls only links there, and fetches nothing."""
 
 import re
-from collections.abc import Iterator, Sequence
 from urllib.parse import quote
 
 from tfls.inference.modules.module import Module
-from tfls.syntax import tree
+from tfls.language.providers import requirements_in
 from tfls.versions import Program
 
 _REGISTRY = "https://registry.terraform.io"
@@ -49,34 +48,30 @@ def of_provider(source: str) -> str | None:
     return f"{_REGISTRY}/providers/{found[1] or 'hashicorp'}/{found[2]}/latest/docs" if found else None
 
 
-def of_type(module: Module, mode: str, type_: str) -> str | None:
-    """The page of a resource type or a data source."""
-    provider, _, name = type_.partition("_")
+def of_type(module: Module, mode: str, type_: str, provider: str) -> str | None:
+    """The page of a resource type, a data source or a function, by the local name of its provider."""
     if provider == "terraform":
         return _BUILT_IN.get(type_)
-    page = of_provider(provider_source(module, provider))
-    return page and f"{page}/{_SECTIONS[mode]}/{quote(name or provider, safe='')}"
+    page, name = (
+        of_provider(provider_source(module, provider)),
+        type_ if mode == "function" else type_.partition("_")[2],
+    )
+    return page and f"{page}/{_SECTIONS[mode]}/{quote(name or type_, safe='')}"
 
 
-def of_function(name: str, program: Program) -> str:
-    if program is Program.OPENTOFU:
-        return f"https://opentofu.org/docs/language/functions/{name}/"
+def of_function(module: Module, name: str) -> str | None:
+    match name.split("::"):
+        case ["provider", provider, function] if provider != "terraform":
+            return of_type(module, "function", function, provider)
+        case [_] if module.environment.versions.program is Program.OPENTOFU:
+            home = "https://opentofu.org/docs"
+        case _:
+            home = "https://developer.hashicorp.com/terraform"
     page = "index_function" if name == "index" else name.removeprefix("provider::").replace("::", "-")
-    return f"https://developer.hashicorp.com/terraform/language/functions/{page}"
+    return f"{home}/language/functions/{page}"
 
 
 def provider_source(module: Module, name: str) -> str:
     """What `required_providers` says of a provider's local name, or else that name."""
-    requirements = (one for document in module.sources.documents for one in provider_requirements(document.items))
-    return next((tree.string_of(source_in(one)) for one in requirements if one.name == name), None) or name
-
-
-def provider_requirements(items: Sequence[tree.Item]) -> Iterator[tree.Attribute]:
-    for settings in tree.blocks_named(items, "terraform"):
-        for block in tree.blocks_named(settings.items, "required_providers"):
-            yield from (item for item in block.items if isinstance(item, tree.Attribute))
-
-
-def source_in(requirement: tree.Attribute) -> tree.Node | None:
-    entries = requirement.value.entries if isinstance(requirement.value, tree.ObjectOf) else ()
-    return next((entry.value for entry in entries if tree.string_of(entry.key) == "source"), None)
+    requirement = requirements_in(module.sources.documents).get(name)
+    return (requirement and requirement.source) or name

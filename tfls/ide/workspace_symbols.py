@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from tfls.ide.suggestions import matching
 from tfls.language import file_kinds
 from tfls.language.addresses import address_of, declarations_in
 from tfls.syntax import tree
@@ -50,13 +51,12 @@ class SymbolIndex:
 
     def search(self, query: str) -> list[Declaration]:
         """Those whose address has the query's letters in order, the closest first."""
-        wanted = "".join(query.lower().split())
-        found = (one for _, declared in self._files.values() for one in declared if _matches(wanted, one.address))
-
-        def distance(one: Declaration) -> tuple[bool, bool, int]:
-            return not one.address.lower().endswith(f".{wanted}"), wanted not in one.address.lower(), len(one.address)
-
-        return sorted(found, key=distance)[:_MOST_FOUND]
+        by_address: dict[str, list[Declaration]] = {}
+        for one in (one for _, declared in self._files.values() for one in declared):
+            by_address.setdefault(one.address, []).append(one)
+        return [one for address in matching("".join(query.split()), by_address) for one in by_address[address]][
+            :_MOST_FOUND
+        ]
 
     def _declarations(self, path: Path) -> Iterator[Declaration]:
         text = self._workspace.files.buffers.get(path) or read_text(path)
@@ -70,8 +70,3 @@ class SymbolIndex:
             if address := address_of(item):
                 block, name = ("local", item.key) if isinstance(item, tree.Attribute) else (item.name, item.labels[-1])
                 yield Declaration(address, block, path, name.start, name.end)
-
-
-def _matches(wanted: str, address: str) -> bool:
-    letters = iter(address.lower())
-    return all(letter in letters for letter in wanted)

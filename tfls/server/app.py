@@ -9,6 +9,7 @@ from pygls.exceptions import JsonRpcException
 
 from tfls.server import (
     actions,
+    completion,
     formatting,
     language_features,
     lifecycle,
@@ -28,6 +29,7 @@ def serve() -> int:
     lifecycle.register(server, checks)
     type_features.register(server)
     language_features.register(server)
+    completion.register(server)
     reading_features.register(server)
     formatting.register(server)
     status.register(server, checks)

@@ -1,4 +1,4 @@
-"""The handlers for completion, signature help, navigation, the outline and rename."""
+"""The handlers for signature help, navigation, the outline and rename."""
 
 import contextlib
 from collections.abc import Iterable, Iterator
@@ -8,23 +8,12 @@ from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 
 from tfls.checking.findings import Location
-from tfls.ide.completion import complete
 from tfls.ide.document_symbols import Heading, document_symbols
 from tfls.ide.navigation import definitions, references
 from tfls.ide.rename import RenameRefusedError, prepare_rename, rename
 from tfls.ide.signature_help import signature_help
-from tfls.ide.suggestions import SuggestionKind
 from tfls.server.server import Server
 
-_COMPLETION_KINDS: dict[SuggestionKind, lsp.CompletionItemKind] = {
-    "variable": lsp.CompletionItemKind.Variable,
-    "attribute": lsp.CompletionItemKind.Field,
-    "argument": lsp.CompletionItemKind.Property,
-    "block": lsp.CompletionItemKind.Struct,
-    "namespace": lsp.CompletionItemKind.Module,
-    "function": lsp.CompletionItemKind.Function,
-    "keyword": lsp.CompletionItemKind.Keyword,
-}
 _SYMBOL_KINDS: dict[str, lsp.SymbolKind] = {
     "variable": lsp.SymbolKind.Variable,
     "local": lsp.SymbolKind.Constant,
@@ -36,7 +25,6 @@ _SYMBOL_KINDS: dict[str, lsp.SymbolKind] = {
 
 
 def register(server: Server) -> None:
-    server.feature(lsp.TEXT_DOCUMENT_COMPLETION, lsp.CompletionOptions(trigger_characters=["."]))(_completion)
     server.feature(lsp.TEXT_DOCUMENT_SIGNATURE_HELP, lsp.SignatureHelpOptions(["(", ","]))(_signature_help)
     server.feature(lsp.TEXT_DOCUMENT_DEFINITION)(_definition)
     server.feature(lsp.TEXT_DOCUMENT_REFERENCES)(_references)
@@ -47,26 +35,6 @@ def register(server: Server) -> None:
 
 def symbol_kind(block: str) -> lsp.SymbolKind:
     return _SYMBOL_KINDS.get(block, lsp.SymbolKind.Class)
-
-
-def _completion(ls: Server, params: lsp.CompletionParams) -> lsp.CompletionList | None:
-    place = ls.place(params.text_document, params.position)
-    if not place:
-        return None
-    found = complete(ls.engine, *place)
-    replaced = ls.documents.range(place[0], found.start, found.end)
-    items = [
-        lsp.CompletionItem(
-            label=suggestion.label,
-            kind=_COMPLETION_KINDS[suggestion.kind],
-            detail=suggestion.detail or None,
-            documentation=suggestion.documentation or None,
-            sort_text=f"{rank:05}",
-            text_edit=lsp.TextEdit(replaced, suggestion.text or suggestion.label),
-        )
-        for rank, suggestion in enumerate(found.suggestions)
-    ]
-    return lsp.CompletionList(is_incomplete=False, items=items)
 
 
 def _signature_help(ls: Server, params: lsp.SignatureHelpParams) -> lsp.SignatureHelp | None:
@@ -120,7 +88,7 @@ def _prepare_rename(ls: Server, params: lsp.PrepareRenameParams) -> lsp.PrepareR
 def _rename(ls: Server, params: lsp.RenameParams) -> lsp.WorkspaceEdit | None:
     place = ls.place(params.text_document, params.position)
     with _refusal_as_error():
-        return ls.workspace_edit(rename(ls.engine, *place, params.new_name)) if place else None
+        return ls.workspace_edit(rename(ls.engine, *place, params.new_name, ls.tell)) if place else None
 
 
 @contextlib.contextmanager

@@ -5,7 +5,8 @@ from urllib.parse import quote
 
 from lsprotocol import types as lsp
 
-from tfls.ide.hover import Hover, Note
+from tfls.ide.hover import Hover
+from tfls.ide.notes import Note
 from tfls.server.documents import Documents
 
 _CODE = re.compile(r"(`[^`]+`)")
@@ -14,11 +15,14 @@ _BLOCK_START = re.compile(r"^(?:(?=[#+=-])|\d+(?=[.)]))")
 
 
 def hover_content(hover: Hover, documents: Documents, as_markdown: bool) -> lsp.MarkupContent:
-    heading = f"{hover.name}: {hover.type}" if hover.name else hover.type
+    heading = ": ".join(filter(None, [hover.name, hover.type]))
     if not as_markdown:
-        notes = [f"{note.text} ({_label(note)})" if note.place else note.text for note in hover.notes]
+        notes = [
+            f"{note.text} ({place})".lstrip() if (place := note.page or _label(note)) else note.text
+            for note in hover.notes
+        ]
         return lsp.MarkupContent(lsp.MarkupKind.PlainText, "\n\n".join([heading, *notes]))
-    notes = [prose(note.text) + _link(note, documents) for note in hover.notes]
+    notes = [(prose(note.text) + _link(note, documents)).lstrip() for note in hover.notes]
     return lsp.MarkupContent(lsp.MarkupKind.Markdown, "\n\n".join([code_block(heading), *notes]))
 
 
@@ -36,7 +40,7 @@ def prose(text: str) -> str:
 
 def _link(note: Note, documents: Documents) -> str:
     if not note.place:
-        return ""
+        return f" [Documentation]({note.page})" if note.page else ""
     position = documents.position(note.place.path, note.place.start)
     target = quote(documents.uri(note.place.path), safe="%/:")
     label = _SPECIAL.sub(r"\\\g<0>", " ".join(_label(note).split()))

@@ -15,6 +15,7 @@ _EXAMPLES = {
     "schemas": "the path of a file",
     "schemaCommand": 'a program such as "terraform"',
     "companion": "true or false",
+    "suggestCommand": "the name of the client's command that opens completion",
     "inlayHints": f"true or false for any of {', '.join(_HINT_KINDS)}",
 }
 
@@ -24,6 +25,7 @@ class EditorSettings:
     given: Overrides = field(default_factory=Overrides)
     hints: frozenset[HintKind] = frozenset(_HINT_KINDS)
     is_companion: bool = False
+    suggest_command: str = ""
 
     def overrides(self, folders: list[Path]) -> Overrides:
         """A relative `schemas` is in the first workspace folder that has such a file."""
@@ -58,6 +60,8 @@ def _with(settings: EditorSettings, key: str, value: Any) -> EditorSettings | No
             return replace(settings, given=replace(settings.given, schema_command=value))
         case "companion", bool():
             return replace(settings, is_companion=value)
+        case "suggestCommand", str():
+            return replace(settings, suggest_command=value)
         case "inlayHints", dict() if all(kind in _HINT_KINDS and isinstance(on, bool) for kind, on in value.items()):
             return replace(settings, hints=frozenset(kind for kind in _HINT_KINDS if value.get(kind, True)))
     return None

@@ -23,7 +23,7 @@ def register(server: Server) -> None:
     @server.feature(lsp.TEXT_DOCUMENT_HOVER)
     def on_hover(params: lsp.HoverParams) -> lsp.Hover | None:
         cursor = server.cursor(params.text_document, params.position)
-        found = cursor and hover(cursor)
+        found = cursor and hover(cursor, with_documentation=not server.is_companion)
         if not cursor or not found:
             return None
         content = markup.hover_content(found, documents, reads_markdown())
@@ -41,7 +41,7 @@ def register(server: Server) -> None:
                 hint.label,
                 kind=lsp.InlayHintKind.Type,
                 tooltip=tooltip(hint),
-                padding_left=hint.kind == "conversions",
+                padding_left=hint.is_apart,
             )
             for hint in inlay_hints(engine, path, start, end, server.settings.hints)
         ]

@@ -43,8 +43,11 @@ def formatted(text: str, start: int = 0, end: int | None = None, *, legacy: bool
         end += len(result) - len(before)
         items = _items(result, "formatting would break it: ")
     if spaces := _within(([change] for change in spacing_changes(result)), start, end):
-        result = changed(result, spaces)
-        _items(result, "formatting would break it: ")
+        before, result = result, changed(result, spaces)
+        # Without their spaces, `1 . 5` and `a . 0 . 1` would hold other numbers.
+        for old, new in zip(tokenize(before), tokenize(result), strict=False):
+            if old.text != new.text:
+                raise NotFormattedError(f"formatting would break it: line {Lines(before).position(old.start)[0] + 1}")
     return result
 
 

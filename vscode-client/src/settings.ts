@@ -12,6 +12,7 @@ export function serverSettings() {
     // Even the user's own command would run the providers that the workspace names.
     schemaCommand: workspace.isTrusted ? settings.get("schemaCommand", "") : "",
     companion: settings.get("companion", false),
+    suggestCommand: "editor.action.triggerSuggest",
     inlayHints: {
       locals: settings.get("inlayHints.locals", true),
       outputs: settings.get("inlayHints.outputs", true),

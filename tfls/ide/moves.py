@@ -1,0 +1,88 @@
+"""The `moved` block that keeps a renamed resource or module call from being destroyed and made again."""
+
+from collections.abc import Iterator
+
+from tfls.ide.mentions import declarations_of
+from tfls.ide.rename_hazards import where
+from tfls.ide.symbols import Declared
+from tfls.language import file_kinds
+from tfls.language.features import MOVED
+from tfls.review.issues import Edit
+from tfls.syntax import tree
+from tfls.workspace.workspace import Workspace
+
+_FILE_OF_MOVES = "moved.tf"
+
+
+def is_in_state(symbol: Declared) -> bool:
+    unit = symbol.module.graph.declared.get(symbol.address)
+    return bool(unit and isinstance(unit.declaration, tree.Block) and unit.declaration.name in ("resource", "module"))
+
+
+def unsupported_move(symbol: Declared) -> Iterator[str]:
+    versions = symbol.module.environment.versions
+    if is_in_state(symbol) and not versions.all_have(MOVED):
+        yield (
+            f"a new address needs a `moved` block, and the module allows Terraform {versions.oldest}, which has none; "
+            "raise `required_version` to 1.1"
+        )
+
+
+def clashing_moves(symbol: Declared, new_address: str) -> Iterator[str]:
+    """Terraform refuses to move from, or to remove, an address that is declared."""
+    for block in _history(symbol):
+        origin = _named(block, "from")
+        is_inside = origin.startswith((f"{new_address}.", f"{new_address}["))
+        if (origin == new_address or is_inside) and block is not _reverse_of(symbol, new_address):
+            yield f"the `{block.name}` block at {where(block)} says that `{new_address}` is gone"
+
+
+def move_edits(workspace: Workspace, symbol: Declared, new_address: str) -> list[Edit]:
+    """Earlier moves stay, and chain to this one. One that this undoes is turned round."""
+    if reverse := _reverse_of(symbol, new_address):
+        ends = {"from": symbol.address, "to": new_address}
+        values = (
+            (item.value, ends[item.name])
+            for item in reverse.items
+            if isinstance(item, tree.Attribute) and item.name in ends
+        )
+        return [Edit(value.path, value.start, value.end, address) for value, address in values]
+    block = f"moved {{\n  from = {symbol.address}\n  to   = {new_address}\n}}"
+    path = symbol.module.environment.folder / _FILE_OF_MOVES
+    declared = next(
+        (item for item in declarations_of(symbol.module, symbol.address) if not file_kinds.is_override(item.path.name)),
+        None,
+    )
+    text = workspace.files.read(path)
+    if declared and not declared.anchor.file.is_json and not isinstance(text, str):
+        lines = declared.anchor.file.lines
+        line_end = lines.end(lines.position(declared.end)[0])
+        # A block comment that starts on that line may go on.
+        at = declared.end if "/*" in lines.text[declared.end : line_end] else line_end
+        return [Edit(declared.path, at, at, f"\n\n{block}")]
+    text = text if isinstance(text, str) else ""
+    gap = "\n" if text.endswith("\n") else "\n\n" if text else ""
+    return [Edit(path, len(text), len(text), f"{gap}{block}\n")]
+
+
+def _history(symbol: Declared) -> Iterator[tree.Block]:
+    for document in symbol.module.sources.documents:
+        yield from (block for name in ("moved", "removed") for block in tree.blocks_named(document.items, name))
+
+
+def _reverse_of(symbol: Declared, new_address: str) -> tree.Block | None:
+    """Only where nothing else leads to either address, as turning it round would then leave two ways to one."""
+    touching = [
+        block
+        for block in _history(symbol)
+        if {_named(block, "from"), _named(block, "to")} & {symbol.address, new_address}
+    ]
+    match touching:
+        case [block] if (_named(block, "from"), _named(block, "to")) == (new_address, symbol.address):
+            return None if block.anchor.file.is_json else block
+    return None
+
+
+def _named(block: tree.Block, end: str) -> str:
+    attribute = tree.attribute_named(block.items, end)
+    return (tree.string_of(attribute) or "".join(attribute.value.text.split())) if attribute else ""
