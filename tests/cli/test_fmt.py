@@ -45,6 +45,12 @@ def test_a_module_for_0_11_keeps_its_quotes(tfls, project):
     assert texts(made, "main.tf") == ['locals {\n  a = "${b}"\n}\n']
 
 
+def test_a_module_that_only_looks_old_is_respelt(tfls, project):
+    made = project('variable "a" {\n  type = "string"\n}\n')
+    tfls(made, "fmt")
+    assert texts(made, "main.tf") == ['variable "a" {\n  type = string\n}\n']
+
+
 def test_standard_input(tfls, project, monkeypatch):
     def run(content, *flags):
         monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(content)))

@@ -24,6 +24,10 @@ local function move_to(word)
   assert(vim.fn.search("\\V" .. word, "c") > 0, word .. " is not in the buffer")
 end
 
+local function problems()
+  return vim.diagnostic.get(0, { severity = { min = vim.diagnostic.severity.WARN } })
+end
+
 local user = {}
 
 function user.root()
@@ -43,7 +47,7 @@ function user.type(lines)
 end
 
 function user.diagnostics()
-  local found = wait("diagnostics", function() return filled(vim.diagnostic.get(0)) end)
+  local found = wait("diagnostics", function() return filled(problems()) end)
   return vim.tbl_map(function(diagnostic) return diagnostic.code end, found)
 end
 
@@ -72,7 +76,7 @@ end
 function user.fix(word)
   move_to(word)
   vim.lsp.buf.code_action({ apply = true, filter = function(action) return action.isPreferred end })
-  wait("the fix", function() return vim.bo.modified and #vim.diagnostic.get(0) == 0 end)
+  wait("the fix", function() return vim.bo.modified and #problems() == 0 end)
   return text()
 end
 

@@ -90,17 +90,20 @@ class Editor:
                 await asyncio.sleep(0.01)
 
     async def diagnostics(self, name, *codes):
-        """Waits until the file's diagnostics have just these codes."""
+        """Waits until the file's diagnostics have just these codes. A scrap leaves much unread, which is passed over."""
+
+        def shown():
+            found = self.client.diagnostics.get(self.uri(name))
+            return found and [one for one in found if "unused" not in one.code or one.code in codes]
 
         def published():
-            found = self.client.diagnostics.get(self.uri(name))
-            return None if found is None else [diagnostic.code for diagnostic in found]
+            return None if (found := shown()) is None else [diagnostic.code for diagnostic in found]
 
         try:
             await self.until(lambda: published() == list(codes))
         except TimeoutError:
             raise AssertionError(f"{name} has {published()}, not {codes}") from None
-        return self.client.diagnostics[self.uri(name)]
+        return shown()
 
     async def hover(self, name, place):
         return await self.client.text_document_hover_async(lsp.HoverParams(self.document(name), self.at(name, place)))

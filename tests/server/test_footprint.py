@@ -31,7 +31,7 @@ class Session:
             pass
 
     def _count(self, parameters):
-        self.published += 1
+        self.published += parameters.version is not None
 
 
 @pytest.fixture(autouse=True)

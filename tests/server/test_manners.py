@@ -135,7 +135,7 @@ async def test_an_internal_error_costs_one_request(start):
     program = """
 from tfls.server import app, type_features
 working = type_features.hover
-type_features.hover = lambda cursor: working(cursor) if cursor.offset else 1 / 0
+type_features.hover = lambda cursor, **options: working(cursor, **options) if cursor.offset else 1 / 0
 raise SystemExit(app.serve())
 """
     editor = await start(PROJECT, command=[sys.executable, "-c", program], logs_errors=True)

@@ -128,5 +128,5 @@ async def test_as_a_companion_it_leaves_out_what_the_other_server_has(start):
     offered = editor.capabilities
     assert not (offered.document_formatting_provider or offered.semantic_tokens_provider or offered.definition_provider)
     assert offered.inlay_hint_provider and offered.rename_provider and offered.code_action_provider
-    editor.replace("main.tf", "locals {", 'locals {\n  a = tolist(["a"]) == []\n  b = [')
+    editor.replace("main.tf", "locals {", 'locals {\n  a = tolist(["a"]) == []\n  c = var.nonesuch\n  b = [')
     await editor.diagnostics("main.tf", "impossible-comparison")

@@ -13,6 +13,7 @@ from tfls.cli.usage import UsageError
 from tfls.syntax.formatter import SUFFIXES, NotFormattedError, formatted
 from tfls.workspace import layout
 from tfls.workspace.files import Unreadable, read_text
+from tfls.workspace.version_choice import is_bound_to_legacy
 from tfls.workspace.workspace import Workspace
 from tfls.workspace.writing import WriteRefusedError, replace_text
 
@@ -23,7 +24,7 @@ def fmt(options: argparse.Namespace) -> int:
     paths = [existing(Path("." if name == "-" else name)) for name in options.paths]
     workspace = Session.of(options, paths).workspace()
     if options.paths == ["-"]:
-        has_changes = _format_input(options, workspace.versions(paths[0]).in_use.is_legacy)
+        has_changes = _format_input(options, is_bound_to_legacy(workspace.versions(paths[0])))
     else:
         files = dict.fromkeys(file for path in paths for file in _files_of(workspace, path))
         has_changes = sum(_format_file(options, workspace, file) for file in files) > 0
@@ -49,7 +50,7 @@ def _format_file(options: argparse.Namespace, workspace: Workspace, path: Path) 
         text = read_text(path)
         if isinstance(text, Unreadable):
             raise NotFormattedError(text.reason)
-        result = formatted(text, legacy=workspace.versions(path.parent).in_use.is_legacy)
+        result = formatted(text, legacy=is_bound_to_legacy(workspace.versions(path.parent)))
         with path.open("rb") as file:
             bom = "\ufeff" * (file.read(3) == codecs.BOM_UTF8)
         if result == bom + text:

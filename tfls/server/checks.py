@@ -253,7 +253,8 @@ class Checks:
         for path in paths:
             self._unpublished.discard(path)
             shown = [found for found in self._known_in(path) if found.severity != "hint" or path in documents.opened]
-            shown = [found for found in shown if not (self._server.is_companion and companion.has_too(found))]
+            if self._server.is_companion:
+                shown = [found for found in shown if not companion.has_too(found, documents.lines(path).text)]
             diagnostics = [diagnostic(self._server, finding) for finding in shown]
             if diagnostics != self._published.pop(path, []) or path in self._owed:
                 parameters = lsp.PublishDiagnosticsParams(documents.uri(path), diagnostics, documents.version(path))

@@ -1,9 +1,12 @@
 """What tfls leaves to terraform-ls or tofu-ls when it runs beside one, so that nothing shows twice."""
 
+import re
+
 from lsprotocol import types as lsp
 
 from tfls.checking.findings import Finding
 from tfls.server.server import Server
+from tfls.syntax.lexicon import NAME
 
 _SHARED_FEATURES = (
     lsp.TEXT_DOCUMENT_FORMATTING,
@@ -17,7 +20,15 @@ _SHARED_FEATURES = (
     lsp.TEXT_DOCUMENT_DOCUMENT_LINK,
     lsp.WORKSPACE_SYMBOL,
 )
-_SHARED_RULES = ("syntax-error",)
+_VARIABLE_OR_LOCAL = re.compile(rf"(?:var|local)\.{NAME}")
+_SHARED_RULES = (
+    "syntax-error",
+    "unknown-argument",
+    "missing-argument",
+    "block-or-argument",
+    "repeated-block",
+    "deprecated",
+)
 
 
 def withdraw_shared_features(server: Server) -> None:
@@ -27,6 +38,8 @@ def withdraw_shared_features(server: Server) -> None:
         del server.protocol.fm.features[method]
 
 
-def has_too(finding: Finding) -> bool:
-    """The other server reads no template, and no expression in JSON."""
-    return finding.rule in _SHARED_RULES and finding.location.path.suffix in (".tf", ".tofu", ".tfvars")
+def has_too(finding: Finding, text: str) -> bool:
+    """The other server reads no template and no expression in JSON, and resolves only variables and locals."""
+    place = finding.location
+    is_undeclared = finding.rule == "unknown-reference" and _VARIABLE_OR_LOCAL.fullmatch(text, place.start, place.end)
+    return bool(finding.rule in _SHARED_RULES or is_undeclared) and place.path.suffix in (".tf", ".tofu", ".tfvars")

@@ -11,6 +11,7 @@ from tfls.checking.findings import Finding
 from tfls.review.pages import rule_page
 from tfls.server.server import Server
 
+_TAGS = {"unused": lsp.DiagnosticTag.Unnecessary, "deprecated": lsp.DiagnosticTag.Deprecated}
 _SEVERITIES = {
     "error": lsp.DiagnosticSeverity.Error,
     "warning": lsp.DiagnosticSeverity.Warning,
@@ -31,7 +32,7 @@ def diagnostic(server: Server, finding: Finding) -> lsp.Diagnostic:
         code=finding.rule,
         code_description=lsp.CodeDescription(page) if page else None,
         source="tfls",
-        tags=[lsp.DiagnosticTag.Unnecessary] if "unused" in finding.rule else None,
+        tags=[tag for word, tag in _TAGS.items() if word in finding.rule] or None,
         related_information=related or None,
     )
 

@@ -11,6 +11,7 @@ from tfls.syntax.tree import attribute_named, blocks_named, string_of
 from tfls.versions import LATEST, LATEST_OPENTOFU, Program, Version, Versions, allowed_range, parse_version
 from tfls.workspace.files import Files
 
+_BY_SYNTAX = "the module's syntax"
 _NEWEST = "the newest known"
 _LAST_LEGACY = Version(0, 11, 14)
 _WHOLE_FILE = re.compile(r"\A\s*(\S+)")
@@ -56,7 +57,12 @@ def may_be_legacy(versions: Versions) -> bool:
 
 
 def as_legacy(versions: Versions) -> Versions:
-    return Versions(_LAST_LEGACY, min(versions.oldest, _LAST_LEGACY), "the module's syntax")
+    return Versions(_LAST_LEGACY, min(versions.oldest, _LAST_LEGACY), _BY_SYNTAX)
+
+
+def is_bound_to_legacy(versions: Versions) -> bool:
+    """Whether the user has said 0.11. A module that only looks that old is formatted into today's spelling."""
+    return versions.in_use.is_legacy and versions.source != _BY_SYNTAX
 
 
 def _newest(allowed: tuple[Version, Version] | None, program: Program) -> tuple[Version, str]:
