@@ -17,3 +17,27 @@ vim.lsp.config("tfls", {
   end,
 })
 vim.lsp.enable("tfls")
+
+local function ask(method, params, use)
+  local client = vim.lsp.get_clients({ bufnr = 0, name = "tfls" })[1]
+  if not client then return vim.notify("tfls is not attached to this buffer") end
+  client:request(method, params or vim.lsp.util.make_position_params(0, client.offset_encoding), function(err, result)
+    if err then vim.notify(err.message, vim.log.levels.ERROR) elseif use then use(result) end
+  end)
+end
+
+vim.api.nvim_create_user_command("TflsScenario", function(command)
+  local uri = vim.uri_from_bufnr(0)
+  local function choose(one) return one and ask("tfls/chooseScenario", { uri = uri, name = one.name }) end
+  if command.args ~= "" then return choose({ name = command.args }) end
+  ask("tfls/scenarios", { uri = uri }, function(offered)
+    vim.ui.select(offered, { prompt = "Show values for", format_item = function(one) return one.name end }, choose)
+  end)
+end, { nargs = "?", desc = "Choose the inputs for which hover shows values" })
+
+vim.api.nvim_create_user_command("TflsValue", function()
+  ask("tfls/wholeValue", nil, function(text)
+    vim.cmd("new | setlocal buftype=nofile bufhidden=wipe syntax=terraform")
+    vim.api.nvim_buf_set_lines(0, 0, -1, false, vim.split(text or "There is no value here.", "\n"))
+  end)
+end, { desc = "Open the whole value and type under the cursor" })

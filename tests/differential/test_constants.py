@@ -107,6 +107,7 @@ FAMILIES = {
         *('setproduct(toset(["b", "a"]), [10, 9])', "setunion([[2]], [[10], [2]])", "toset([[], [1], [1, 2]])"),
         *('matchkeys(["a", "b", "c"], [1, 2, 1], ["1"])', 'matchkeys(["a"], ["x"], ["y"])'),
     ],
+    "branches": calls("true ? {} : {}", ["{}", "{ a = 1 }", "[1]"], ['{ for v in {}.a : v => "" }', '[for v in [][0] : ""]']),
     "templates": [
         *calls("{}EOT\n{}{}{}EOT\n", ["<<", "<<-"], LINES, LINES, LINES),
         *calls('"a \\n ${{{}1{}}} \\n\\t%{{{} if true }} b %{{ endif }}"', *[["", "~"]] * 3),

@@ -80,6 +80,25 @@ function user.fix(word)
   return text()
 end
 
+function user.scenario(name)
+  user.root()
+  local offered
+  vim.ui.select = function(items, options, choose)
+    offered = vim.tbl_map(options.format_item, items)
+    choose(items[vim.fn.index(offered, name) + 1])
+  end
+  vim.cmd.TflsScenario()
+  wait("the choice", function() return offered and vim.tbl_isempty(vim.lsp.get_clients({ bufnr = 0 })[1].requests) end)
+  return offered
+end
+
+function user.whole_value(word)
+  move_to(word)
+  vim.cmd.TflsValue()
+  wait("a new window", function() return vim.bo.buftype == "nofile" end)
+  return text()
+end
+
 dofile(setup)
 vim.cmd.edit(file)
 local seen = {}

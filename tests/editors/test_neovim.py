@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.server.samples import ESCAPED, LOSSY, NEVER_EQUAL, VARIABLES
+from tests.server.samples import ESCAPED, LOSSY, NEVER_EQUAL, VARIABLES, ZONES
 from tests.tools import ROOT, tool
 
 
@@ -71,3 +71,11 @@ def test_a_new_empty_file_with_no_root_folder(neovim, name, text, rule):
 def test_other_json_is_left_alone(neovim):
     seen = neovim("package.json", {"package.json": "{}"}, is_attached_after_another="main.tf")
     assert seen == {"is_attached_after_another": False}
+
+
+def test_values_for_a_chosen_tfvars_file(neovim):
+    files = {"main.tf": ZONES, "prod.tfvars": 'cidr = "10.9.0.0/16"'}
+    seen = neovim("main.tf", files, scenario="prod.tfvars", hover="zones", whole_value="zones")
+    assert seen["scenario"] == ["defaults", "prod.tfvars"]
+    assert "With `prod.tfvars`" in seen["hover"] and '"10.9.0.0/24"' in seen["hover"] and "10.9.29" not in seen["hover"]
+    assert '"10.9.29.0/24"' in seen["whole_value"]

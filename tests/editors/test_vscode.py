@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.editors.repository import make_repository
-from tests.server.samples import ESCAPED, LOSSY, NEVER_EQUAL, VARIABLES
+from tests.server.samples import ESCAPED, LOSSY, NEVER_EQUAL, VARIABLES, ZONES
 from tests.tools import ROOT, need, tool
 
 VISITS = [
@@ -41,6 +41,8 @@ FILES = {
     "caller/main.tf": 'module "child" {\n  source = "../child"\n}\noutput "o" {\n  value = module.child.size\n}\n',
     "child/outputs.tf": 'output "size" {\n  value = 1\n}\n',
     "child/.terraform-version": "1.9.8",
+    "caller/zones.tf": ZONES,
+    "caller/prod.tfvars": 'cidr = "10.9.0.0/16"\n',
     "unopened/never.tf": NEVER_EQUAL,
 }
 FOLLOWING_A_CHECKOUT = [
@@ -63,6 +65,19 @@ CHECKING_THE_WORKSPACE = [
     ["click", f"{PROBLEMS} a", "impossible-comparison"],
     ["until", ".tab", "Preview impossible-comparison.md"],
     ["read", "tabs", ".tab"],
+]
+SCENARIO, HOVER = '[id="tfls.tfls.scenario"]', ".monaco-hover:visible"
+CHOOSING_A_SCENARIO = [
+    ["open", "caller/zones.tf"],
+    ["click", SCENARIO, "defaults"],
+    ["click", ".quick-input-list .monaco-list-row", "prod.tfvars"],
+    ["until", SCENARIO, "prod.tfvars"],
+    ["open", "caller/zones.tf"],
+    ["summon", "2:11", ["Control+k", "Control+i"], f"{HOVER} .monaco-tokenized-source"],
+    ["read", "value", HOVER],
+    ["command", "tfls: Open the Whole Value and Type"],
+    ["until", ".view-line", "10.9.20.0/24"],
+    ["command", "View: Revert and Close Editor"],
 ]
 REPAIRING_THE_SETTING = [
     ["open", "child/outputs.tf"],
@@ -105,8 +120,18 @@ def folder(tmp_path_factory):
 @pytest.fixture(scope="module")
 def seen(folder, tmp_path_factory):
     """One session for all the tests, as starting the editor takes most of the time."""
-    steps = [*(["visit", visit] for visit in VISITS), *FOLLOWING_A_CHECKOUT, *CHECKING_THE_WORKSPACE]
+    steps = [
+        *(["visit", visit] for visit in VISITS),
+        *CHOOSING_A_SCENARIO,
+        *FOLLOWING_A_CHECKOUT,
+        *CHECKING_THE_WORKSPACE,
+    ]
     return use_vs_code(folder, tmp_path_factory.mktemp("home"), [*steps, *REPAIRING_THE_SETTING])
+
+
+def test_hover_shows_the_value_for_the_scenario_of_the_status_bar(seen):
+    [hover] = seen["value"]
+    assert "With prod.tfvars" in hover and '"10.9.0.0/24"' in hover and "10.9.20" not in hover
 
 
 def test_a_checkout_reaches_a_closed_caller(seen):

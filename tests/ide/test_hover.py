@@ -75,13 +75,8 @@ def test_at_the_conversion_itself_there_is_no_link(hovered):
     assert (note.text, note.place) == ("An element was `bool` and becomes `string` here.", None)
 
 
-def test_a_known_value_is_spelt_as_it_could_be_written(hovered):
-    assert notes(hovered('locals { ‸a = upper("a  `b") }')) == [r'The value is `"A  \u0060B"`.']
-    assert notes(hovered(f'locals {{ ‸a = "{"x" * 500}" }}')) == [f'The value is `"{"x" * 79}…`.']
-
-
 def test_a_cast_clears_the_conversion(hovered):
-    assert notes(hovered('locals { ‸a = tobool(tolist([true, "x"])[0]) }')) == ["The value is `true`."]
+    assert notes(hovered('locals { ‸a = tobool(tolist([true, "x"])[0]) }')) == []
 
 
 def test_a_huge_type_is_shortened_with_the_converted_attribute_in_view(hovered):

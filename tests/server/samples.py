@@ -31,3 +31,7 @@ ESCAPED = r"""{
 """
 
 NEVER_EQUAL = 'locals {\n  empty = tolist(["a"]) == []\n}\n'
+
+ZONES = """variable "cidr" { default = "10.0.0.0/16" }
+output "zones" { value = [for i in range(30) : cidrsubnet(var.cidr, 8, i)] }
+"""

@@ -12,7 +12,6 @@ from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import Key, Unit
 from tfls.review.wording import message_of
 from tfls.types.printing import quote
-from tfls.values.describing import excerpt
 from tfls.values.model import Value
 
 
@@ -69,7 +68,7 @@ def _wording(failure: Failure, memo: Memo, shows_secrets: bool) -> str:
     sources = [*failure.values, *(read.value for read in memo.reads if read)]
     if shows_secrets or failure.kind in ("taint", "reference", "check") or not any(map(is_secret, sources)):
         return message_of(failure)
-    return f"`{excerpt(failure.node.text)}` fails, and the reason might give away a sensitive value"
+    return "the reason is withheld, as it might give away a sensitive value"
 
 
 def _own_error(scenario: Instance, memo: Memo, shows_secrets: bool) -> str | None:

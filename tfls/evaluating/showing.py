@@ -63,8 +63,8 @@ def aligned(entries: list[tuple[str, str]]) -> list[str]:
 
 def as_json(value: Value, shows_secrets: bool = False) -> str:
     """With the masks of Terraform's plan. It is written by hand so that a number keeps all its digits."""
-    unknown = _mask(value, _is_unknown, lambda part: not shows_secrets and _is_marked_secret(part))
-    masks = {"unknown": unknown, "sensitive": _mask(value, _is_marked_secret, _is_unknown)}
+    unknown = _mask(value, _is_unknown, lambda part: not shows_secrets and is_marked_secret(part))
+    masks = {"unknown": unknown, "sensitive": _mask(value, is_marked_secret, _is_unknown)}
     return f'{{"value": {_json_value(value, shows_secrets)}, {json.dumps(masks)[1:]}'
 
 
@@ -82,7 +82,7 @@ def is_secret(value: Value) -> bool:
     return any(taint.kind != "unknown" for taint in taints_in(value))
 
 
-def _is_marked_secret(value: Value) -> bool:
+def is_marked_secret(value: Value) -> bool:
     return any(taint.kind != "unknown" for taint in value.taints)
 
 
@@ -94,7 +94,7 @@ def _is_unknown(value: Value) -> bool:
 
 def _as_word(value: Value, shows_secrets: bool) -> str | None:
     """None for a collection whose parts are to be shown."""
-    if _is_marked_secret(value) and not shows_secrets:
+    if is_marked_secret(value) and not shows_secrets:
         return SENSITIVE
     if _is_unknown(value):
         return AFTER_APPLY if any(t.kind == "unknown" and t.when is TRUE for t in value.taints) else NOT_KNOWN
@@ -118,7 +118,7 @@ def _key(name: str) -> str:
 
 
 def _json_value(value: Value, shows_secrets: bool) -> str:
-    if value.null is ALWAYS or _is_unknown(value) or (_is_marked_secret(value) and not shows_secrets):
+    if value.null is ALWAYS or _is_unknown(value) or (is_marked_secret(value) and not shows_secrets):
         return "null"
     if value.kind in types.ORDERED:
         return f"[{', '.join(_json_value(item, shows_secrets) for item in value.items)}]"

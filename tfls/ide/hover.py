@@ -9,13 +9,14 @@ from tfls.ide.cursor import Cursor
 from tfls.ide.documentation import Documentation, documentation
 from tfls.ide.notes import Note
 from tfls.ide.outline import has_optionals, names_read_near, outline
+from tfls.ide.scenarios import Scenarios
+from tfls.ide.shown_values import shown_value
 from tfls.inference.facts import WrappedInList
 from tfls.review.conversions import explain
 from tfls.syntax import tree
 from tfls.syntax.tokens import tokenize
 from tfls.types.model import Type
-from tfls.types.printing import quote
-from tfls.values.constants import as_text
+from tfls.types.printing import layout_type
 from tfls.values.describing import excerpt
 from tfls.values.join import plain_type
 from tfls.values.marks import Dropped, LegacyBool, Mark, Reordered, Respelled, Retyped, ValuePath, last_name
@@ -29,7 +30,6 @@ _MOST_NAMES = 200
 _UNTYPED = ("dynamic", "null")
 _ATTRIBUTE_LINE = re.compile(r"(?m)^  (\w+) +=")
 _MOST_CONVERSIONS = 4
-_MOST_VALUE_CHARACTERS = 80
 _OWN_WORDS = {
     "sequence": "a `sequence` is a list or a tuple of unknown length",
     "mapping": "a `mapping` is a map or an object with unknown keys",
@@ -48,7 +48,7 @@ class Hover:
     notes: tuple[Note, ...]
 
 
-def hover(cursor: Cursor, with_documentation: bool = True) -> Hover | None:
+def hover(cursor: Cursor, with_documentation: bool = True, scenarios: Scenarios | None = None) -> Hover | None:
     if not cursor.nodes or _is_between_tokens(cursor):
         return None
     written, found = documentation(cursor), _subject(cursor)
@@ -70,9 +70,11 @@ def hover(cursor: Cursor, with_documentation: bool = True) -> Hover | None:
         else plain_type(value.type)
     )
     unknowns = list(_unknowns(cursor, value))
-    most_lines = _MOST_LINES_ABOVE_NOTES if conversions or documented else _MOST_LINES
+    known = scenarios and shown_value(cursor, node, scenarios)
+    valued = [Note(known.caption, code=known.code)] if known else []
+    most_lines = _MOST_LINES_ABOVE_NOTES if conversions or documented or valued else _MOST_LINES
     shown = outline(type_, most_lines, remarks, names_read_near(cursor.document, cursor.offset), declared)
-    notes = [*conversions, *documented, *_added_lists(cursor, node), *unknowns, *_details(node, value)]
+    notes = [*conversions, *valued, *documented, *_added_lists(cursor, node), *unknowns, *_details(node, value)]
     notes += [*_left_out(type_, shown), *([] if unknowns or conversions else _glossary(shown))]
     place = node.name_place if isinstance(node, tree.Call) and cursor.offset <= node.name_place.end else node
     return Hover(place.start, place.end, _name(cursor, node), shown, tuple(notes))
@@ -94,6 +96,15 @@ def _left_out(type_: Type, shown: str) -> Iterator[Note]:
     if names:
         more = ", …" * (len(names) > _MOST_NAMES)
         yield Note(f"It also has {', '.join(f'`{name}`' for name in names[:_MOST_NAMES])}{more}.")
+
+
+def whole_text(cursor: Cursor, scenarios: Scenarios) -> str | None:
+    """The value and the type that a hover cuts short."""
+    if not (found := _subject(cursor)):
+        return None
+    shown = shown_value(cursor, found[0], scenarios, is_whole=True)
+    value = f"# {shown.caption}\n{shown.code}\n\n" if shown else ""
+    return f"{value}# Its type:\n{layout_type(plain_type(found[1].type))}\n"
 
 
 def _subject(cursor: Cursor) -> tuple[tree.Node, Value] | None:
@@ -195,12 +206,6 @@ def _unknowns(cursor: Cursor, value: Value) -> Iterator[Note]:
 
 
 def _details(node: tree.Node, value: Value) -> Iterator[Note]:
-    text = as_text(value)
-    if text is not None and not isinstance(node, tree.Literal):
-        # A backtick would end the note's code, so it is spelt as HCL's escape for it.
-        spelled = quote(text[: _MOST_VALUE_CHARACTERS + 1]).replace("`", r"\u0060") if value.kind == "string" else text
-        cut = "…" if len(spelled) > _MOST_VALUE_CHARACTERS else ""
-        yield Note(f"The value is `{spelled[:_MOST_VALUE_CHARACTERS]}{cut}`.")
     if value.may_be_unset:
         yield Note("It may be `null`.")
 

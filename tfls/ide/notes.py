@@ -15,6 +15,7 @@ class Note:
     text: str
     place: Location | None = None
     page: str | None = None
+    code: str = ""
 
 
 def code(source: str) -> str:

@@ -14,6 +14,7 @@ from tfls.server import (
     language_features,
     lifecycle,
     reading_features,
+    scenario_features,
     status,
     transport,
     type_features,
@@ -32,6 +33,7 @@ def serve() -> int:
     completion.register(server)
     reading_features.register(server)
     formatting.register(server)
+    scenario_features.register(server)
     status.register(server, checks)
     actions.register(server, checks)
     # What the imports made lives to the end, so no collection during an edit need look at it.

@@ -18,11 +18,16 @@ def hover_content(hover: Hover, documents: Documents, as_markdown: bool) -> lsp.
     heading = ": ".join(filter(None, [hover.name, hover.type]))
     if not as_markdown:
         notes = [
-            f"{note.text} ({place})".lstrip() if (place := note.page or _label(note)) else note.text
+            f"{note.text} ({place})".lstrip()
+            if (place := note.page or _label(note))
+            else f"{note.text}\n{note.code}".strip()
             for note in hover.notes
         ]
         return lsp.MarkupContent(lsp.MarkupKind.PlainText, "\n\n".join([heading, *notes]))
-    notes = [(prose(note.text) + _link(note, documents)).lstrip() for note in hover.notes]
+    notes = [
+        (prose(note.text) + _link(note, documents)).lstrip() + (note.code and f"\n{code_block(note.code)}")
+        for note in hover.notes
+    ]
     return lsp.MarkupContent(lsp.MarkupKind.Markdown, "\n\n".join([code_block(heading), *notes]))
 
 

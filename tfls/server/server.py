@@ -14,6 +14,7 @@ from pygls.lsp.server import LanguageServer
 from tfls import __version__
 from tfls.checking.catalog import RULES
 from tfls.ide.cursor import Cursor, cursor_at
+from tfls.ide.scenarios import Scenarios
 from tfls.review.issues import Edit
 from tfls.server.documents import Documents
 from tfls.server.settings import EditorSettings
@@ -32,12 +33,18 @@ class Server(LanguageServer):
         self.engine = Workspace((), Overrides(), RULES.keys())
         self.documents = Documents(self.engine.files)
         self.settings = EditorSettings()
+        self._scenarios = Scenarios(self.engine)
         self.phase: Literal["new", "running", "shut down"] = "new"
         self.is_companion = False
         self.idle_hooks: list[Callable[[], None]] = []
         self._shown_problems: set[str] = set()
         for method in (lsp.TEXT_DOCUMENT_DID_OPEN, lsp.TEXT_DOCUMENT_DID_CHANGE, lsp.TEXT_DOCUMENT_DID_CLOSE):
             del self.protocol.fm.builtin_features[method]
+
+    @property
+    def scenarios(self) -> Scenarios:
+        self._scenarios.preferred = self.settings.scenario
+        return self._scenarios
 
     def supports(self, capability: str) -> Any:
         """What the client says at a path such as `workspace.workspace_edit.document_changes`, or None."""

@@ -14,6 +14,7 @@ _EXAMPLES = {
     "terraformVersion": 'a version such as "1.9.8"',
     "schemas": "the path of a file",
     "schemaCommand": 'a program such as "terraform"',
+    "scenario": 'the name of one, such as "prod.tfvars"',
     "companion": "true or false",
     "suggestCommand": "the name of the client's command that opens completion",
     "inlayHints": f"true or false for any of {', '.join(_HINT_KINDS)}",
@@ -26,6 +27,7 @@ class EditorSettings:
     hints: frozenset[HintKind] = frozenset(_HINT_KINDS)
     is_companion: bool = False
     suggest_command: str = ""
+    scenario: str = ""
 
     def overrides(self, folders: list[Path]) -> Overrides:
         """A relative `schemas` is in the first workspace folder that has such a file."""
@@ -58,6 +60,8 @@ def _with(settings: EditorSettings, key: str, value: Any) -> EditorSettings | No
             return replace(settings, given=replace(settings.given, schemas=Path(os.path.expanduser(value))))
         case "schemaCommand", str() if "\0" not in value:
             return replace(settings, given=replace(settings.given, schema_command=value))
+        case "scenario", str() if "\0" not in value:
+            return replace(settings, scenario=value)
         case "companion", bool():
             return replace(settings, is_companion=value)
         case "suggestCommand", str():

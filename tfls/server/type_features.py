@@ -23,7 +23,7 @@ def register(server: Server) -> None:
     @server.feature(lsp.TEXT_DOCUMENT_HOVER)
     def on_hover(params: lsp.HoverParams) -> lsp.Hover | None:
         cursor = server.cursor(params.text_document, params.position)
-        found = cursor and hover(cursor, with_documentation=not server.is_companion)
+        found = cursor and hover(cursor, with_documentation=not server.is_companion, scenarios=server.scenarios)
         if not cursor or not found:
             return None
         content = markup.hover_content(found, documents, reads_markdown())

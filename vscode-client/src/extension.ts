@@ -2,6 +2,7 @@ import { commands, type ExtensionContext, type TextDocument, window, workspace }
 import { isServed } from "./documents";
 import { yieldToOpenTofu } from "./opentofu";
 import { SHOW_RULE, showRule } from "./presentation";
+import { registerScenarios } from "./scenarios";
 import { Server } from "./server";
 import { StatusItem } from "./status";
 import { checkWorkspace } from "./workspace-check";
@@ -29,6 +30,7 @@ export function activate(context: ExtensionContext): void {
   context.subscriptions.push(
     log,
     status,
+    registerScenarios(server),
     commands.registerCommand("tfls.restart", () => server.restart()),
     commands.registerCommand("tfls.showLog", () => log.show()),
     commands.registerCommand("tfls.checkWorkspace", () => checkWorkspace(server)),

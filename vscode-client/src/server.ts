@@ -88,6 +88,10 @@ export class Server {
     }
   }
 
+  async ask<Answer>(method: string, params: object): Promise<Answer | null> {
+    return this.client?.isRunning() ? this.client.sendRequest(method, params) : null;
+  }
+
   async checkWorkspace(token: CancellationToken): Promise<Summary | undefined> {
     await (this.state === "idle" ? this.restart() : this.queue);
     if (!this.client?.isRunning()) return undefined;

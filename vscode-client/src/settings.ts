@@ -11,6 +11,7 @@ export function serverSettings() {
     schemas: settings.get("schemas", ""),
     // Even the user's own command would run the providers that the workspace names.
     schemaCommand: workspace.isTrusted ? settings.get("schemaCommand", "") : "",
+    scenario: settings.get("scenario", ""),
     companion: settings.get("companion", false),
     suggestCommand: "editor.action.triggerSuggest",
     inlayHints: {

@@ -91,7 +91,7 @@ class _Unification:
     def results(self) -> list[Value | None]:
         """What each working branch gives when it is taken."""
         first, second = (branch.value for branch in self.branches)
-        is_typeless = any(branch.outcome.fails and branch.value.kind == "dynamic" for branch in self.branches)
+        is_typeless = any(branch.outcome.fails and _has_no_type(branch) for branch in self.branches)
         if is_typeless or (first.type is second.type and first.type.is_concrete):
             return [branch.value for branch in self.working]
         if "null" in (first.kind, second.kind):
@@ -177,6 +177,12 @@ class _Unification:
         if branch.value.length == 0 and branch.value.kind in ("tuple", "object"):
             return not isinstance(written, _KEEP_THEIR_SHAPE) and _is_guarded_by(other.outcome, other.condition)
         return _needs_its_condition(other.outcome, other.condition)
+
+
+def _has_no_type(failing: _Branch) -> bool:
+    """A `for` has none if it is its collection that fails."""
+    is_open_loop = isinstance(tree.unwrap(failing.node), tree.For) and failing.value.rest is not None
+    return failing.value.kind == "dynamic" or is_open_loop
 
 
 def _is_likely(risk: Risk) -> bool:

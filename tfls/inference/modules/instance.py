@@ -59,8 +59,8 @@ class Instance:
         self.base = base
         self.mode = mode or Mode()
         self.allowance = limits.EXACT_CALLS if self.mode.is_exact else limits.SPECIALIZED_CALLS
-        self.watch: Callable[[Node, Value], None] | None = None
         self._given: Mapping[str, Value] = {}
+        self._watch: Callable[[Node, Value], None] | None = None
         self._bindings: dict[Key, Result] = {}
         self._memos: dict[Key, Memo] = {}
         self._children: dict[Key, dict[InstanceKey, Instance]] = {}
@@ -151,11 +151,20 @@ class Instance:
                 self.result(key)
         return evaluate(self, unit, self._reads(unit), trace)
 
+    def watched(self, unit: Unit, watch: Callable[[Node, Value], None]) -> None:
+        """Calls `watch` each time that a node of the unit is evaluated. Only an exact instance does."""
+        self.result(unit.key)
+        self._watch = watch
+        try:
+            self.evaluate(unit)
+        finally:
+            self._watch = None
+
     def prepare(self, context: Context) -> None:
         context.is_scenario = self.mode.is_scenario
         context.working_folder = self.mode.working_folder or context.working_folder
         if self.mode.terraform_workspace is not None:
-            context.watch = self.watch
+            context.watch = self._watch
             make_exact(context, self.mode.terraform_workspace)
         if self.mode.short_circuits is not None:
             context.short_circuits = self.mode.short_circuits

@@ -1,0 +1,60 @@
+"""Requests of our own: which inputs hover shows values for, and a value and its type in full."""
+
+import asyncio
+from typing import Any
+
+from lsprotocol import types as lsp
+from pygls.exceptions import JsonRpcInvalidParams
+
+from tfls.ide.cursor import module_folder
+from tfls.ide.hover import whole_text
+from tfls.inference.modules.module import Module
+from tfls.server.server import Server
+
+SCENARIO = "tfls/scenario"
+SCENARIOS = "tfls/scenarios"
+CHOOSE_SCENARIO = "tfls/chooseScenario"
+WHOLE_VALUE = "tfls/wholeValue"
+
+
+def register(server: Server) -> None:
+    engine = server.engine
+
+    @server.feature(SCENARIO)
+    def on_scenario(params: Any) -> dict[str, str] | None:
+        module = _module_of(server, params)
+        current = module and server.scenarios.current(module)
+        return {"name": current.name, "description": current.description} if current else None
+
+    @server.feature(SCENARIOS)
+    async def on_scenarios(params: Any) -> list[dict[str, str]]:
+        for _ in engine.index_callers():
+            await asyncio.sleep(0)
+        module = _module_of(server, params)
+        offered = server.scenarios.offered(module) if module else []
+        return [{"name": scenario.name, "description": scenario.description} for scenario in offered]
+
+    @server.feature(CHOOSE_SCENARIO)
+    async def on_choose_scenario(params: Any) -> None:
+        names, name = [scenario["name"] for scenario in await on_scenarios(params)], getattr(params, "name", None)
+        module = _module_of(server, params)
+        if not module or name not in names:
+            raise JsonRpcInvalidParams(f"there is no scenario {name!r} here, only: {', '.join(names)}")
+        server.scenarios.chosen[module.environment.folder] = str(name)
+
+    @server.feature(WHOLE_VALUE)
+    def on_whole_value(params: Any) -> str | None:
+        try:
+            document = lsp.TextDocumentIdentifier(params.textDocument.uri)
+            position = lsp.Position(params.position.line, params.position.character)
+        except (AttributeError, TypeError, ValueError):
+            raise JsonRpcInvalidParams("expected `textDocument` and `position`, as for a hover") from None
+        cursor = server.cursor(document, position)
+        return whole_text(cursor, server.scenarios) if cursor else None
+
+
+def _module_of(server: Server, params: Any) -> Module | None:
+    uri = getattr(params, "uri", None)
+    path = server.documents.path(uri) if isinstance(uri, str) else None
+    folder = module_folder(server.engine, path) if path else None
+    return server.engine.module(folder) if folder else None
