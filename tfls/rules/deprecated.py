@@ -46,9 +46,9 @@ def _by_its_provider(review: Review, address: str, read: tree.GetAttr) -> Iterat
 
 
 def _graded(review: Review, flaw: Flaw, issue: Issue) -> Issue:
-    """A module that also runs on an older major version may have nothing else to use."""
+    """A module that names no version may be meant for one that has nothing else to use."""
     folder, providers = review.module.environment.folder, review.workspace.providers
-    is_current = flaw.provider is None or providers.rules_out_older(folder, providers.provider(folder, flaw.provider))
+    is_current = flaw.provider is None or providers.names_a_version(folder, providers.provider(folder, flaw.provider))
     issue.severity = "warning" if is_current else "hint"
     return issue
 
@@ -59,8 +59,8 @@ RULE = Rule(
     check=check,
     summary="A type, an argument or an attribute that its provider or its module has deprecated.",
     why="""\
-Terraform warns, and a later version will refuse it. By a bundled schema this is only a hint while the module allows an
-older major version of the provider, which may have no replacement.""",
+Terraform warns, and a later version will refuse it. By a bundled schema this is only a hint where the module has
+neither a constraint nor a lock for the provider.""",
     before='data "aws_region" "own" {}\n\noutput "region" {\n  value = data.aws_region.own.name\n}\n',
     after='data "aws_region" "own" {}\n\noutput "region" {\n  value = data.aws_region.own.region\n}\n',
     risk="There is no automatic fix.",

@@ -12,6 +12,7 @@ from tfls.review.issues import Fix, Issue
 from tfls.review.json_templates import breaking_values
 from tfls.review.review import Review, rests_on_bundled_schema
 from tfls.review.rule import Rule
+from tfls.review.structure.near_names import near_miss
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.values.marks import JsonText, SetKey
@@ -69,7 +70,7 @@ def _meant(failure: Failure) -> str | None:
     if not isinstance(failure.node, tree.GetAttr):
         return None
     name = failure.node.name
-    closest = closest_name(name, failure.values[0].attributes)
+    closest = (near_miss if rests_on_bundled_schema(failure) else closest_name)(name, failure.values[0].attributes)
     # A provider's newer attribute is often an older one with a word added.
     is_relative = closest and rests_on_bundled_schema(failure) and adds_a_word(closest, name)
     return None if is_relative else closest

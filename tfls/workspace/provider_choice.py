@@ -62,14 +62,10 @@ class ProviderChoice:
         trust = self._files.remembered(("trust", folder, bundled), lambda: self._trust(folder, bundled))
         return min(trust, Trust.PARTIAL) if provider.source in SUPERSETS else trust
 
-    def rules_out_older(self, folder: Path, provider: Provider) -> bool:
-        """Whether the module itself allows no major version before the schema's."""
+    def names_a_version(self, folder: Path, provider: Provider) -> bool:
+        """Whether the module itself says anything of the provider's version."""
         bundled = provider.bundled
-        if not bundled or (self._is_locked(folder) and self._locked(folder, bundled)):
-            return True
-        constraints = [*self._constraints(folder, bundled), f"< {bundled.version.major}"]
-        newest = newest_allowed(bundled.version, *constraints)
-        return newest is None or newest.major < 0
+        return not bundled or any(self._constraints(folder, bundled)) or bool(self._locked(folder, bundled))
 
     def _choose(self, folder: Path, local_name: str) -> Provider:
         declared, own = self._sources(folder).get(local_name), self._own_schemas(folder)

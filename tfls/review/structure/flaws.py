@@ -56,7 +56,7 @@ class Flaw:
 class Mention(NamedTuple):
     """Something that a block names, and that can be judged only with the rest of the module or the disk in view."""
 
-    kind: Literal["address", "provider", "attribute", "file"]
+    kind: Literal["address", "provider", "attribute", "traversal", "file"]
     name: str
     node: Node
 

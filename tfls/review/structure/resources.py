@@ -10,10 +10,10 @@ from tfls.language.scopes import addresses_read
 from tfls.language.static_references import steps_of, unquoted
 from tfls.review.structure.flaws import Flaw
 from tfls.review.structure.near_names import near_miss
+from tfls.review.structure.paths import path_flaw
 from tfls.schemas.archive import ProviderSchemas
 from tfls.schemas.model import BUILT_IN, Schema
 from tfls.syntax import tree
-from tfls.types import model as types
 from tfls.versions import Version
 
 _NOUNS = {"resource": "resource", "data": "data source", "ephemeral": "ephemeral resource", "action": "action"}
@@ -50,25 +50,11 @@ def check_ignored_changes(block: tree.Block, schema: Schema) -> Iterator[Flaw]:
 
 
 def _ignored_path(node: tree.Node, title: str, schema: Schema) -> Iterator[Flaw]:
-    steps, type_ = steps_of(unquoted(node)) or [], schema.type
-    for position, step in enumerate(steps):
-        if type_.kind == "object" and isinstance(step, str):
-            if step not in type_.attributes:
-                meant = near_miss(step, type_.attributes)
-                message = f"`{title}` has no attribute `{step}`" + (f"; did you mean `{meant}`?" if meant else "")
-                is_sure = meant or (position == 0 and step in (*_NO_ATTRIBUTES, title))
-                flaw = Flaw("unknown-name", node, message, may_be_newer=not is_sure)
-                yield replace(flaw, meant=meant) if isinstance(node, tree.Variable) else flaw
-                return
-            title, type_ = step, type_.attributes[step]
-        elif type_.kind == "set" or type_.kind in types.PRIMITIVE or (type_.kind == "list" and isinstance(step, str)):
-            reason = "needs an index here" if type_.kind == "list" else "can only be ignored whole"
-            yield Flaw("meta-argument", node, f"`{title}` is a {type_.kind}, and {reason}")
-            return
-        elif type_.kind in ("list", "map"):
-            type_ = type_.element
-        else:
-            return
+    steps = steps_of(unquoted(node)) or []
+    if flaw := path_flaw(node, steps, title, schema.type):
+        may_be_newer = flaw.may_be_newer and steps[0] not in (*_NO_ATTRIBUTES, title)
+        yield replace(flaw, meant=flaw.meant if isinstance(node, tree.Variable) else None, may_be_newer=may_be_newer)
+        return
     attribute = schema.attributes.get(str(steps[0])) if steps else None
     if attribute and not attribute.is_argument:
         message = f"`{steps[0]}` is decided by the provider alone, so ignoring its changes does nothing"

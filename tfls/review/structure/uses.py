@@ -17,6 +17,7 @@ _HAVE_NO_SCHEMA = ("var.", "local.", "each.", "count.", "path.", "terraform.", "
 def uses_in(block: tree.Block) -> Iterator[Mention]:
     free = {address for address in addresses_read([block]) if not address.startswith(_HAVE_NO_SCHEMA)}
     files: list[Mention] = []
+    inside: set[tree.Node] = set()
     tests_for_files = False
     # Each node comes with whether Terraform lets it fail.
     pending: list[tuple[tree.Node, bool]] = [(block, False)]
@@ -28,12 +29,32 @@ def uses_in(block: tree.Block) -> Iterator[Mention]:
             tests_for_files |= node.function in ("fileexists", "fileset") and block.name != "locals"
             if node.function in _FILE_READERS and node.arguments and not is_caught:
                 files.append(Mention("file", node.function, node.arguments[0]))
-        is_catching = isinstance(node, tree.Conditional | tree.TemplateIf | tree.Loop) or (
-            isinstance(node, tree.Call) and node.function in ("try", "can")
-        )
-        is_catching |= isinstance(node, tree.Binary) and node.operator in ("&&", "||")
+        if is_caught and node not in inside and (chain := _constant_chain(node)):
+            inside.update(chain)
+            found = next(filter(None, map(referenced, chain)), None)
+            if found and found[0] in free and found[1] is not node:
+                yield Mention("traversal", found[0], node)
+        is_catching = _catches(node)
         pending += ((child, is_caught or is_catching) for child in node.children())
     yield from () if tests_for_files else files
+
+
+def _catches(node: tree.Node) -> bool:
+    """Whether a part of it may fail, or never be evaluated, with no harm."""
+    if isinstance(node, tree.Call):
+        return node.function in ("try", "can")
+    return isinstance(node, tree.Conditional | tree.TemplateIf | tree.Loop) or (
+        isinstance(node, tree.Binary) and node.operator in ("&&", "||")
+    )
+
+
+def _constant_chain(node: tree.Node) -> list[tree.Node]:
+    """The steps from a node back to a bare name, if all are attributes and constant keys."""
+    chain: list[tree.Node] = []
+    while isinstance(node, tree.GetAttr) or (isinstance(node, tree.Index) and isinstance(node.key, tree.Literal)):
+        chain.append(node)
+        node = node.base
+    return chain if isinstance(node, tree.Variable) else []
 
 
 def _owner(node: tree.GetAttr | tree.Splat) -> str | None:

@@ -1,0 +1,68 @@
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+from tfls.fixes import bodies
+from tfls.inference.failures import Failure
+from tfls.inference.modules.units import Unit
+from tfls.language.providers import provider_name
+from tfls.language.static_references import Step, split_address, steps_of
+from tfls.review.issues import Issue
+from tfls.review.review import Review
+from tfls.review.rule import Rule
+from tfls.review.structure.flaws import Flaw
+from tfls.review.structure.module import issue_for, mentions
+from tfls.review.structure.paths import path_flaw
+from tfls.schemas.model import BUILT_IN
+from tfls.syntax import tree
+
+
+def check(review: Review) -> Iterator[Issue]:
+    """Where inference sees the read fail, another rule reports it."""
+    declared = review.module.graph.declared
+    for _, address, node in mentions(review, "traversal"):
+        unit, steps = declared.get(address), steps_of(node)
+        split = split_address(steps) if unit and steps else None
+        flaw = _flaw(review, unit, node, split[1]) if unit and split else None
+        if flaw and not _is_reported(review, node) and (issue := issue_for(review, flaw)):
+            issue.notes.insert(0, "Terraform checks this first, so no `try` or condition keeps it from failing")
+            issue.fixes = partial(bodies.respelling, flaw)
+            yield issue
+
+
+def _flaw(review: Review, unit: Unit, node: tree.Node, steps: list[Step]) -> Flaw | None:
+    block, repetition = unit.declaration, unit.repetition
+    if not steps or not isinstance(block, tree.Block) or len(block.labels) != 2:
+        return None
+    if repetition and isinstance(steps[0], str):
+        return Flaw(
+            "meta-argument", node, f"`{unit.address}` has `{repetition.name}`, so it needs a key before `{steps[0]}`"
+        )
+    if not repetition and not isinstance(steps[0], str):
+        return Flaw("meta-argument", node, f"`{unit.address}` has no `count` or `for_each`, so it takes no key")
+    mode, type_, folder = block.name, block.labels[0].name, review.module.environment.folder
+    provider = None if (mode, type_) in BUILT_IN else provider_name(type_, unit.items)
+    schema = review.workspace.schema(mode, type_, folder, provider) if provider else BUILT_IN[mode, type_]
+    flaw = path_flaw(node, steps[1:] if repetition else steps, type_, schema.type) if schema else None
+    if flaw and flaw.meant and isinstance(node, tree.GetAttr):
+        flaw = replace(flaw, node=node.name_place)
+    return flaw and replace(flaw, provider=provider)
+
+
+def _is_reported(review: Review, node: tree.Node) -> bool:
+    chain = set(tree.walk(node))
+    failures: Iterator[Failure] = review.failures("type", "attribute", "set-index")
+    return any(failure.node in chain for failure in failures)
+
+
+RULE = Rule(
+    name="uncaught-reference",
+    check=check,
+    summary="A read of a resource that Terraform refuses even inside `try`, or in a branch that is never taken.",
+    why="""\
+Terraform holds each reference to a resource to its schema, and to its `count` or `for_each`, before it evaluates
+anything. By a bundled provider schema this is a warning.""",
+    before='resource "random_pet" "name" {}\n\noutput "prefix" {\n  value = try(random_pet.name.prefx, null)\n}\n',
+    after='resource "random_pet" "name" {}\n\noutput "prefix" {\n  value = try(random_pet.name.prefix, null)\n}\n',
+    risk="The fix is a guess at what was meant, so it needs `--unsafe-fixes`.",
+)
