@@ -5,7 +5,6 @@ import stat
 import pytest
 
 from tests.tools import run_terraform
-from tfls.checking import proving
 from tfls.cli import check
 
 BOTH = 'variable "l" {\n  type = list(string)\n}\nlocals {\n  safe   = "\\d"\n  unsafe = var.l == []\n}\n'
@@ -73,7 +72,6 @@ def test_fix_edits_only_the_paths_that_it_was_given(project, tfls):
 
 
 def test_many_fixes_are_proved_together_and_a_bad_one_is_still_refused(project, tfls, monkeypatch):
-    monkeypatch.setattr(proving, "_MOST_ONE_BY_ONE", 0)
     good = "".join(f"  a{n} = local.o.prots\n" for n in range(5))
     made = project(f"locals {{\n  o = {{ ports = [] }}\n{good}  bad = local.o.prots + 1\n}}\n")
     assert [len(found["fixes"]) for found in tfls(made, "check", "--format", "json").json] == [1] * 5 + [0]

@@ -117,8 +117,18 @@ def _module(chooser):
     for name in sorted(set(re.findall(r"terraform_data\.(\w+)", body))):
         body += f'resource "terraform_data" "{name}" {{\n  {_RESOURCES[name]}\n  input = 1\n}}\n'
     names = tuple(sorted(set(re.findall(r"var\.(\w+)", body))))
-    declarations = (
+    return Generated(body + declarations(names), names)
+
+
+def declarations(names):
+    return "".join(
         f'variable "{name}" {{\n  type    = {VARIABLES[name][0]}\n  default = {VARIABLES[name][1]}\n}}\n'
         for name in names
     )
-    return Generated(body + "".join(declarations), names)
+
+
+def conditions():
+    """Every guard that reads only variables."""
+    return sorted(
+        {guard for _, right, wrong in _HAZARDS for guard in (*right, *wrong) if "terraform_data" not in guard}
+    )

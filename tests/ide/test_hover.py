@@ -196,3 +196,39 @@ def test_in_a_test_file(hovered):
     test = 'run "r" {\n  assert { condition = output.i‸d }\n}'
     found = hovered({"main.tf": CHILD, "tests/a.tftest.hcl": test})
     assert (found.type, notes(found)[0]) == ("string", "Its ID.")
+
+
+_PRESENCE = """
+variable "on" { default = true }
+variable "name" {
+  type    = string
+  default = null
+}
+variable "key" {
+  default   = "k"
+  sensitive = true
+}
+resource "terraform_data" "a" { count = var.on ? 1 : 0 }
+"""
+
+
+@pytest.mark.parametrize(
+    ("expression", "expected"),
+    [
+        ("var.‸name", ["It may be `null`."]),
+        ('var.name != null ? var.‸name : ""', []),
+        (
+            "terraform_data.a[0].‸id",
+            [
+                "It may be absent here, and then this read fails.",
+                "It is known only after apply, as `terraform_data.a.id` is.",
+            ],
+        ),
+        ('var.on ? terraform_data.a[0].‸id : ""', ["It is known only after apply, as `terraform_data.a.id` is."]),
+        ("‸upper(var.key)", ["It is sensitive, as `var.key` is."]),
+        ("‸tolist([var.key])", ["Part of it is sensitive, as `var.key` is."]),
+    ],
+)
+def test_hover_says_whether_a_value_is_there(hovered, expression, expected):
+    said = notes(hovered(f"{_PRESENCE}locals {{ b = {expression} }}"))
+    assert [text for text in said if text.startswith(("It ", "Part of it"))] == expected

@@ -3,6 +3,7 @@
 A fenced block is a file, `main.tf` unless its first line names another, and `version=` picks the Terraform. A line that
 must have a finding ends in `# warning: [rule]` or `# error: [rule]`; any other finding fails the test. Where there
 are no comments, the mark is a line under the block: `finding: file:line warning [rule]`.
+A line of carets, `#  ^^^^ string`, gives the type that hover shows for the text above it.
 A block marked `result` is what the real Terraform must give as the output `result` once the fixes are applied.
 """
 
@@ -14,9 +15,13 @@ import pytest
 
 from tests.tools import applied_outputs, run_terraform
 from tfls.checking.bulk_fixing import fix_module
+from tfls.ide.cursor import cursor_at
+from tfls.types.printing import format_type
+from tfls.values.join import plain_type
 
 _BLOCK = re.compile(r"(?ms)^```\w+ ?([^\n]*)\n(.*?)^```")
 _MARK = re.compile(r" +# (error|warning|hint): \[([\w-]+)\]$", re.MULTILINE)
+_TYPE = re.compile(r"(?m)^(.*)\n( *# *)(\^+) (.+)$")
 _FINDING = re.compile(r"(?m)^finding: (\S+):(\d+) (error|warning) \[([\w-]+)\]")
 
 
@@ -68,3 +73,19 @@ def test_fixes_give_the_intended_value_under_terraform(project, section):
         json.loads(result), sort_keys=True
     )
     assert not was_formatted or run_terraform(made.folder, "fmt", "-check", "-recursive", "-diff").stdout == ""
+
+
+@pytest.mark.parametrize("section", [story for story in _stories() if _TYPE.search(story.values[0])])
+def test_types_are_the_marked_ones(project, section):
+    files, version, _, _ = _read(section)
+    made = project(files, version)
+    for name, text in files.items():
+        for mark in _TYPE.finditer(text):
+            start = mark.start() + len(mark[2])
+            cursor = cursor_at(made.workspace, made.folder / name, start)
+            [value] = [
+                value
+                for node, value in cursor.values.items()
+                if (node.start, node.end) == (start, start + len(mark[3]))
+            ]
+            assert format_type(plain_type(value.type)) == mark[4]

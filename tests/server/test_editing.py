@@ -150,3 +150,15 @@ async def test_a_burst_of_edits_ends_in_the_diagnostics_of_the_last(start):
         editor.replace("main.tf", "locals", "\nlocals")
     await editor.until(lambda: editor.client.diagnostics[editor.uri("main.tf")][0].range.start.line == 201)
     assert "list(string)" in (await editor.hover("main.tf", "tolist")).contents.value
+
+
+async def test_an_example_follows_the_other_findings_and_goes_with_its_cause(start):
+    text = 'variable "name" {\n  type    = string\n  default = null\n}\noutput "o" {\n  value = upper(var.name)\n}\n'
+    editor = await start({"main.tf": text})
+    editor.open("main.tf")
+    [diagnostic] = await editor.diagnostics("main.tf", "null-access")
+    assert "\nexample: every optional variable left out\n" in diagnostic.message
+    editor.replace("main.tf", "null", '"a"')
+    await editor.diagnostics("main.tf")
+    editor.replace("main.tf", '"a"', "null")
+    await editor.diagnostics("main.tf", "null-access")

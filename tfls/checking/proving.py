@@ -12,9 +12,6 @@ from tfls.language import file_kinds
 from tfls.review.issues import Fix
 from tfls.workspace.workspace import Workspace
 
-# Past this many, fixes are tried many at a time, and apart only if that fails.
-_MOST_ONE_BY_ONE = 3
-
 _Trial = tuple[Finding, Fix]
 # Gives a module's findings, with the examples at and below some addresses.
 _Check = Callable[[Path, Collection[str]], list[Finding]]
@@ -25,8 +22,7 @@ def proven(workspace: Workspace, findings: list[Finding], check: _Check) -> list
     if not trials:
         return findings
     prover = _Prover(workspace, check, findings)
-    batches = [[trial] for trial in trials] if len(trials) <= _MOST_ONE_BY_ONE else _batched(trials)
-    passed = {id(fix) for batch in batches for _, fix in prover.passing(batch)}
+    passed = {id(fix) for batch in _batched(trials) for _, fix in prover.passing(batch)}
     return [replace(found, fixes=tuple(fix for fix in found.fixes if id(fix) in passed)) for found in findings]
 
 

@@ -151,7 +151,7 @@ class _Run:
 
     def report(self, findings: list[Finding]) -> None:
         if self.options.format == "text":
-            text_report.print_report(findings, self.workspace.files, len(self.folders))
+            text_report.print_report(findings, self.workspace.files, len(self.folders), not self.has_failed)
         else:
             print(machine_reports.FORMATS[self.options.format](findings, self.workspace.files), end="")
 

@@ -17,13 +17,14 @@ _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069
 _WIDTH = 120
 
 
-def print_report(findings: list[Finding], files: Files, module_count: int) -> None:
+def print_report(findings: list[Finding], files: Files, module_count: int, is_complete: bool) -> None:
     printer = _Printer(files, is_coloured=sys.stdout.isatty() and not os.environ.get("NO_COLOR"))
     for finding in findings:
         print(*printer.lines_for(finding), "", sep="\n")
     tally = Counter(finding.severity for finding in findings)
+    doubt = "" if is_complete else ", but the check is not complete"
     found = ", ".join(counted(tally[name], name, f"{name}s") for name in ("error", "warning", "hint") if tally[name])
-    print(f"{found or 'No findings'} in {counted(module_count, 'module', 'modules')}.")
+    print(f"{found or 'No findings'} in {counted(module_count, 'module', 'modules')}{doubt}.")
     fixes = [fix for finding in findings if finding.severity != "hint" and (fix := finding.preferred_fix)]
     safe = sum(fix.is_safe for fix in fixes)
     offers = [f"{safe} with `--fix`"] * bool(safe) + [f"{len(fixes)} with `--fix --unsafe-fixes`"] * (len(fixes) > safe)

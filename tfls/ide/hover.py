@@ -9,6 +9,7 @@ from tfls.ide.cursor import Cursor
 from tfls.ide.documentation import Documentation, documentation
 from tfls.ide.notes import Note
 from tfls.ide.outline import has_optionals, names_read_near, outline
+from tfls.ide.presence import presence_notes
 from tfls.ide.scenarios import Scenarios
 from tfls.ide.shown_values import shown_value
 from tfls.inference.facts import WrappedInList
@@ -74,7 +75,8 @@ def hover(cursor: Cursor, with_documentation: bool = True, scenarios: Scenarios 
     valued = [Note(known.caption, code=known.code)] if known else []
     most_lines = _MOST_LINES_ABOVE_NOTES if conversions or documented or valued else _MOST_LINES
     shown = outline(type_, most_lines, remarks, names_read_near(cursor.document, cursor.offset), declared)
-    notes = [*conversions, *valued, *documented, *_added_lists(cursor, node), *unknowns, *_details(node, value)]
+    notes = [*conversions, *valued, *documented, *_added_lists(cursor, node), *unknowns]
+    notes += [Note(text, Location.of(at) if at else None) for text, at in presence_notes(cursor, node, value)]
     notes += [*_left_out(type_, shown), *([] if unknowns or conversions else _glossary(shown))]
     place = node.name_place if isinstance(node, tree.Call) and cursor.offset <= node.name_place.end else node
     return Hover(place.start, place.end, _name(cursor, node), shown, tuple(notes))
@@ -203,11 +205,6 @@ def _unknowns(cursor: Cursor, value: Value) -> Iterator[Note]:
         case Unknowable(why="no-type", address=address):
             unit = cursor.module.graph.declared.get(address)
             yield Note(f"`{address}` declares no type.", Location.of(unit.name_place) if unit else None)
-
-
-def _details(node: tree.Node, value: Value) -> Iterator[Note]:
-    if value.may_be_unset:
-        yield Note("It may be `null`.")
 
 
 def _glossary(type_: str) -> list[Note]:

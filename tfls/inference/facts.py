@@ -95,8 +95,18 @@ class Guarded:
     node: Node
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class EncodedNull:
+    """An argument of a `try` encodes what is null when it is unset, which does not fail."""
+
+    node: Call
+    fallback: Node
+    declaration: Node | None
+
+
 Fact = (
-    Guarded
+    EncodedNull
+    | Guarded
     | Failure
     | Changed
     | Reached

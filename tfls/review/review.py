@@ -18,8 +18,8 @@ from tfls.syntax import tree
 from tfls.syntax.document import Document
 from tfls.syntax.tree import Node, Remark, RemarkKind
 from tfls.values.marks import Mark
-from tfls.values.model import DYNAMIC, Value
-from tfls.values.problems import MissingKey, MissingRequired, NoCommonType, NotConvertible, Undeclared, WrongKind
+from tfls.values.model import DYNAMIC, MAYBE, Value
+from tfls.values.problems import MissingKey, MissingRequired, NoCommonType, NotConvertible, Null, Undeclared, WrongKind
 from tfls.workspace.provider_choice import Trust
 from tfls.workspace.workspace import Workspace
 
@@ -124,6 +124,12 @@ class Review:
         issue.example = None if circumstance or failure.reach is Reach.ALWAYS else self.example_at(failure.site)
         if is_dormant and not circumstance:
             issue.notes.append("Terraform fails as soon as some input gives this block an instance")
+        if (
+            isinstance(failure.problem, Null)
+            and any(value.null is MAYBE for value in failure.values[:1])
+            and not failure.problem.is_element
+        ):
+            issue.notes.append("the conditions that lead here hold only when it is null")
         if is_doubtful:
             issue.notes.append("this goes by the bundled provider schemas; your provider version may differ")
         if isinstance(failure.declaration, tree.Call) and failure.declaration.function == "templatefile":

@@ -80,7 +80,9 @@ class AnyOf(Interned):
 
 @dataclass(eq=False, slots=True)
 class Undecided(Interned):
-    """It may hold or not, and nothing ties it to any other condition."""
+    """It may hold or not, whatever else does. It `is_a_choice` if it picks among a collection's elements."""
+
+    is_a_choice: bool
 
     def settle(self) -> None:
         self.is_exact = False
@@ -90,7 +92,8 @@ Condition = Test | Not | AllOf | AnyOf | Undecided
 
 TRUE: Condition = interned(AllOf, ())
 FALSE: Condition = interned(AnyOf, ())
-UNDECIDED: Condition = interned(Undecided)
+UNDECIDED: Condition = interned(Undecided, False)
+WHICHEVER: Condition = interned(Undecided, True)
 
 # Counted as a tree, so that no walk of a condition takes longer than this.
 LARGEST = 1500
@@ -105,7 +108,7 @@ def not_(condition: Condition) -> Condition:
         return condition.inner
     if condition is TRUE or condition is FALSE:
         return FALSE if condition is TRUE else TRUE
-    return UNDECIDED if condition is UNDECIDED else interned(Not, condition)
+    return condition if isinstance(condition, Undecided) else interned(Not, condition)
 
 
 def all_of(*conditions: Condition) -> Condition:

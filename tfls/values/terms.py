@@ -10,6 +10,7 @@ from tfls.values.conditions import (
     LARGEST,
     TRUE,
     UNDECIDED,
+    WHICHEVER,
     Condition,
     Question,
     Term,
@@ -218,7 +219,7 @@ def test(question: Question, subject: Term, argument: Term | None = None) -> Con
             return _of_a_name(question, subject, argument)
         case Choice():
             sides = test(question, subject.then, argument), test(question, subject.otherwise, argument)
-            return either(subject.condition, *sides)
+            return either(WHICHEVER if subject.condition is UNDECIDED else subject.condition, *sides)
         case LikeAny():
             answer = test(question, subject.meaning, argument)
             return (

@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from tfls.inference.examples.proposals import Goal
+from tfls.inference.examples.proposals import Goal, goals_of
 from tfls.inference.failures import Failure, Reach, Risk
 from tfls.inference.modules.instance import Instance, Mode
 from tfls.inference.modules.module import Module
@@ -42,9 +42,7 @@ class Confirmer:
         self._checked = [key for key in module.graph.units if module.generic.memo(key).checks]
 
     def fails_when(self, risk: Risk) -> list[Goal]:
-        needs_evidence = isinstance(risk.problem, problems.Empty | problems.MissingKey | problems.NoMatch)
-        reached = risk.assumptions.since(short_circuits=self._short_circuits)
-        return [Goal(risk.when, True, needs_evidence), Goal(reached)]
+        return goals_of(risk, self._short_circuits)
 
     def verdict(self, variables: Mapping[str, Any], unit: Unit, risk: Risk) -> Verdict:
         scenario = self._with_children if isinstance(risk.site, tree.Attribute) else self._scenario

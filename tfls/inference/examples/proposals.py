@@ -9,8 +9,10 @@ from typing import NamedTuple
 
 from tfls.inference.examples.choices import IS_FILLED, IS_SET, Choice, Chooser, Demand, Demands
 from tfls.inference.examples.strings import ACCEPTED
+from tfls.inference.failures import Risk
 from tfls.values import terms
-from tfls.values.conditions import AllOf, AnyOf, Condition, Not, Test
+from tfls.values.conditions import WHICHEVER, AllOf, AnyOf, Condition, Not, Test
+from tfls.values.problems import AllBlank, Empty, MissingKey, NoMatch
 from tfls.values.terms import Constant, Given, Named
 
 _MOST_STEPS = 3000
@@ -22,6 +24,12 @@ class Goal(NamedTuple):
     condition: Condition
     truth: bool = True
     needs_evidence: bool = False
+
+
+def goals_of(risk: Risk, short_circuits: bool = True) -> list[Goal]:
+    """What it takes to come to a risk, and to make it fail. Any key might be missing, so hope is no reason there."""
+    needs_evidence = isinstance(risk.problem, Empty | MissingKey | NoMatch | AllBlank)
+    return [Goal(risk.when, True, needs_evidence), Goal(risk.assumptions.since(short_circuits=short_circuits))]
 
 
 class _State(NamedTuple):
@@ -62,7 +70,7 @@ class Proposer:
         elif isinstance(condition, Test):
             return self._answer(condition, goal, pending, state)
         elif not isinstance(condition, AllOf | AnyOf):
-            return not goal.needs_evidence
+            return condition.is_a_choice or not goal.needs_evidence
         elif isinstance(condition, AllOf) == goal.truth:
             pending += [goal._replace(condition=part) for part in reversed(condition.parts)]
         else:
@@ -115,7 +123,7 @@ class Proposer:
             return self._effort(condition.meaning, truth)
         state = _State({}, {})
         if not isinstance(condition, Test) or not (asked := self._asked(condition, truth)):
-            return 10
+            return 0 if condition is WHICHEVER else 10
         if not self._demand(*asked, state):
             return _MOST_STEPS
         return sum(self._chooser.choose(*demanded) is not Choice.UNSET for demanded in state.demands.items())

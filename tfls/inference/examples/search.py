@@ -20,6 +20,9 @@ from tfls.values.conditions import tests_in
 from tfls.values.problems import MissingKey, Uncertain
 from tfls.values.terms import Given, variables_in
 
+# So many proposals may fail without showing what to do better.
+_MOST_IN_VAIN = 2
+
 _Variables = dict[str, Any]
 _Path = tuple[str | int, ...]
 
@@ -152,8 +155,10 @@ class _Searcher:
         goals: list[Goal] = confirmer.fails_when(risk)
         tried: list[_Variables] = []
         proposals = self._proposer.proposals(goals)
-        while len(tried) < limits.PROPOSALS:
-            variables = next((new for new in map(self._chooser.variables, proposals) if new not in tried), None)
+        in_vain = 0
+        while len(tried) < limits.PROPOSALS and in_vain < _MOST_IN_VAIN:
+            drawn = map(self._chooser.variables, itertools.islice(proposals, limits.PROPOSALS))
+            variables = next((new for new in drawn if new not in tried), None)
             if variables is None:
                 break
             tried.append(variables)
@@ -163,6 +168,7 @@ class _Searcher:
             if fresh := [goal for goal in dict.fromkeys(verdict.obstacles) if goal not in goals]:
                 goals += fresh
                 proposals = self._proposer.proposals(goals)
+            in_vain += not fresh
         return None
 
     def _smallest(

@@ -1,7 +1,7 @@
 """`try` and `can`."""
 
 from tfls.inference.context import Context, Outcome
-from tfls.inference.facts import DeadRead, Fact, Reached
+from tfls.inference.facts import DeadRead, EncodedNull, Fact, Reached
 from tfls.inference.failures import Failure, Use
 from tfls.inference.operations.presence import note_presence_test, past_fallback
 from tfls.inference.operations.reading import as_read, bool_that
@@ -48,6 +48,11 @@ def _result(context: Context, node: tree.Call, outcomes: list[Outcome], position
     if position + 1 == len(outcomes) or outcomes[position + 1].fails:
         return value
     read, fallback = node.arguments[position : position + 2]
+    match read:
+        case tree.Call(function="jsonencode" | "yamlencode", arguments=[tree.GetAttr() as encoded]):
+            given = context.attempt(encoded).value
+            if given.may_be_unset and given.null_cause and given.declared:
+                context.facts.append(EncodedNull(read, fallback, given.null_cause.place))
     return past_fallback(context, node, read, value, fallback, outcomes[position + 1].value)
 
 

@@ -87,10 +87,12 @@ def coalesce(call: Invocation) -> Value:
             continue
         outcome = call.context.isolated(functools.partial(_candidate, call, position, common))
         if call.context.keep(outcome) is not values.NULL:
-            candidates.append((UNDECIDED if outcome.risks else _counts(argument), outcome.value.with_null(NEVER)))
-            if candidates[-1][0] is TRUE:
+            candidates.append((_counts(argument), outcome.value.with_null(NEVER)))
+            if candidates[-1][0] is TRUE and not outcome.risks:
                 break
-    if not (result := first_of(candidates)):
+    # One that counts for sure is followed by others only if it may refuse the common type.
+    doubted = [(UNDECIDED if counts is TRUE else counts, value) for counts, value in candidates]
+    if not (result := first_of(doubted)):
         raise FaultError(AllBlank())
     call.fail_when(not_(any_of(*(counts for counts, _ in candidates))), AllBlank(), result)
     return result

@@ -12,7 +12,7 @@ from tfls.types import model as types
 from tfls.values import model as values
 from tfls.values import terms
 from tfls.values.conditions import UNDECIDED, Condition, all_of, not_
-from tfls.values.faults import refusal
+from tfls.values.faults import FaultError, refusal
 from tfls.values.join import element_of, join, join_all, keyed
 from tfls.values.model import ALWAYS, DYNAMIC, MAYBE, NEVER, Value
 from tfls.values.problems import (
@@ -81,7 +81,7 @@ def merge(call: Invocation) -> Value:
 
 def _merged(call: Invocation) -> Value:
     positions = [at for at, value in enumerate(call.arguments) if value.kind != "null"]
-    given = [call.expect(at, "map", "object") for at in positions]
+    given = [_mergeable(call, at) for at in positions]
     merged = _Merged(call)
     for position, argument in zip(positions, given, strict=True):
         if argument.null != ALWAYS:
@@ -100,6 +100,16 @@ def _merged(call: Invocation) -> Value:
     may_be_untyped_null = any(argument.may_be_unset and not argument.declared for argument in given)
     is_sure = map_type.is_concrete and all(argument.kind == "map" for argument in given) and not may_be_untyped_null
     return as_map if is_sure else join(as_map, as_object)
+
+
+def _mergeable(call: Invocation, position: int) -> Value:
+    """After an untyped null, Terraform no longer checks types, and takes any collection that is empty."""
+    try:
+        return call.expect(position, "map", "object")
+    except FaultError as fault:
+        is_unchecked = any(earlier.kind == "null" for earlier in call.arguments[:position])
+        fault.unless_empty = is_unchecked and call.arguments[position].kind in types.ORDERED
+        raise
 
 
 class _Merged:

@@ -6,10 +6,10 @@ from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.types.model import Type
 from tfls.values import terms
-from tfls.values.conditions import UNDECIDED, Condition, all_of, not_
+from tfls.values.conditions import UNDECIDED, Condition, all_of, either, not_
 from tfls.values.constants import can_share_type
 from tfls.values.marks import LegacyBool, Retyped
-from tfls.values.model import ALWAYS, Value, marks_in
+from tfls.values.model import ALWAYS, NEVER, Value, marks_in
 
 
 def equality(first: Value, second: Value) -> Condition:
@@ -22,6 +22,8 @@ def equality(first: Value, second: Value) -> Condition:
     if first.kind == second.kind and (second.truth is not None or second.string == "" or second.length == 0):
         is_blank = all_of(not_(terms.is_null(subject)), not_(terms.is_filled(subject)))
         return terms.is_filled(subject) if second.truth else is_blank
+    if first.kind == second.kind == "bool" and first.null is second.null is NEVER:
+        return either(terms.is_filled(subject), terms.is_filled(other), not_(terms.is_filled(other)))
     return terms.test("equals", subject, other) if other.is_exact else UNDECIDED
 
 
