@@ -33,6 +33,8 @@ def _batched(trials: list[_Trial]) -> list[list[_Trial]]:
         fitting = (
             batch
             for batch in batches
+            # Removing an unused variable must not be tried together with a fix that starts to read it.
+            if batch[0][1].is_evident == fix.is_evident
             if not any(other is finding or overlap(fix.edits, earlier.edits) for other, earlier in batch[-4:])
         )
         if (batch := next(fitting, None)) is None:

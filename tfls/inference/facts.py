@@ -1,11 +1,12 @@
 """What inference noticed on its way. Only what may matter to a rule is kept, so a module has few facts."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from tfls.inference.failures import Failure
 from tfls.inference.flow.assumptions import Assumptions
-from tfls.syntax.tree import Block, Call, Entry, Node, Template
+from tfls.syntax.tree import Block, Call, Entry, Interpolation, Node, Template
 from tfls.values.conditions import Condition
 from tfls.values.marks import Change, Mark, ValuePath
 from tfls.values.model import Value
@@ -104,6 +105,31 @@ class EncodedNull:
     declaration: Node | None
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class FileRead:
+    node: Call
+    path: Path
+    text: str
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class YamlDecoded:
+    """`literal` is the string that gave the text, if one did."""
+
+    node: Call
+    text: str
+    literal: Node | None
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class SeveralLines:
+    """A template is given text of several lines, which may be known."""
+
+    node: Interpolation
+    template: Template
+    text: str | None
+
+
 Fact = (
     EncodedNull
     | Guarded
@@ -116,6 +142,9 @@ Fact = (
     | Matched
     | EncodedAgain
     | WrappedInList
+    | FileRead
+    | YamlDecoded
+    | SeveralLines
 )
 
 

@@ -18,6 +18,10 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _COMMANDS = {"command", "commands", "args", "arguments"}
 _SEQUENCES = {"entrypoint", "steps", "nameservers", "dnsservers", "fallback", "fallbacks", "priority", "priorities"}
 _SEQUENCES |= {"order", "ordered", "ordering", "prefer", "preferred", "preference", "preferences", *_COMMANDS}
+_QUANTITIES = {"price", "cost", "rate", "ratio", "weight", "amount", "threshold", "factor", "cpu", "memory", "budget"}
+_QUANTITIES |= {"limit", "size", "percent", "timeout", "multiplier", "scale", "min", "max", "value"}
+_WORDS = {"country", "countries", "code", "codes", "language", "languages", "locale", "region", "name", "mode"}
+_ADDRESSES = {"terraform", "tf", "managed", "source", "message", "error", "comment"}
 
 
 def holds_only_strings(name: str) -> bool:
@@ -41,6 +45,35 @@ def is_command_line(names: Iterable[object]) -> bool:
 
 def is_version(names: Iterable[object]) -> bool:
     return not {"version", "versions"}.isdisjoint(_words(names))
+
+
+def is_quantity(names: Iterable[object]) -> bool:
+    return not _QUANTITIES.isdisjoint(word.removesuffix("s") for word in _words(names))
+
+
+def holds_a_word(names: Iterable[object]) -> bool:
+    """Whether `no` or `off` under this name is a word, and no bool."""
+    return not _WORDS.isdisjoint(_words(names)[-1:])
+
+
+def holds_several_lines(name: str) -> bool:
+    return "pem" in name and _words([name])[-1:] == ["pem"]
+
+
+def is_file_extension(name: str) -> bool:
+    return name in ("tf", "tfvars", "tfstate", "yaml", "yml", "sh", "conf", "env", "zip", "txt", "tpl", "log", "py")
+
+
+def names_an_address(name: str) -> bool:
+    """Whether a quoted reference under this name is meant as the address, and not as its value."""
+    return name in ("depends_on", "provider", "providers", "to", "from") or not _ADDRESSES.isdisjoint(_words([name]))
+
+
+def is_shell_script(names: Iterable[object]) -> bool:
+    words = _words(names)
+    return not {"sh", "bash", "command", "inline", "script", "userdata"}.isdisjoint(
+        [*words, *map(str.__add__, words, words[1:])]
+    )
 
 
 def is_template(names: Iterable[object]) -> bool:

@@ -1,15 +1,23 @@
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from tfls.fixes import rewriting
 from tfls.language.addresses import referenced
+from tfls.language.name_heuristics import is_shell_script
 from tfls.review.issues import Fix, Issue
 from tfls.review.review import Review
 from tfls.review.rule import Rule
+from tfls.review.written import notable
 from tfls.syntax import tree
 from tfls.syntax.document import parse_expression
 
 _CONTENT = re.compile(r"\${2,3}\{([^{}\n]{1,300})\}")
+_BEFORE_A_NAME = re.compile(r"(?<![$\\])\$\$(?:([A-Za-z_]\w*+)(?!\$)|\()")
+# These read `$$` as one dollar sign themselves, or as a quote.
+_OTHER_READERS = re.compile(
+    r"(?im)compose|makefile|cloud_?build|^\s*(?:Exec[a-z]+=|services:|steps:|\.PHONY)|plpgsql|\bpsql\b|kubernetes_|\bflux"
+)
 
 
 def check(review: Review) -> Iterator[Issue]:
@@ -17,6 +25,36 @@ def check(review: Review) -> Iterator[Issue]:
         found = _CONTENT.match(remark.place.part(0, 310).text)
         if found and _is_terraform(review, remark.place, found[1]) and not _is_code(remark):
             yield _issue(remark.place, found)
+    for literal in notable(review, tree.Literal) if not review.versions.in_use.is_legacy else ():
+        doubled = list(_BEFORE_A_NAME.finditer(literal.text))
+        if doubled and _is_for_a_shell(review, literal, doubled):
+            yield from (_without_a_brace(literal.part(*found.span())) for found in doubled)
+
+
+def _is_for_a_shell(review: Review, literal: tree.Literal, doubled: list[re.Match[str]]) -> bool:
+    around = review.ancestors(literal)
+    text = next((node for node in around if isinstance(node, tree.Attribute)), literal).text
+    names = [literal.path.name if literal.path in review.templates else ""]
+    names += [node.name for node in around if isinstance(node, tree.Attribute)]
+    labels = [label.name for node in around if isinstance(node, tree.Block) for label in node.labels]
+    if _OTHER_READERS.search("\n".join([*names, *labels, text])):
+        return False
+    # In `pa$$word` the dollars are letters.
+    if all(literal.text[found.start() - 1 : found.start()].isalnum() for found in doubled):
+        return False
+    is_assigned = any(found[1] and re.search(rf"\b{found[1]}=|\bfor {found[1]} in", text) for found in doubled)
+    return is_assigned or is_shell_script(names) or bool(re.search(r"#! ?/\S*(?: ?\w*)sh\b|#cloud-config", text))
+
+
+def _without_a_brace(place: tree.Node) -> Issue:
+    return Issue(
+        place,
+        "warning",
+        f"`{place.text}` keeps both dollar signs, and a shell reads `$$` as its process ID",
+        notes=["`$$` is an escape only right before `{`"],
+        help="write one dollar sign",
+        fixes=partial(list, [Fix("Write one dollar sign", [rewriting.replace(place.part(0, 1), "")])]),
+    )
 
 
 def _is_code(remark: tree.Remark) -> bool:
@@ -55,8 +93,10 @@ def _issue(place: tree.Node, found: re.Match[str]) -> Issue:
 RULE = Rule(
     name="doubled-dollar",
     check=check,
-    summary="`$${…}` or `$$${…}`, written for a dollar sign followed by an interpolation.",
-    why="`$${` is an escape, also after a third dollar, so the text stays as it is and nothing is interpolated.",
+    summary="`$${…}` or `$$${…}`, written for a dollar sign followed by an interpolation; or `$$NAME` in a script.",
+    why="""\
+`$${` is an escape, also after a third dollar, so the text stays as it is and nothing is interpolated. With no brace,
+`$$` is no escape, and a shell gets both signs. Text for Compose, Make, systemd or Cloud Build may want both.""",
     before='locals {\n  cap    = 40\n  budget = "Budget: $$${local.cap}"\n}\n',
     after='locals {\n  cap    = 40\n  budget = "Budget: ${"$"}${local.cap}"\n}\n',
     risk="It changes the text, so it needs `--unsafe-fixes`.",

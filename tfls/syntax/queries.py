@@ -32,11 +32,28 @@ def keys_read_in(roots: Iterable[tree.Node]) -> set[str]:
 
 
 def is_same_expression(first: tree.Node, second: tree.Node) -> bool:
-    return list(map(_own_part, tree.walk(tree.unwrap(first)))) == list(map(_own_part, tree.walk(tree.unwrap(second))))
+    pairs = zip(tree.walk(tree.unwrap(first)), tree.walk(tree.unwrap(second)), strict=True)
+    return all(_own_part(one) == _own_part(other) for one, other in pairs)
+
+
+def repeated_entries(node: tree.ObjectOf) -> list[tuple[tree.Entry, tree.Entry]]:
+    """Each entry that a later one replaces, with that one."""
+    seen: dict[object, tree.Entry] = {}
+    pairs = []
+    for entry in node.entries:
+        key = tree.unwrap(entry.key)
+        name = tree.string_of(key) or (isinstance(key, tree.Literal) and key.digits)
+        spelling = name or tuple(map(_own_part, tree.walk(key)))
+        if spelling in seen and name != "//":
+            pairs.append((seen[spelling], entry))
+        seen[spelling] = entry
+    return pairs
 
 
 def _own_part(node: tree.Node) -> object:
     own = (
         node.value if isinstance(node, tree.Literal) else getattr(node, "name", None) or getattr(node, "operator", None)
     )
-    return type(node), own, len(node.children())
+    if isinstance(node, tree.Invalid | tree.LongNumber):
+        return node
+    return type(node), type(own), own, len(node.children()), getattr(node, "expands", getattr(node, "groups", None))

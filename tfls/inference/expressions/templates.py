@@ -5,17 +5,19 @@ from collections.abc import Sequence
 from tfls.inference import legacy
 from tfls.inference.context import Context
 from tfls.inference.expressions import loops
-from tfls.inference.facts import Interpolated
+from tfls.inference.facts import Interpolated, SeveralLines
 from tfls.inference.failures import COLLECTION, CONDITION, Use
 from tfls.inference.operations.reading import condition_of, operand
 from tfls.inference.operations.strings import STARTS_LIKE_JSON, concatenated
+from tfls.language.name_heuristics import holds_several_lines
 from tfls.syntax import tree
+from tfls.syntax.queries import key_read_by
 from tfls.types import model as types
 from tfls.values import model as values
 from tfls.values.conditions import Condition, not_
 from tfls.values.faults import FaultError
 from tfls.values.marks import JsonText
-from tfls.values.model import Value
+from tfls.values.model import Encoded, Value
 
 
 def template(context: Context, node: tree.Template) -> Value:
@@ -27,11 +29,23 @@ def template(context: Context, node: tree.Template) -> Value:
     interpolated: dict[tree.Node, Value] = {}
     pieces = _render(context, node.parts, interpolated)
     result = concatenated(pieces)
+    for part, value in interpolated.items() if node.form != "quoted" else ():
+        if isinstance(part, tree.Interpolation) and _has_several_lines(part.expression, value):
+            context.facts.append(SeveralLines(part, node, value.string))
     if STARTS_LIKE_JSON.match(tree.string_of(node.parts[0]) or ""):
         context.facts.append(Interpolated(node, interpolated, result.string))
         if (tree.string_of(node.parts[-1]) or "").rstrip().endswith(("}", "]")):
             return result.marked(JsonText(node))
     return result
+
+
+def _has_several_lines(expression: tree.Node, value: Value) -> bool:
+    if value.string is not None:
+        return "\n" in value.string.rstrip()
+    if isinstance(value.constant, Encoded):
+        source = value.constant.source
+        return value.constant.language == "yaml" and (source.size > 2 or bool(source.rest))
+    return holds_several_lines(key_read_by(expression) or getattr(expression, "name", ""))
 
 
 def _render(context: Context, parts: Sequence[tree.Node], interpolated: dict[tree.Node, Value]) -> list[Value]:

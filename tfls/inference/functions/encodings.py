@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import Any
 
-from tfls.inference.facts import EncodedAgain
+from tfls.inference.facts import EncodedAgain, YamlDecoded
 from tfls.inference.functions.signatures import Invocation
 from tfls.inference.functions.yaml_text import write_yaml
 from tfls.inference.functions.yaml_values import read_yaml
@@ -81,6 +81,8 @@ def yamldecode(call: Invocation) -> Value:
     value = DYNAMIC if given.string is None else read_yaml(given.string)
     if value.kind == "dynamic":
         call.may_fail()
+    elif given.string:
+        call.context.facts.append(YamlDecoded(call.node, given.string, given.origin))
     return value
 
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from tfls import limits
+from tfls.inference.facts import FileRead
 from tfls.inference.failures import Failure
 from tfls.inference.flow import access
 from tfls.inference.functions.signatures import Invocation
@@ -60,6 +61,7 @@ def file(call: Invocation) -> Value:
     _note_if_missing(call, is_found=text is not None)
     if path is None or text is None:
         return values.STRING
+    call.context.facts.append(FileRead(call.node, Path(os.path.normpath(path)), text))
     if (bytes_of(call) or b"").startswith(codecs.BOM_UTF8):
         text = "\ufeff" + text
     return values.string(normalized(text)).marked(*([JsonText(call.node)] if path.suffix == ".json" else []))

@@ -16,6 +16,7 @@ from tfls.values.problems import Problem
 
 _TRUE = {"y", "Y", "yes", "Yes", "YES", "on", "On", "ON", "true", "True", "TRUE"}
 _FALSE = {"n", "N", "no", "No", "NO", "off", "Off", "OFF", "false", "False", "FALSE"}
+BOOLS = dict.fromkeys(_TRUE, True) | dict.fromkeys(_FALSE, False)
 _NULL = {"", "~", "null", "Null", "NULL"}
 _OTHER_NUMBER = re.compile(r"0x[0-9a-fA-F]+|0o[0-7]+|[+-]?\.(?:inf|Inf|INF)")
 _TIMESTAMP = re.compile(r"[0-9]{4}-[0-9]{1,2}-[0-9]{1,2}(?:[Tt ].*)?")
@@ -100,8 +101,8 @@ def _scalar(event: Any) -> Value:
         return values.string(text) if event.tag.endswith(":str") else DYNAMIC
     if event.style:
         return values.string(text)
-    if text in _TRUE or text in _FALSE:
-        return values.boolean(text in _TRUE)
+    if text in BOOLS:
+        return values.boolean(BOOLS[text])
     if text in _NULL:
         return values.NULL
     if (number := parse_number(text)) is not None or _OTHER_NUMBER.fullmatch(text):

@@ -1,0 +1,83 @@
+"""The few nodes that rules judge by how they are written. An attribute is walked once, however often it is checked."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
+from weakref import WeakKeyDictionary
+
+from tfls.inference.modules.module import Module
+from tfls.inference.modules.units import Key, Unit
+from tfls.review.review import Review
+from tfls.syntax import tree
+from tfls.syntax.document import Document
+from tfls.syntax.queries import is_same_expression, repeated_entries
+
+_Node = TypeVar("_Node", bound=tree.Node)
+_Found = dict[tree.Attribute, list[tree.Node]]
+
+_TEXT_FUNCTIONS = frozenset(
+    {"replace", "split", "regex", "regexall", "startswith", "endswith", "strcontains", "trimprefix", "trimsuffix"}
+)
+_NOTABLE_TEXT = re.compile(
+    r"\$\$|(?<![^\W_])(?:var|local|each|count|path|module|data)\.\w|\w_\w+\.[\w-]+[.\[]"
+    r"|Token\[|[eE]\+?2[89]\d|\[object |object at 0x"
+)
+_remembered: WeakKeyDictionary[Module, dict[Document, tuple[_Found, list[tree.Node]]]] = WeakKeyDictionary()
+
+
+def notable(review: Review, kind: type[_Node]) -> list[_Node]:
+    """Those of one kind that `_is_notable` picks, in the module's files and templates."""
+    documents = [*review.module.documents, *review.templates.values()]
+    known = _remembered.get(review.module, {})
+    if list(known) != documents:
+        earlier = {item: nodes for old in known if old not in documents for item, nodes in known[old][0].items()}
+        known = _remembered[review.module] = {doc: known.get(doc) or _search(doc, earlier) for doc in documents}
+    return [node for _, nodes in known.values() for node in nodes if isinstance(node, kind)]
+
+
+def declared(review: Review, address: str | None) -> Unit | None:
+    return review.module.graph.units.get(Key(address or ""))
+
+
+def text_literal(review: Review, node: tree.Node) -> tree.Literal | None:
+    """The string that an expression is, or that the local which it names is."""
+    node = tree.unwrap(node)
+    unit = declared(review, tree.dotted_name(node))
+    if unit and isinstance(unit.items[0] if unit.kind == "local" else None, tree.Attribute):
+        node = unit.items[0].children()[1]
+    return node if isinstance(node, tree.Literal) and isinstance(node.value, str) else None
+
+
+def _search(document: Document, earlier: _Found) -> tuple[_Found, list[tree.Node]]:
+    found = {
+        attribute: earlier[attribute] if attribute in earlier else [*filter(_is_notable, tree.walk(attribute.value))]
+        for attribute in _attributes(document.items)
+    }
+    return found, [node for nodes in found.values() for node in nodes]
+
+
+def _attributes(items: Sequence[tree.Item]) -> Iterator[tree.Attribute]:
+    for item in items:
+        if isinstance(item, tree.Block):
+            yield from _attributes(item.items)
+        elif item.name not in ("description", "error_message", "//"):
+            yield item
+
+
+def _is_notable(node: tree.Node) -> bool:
+    match node:
+        case tree.GetAttr() | tree.Variable():
+            return False
+        case tree.Literal():
+            return bool(_NOTABLE_TEXT.search(node.value if isinstance(node.value, str) else node.digits))
+        case tree.Call():
+            return node.function in _TEXT_FUNCTIONS and len(node.arguments) > 1 and not node.expands
+        case tree.ObjectOf():
+            return bool(repeated_entries(node))
+        case tree.Conditional():
+            return type(node.then) is type(node.otherwise) and is_same_expression(node.then, node.otherwise)
+        case tree.Index():
+            return isinstance(node.key, tree.Literal) and node.key.value == 0
+        case tree.Binary(operator="==" | "!="):
+            return bool(tree.string_of(node.left) or tree.string_of(node.right))
+    return False

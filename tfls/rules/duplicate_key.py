@@ -1,0 +1,54 @@
+from collections.abc import Iterator
+from functools import partial
+
+from tfls.fixes import rewriting
+from tfls.review.issues import Fix, Issue
+from tfls.review.review import Review
+from tfls.review.rule import Rule
+from tfls.review.written import notable
+from tfls.review.yaml_sources import decoded_yaml
+from tfls.syntax import tree
+from tfls.syntax.queries import is_same_expression, repeated_entries
+from tfls.values.describing import excerpt
+
+
+def check(review: Review) -> Iterator[Issue]:
+    for node in notable(review, tree.ObjectOf):
+        for earlier, later in repeated_entries(node):
+            name = excerpt(tree.string_of(later.key) or later.key.text)
+            is_same = is_same_expression(earlier.value, later.value)
+            yield Issue(
+                later.key,
+                "warning",
+                f"the key `{name}` is given twice" + ("" if is_same else ", and its first value is lost"),
+                help="rename one of them, or remove the first",
+                related=[(earlier.key, "first given here")],
+                fixes=partial(_fixes, node, earlier, is_same),
+            )
+    for call, sources in decoded_yaml(review).items():
+        repeats = [(source, key) for source in sources for key in source.scalars if key.is_repeated]
+        if repeats:
+            source, key = repeats[0]
+            message = f"{source.name} gives the key `{excerpt(key.text)}` twice, and its first value is lost"
+            related = [(place, "given again here") for source, key in repeats if (place := source.place_of(key))]
+            yield Issue(call, "warning", message, help="rename one of them, or remove the first", related=related)
+
+
+def _fixes(node: tree.ObjectOf, earlier: tree.Entry, is_same: bool) -> Iterator[Fix]:
+    following = node.entries[node.entries.index(earlier) + 1]
+    place = tree.Node(earlier.anchor, earlier.low, following.low)
+    if earlier.anchor is following.anchor and not rewriting.has_comment(place):
+        yield Fix("Remove the first one", [rewriting.replace(place, "")], is_safe=is_same, is_evident=is_same)
+
+
+RULE = Rule(
+    name="duplicate-key",
+    check=check,
+    summary="A key that an object, an object type or decoded YAML gives twice.",
+    why="""\
+The last value wins without a word, so a copied entry whose key was not changed replaces its original. In an object
+type, Terraform 1.5 does the same, and 1.15 refuses it.""",
+    before='output "ports" {\n  value = { web = 80, web = 80, dns = 53 }\n}\n',
+    after='output "ports" {\n  value = { web = 80, dns = 53 }\n}\n',
+    risk="Removing one of two equal entries is safe. Where they differ, only you know which key was meant.",
+)

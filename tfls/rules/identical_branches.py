@@ -1,0 +1,43 @@
+from collections.abc import Iterator
+from functools import partial
+
+from tfls.fixes import rewriting
+from tfls.language.addresses import referenced
+from tfls.review.issues import Fix, Issue
+from tfls.review.review import Review
+from tfls.review.rule import Rule
+from tfls.review.written import declared, notable
+from tfls.syntax import tree
+
+
+def check(review: Review) -> Iterator[Issue]:
+    for node in notable(review, tree.Conditional):
+        if not _makes_a_dependency(review, node.condition):
+            message = "both branches are the same, so the condition decides nothing"
+            help_ = "change one branch, or remove the condition"
+            yield Issue(node, "warning", message, help=help_, fixes=partial(_fixes, node))
+
+
+def _makes_a_dependency(review: Review, condition: tree.Node) -> bool:
+    """`aws_iam_role.main.id == "" ? x : x` is how a value is made to wait for a resource."""
+    units = (declared(review, found[0]) for node in tree.walk(condition) if (found := referenced(node)))
+    return any(unit and unit.kind not in ("variable", "local") for unit in units)
+
+
+def _fixes(node: tree.Conditional) -> Iterator[Fix]:
+    if not rewriting.has_comment(node):
+        yield Fix("Remove the condition", [rewriting.replace(node, rewriting.source(node.then))], is_evident=False)
+
+
+RULE = Rule(
+    name="identical-branches",
+    check=check,
+    summary="A conditional whose two results are written alike.",
+    why="""\
+One branch was most likely copied and never changed. A condition on a resource or a module is not reported, as that
+is a way to make a value wait for it.""",
+    before='output "size" {\n  value = terraform.workspace == "prod" ? "large" : "large"\n}\n',
+    after='output "size" {\n  value = terraform.workspace == "prod" ? "large" : "small"\n}\n',
+    risk="Removing the condition may hide the branch that was meant, so it is never done in bulk.",
+    after_is_by_hand=True,
+)
