@@ -71,7 +71,7 @@ def test_fix_edits_only_the_paths_that_it_was_given(project, tfls):
     assert tfls(made, "check", "--fix", "--unsafe-fixes").status == 0
 
 
-def test_many_fixes_are_proved_together_and_a_bad_one_is_still_refused(project, tfls, monkeypatch):
+def test_many_fixes_are_proved_together_and_a_bad_one_is_still_refused(project, tfls):
     good = "".join(f"  a{n} = local.o.prots\n" for n in range(5))
     made = project(f"locals {{\n  o = {{ ports = [] }}\n{good}  bad = local.o.prots + 1\n}}\n")
     assert [len(found["fixes"]) for found in tfls(made, "check", "--format", "json").json] == [1] * 5 + [0]
