@@ -78,7 +78,8 @@ def gravest_first(findings: list[Finding]) -> list[Finding]:
     """One finding for each cause, in the order of the files."""
     by_cause: dict[object, Finding] = {}
     for finding in sorted(
-        findings, key=lambda finding: (finding.cause, _RANKS[finding.severity], not finding.overlaps)
+        findings,
+        key=lambda finding: (finding.cause, _RANKS[finding.severity], not finding.overlaps, not finding.example),
     ):
         by_cause.setdefault(finding.cause, finding)
     return list(by_cause.values())

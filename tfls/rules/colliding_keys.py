@@ -30,8 +30,8 @@ RULE = Rule(
     check=check,
     summary="A `for` whose key is the same for different elements.",
     why="""\
-It works while there is one element, and fails with two. A key that the inputs themselves may repeat, such as each
-element's `name`, is not reported.""",
+It works while there is one element, and fails with two. The usual cause is a `flatten` of nested loops, with a key
+from only one of them. A key that repeats only if the inputs do, such as each element's `name`, is not reported.""",
     before='output "servers" {\n  value = { for name in var.servers : "web" => name }\n}\n',
     after='output "servers" {\n  value = { for name in var.servers : "web" => name... }\n}\n',
     beside={"variables.tf": 'variable "servers" {\n  type = list(string)\n}\n'},

@@ -240,10 +240,10 @@ def test(question: Question, subject: Term, argument: Term | None = None) -> Con
 
 
 def _of_a_name(question: Question, subject: Given | Named, argument: Term | None) -> Condition:
-    if question == "has" and not isinstance(argument, Constant):
-        return interned(Test, question, subject, argument, is_filled(subject), False)
     if isinstance(subject, Given) or subject.meaning is None or question == "refused":
-        return interned(Test, question, subject, argument, None, False)
+        # An example spells all its keys and strings alike, so there a collection has any key unless it is empty.
+        is_any_key = question == "has" and not isinstance(argument, Constant)
+        return interned(Test, question, subject, argument, is_filled(subject) if is_any_key else None, False)
     meaning = test(question, subject.meaning, argument)
     if meaning is TRUE or meaning is FALSE or (subject.is_equivalent and meaning.is_exact):
         return meaning

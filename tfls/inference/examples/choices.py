@@ -4,6 +4,7 @@ import enum
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from pathlib import Path
+from string import ascii_lowercase
 from typing import Any, NamedTuple
 
 from tfls.inference.examples import strings
@@ -17,6 +18,8 @@ from tfls.values.model import NULL, Value
 from tfls.values.terms import Given
 
 _MOST_ELEMENTS = 8
+# Each element has a variant of its own, so that no two are equal unless the module makes them so.
+_VARIANTS_APART = 3
 _LONGEST_STRING = 300
 
 
@@ -119,8 +122,11 @@ class Chooser:
         if part.kind == "tuple":
             return [inner(position) for position in part.constraint.parts]
         if isinstance(chosen, dict):
-            return {key: inner(None, position) for position, key in enumerate(chosen)}
-        return [inner(None, position) if item is ... else item for position, item in enumerate(chosen)]
+            return {key: inner(None, _VARIANTS_APART * variant + position) for position, key in enumerate(chosen)}
+        return [
+            inner(None, _VARIANTS_APART * variant + position) if item is ... else item
+            for position, item in enumerate(chosen)
+        ]
 
 
 def _choose(part: _Part, demands: Sequence[Demand], variant: int) -> Any:
@@ -145,7 +151,7 @@ def _candidates(part: _Part, demands: Sequence[Demand], variant: int) -> Iterato
     elif part.kind == "number":
         yield from (max(least, 1) + variant, least, 0, 2, *(int(bound) for bound in arguments("above", False)))
     elif part.kind == "string":
-        letter = chr(ord("a") + variant)
+        letter = ascii_lowercase[variant % len(ascii_lowercase)]
         for text in (*map(strings.matching, arguments("matches")), letter, "z"):
             yield from (text + letter * (min(max(least, shortest), _LONGEST_STRING) - len(text)) for shortest in (1, 3))
         # Only a module that tells an empty string from null has named it.
@@ -153,15 +159,19 @@ def _candidates(part: _Part, demands: Sequence[Demand], variant: int) -> Iterato
     elif part.kind in ("object", "tuple"):
         yield dict.fromkeys(part.constraint.parts)
     elif least <= _MOST_ELEMENTS:
-        yield from _collections(part, arguments("has"), arguments("has", False), least)
+        yield from _collections(part, arguments("has"), arguments("has", False), least, variant)
 
 
-def _collections(part: _Part, wanted: list[Any], unwanted: list[Any], least: int) -> Iterator[Any]:
+def _collections(part: _Part, wanted: list[Any], unwanted: list[Any], least: int, variant: int) -> Iterator[Any]:
     """In a list, `...` stands for an element that is still to be chosen."""
     members = list(dict.fromkeys(wanted))
     missing = max(least - len(members), 0)
     if part.kind == "map":
-        spare = [letter for letter in "abcdefghijkl" if letter not in (*members, *unwanted)]
+        spare = [
+            letter
+            for letter in (ascii_lowercase * 2)[_VARIANTS_APART * variant % 26 :]
+            if letter not in (*members, *unwanted)
+        ]
         yield dict.fromkeys([*map(str, members), *spare[:missing]])
     else:
         yield [*members, *[...] * missing]

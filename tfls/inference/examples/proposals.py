@@ -12,7 +12,7 @@ from tfls.inference.examples.strings import ACCEPTED
 from tfls.inference.failures import Risk
 from tfls.values import terms
 from tfls.values.conditions import WHICHEVER, AllOf, AnyOf, Condition, Not, Test
-from tfls.values.problems import AllBlank, Empty, MissingKey, NoMatch
+from tfls.values.problems import AllBlank, DuplicateKey, Empty, MissingKey, NoMatch
 from tfls.values.terms import Constant, Given, Named
 
 _MOST_STEPS = 3000
@@ -28,7 +28,7 @@ class Goal(NamedTuple):
 
 def goals_of(risk: Risk, short_circuits: bool = True) -> list[Goal]:
     """What it takes to come to a risk, and to make it fail. Any key might be missing, so hope is no reason there."""
-    needs_evidence = isinstance(risk.problem, Empty | MissingKey | NoMatch | AllBlank)
+    needs_evidence = isinstance(risk.problem, Empty | MissingKey | NoMatch | AllBlank | DuplicateKey)
     return [Goal(risk.when, True, needs_evidence), Goal(risk.assumptions.since(short_circuits=short_circuits))]
 
 

@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 from tfls.inference.context import Context, Outcome
 from tfls.inference.facts import DeadRead, Fact, Mismatched
-from tfls.inference.failures import COLLECTION, CONDITION, EXPRESSION, KEY, Failure, Reach
+from tfls.inference.failures import COLLECTION, CONDITION, KEY, Failure, Reach, Risk
 from tfls.inference.flow import access
 from tfls.inference.operations.reading import condition_of, operand
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.values import model as values
 from tfls.values import terms
-from tfls.values.conditions import FALSE, TRUE, UNDECIDED, Condition, Term, all_of, any_of
+from tfls.values.conditions import FALSE, TRUE, UNDECIDED, WHICHEVER, Condition, Term, all_of, any_of
 from tfls.values.faults import FaultError
 from tfls.values.join import bounded, element_of, join, join_all, keyed
 from tfls.values.marks import Reordered, SetKey
@@ -163,7 +163,7 @@ def _run(context: Context, node: tree.For, collection: Value) -> Value:
 
     iterate(context, node, collection, body)
     if node.key:
-        result = _grouped(produced) if node.groups else _as_object(context, node.key, collection, produced)
+        result = _grouped(produced) if node.groups else _as_object(context, node, node.key, collection, produced)
     else:
         result = _as_tuple(produced).marked(*(mark for mark in collection.marks if isinstance(mark, Reordered)))
     return result if result.length is not None else result.with_term(_amount(node, collection, produced))
@@ -174,7 +174,7 @@ def _amount(node: tree.For, collection: Value, produced: list[Round]) -> Term:
         return terms.filled(terms.is_filled(collection.described), terms.has_several(collection.described))
     is_filled = any_of(*(entry.when for entry in produced))
     return terms.filled(
-        is_filled, FALSE if node.groups else all_of(is_filled, terms.has_several(collection.described), UNDECIDED)
+        is_filled, FALSE if node.groups else all_of(is_filled, terms.has_several(collection.described), WHICHEVER)
     )
 
 
@@ -183,27 +183,35 @@ def _as_tuple(produced: list[Round]) -> Value:
     return items if all(entry.is_sure for entry in produced) else values.sequence_of(element_of(items))
 
 
-def _as_object(context: Context, key: tree.Node, collection: Value, produced: list[Round]) -> Value:
+def _as_object(context: Context, node: tree.For, key: tree.Node, collection: Value, produced: list[Round]) -> Value:
     attributes: dict[str, Value] = {}
     sure = set()
     unnamed = []
     for entry in produced:
         name = entry.key.string
+        if entry.repeats and (name is not None or _may_ignore_elements(node, key, collection)):
+            is_repeated = all_of(entry.when, terms.has_several(collection.described))
+            context.risks.append(Risk(DuplicateKey(name or ""), is_repeated, context.assumptions, key, collection))
         if name is None:
             unnamed.append(entry.value)
             continue
         if entry.is_sure and name in sure:
             context.fail(key, DuplicateKey(name))
             return values.object_of({}, rest=DYNAMIC)
-        if entry.repeats:
-            is_repeated = all_of(entry.when, terms.has_several(collection.described))
-            context.fail_when(is_repeated, key, DuplicateKey(name), EXPRESSION, collection)
         attributes[name] = join(attributes[name], entry.value) if name in attributes else entry.value
         if entry.is_sure:
             sure.add(name)
     if len(sure) < len(produced):
         context.may_fail(UNCERTAIN_VALUE)
     return keyed(attributes, attributes.keys() - sure, join_all(unnamed), {})
+
+
+def _may_ignore_elements(node: tree.For, key: tree.Node, collection: Value) -> bool:
+    """Whether a key reads none of the loop's names, or only part of an element that the module has put together."""
+    read = {inner.name for inner in tree.walk(key) if isinstance(inner, tree.Variable)}
+    if node.key_name and node.key_name.name in read:
+        return False
+    return node.value_name.name not in read or (collection.kind == "sequence" and collection.depth > 1)
 
 
 def _grouped(produced: list[Round]) -> Value:

@@ -7,7 +7,7 @@ from tfls.inference.flow.access import any_element
 from tfls.inference.operations.comparing import equality
 from tfls.types import model as types
 from tfls.values import terms
-from tfls.values.conditions import FALSE, UNDECIDED, Condition, Term, all_of, any_of, not_
+from tfls.values.conditions import FALSE, UNDECIDED, WHICHEVER, Condition, Term, all_of, any_of, not_
 from tfls.values.join import element_of
 from tfls.values.model import Value
 
@@ -30,7 +30,7 @@ def _filled(value: Value) -> Condition:
 def _of_any(arguments: _Arguments, expanded: Value | None = None) -> Term:
     more = _holds_any(expanded, _filled) if expanded else FALSE
     several = any_of(*(terms.has_several(argument.described) for argument in arguments))
-    return terms.filled(any_of(*map(_filled, arguments), more), all_of(several, UNDECIDED))
+    return terms.filled(any_of(*map(_filled, arguments), more), all_of(several, WHICHEVER))
 
 
 def _of_all(arguments: _Arguments) -> Term:
@@ -51,9 +51,16 @@ def _has_leaf(value: Value) -> Condition:
     return UNDECIDED if value.kind in ("dynamic", "union") else not_(FALSE)
 
 
+def _has_several_on_some_level(value: Value) -> Condition:
+    if not all(member.kind in types.ORDERED for member in value.members):
+        return FALSE
+    inner = _holds_any(value, _has_several_on_some_level)
+    return inner if value.length is not None else any_of(inner, terms.has_several(value.described))
+
+
 def _flatten(arguments: _Arguments) -> Term:
     has_leaf = _has_leaf(arguments[0])
-    return terms.filled(has_leaf, all_of(has_leaf, terms.has_several(arguments[0].described), UNDECIDED))
+    return terms.filled(has_leaf, all_of(has_leaf, _has_several_on_some_level(arguments[0]), WHICHEVER))
 
 
 def _contains(arguments: _Arguments) -> Term:

@@ -12,6 +12,8 @@ from tfls.inference.operations.arithmetic import calculated, whole
 from tfls.syntax.numbers import Number
 from tfls.types import model as types
 from tfls.values import model as values
+from tfls.values import terms
+from tfls.values.conditions import not_
 from tfls.values.describing import excerpt
 from tfls.values.faults import FaultError, refusal
 from tfls.values.model import Value
@@ -73,9 +75,12 @@ def sum_(call: Invocation) -> Value:
     call.context.use(collection, "count", call.node, "sum")
     if collection.length == 0:
         raise FaultError(Empty())
+    call.fail_when(not_(terms.is_filled(collection.described)), Empty(), collection)
+    call.require_any_element(collection, 0)
     amounts = []
     for part in collection.parts:
-        call.require_element(part)
+        if not collection.rest:
+            call.require_element(part)
         amounts.append(call.context.convert(part, types.NUMBER).number)
     if collection.length is None or None in amounts:
         call.may_fail()

@@ -7,17 +7,17 @@ from typing import NamedTuple, TypeVar
 
 from tfls.inference.context import Context
 from tfls.inference.failures import Use
-from tfls.inference.flow.access import call_of
+from tfls.inference.flow.access import any_element, call_of
 from tfls.syntax.tree import Call, Node
 from tfls.types.encoding import constraint_from_json
 from tfls.types.model import Type
 from tfls.values import terms
-from tfls.values.conditions import UNDECIDED, Condition
+from tfls.values.conditions import UNDECIDED, Condition, all_of
 from tfls.values.constants import NotConstantError, to_python
 from tfls.values.faults import FaultError, refusal
 from tfls.values.marks import Cause, MarkKind, Operand
 from tfls.values.model import Value
-from tfls.values.problems import UNCERTAIN_VALUE, Problem, WrongKind
+from tfls.values.problems import UNCERTAIN_VALUE, Null, Problem, WrongKind
 
 _Folded = TypeVar("_Folded")
 _FAMILIES = {"sequence": "tuple", "mapping": "object"}
@@ -65,6 +65,13 @@ class Invocation:
 
     def require_element(self, element: Value, position: int = 0) -> None:
         self.context.require(element, self.place(position), self.use, is_element=True)
+
+    def require_any_element(self, collection: Value, position: int) -> None:
+        """For a collection of unknown length, which may have none."""
+        if collection.rest and collection.rest.may_be_unset:
+            is_null = terms.is_null(any_element(collection.rest).described)
+            when, place = all_of(terms.is_filled(collection.described), is_null), self.place(position)
+            self.context.fail_when(when, place, Null(place, is_element=True), self.use, collection.rest)
 
     def may_fail(self, problem: Problem = UNCERTAIN_VALUE) -> None:
         """Notes that the function may refuse these arguments, as it would wherever else it gets them."""

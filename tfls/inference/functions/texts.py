@@ -85,6 +85,7 @@ def join(call: Invocation) -> Value:
     for position, given in enumerate(lists, start=1):
         call.context.use(given, "order", call.node, "join")
         call.context.use(given, "text", call.node)
+        call.require_any_element(given, position)
         for item in given.parts:
             if not given.rest:
                 call.require_element(item, position)

@@ -211,7 +211,12 @@ class _Evaluation:
             except FaultError as fault:
                 context.fail(attribute.value, fault, Use("output", unit.address), value, declaration=type_.value)
                 return constraint.value
-        context.use(value, "output", attribute.value, "primitive" if value.kind in types.PRIMITIVE else "")
+        context.use(
+            value,
+            "output",
+            attribute.value,
+            "primitive" if all(member.kind in types.PRIMITIVE for member in value.members) else "",
+        )
         for taint in merged(taints_in(value)):
             if taint.kind != "unknown" and not unit.flag(taint.kind):
                 context.refuse_taint(taint, attribute.value, Use("output", unit.address), value)
