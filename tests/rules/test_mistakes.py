@@ -56,3 +56,15 @@ def test_terraform_refuses_each_mistake_and_takes_its_twin(project):
     assert [
         (case, right) for (_, case), (wrong, right) in zip(LANGUAGE, verdicts, strict=True) if right or not wrong
     ] == []
+
+
+@pytest.mark.parametrize(("rule", "case"), [row for row in LANGUAGE + PROVIDERS if "--- «" not in row[1]])
+def test_an_edit_from_one_to_the_other_ends_as_a_cold_start_does(project, rule, case):
+    wrong, right = _files(case, 1), _files(case, 2)
+    made = project(wrong)
+    cold = made.findings(hints=True, unused=True)
+    for files, expected in ((right, []), (wrong, [rule])):
+        for name, text in files.items():
+            made.workspace.files.set_buffer(made.folder / name, text)
+        assert [finding.rule for finding in made.findings()] == expected
+    assert made.findings(hints=True, unused=True) == cold

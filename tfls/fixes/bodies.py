@@ -11,6 +11,7 @@ from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.types.printing import format_key
 
+_DEEPER = "\t"
 _EMPTY = {"number": "0", "bool": "false", "list": "[]", "set": "[]", "tuple": "[]", "map": "{}", "object": "{}"}
 
 
@@ -28,11 +29,11 @@ def adding(lacking: Lacking, declared: Collection[str]) -> Iterator[Fix]:
     block = lacking.body
     if not rewriting.is_native(block):
         return
-    lines = _lines(lacking.arguments, lacking.blocks, declared)
     indent, closing = rewriting.indent_at(block), block.part(len(block.text) - 1, len(block.text))
     step = rewriting.indent_at(block.items[0]).removeprefix(indent) if block.items else ""
     step = step or "  "
-    text = "".join(f"{indent}{step}{line}\n" for line in lines)
+    lines = _lines(lacking.arguments, lacking.blocks, declared)
+    text = "".join(f"{indent}{step}{line.replace(_DEEPER, step)}\n" for line in lines)
     first_line = block.text.partition("\n")[0]
     if len(first_line) < len(block.text):
         at = _insertion_point(block, closing)
@@ -65,7 +66,7 @@ def _lines(
         inner = schema or Schema({})
         required = {key: attribute.type for key, attribute in inner.attributes.items() if attribute.is_required}
         nested = {key: block.schema for key, block in inner.blocks.items() if block.fewest}
-        lines += [f"{name} {{", *(f"  {line}" for line in _lines(required, nested, declared)), "}"]
+        lines += [f"{name} {{", *(_DEEPER + line for line in _lines(required, nested, declared)), "}"]
     return lines
 
 

@@ -48,17 +48,33 @@ class _Summary(NamedTuple):
     marked: Held
 
 
-_remembered: WeakKeyDictionary[Module, dict[tree.Item, _Summary]] = WeakKeyDictionary()
+class _Summaries(NamedTuple):
+    """`sources` are the variables and the locals, and `values` what each of their addresses holds."""
+
+    sources: dict[tree.Item, _Summary]
+    values: dict[str, Held]
+    others: dict[tree.Item, _Summary]
+
+
+_remembered: WeakKeyDictionary[Module, _Summaries] = WeakKeyDictionary()
 
 
 def unread_attributes(module: Module) -> Iterator[tuple[tree.Block, str, tree.Entry]]:
     """Each with its variable and its owner's path. Nothing is given of what is itself unread."""
+    old = _remembered.get(module, _Summaries({}, {}, {}))
     parts = list(top_level_parts(module.sources.documents))
-    summaries = _summarized(parts, _remembered.get(module, {}))
-    _remembered[module] = summaries
-    marked = _NOTHING.union(*(summary.marked for summary in summaries.values()))
-    for part, summary in summaries.items():
-        if isinstance(part, tree.Block) and part.name == "variable" and summary.value & marked:
+    declared = {part: None for part in parts if isinstance(part, tree.Attribute) or part.name == "variable"}
+    is_same = declared.keys() == old.sources.keys()
+    sources, values = (old.sources, old.values) if is_same else _in_order(list(declared), old.sources)
+    others = {
+        part: old.others[part] if is_same and part in old.others else _updated(part, old.others.get(part), values)
+        for part in parts
+        if values and part not in declared
+    }
+    _remembered[module] = _Summaries(sources, values, others)
+    marked = _NOTHING.union(*(summary.marked for summary in (*sources.values(), *others.values())))
+    for part, summary in sources.items():
+        if summary.value & marked and isinstance(part, tree.Block):
             yield from ((part, path, entry) for path, entry in _unmarked(summary.value, marked, address_of(part) or ""))
 
 
@@ -72,28 +88,35 @@ def _unmarked(held: Held, marked: Held, path: str) -> Iterator[tuple[str, tree.E
                 yield from ((path, field.entry) for field in inner if field.entry)
 
 
-def _summarized(parts: list[tree.Item], earlier: Mapping[tree.Item, _Summary]) -> dict[tree.Item, _Summary]:
-    """Takes each declaration after those that it reads. In a cycle, a local that is not done yet holds nothing."""
-    sources: dict[str, list[tree.Item]] = {}
+def _in_order(
+    parts: list[tree.Item], earlier: Mapping[tree.Item, _Summary]
+) -> tuple[dict[tree.Item, _Summary], dict[str, Held]]:
+    """Takes each variable and local after those that it reads. In a cycle, one that is not done yet holds nothing."""
+    named: dict[str | None, list[tree.Item]] = {}
     for part in parts:
-        if isinstance(part, tree.Attribute) or part.name == "variable":
-            sources.setdefault(address_of(part) or "", []).append(part)
+        named.setdefault(address_of(part), []).append(part)
     done: dict[tree.Item, _Summary] = {}
     values: dict[str, Held] = {}
-    started: dict[tree.Item, tuple[str, ...]] = {}
+    started: set[tree.Item] = set()
     pending = parts[::-1]
     while pending:
         part = pending[-1]
         if part not in started:
-            started[part] = earlier[part].reads if part in earlier else _reads(part)
-            pending += (source for read in started[part] for source in sources.get(read, ()) if source not in started)
+            started.add(part)
+            reads = earlier[part].reads if part in earlier else _reads(part)
+            pending += (source for read in reads for source in named.get(read, ()) if source not in started)
         elif pending.pop() not in done:
-            given, old = tuple(map(values.get, started[part])), earlier.get(part)
-            done[part] = summary = old if old and old.given == given else _summary(part, started[part], given, old)
+            done[part] = summary = _updated(part, earlier.get(part), values)
             if summary.value:
                 address = address_of(part) or ""
                 values[address] = values.get(address, _NOTHING) | summary.value
-    return done
+    return done, values
+
+
+def _updated(part: tree.Item, old: _Summary | None, values: Mapping[str, Held]) -> _Summary:
+    reads = old.reads if old else _reads(part)
+    given = tuple(map(values.get, reads))
+    return old if old and old.given == given else _summary(part, reads, given, old)
 
 
 def _reads(part: tree.Item) -> tuple[str, ...]:

@@ -1,11 +1,10 @@
 from collections.abc import Iterator
 
 from tfls.inference.modules.module import Module
-from tfls.language.providers import provider_name
 from tfls.review.issues import Issue
 from tfls.review.review import Review
 from tfls.review.rule import Rule
-from tfls.review.structure.calls import calls
+from tfls.review.structure.calls import calls, schema_of
 from tfls.review.structure.flaws import Flaw
 from tfls.review.structure.module import flaws, issue_for, mentions
 from tfls.syntax import tree
@@ -34,12 +33,7 @@ def _by_its_author(child: Module, address: str, place: tree.Node) -> Iterator[Is
 
 
 def _by_its_provider(review: Review, address: str, read: tree.GetAttr) -> Iterator[Issue]:
-    unit = review.module.graph.declared.get(address)
-    block = unit.declaration if unit else None
-    if not isinstance(block, tree.Block) or len(block.labels) != 2:
-        return
-    provider = provider_name(block.labels[0].name, block.items)
-    schema = review.workspace.schema(block.name, block.labels[0].name, review.module.environment.folder, provider)
+    provider, schema = schema_of(review, address)
     if schema and read.name in schema.attributes and schema.attributes[read.name].is_deprecated:
         flaw = Flaw("deprecated", read.name_place, f"`{read.name}` is deprecated", provider=provider)
         yield from (_graded(review, flaw, issue) for issue in [issue_for(review, flaw)] if issue)

@@ -5,15 +5,15 @@ from functools import partial
 from tfls.fixes import bodies
 from tfls.inference.failures import Failure
 from tfls.inference.modules.units import Unit
-from tfls.language.providers import provider_name
-from tfls.language.static_references import Step, split_address, steps_of
+from tfls.language.static_references import split_address, steps_of
 from tfls.review.issues import Issue
 from tfls.review.review import Review
 from tfls.review.rule import Rule
+from tfls.review.structure.calls import schema_of
 from tfls.review.structure.flaws import Flaw
 from tfls.review.structure.module import issue_for, mentions
 from tfls.review.structure.paths import path_flaw
-from tfls.schemas.model import BUILT_IN
+from tfls.schemas.model import Schema
 from tfls.syntax import tree
 
 
@@ -21,17 +21,17 @@ def check(review: Review) -> Iterator[Issue]:
     """Where inference sees the read fail, another rule reports it."""
     declared = review.module.graph.declared
     for _, address, node in mentions(review, "traversal"):
-        unit, steps = declared.get(address), steps_of(node)
-        split = split_address(steps) if unit and steps else None
-        flaw = _flaw(review, unit, node, split[1]) if unit and split else None
+        unit = declared.get(address)
+        flaw = _flaw(unit, node, *schema_of(review, address)) if unit else None
         if flaw and not _is_reported(review, node) and (issue := issue_for(review, flaw)):
             issue.notes.insert(0, "Terraform checks this first, so no `try` or condition keeps it from failing")
             issue.fixes = partial(bodies.respelling, flaw)
             yield issue
 
 
-def _flaw(review: Review, unit: Unit, node: tree.Node, steps: list[Step]) -> Flaw | None:
+def _flaw(unit: Unit, node: tree.Node, provider: str | None, schema: Schema | None) -> Flaw | None:
     block, repetition = unit.declaration, unit.repetition
+    steps = (split_address(steps_of(node) or [""]) or ("", []))[1]
     if not steps or not isinstance(block, tree.Block) or len(block.labels) != 2:
         return None
     if repetition and isinstance(steps[0], str):
@@ -40,9 +40,7 @@ def _flaw(review: Review, unit: Unit, node: tree.Node, steps: list[Step]) -> Fla
         )
     if not repetition and not isinstance(steps[0], str):
         return Flaw("meta-argument", node, f"`{unit.address}` has no `count` or `for_each`, so it takes no key")
-    mode, type_, folder = block.name, block.labels[0].name, review.module.environment.folder
-    provider = None if (mode, type_) in BUILT_IN else provider_name(type_, unit.items)
-    schema = review.workspace.schema(mode, type_, folder, provider) if provider else BUILT_IN[mode, type_]
+    type_ = block.labels[0].name
     flaw = path_flaw(node, steps[1:] if repetition else steps, type_, schema.type) if schema else None
     if flaw and flaw.meant and isinstance(node, tree.GetAttr):
         flaw = replace(flaw, node=node.name_place)

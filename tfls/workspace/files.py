@@ -31,6 +31,7 @@ class Files:
 
     def __init__(self) -> None:
         self.revision = 0
+        self.disk_revision = 0
         self.buffers: dict[Path, str] = {}
         self._texts: dict[Path, tuple[_Stamp, str | Unreadable]] = {}
         self._listings: dict[Path, list[str]] = {}
@@ -101,6 +102,7 @@ class Files:
         for question in searches:
             del self._searches[question]
         self.revision += bool(texts or listings or searches)
+        self.disk_revision += bool(texts or listings)
         return bool(texts or listings or searches)
 
     def remembered(self, question: Hashable, answer: Callable[[], _Answer]) -> _Answer:
@@ -115,6 +117,7 @@ class Files:
         self._texts.clear()
         self._listings.clear()
         self._searches.clear()
+        self.disk_revision += 1
         self.revision += 1
 
 

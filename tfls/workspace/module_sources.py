@@ -85,8 +85,11 @@ class CallerIndex:
 
     def callers(self, child: Path) -> list[Path]:
         saved = {folder for folder, children in self._children.items() if child in children}
-        buffers = self._files.buffers.items()
-        return sorted(saved | {path.parent for path, text in buffers if child in _called_from(path.parent, [text])})
+        edited = self._files.remembered("edited calls", self._called_from_buffers)
+        return sorted(saved | {path.parent for path, children in edited.items() if child in children})
+
+    def _called_from_buffers(self) -> dict[Path, set[Path]]:
+        return {path: _called_from(path.parent, [text]) for path, text in self._files.buffers.items()}
 
 
 def _called_from(folder: Path, texts: Iterable[object]) -> set[Path]:

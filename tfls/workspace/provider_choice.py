@@ -50,6 +50,10 @@ class ProviderChoice:
         self._documents = documents
         self._own_schemas = own_schemas
         self._callers = callers
+        self._trusts: dict[tuple[Path, Bundled], tuple[object, Trust]] = {}
+
+    def forget_callers(self) -> None:
+        self._trusts.clear()
 
     def provider(self, folder: Path, local_name: str) -> Provider:
         return self._files.remembered(("provider", folder, local_name), lambda: self._choose(folder, local_name))
@@ -59,7 +63,7 @@ class ProviderChoice:
         bundled = provider.bundled
         if not bundled:
             return Trust.OWN if provider.schemas else Trust.NONE
-        trust = self._files.remembered(("trust", folder, bundled), lambda: self._trust(folder, bundled))
+        trust = self._files.remembered(("trust", folder, bundled), lambda: self._kept_trust(folder, bundled))
         return min(trust, Trust.PARTIAL) if provider.source in SUPERSETS else trust
 
     def names_a_version(self, folder: Path, provider: Provider) -> bool:
@@ -83,6 +87,18 @@ class ProviderChoice:
             return {name: normal_source(entry.source) for name, entry in required.items() if entry.source}
 
         return self._files.remembered(("provider sources", folder), read)
+
+    def _kept_trust(self, folder: Path, bundled: Bundled) -> Trust:
+        """Typing in a module changes nothing in its callers, so they are not read again for that."""
+        others = [
+            (path, hash(text))
+            for path, text in self._files.buffers.items()
+            if path.parent != folder or path.name == LOCK_FILE
+        ]
+        state = self._files.disk_revision, others, list(self._constraints(folder, bundled))
+        if self._trusts.get((folder, bundled), (None,))[0] != state:
+            self._trusts[folder, bundled] = state, self._trust(folder, bundled)
+        return self._trusts[folder, bundled][1]
 
     def _trust(self, folder: Path, bundled: Bundled) -> Trust:
         """A root module selects one version for all that it calls, so the root that fits worst decides."""

@@ -167,6 +167,7 @@ class Workspace:
 
     def forget_callers(self) -> None:
         self._callers = CallerIndex(self.files)
+        self.providers.forget_callers()
         self._unindexed = (folder for root in self.roots for folder in self.module_folders(root))
 
     def module_folders(self, root: Path) -> Iterator[Path]:

@@ -1,14 +1,17 @@
-"""A module's calls with their children, and names that it does not declare."""
+"""A module's calls with their children, its resources with their schemas, and names that it does not declare."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from tfls.inference.modules.module import Module
+from tfls.language.addresses import address_of
 from tfls.language.blocks import META_ARGUMENTS
+from tfls.language.providers import provider_name
 from tfls.language.spelling import closest_name
 from tfls.review.review import Review
 from tfls.review.structure.flaws import Flaw
-from tfls.review.structure.module import is_damaged
+from tfls.review.structure.module import blocks, is_damaged
+from tfls.schemas.model import BUILT_IN, Schema
 from tfls.syntax import tree
 
 
@@ -21,15 +24,32 @@ class Call(NamedTuple):
     child: Module
 
 
-def calls(review: Review) -> Iterator[Call]:
+def calls(review: Review) -> list[Call]:
     """Those whose child can be read, and that have no syntax error."""
-    module = review.module
-    for address, unit in () if review.versions.in_use.is_legacy else module.graph.declared.items():
-        block = unit.declaration
-        if isinstance(block, tree.Block) and block.name == "module" and not is_damaged(block):
-            child = module.child(unit)
-            if isinstance(child, Module):
-                yield Call(address, block, unit.items, child)
+    return review.workspace.files.remembered(("calls", review.module), lambda: list(_calls(review)))
+
+
+def _calls(review: Review) -> Iterator[Call]:
+    for block in blocks(review, "module"):
+        unit = review.module.graph.declared.get(address_of(block) or "")
+        child = review.module.child(unit) if unit and unit.declaration is block and not is_damaged(block) else None
+        if unit and isinstance(child, Module):
+            yield Call(unit.address, block, unit.items, child)
+
+
+def schema_of(review: Review, address: str) -> tuple[str | None, Schema | None]:
+    """The local name of a resource's provider, which is None for the built-in one, and the resource's schema."""
+
+    def find() -> tuple[str | None, Schema | None]:
+        unit = review.module.graph.declared.get(address)
+        if not unit or not isinstance(block := unit.declaration, tree.Block) or len(block.labels) != 2:
+            return None, None
+        if (key := (block.name, block.labels[0].name)) in BUILT_IN:
+            return None, BUILT_IN[key]
+        provider = provider_name(key[1], unit.items)
+        return provider, review.workspace.schema(*key, review.module.environment.folder, provider)
+
+    return review.workspace.files.remembered((review.module, address), find)
 
 
 def given_to(call: Call) -> set[str]:

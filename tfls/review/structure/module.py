@@ -2,12 +2,13 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from tfls.inference.modules.module import Module
 from tfls.language import features, file_kinds
-from tfls.language.blocks import RESOURCE_MODES
+from tfls.language.blocks import CONFIGURATION, RESOURCE_MODES
 from tfls.language.model import BlockKind
 from tfls.language.providers import provider_name
 from tfls.review.issues import Issue
@@ -22,7 +23,6 @@ from tfls.review.structure.uses import uses_in
 from tfls.schemas.archive import ProviderSchemas
 from tfls.schemas.bundle import SUPERSETS
 from tfls.schemas.model import BUILT_IN, Schema
-from tfls.schemas.sources import BUILT_IN_SOURCE
 from tfls.syntax import tree
 from tfls.syntax.document import Document
 from tfls.versions import LATEST, LATEST_OPENTOFU, Program, Version
@@ -42,19 +42,32 @@ class _Subject(NamedTuple):
     schemas: ProviderSchemas | None = None
 
 
-_walked: WeakKeyDictionary[Module, dict[_Subject, _Found]] = WeakKeyDictionary()
-_reviewed: WeakKeyDictionary[Review, _Found] = WeakKeyDictionary()
+class _Walked(NamedTuple):
+    """One file, with the provider schemas that it was held to. `blocks` are by keyword, and `found` by kind."""
+
+    context: tuple[object, ...]
+    providers: dict[str, ProviderSchemas | None]
+    subjects: dict[_Subject, _Found]
+    blocks: dict[str, list[tree.Block]]
+    found: dict[str, _Found]
+
+
+_by_module: WeakKeyDictionary[Module, dict[Path, _Walked]] = WeakKeyDictionary()
+_by_review: WeakKeyDictionary[Review, dict[Path, _Walked]] = WeakKeyDictionary()
 
 
 def flaws(review: Review, kind: FlawKind) -> Iterator[tuple[Flaw, Issue]]:
     """Those that can be believed, each with its issue, to which a rule adds its fixes."""
-    for flaw in _found(review):
-        if isinstance(flaw, Flaw) and flaw.kind == kind and (issue := issue_for(review, flaw)):
-            yield flaw, issue
+    for walked in _files(review).values():
+        for flaw in walked.found.get(kind, ()):
+            if isinstance(flaw, Flaw) and (issue := issue_for(review, flaw)):
+                yield flaw, issue
 
 
 def mentions(review: Review, kind: str) -> list[Mention]:
-    return [found for found in _found(review) if isinstance(found, Mention) and found.kind == kind]
+    return [
+        found for file in _files(review).values() for found in file.found.get(kind, ()) if isinstance(found, Mention)
+    ]
 
 
 def issue_for(review: Review, flaw: Flaw) -> Issue | None:
@@ -76,10 +89,10 @@ def issue_for(review: Review, flaw: Flaw) -> Issue | None:
 
 def blocks(review: Review, *names: str, overrides: bool = False) -> list[tree.Block]:
     """The top-level blocks of some kinds, in the module's ordinary files or in its override files."""
-    if review.versions.in_use.is_legacy:
-        return []
-    documents = (doc for doc in review.module.sources.documents if file_kinds.is_override(doc.path.name) == overrides)
-    return [item for doc in documents for item in doc.items if isinstance(item, tree.Block) and item.name in names]
+    found = (
+        (path, block) for path, file in _files(review).items() for name in names for block in file.blocks.get(name, ())
+    )
+    return [block for path, block in found if file_kinds.is_override(path.name) == overrides]
 
 
 def identity(block: tree.Block) -> Hashable:
@@ -92,36 +105,51 @@ def is_damaged(item: tree.Item) -> bool:
     return any(remark.is_fault for remark in item.remarks)
 
 
-def _found(review: Review) -> _Found:
-    if review not in _reviewed:
-        earlier = _walked.get(review.module, {})
-        subjects = () if review.versions.in_use.is_legacy else _subjects(review)
-        now = {subject: earlier[subject] if subject in earlier else _walk(subject) for subject in subjects}
-        _walked[review.module] = now
-        _reviewed[review] = [found for results in now.values() for found in results]
-    return _reviewed[review]
+def _files(review: Review) -> dict[Path, _Walked]:
+    if review not in _by_review:
+        earlier = _by_module.get(review.module, {})
+        supplied = _supplied_by_overrides(review.module.sources.documents)
+        documents = () if review.versions.in_use.is_legacy else review.documents
+        now = {document.path: _file(review, document, supplied, earlier.get(document.path)) for document in documents}
+        _by_review[review] = _by_module[review.module] = now
+    return _by_review[review]
 
 
-def _subjects(review: Review) -> Iterator[_Subject]:
-    module, version = review.module, review.versions.in_use
-    supplied = _supplied_by_overrides(module.sources.documents)
-    for document in review.documents:
-        name = document.path.name
-        model, is_override = file_kinds.model_of(name), file_kinds.is_override(name)
-        for item in document.items:
-            if isinstance(item, tree.Attribute):
-                yield _Subject(item, model, version, None)
-                continue
+def _file(review: Review, document: Document, supplied: dict[Hashable, frozenset[str]], old: _Walked | None) -> _Walked:
+    folder, version, choice = review.module.environment.folder, review.versions.in_use, review.workspace.providers
+    context = document, version, supplied
+    if (
+        old
+        and old.context == context
+        and all(choice.provider(folder, name).schemas is schemas for name, schemas in old.providers.items())
+    ):
+        return old
+    walked = _Walked(context, {}, {}, {}, {})
+    model, is_override = file_kinds.model_of(document.path.name), file_kinds.is_override(document.path.name)
+    for item in document.items:
+        if isinstance(item, tree.Attribute):
+            subject = _Subject(item, model, version, None)
+        else:
             names = None if is_override else supplied.get(identity(item), frozenset()) if supplied else frozenset()
-            yield _Subject(item, model, version, names, *_provider_of(review, item))
+            subject = _Subject(item, model, version, names, *_provider_of(review, item, walked.providers))
+            if model is CONFIGURATION:
+                walked.blocks.setdefault(item.name, []).append(item)
+        results = old.subjects.get(subject) if old else None
+        walked.subjects[subject] = results = _walk(subject) if results is None else results
+        for found in results:
+            walked.found.setdefault(found.kind, []).append(found)
+    return walked
 
 
-def _provider_of(review: Review, block: tree.Block) -> tuple[str | None, ProviderSchemas | None]:
-    if not block.labels or block.name not in (*RESOURCE_MODES, "provider"):
+def _provider_of(
+    review: Review, block: tree.Block, asked: dict[str, ProviderSchemas | None]
+) -> tuple[str | None, ProviderSchemas | None]:
+    if not block.labels or (block.name != "provider" and block.name not in RESOURCE_MODES):
         return None, None
     name = block.labels[0].name if block.name == "provider" else provider_name(block.labels[0].name, block.items)
-    provider = review.workspace.providers.provider(review.module.environment.folder, name)
-    return (None, None) if provider.source == BUILT_IN_SOURCE else (name, provider.schemas)
+    if name not in asked:
+        asked[name] = review.workspace.providers.provider(review.module.environment.folder, name).schemas
+    return (None, None) if name == "terraform" else (name, asked[name])
 
 
 def _supplied_by_overrides(documents: Sequence[Document]) -> dict[Hashable, frozenset[str]]:
