@@ -13,6 +13,7 @@ from tfls.types import model as types
 from tfls.values.problems import Null
 from tfls.values.provenance import NullCause
 
+_EMPTY = {"list": "[]", "set": "[]", "map": "{}"}
 _TAKE_EMPTY = ("length", "keys", "values", "concat", "flatten", "contains", "lookup", "distinct", "compact")
 _NEED_PARENTHESES = (tree.Binary, tree.Unary, tree.Conditional)
 
@@ -27,6 +28,7 @@ def null_repairs(review: Review, case: Case, cause: NullCause | None) -> Iterato
     if not case.others:
         yield from _at_the_use(case, site, around)
     if cause and cause.place:
+        yield from _with_an_empty_default(case, cause.place)
         yield from _required(cause.place)
 
 
@@ -79,7 +81,7 @@ def _in_a_validation(site: tree.Node, around: list[tree.Node]) -> Iterator[Fix]:
 
 def _at_the_use(case: Case, site: tree.Node, around: list[tree.Node]) -> Iterator[Fix]:
     use, kind = case.failure.use, case.value.kind if case.value else "dynamic"
-    empty = "{}" if kind == "map" else "[]" if kind in ("list", "set") else None
+    empty = _EMPTY.get(kind)
     is_gone_through = use.role in ("collection", "for_each", "splat", "expansion") or use.name in _TAKE_EMPTY
     if use.role == "for_each" and isinstance(site, tree.Call) and site.function == "toset" and site.arguments:
         if case.failure.problem == Null(site, is_element=True):
@@ -106,6 +108,19 @@ def _is_a_condition(node: tree.Node, parent: tree.Node) -> bool:
     if isinstance(parent, tree.Conditional | tree.TemplateIf | tree.For):
         return parent.condition is node
     return isinstance(parent, tree.Binary | tree.Unary) and parent.operator in ("&&", "||", "!")
+
+
+def _with_an_empty_default(case: Case, declaration: tree.Node) -> Iterator[Fix]:
+    """Other readers then see the default too, and some may tell it from null, so it is left to the author."""
+    empty = _EMPTY.get(case.value.kind) if case.value else None
+    match declaration:
+        case tree.Entry(value=tree.Call(name="optional", arguments=[tree.Call() as type_])) if empty:
+            edits = [rewriting.insert_after(type_, f", {empty}")]
+        case tree.Attribute(name="default", value=null) if empty and rewriting.is_null(null):
+            edits = [rewriting.replace(null, empty)]
+        case _:
+            return
+    yield Fix(f"Give it the default `{empty}`", edits, is_evident=False)
 
 
 def _required(declaration: tree.Node) -> Iterator[Fix]:

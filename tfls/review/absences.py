@@ -16,6 +16,8 @@ from tfls.values.describing import excerpt
 from tfls.values.model import Value
 from tfls.values.problems import Tainted
 
+_MOST_OTHERS = 5
+
 
 class Case(NamedTuple):
     """It has an `example` or a `circumstance`. `others` are the places in its unit that fail for the same cause."""
@@ -40,7 +42,7 @@ def cases(review: Review, is_wanted: Callable[[Failure], bool], cause: Callable[
             groups.setdefault((case.circumstance or case.unit, cause(case)), []).append(case)
     for first, *others in groups.values():
         places = dict.fromkeys(other.failure.node for other in others if other.failure.node is not first.failure.node)
-        yield first._replace(others=tuple(places))
+        yield first._replace(others=tuple(places)[:_MOST_OTHERS])
 
 
 def issue_for(case: Case, message: str, is_warning: bool, fixes: Callable[[], Iterable[Fix]] = tuple) -> Issue:

@@ -143,7 +143,7 @@ def _refusal(problem: problems.Refusal, use: Use) -> str:
         case problems.Refused():
             return problem.reason
         case problems.Tainted(taint=taint):
-            place = f"`{use.name}`" if use.role in ("resource-argument", "output") else needer(use)
+            place = f"`{use.name}`" if use.role in ("resource-argument", "output", "variable") else needer(use)
             return f"{place} depends on `{taint.name}`, which is {TAINTS[taint.kind]}"
         case problems.Unmet():
             return f"this {use.name} fails" + (f": {excerpt(problem.message, 300)}" if problem.message else "")

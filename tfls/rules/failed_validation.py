@@ -5,17 +5,18 @@ from tfls.review.issues import Issue
 from tfls.review.placeholder_defaults import rests_on_a_placeholder
 from tfls.review.review import Circumstance, Review
 from tfls.review.rule import Rule
-from tfls.review.wording import message_of
 from tfls.syntax import tree
+from tfls.values.describing import excerpt
+from tfls.values.problems import Unmet
 
 
 def check(review: Review) -> Iterator[Issue]:
     for failure in review.failures("check"):
         circumstance = review.circumstance(failure)
         place = _given_at(review, failure, circumstance) if circumstance and circumstance.is_scenario else None
-        unit = review.unit_of(failure)
+        unit, problem = review.unit_of(failure), failure.problem
         if circumstance and place and not rests_on_a_placeholder(review, circumstance, unit):
-            own_message = message_of(failure).removeprefix(f"this {failure.use.name} fails")
+            own_message = f": {excerpt(problem.message, 300)}" if isinstance(problem, Unmet) and problem.message else ""
             issue = Issue(
                 place, "warning", f"{circumstance.phrase}, a {failure.use.name} of `{unit.address}` fails{own_message}"
             )

@@ -14,6 +14,7 @@ from tfls.values.problems import Tainted
 _HELP = {
     "output": "mark the output `sensitive`",
     "for_each": "take the keys from a value that is no secret, or from `nonsensitive`",
+    "variable": "declare the variable `ephemeral`",
     "resource-argument": "give it to a write-only argument",
 }
 

@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 
 from tfls.inference.failures import Failure
 from tfls.review.absences import Case, block_read_by, cases, collection_read_by, issue_for, spelt
@@ -15,18 +15,23 @@ def check(review: Review) -> Iterator[Issue]:
     def is_wanted(failure: Failure) -> bool:
         return isinstance(failure.problem, Empty | MissingKey | OutOfRange) and not block_read_by(review, failure)
 
-    for case in cases(review, is_wanted, _subject):
+    for case in cases(review, is_wanted, _collection):
         issue = issue_for(case, _message(case), _is_offered(review, case))
         issue.help = "test for it first, or say what is needed in a validation"
         yield issue
 
 
-def _subject(case: Case) -> str:
-    return spelt(collection_read_by(case.failure) or case.failure.node)
+def _collection(case: Case) -> Hashable:
+    term = case.value and case.value.term
+    return term if term and term.is_exact else case.failure.site
 
 
 def _message(case: Case) -> str:
-    problem, subject, is_sure = case.failure.problem, _subject(case), bool(case.circumstance)
+    problem, subject, is_sure = (
+        case.failure.problem,
+        spelt(collection_read_by(case.failure) or case.failure.node),
+        bool(case.circumstance),
+    )
     if isinstance(problem, MissingKey):
         return (
             f"{subject} {'has no' if is_sure else 'can lack the'} key `{excerpt(problem.name)}`, which is read from it"

@@ -67,11 +67,8 @@ class Converter:
             return self._primitive(value, target, implicit, path)
         result = self._reshaped(value, target, implicit, path).in_place_of(value)
         result = result.by_bundled_schema(value.is_from_bundled_schema and implicit)
-        return (
-            result.with_term(terms.like(value.term, merges=True))
-            if value.term and result.kind == "set" != value.kind
-            else result
-        )
+        becomes_a_set = result.kind == "set" and value.kind != "set"
+        return result.with_term(terms.like(value.term, merges=True)) if value.term and becomes_a_set else result
 
     def _note(self, problem: Problem, is_possible: bool = True) -> None:
         if is_possible:

@@ -11,7 +11,7 @@ from tfls.language import file_kinds
 from tfls.workspace import layout
 from tfls.workspace.files import Files, read_text
 
-_LOCAL_SOURCE = re.compile(r'\bsource"?\s*[=:]\s*"(\.\.?[/\\][^"\n\0]*)"')
+_LOCAL_SOURCE = re.compile(r'source"?\s*[=:]\s*"(\.\.?[/\\][^"\n\0]*)"')
 _REGISTRY_SOURCE = re.compile(r"(?:[\w-]+(?:\.[\w-]+)+(?::\d+)?/)?[\w-]+/[\w-]+/[0-9a-z]+(?://.*)?")
 _REMOTE_SOURCE = re.compile(r"[/\\]|[^/]*[.:]")
 _MANIFEST = ".terraform/modules/modules.json"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from tfls.inference.context import Context
-from tfls.inference.failures import Risk
+from tfls.inference.failures import Risk, Use
 from tfls.inference.host import Unavailable
 from tfls.inference.modules.repetition import InstanceKey
 from tfls.inference.modules.units import Unit
@@ -16,9 +16,10 @@ from tfls.values import model as values
 from tfls.values import terms
 from tfls.values.join import bounded
 from tfls.values.marks import Dropped
-from tfls.values.model import ALWAYS, DYNAMIC, NEVER, Value, marks_in
+from tfls.values.model import ALWAYS, DYNAMIC, NEVER, Value, marks_in, taints_in
 from tfls.values.problems import MissingModule, Null, UnknownVariable
 from tfls.values.provenance import NullCause, Unknowable
+from tfls.values.taints import merged
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -103,6 +104,9 @@ class ModuleCall:
             return context.infer(argument.value)
         value = assign(context, variable, argument)
         context.show(argument.key, value)
+        for taint in merged(taints_in(value)) if not variable.unit.flag("ephemeral") else ():
+            if taint.kind == "ephemeral":
+                context.refuse_taint(taint, argument.value, Use("variable", variable.name), value)
         if value.may_be_unset and not variable.value.may_be_unset:
             # The child does not provide for a null here, and may well fail on it.
             when = terms.is_null(value.described)
