@@ -45,7 +45,7 @@ class Mismatched:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class DeadRead:
-    """`try`, `can` or `lookup` reads an attribute that the declared type of `owner` does not have."""
+    """`try`, `can` or `lookup` reads an attribute that `owner` lacks. With no `name`, it is of the wrong kind."""
 
     node: Node
     name: str

@@ -47,6 +47,10 @@ def is_version(names: Iterable[object]) -> bool:
     return not {"version", "versions"}.isdisjoint(_words(names))
 
 
+def is_identifier(name: str) -> bool:
+    return not {"id", "arn", "name", "key", "email", "link", "url"}.isdisjoint(_words([name])[-1:])
+
+
 def is_quantity(names: Iterable[object]) -> bool:
     return not _QUANTITIES.isdisjoint(word.removesuffix("s") for word in _words(names))
 

@@ -10,7 +10,7 @@ from tfls.inference.modules.units import Key, Unit
 from tfls.review.review import Review
 from tfls.syntax import tree
 from tfls.syntax.document import Document
-from tfls.syntax.queries import is_same_expression, repeated_entries
+from tfls.syntax.queries import is_false, is_same_expression, repeated_entries
 
 _Node = TypeVar("_Node", bound=tree.Node)
 _Found = dict[tree.Attribute, list[tree.Node]]
@@ -75,7 +75,7 @@ def _is_notable(node: tree.Node) -> bool:
         case tree.ObjectOf():
             return bool(repeated_entries(node))
         case tree.Conditional():
-            return type(node.then) is type(node.otherwise) and is_same_expression(node.then, node.otherwise)
+            return is_false(node.then) or is_false(node.otherwise) or is_same_expression(node.then, node.otherwise)
         case tree.Index():
             return isinstance(node.key, tree.Literal) and node.key.value == 0
         case tree.Binary(operator="==" | "!="):

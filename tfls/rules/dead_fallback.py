@@ -5,6 +5,7 @@ from tfls.fixes import rewriting
 from tfls.fixes.declaring import declaring
 from tfls.inference.facts import DeadRead
 from tfls.language.spelling import closest_name
+from tfls.review import dead_reads
 from tfls.review.issues import Edit, Fix, Issue
 from tfls.review.review import Review
 from tfls.review.rule import Rule
@@ -17,12 +18,16 @@ from tfls.values.marks import Dropped
 
 def check(review: Review) -> Iterator[Issue]:
     reported_as_dropped = {change.name for change in review.changes(Dropped) if change.key}
-    for group in review.grouped(review.facts(DeadRead), lambda read: (read.name, read.owner.declared)):
+    yield from _beyond_declared_types(review)
+    named = (read for read in review.facts(DeadRead) if read.name and (read.owner.declared or read.owner.written))
+    for group in review.grouped(named, lambda read: (read.name, read.owner.declared)):
         read, nodes = group[0], list(dict.fromkeys(read.node for read in group))
         if review.circumstance(read) or read.name in reported_as_dropped:
             continue
         meant = closest_name(read.name, read.owner.attributes)
         if not read.owner.declared:
+            if _verdict(review, read):
+                continue
             # An object that is written out may well leave out what a `try` looks for, so only a slip is reported.
             if meant and meant not in read.name and len(meant) - len(read.name) < 2 and not _is_read(read, meant):
                 message = (
@@ -43,6 +48,27 @@ def check(review: Review) -> Iterator[Issue]:
             ],
             fixes=partial(_fixes, review, read, nodes, meant),
         )
+
+
+def _beyond_declared_types(review: Review) -> Iterator[Issue]:
+    reads = {(read.node, *read.owner.attributes): read for read in review.facts(DeadRead)}
+    verdicts = [*(_verdict(review, read) for read in reads.values()), *dead_reads.instances_read_by_position(review)]
+    for node, reason, meant in filter(None, verdicts):
+        message = f"{reason}, so this read never succeeds" + (f"; did you mean `{meant}`?" if meant else "")
+        fixes = [Fix(f"Read `{meant}`", [_reading(node, meant)])] if meant else []
+        help_ = f"read `{meant}`" if meant else "read what is there, or remove the read"
+        yield Issue(node, "warning", message, help=help_, fixes=partial(list, fixes))
+
+
+def _verdict(review: Review, read: DeadRead) -> dead_reads.Verdict | None:
+    is_general = not review.circumstance(read)
+    if not read.name:
+        return dead_reads.of_the_wrong_kind(review, read) if is_general else None
+    if read.owner.declared:
+        return None
+    return dead_reads.of_a_key_in_no_file(review, read) or (
+        dead_reads.of_a_missing_name(review, read) if is_general else None
+    )
 
 
 def _fixes(review: Review, read: DeadRead, nodes: list[tree.Node], meant: str | None) -> Iterator[Fix]:
@@ -73,8 +99,12 @@ def _reading(read: tree.Node, name: str) -> Edit:
 RULE = Rule(
     name="dead-fallback",
     check=check,
-    summary="A `try`, `can` or `lookup` that reads an attribute which the variable's type does not declare.",
-    why="The type removes the attribute before the module sees it, so the fallback is always taken.",
+    summary="A `try`, `can` or `lookup` whose read can never succeed.",
+    why="""\
+The fallback is always taken, and nothing says so. A variable's type removes the attributes that it does not declare.
+A module has only its outputs, an iterator only `key` and `value`, and a string no attributes. Instances of a
+`for_each` have no position. A factory may read a key that none of its files has, while they have a near one.
+`try(x.a, x[0].a)`, which tries several shapes, is not reported, nor is what another provider version may have.""",
     before="""\
 variable "probe" {
   type = object({ timeout = number })

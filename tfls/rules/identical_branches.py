@@ -8,11 +8,12 @@ from tfls.review.review import Review
 from tfls.review.rule import Rule
 from tfls.review.written import declared, notable
 from tfls.syntax import tree
+from tfls.syntax.queries import is_same_expression
 
 
 def check(review: Review) -> Iterator[Issue]:
     for node in notable(review, tree.Conditional):
-        if not _makes_a_dependency(review, node.condition):
+        if is_same_expression(node.then, node.otherwise) and not _makes_a_dependency(review, node.condition):
             message = "both branches are the same, so the condition decides nothing"
             help_ = "change one branch, or remove the condition"
             yield Issue(node, "warning", message, help=help_, fixes=partial(_fixes, node))

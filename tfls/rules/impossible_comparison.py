@@ -3,20 +3,25 @@ from functools import partial
 
 from tfls.fixes import rewriting
 from tfls.inference.facts import Mismatched
+from tfls.language.spelling import closest_name
+from tfls.review.allowed_words import allowed_words
 from tfls.review.issues import Edit, Fix, Issue
 from tfls.review.review import Review
 from tfls.review.rule import Rule
+from tfls.review.written import declared, notable
 from tfls.syntax import tree
 from tfls.syntax.numbers import parse_number
 from tfls.syntax.queries import blank_literal, is_same_expression
 from tfls.types import model as types
 from tfls.types.model import Type
+from tfls.types.printing import quote
 from tfls.values.constants import as_text, from_python
-from tfls.values.describing import describe
+from tfls.values.describing import describe, excerpt
 from tfls.values.model import ALWAYS, NEVER, Value
 
 
 def check(review: Review) -> Iterator[Issue]:
+    yield from _with_refused_words(review)
     for fact in review.facts(Mismatched):
         circumstance = review.circumstance(fact)
         if (circumstance and not _look_alike(*fact.values)) or _tries_each_type(review, fact):
@@ -38,6 +43,22 @@ def check(review: Review) -> Iterator[Issue]:
             related=[(value.declared, "the type is declared here") for value in fact.values if value.declared],
             fixes=partial(_fixes, fact),
         )
+
+
+def _with_refused_words(review: Review) -> Iterator[Issue]:
+    for node in notable(review, tree.Binary):
+        subject, word = (node.left, node.right) if tree.string_of(node.right) else (node.right, node.left)
+        variable, text = declared(review, tree.dotted_name(subject)), tree.string_of(word) or ""
+        allowed = allowed_words(variable) if variable and variable.kind == "variable" else None
+        if allowed and text not in allowed[0] and (meant := closest_name(text, allowed[0])):
+            yield Issue(
+                node,
+                "warning",
+                f"the validation of `{subject.text}` refuses `{excerpt(text)}`, and allows `{excerpt(meant)}`",
+                help="spell it alike in both places",
+                related=[(allowed[1], "the validation is here")],
+                fixes=partial(list, [Fix(f"Compare with `{excerpt(meant)}`", [rewriting.replace(word, quote(meant))])]),
+            )
 
 
 def _look_alike(first: Value, second: Value) -> bool:
@@ -152,10 +173,11 @@ def _cast(node: tree.Node, value: Value, other: Value) -> list[Edit]:
 RULE = Rule(
     name="impossible-comparison",
     check=check,
-    summary="An `==`, `!=`, `contains` or `index` between values whose types always differ.",
+    summary="An `==`, `!=`, `contains` or `index` between values that can never be equal.",
     why="""\
 Terraform converts nothing for a comparison. `[]` is a tuple and `{}` an object, so no list or map equals them, and
-`"true"` does not equal `true`. One branch can never be taken. `tolist([])` is no cure, as its element type differs.""",
+`"true"` does not equal `true`. One branch can never be taken. `tolist([])` is no cure, as its element type differs.
+Nor does a variable ever equal a word that its validation allows only in another spelling.""",
     before='output "merge" {\n  value = var.reviewers == [] ? "auto" : "review"\n}\n',
     after='output "merge" {\n  value = length(var.reviewers) == 0 ? "auto" : "review"\n}\n',
     beside={"variables.tf": 'variable "reviewers" {\n  type     = list(string)\n  nullable = false\n}\n'},

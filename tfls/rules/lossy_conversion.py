@@ -1,15 +1,17 @@
 from collections.abc import Iterator
 from functools import partial
 
+from tfls.fixes import rewriting
 from tfls.fixes.unification_repairs import missing_attributes, repairs
 from tfls.inference.facts import Reached
-from tfls.language.name_heuristics import holds_only_strings, is_name_value_pair
+from tfls.language.name_heuristics import holds_only_strings, is_identifier, is_name_value_pair
 from tfls.review.conversions import explain, is_numeric_sort
-from tfls.review.issues import Issue
+from tfls.review.issues import Fix, Issue
 from tfls.review.review import Review
 from tfls.review.rule import Rule
+from tfls.review.written import notable
 from tfls.syntax import tree
-from tfls.syntax.queries import key_read_by
+from tfls.syntax.queries import is_false, key_read_by
 from tfls.syntax.tree import Node
 from tfls.values.describing import excerpt
 from tfls.values.marks import Cause, Retyped, last_name
@@ -23,6 +25,8 @@ _HARMS = {
 
 
 def check(review: Review) -> Iterator[Issue]:
+    stand_ins = {issue.node: issue for issue in _false_for_nothing(review)}
+    yield from stand_ins.values()
     changes: dict[Node, list[Retyped]] = {}
     uses: dict[Node, list[tuple[Retyped, Reached]]] = {}
     for change in review.changes(Retyped):
@@ -32,8 +36,22 @@ def check(review: Review) -> Iterator[Issue]:
     for site in {**changes, **uses}:
         harms = [(change, use) for change, use in uses.get(site, ()) if _is_harm(change, use)]
         shown = [change for change, _ in harms] or changes.get(site)
-        if shown and not is_numeric_sort(shown[0]):
+        if site not in stand_ins and shown and not is_numeric_sort(shown[0]):
             yield _issue(review, shown, harms, uses.get(site, []))
+
+
+def _false_for_nothing(review: Review) -> Iterator[Issue]:
+    """`c ? aws_kms_key.main.arn : false`, where it is the whole of an argument."""
+    for site in notable(review, tree.Conditional):
+        own, other = (site.then, site.otherwise) if is_false(site.then) else (site.otherwise, site.then)
+        if not is_false(own) or not is_identifier(key_read_by(other) or "") or review.versions.in_use.is_legacy:
+            continue
+        match review.ancestors(site):
+            case [tree.Attribute(), *_, tree.Block(name="module" | "resource" | "data")]:
+                if review.value_at(other).kind == "string":
+                    fix = Fix("Replace `false` with `null`", [rewriting.replace(own, "null")])
+                    message = '`false` becomes the text "false" here, and does not leave the argument out'
+                    yield Issue(site, "warning", message, help="use `null`", fixes=partial(list, [fix]))
 
 
 def _is_harm(change: Retyped, use: Reached) -> bool:
@@ -96,7 +114,7 @@ Conditionals, `concat`, `coalesce`, `lookup` defaults, `tolist`, `toset`, `tomap
 `map(string)`, so `false` turns into `"false"`. It is a warning if the changed value reaches `jsonencode`, `yamlencode`,
 `==`, `contains`, a structured output or an untyped argument, through any number of locals and modules. With no harm
 in sight it is a hint, as it is under `tags`, `labels`, `annotations` or `environment`, which hold only strings. A cast
-such as `tobool` clears it, until a later unification undoes the cast.""",
+such as `tobool` clears it, until a later unification undoes the cast. `c ? key.id : false` is a warning too.""",
     before="""\
 output "disks" {
   value = jsonencode([

@@ -17,6 +17,10 @@ def blank_literal(node: tree.Node) -> str | None:
     return None
 
 
+def is_false(node: tree.Node) -> bool:
+    return isinstance(node, tree.Literal) and node.value is False
+
+
 def key_read_by(node: tree.Node) -> str | None:
     """The `a` of `x.a`, `x["a"]` and `lookup(x, "a", …)`."""
     match node:

@@ -10,7 +10,7 @@ from tfls.values import model as values
 from tfls.values.conditions import TRUE, Condition, all_of, not_
 from tfls.values.join import bounded, first_of
 from tfls.values.model import Value
-from tfls.values.problems import AllBlank, MissingKey, Refused
+from tfls.values.problems import AllBlank, MissingKey, Refused, Unparsable, WrongKind
 
 
 def try_(context: Context, node: tree.Call) -> Value:
@@ -64,11 +64,20 @@ def _caught(outcome: Outcome, fallback: tree.Node | None) -> list[Fact]:
             facts += [] if isinstance(fact, Reached) and fact.sink == "required" else [fact]
         elif fact.kind == "reference":
             facts.append(fact)
-        elif isinstance(missing := fact.problem, MissingKey) and _names_a_key(fact.node):
-            owner = missing.owner
-            is_known = owner.kind == "object" and (owner.declared or owner.written)
-            facts += [DeadRead(fact.node, missing.name, owner, fallback)] if is_known else []
+        elif isinstance(fact.node, tree.GetAttr | tree.Index) and not fact.assumptions.is_contradictory:
+            facts += _dead_reads(fact, fallback)
     return facts
+
+
+def _dead_reads(failure: Failure, fallback: tree.Node | None) -> list[DeadRead]:
+    """Another version of a provider may have what a bundled schema lacks."""
+    match failure.problem:
+        case MissingKey(owner=owner, name=name) if owner.kind == "object" and name and _names_a_key(failure.node):
+            return [] if owner.is_from_bundled_schema else [DeadRead(failure.node, name, owner, fallback)]
+        case WrongKind() | Unparsable() if failure.use.role in ("attribute", "indexed"):
+            owner = failure.values[0]
+            return [] if owner.is_from_bundled_schema else [DeadRead(failure.node, "", owner, fallback)]
+    return []
 
 
 def _names_a_key(read: tree.Node) -> bool:
