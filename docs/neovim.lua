@@ -1,18 +1,22 @@
 -- tfls for Neovim 0.11 or newer. Paste this into init.lua, or save it as plugin/tfls.lua beside it.
 
 -- Neovim takes an empty .tf file for TinyFugue, and knows neither .tofu nor .tftpl.
-vim.filetype.add({ extension = { tf = "terraform", tofu = "terraform", tftpl = "terraform-template" } })
+vim.filetype.add({
+  extension = { tf = "terraform", tofu = "terraform", tftpl = "terraform-template" },
+  pattern = { [".*%.tftest%.hcl"] = "terraform", [".*%.tofutest%.hcl"] = "terraform", [".*%.tfmock%.hcl"] = "terraform" },
+})
 
 vim.lsp.config("tfls", {
   cmd = { "tfls", "serve" },
   filetypes = { "terraform", "terraform-vars", "terraform-template", "json" },
   root_dir = function(buffer, start)
     local inner_suffix = vim.fn.fnamemodify(vim.api.nvim_buf_get_name(buffer), ":r:e")
-    if vim.bo[buffer].filetype ~= "json" or vim.list_contains({ "tf", "tofu", "tfvars" }, inner_suffix) then
+    if vim.bo[buffer].filetype ~= "json" or vim.list_contains({ "tf", "tofu", "tfvars", "tftest" }, inner_suffix) then
       start(vim.fs.root(buffer, ".git") or vim.fs.root(buffer, "tfls.toml"))
     end
   end,
-  on_attach = function(_, buffer)
+  on_attach = function(client, buffer)
+    vim.lsp.completion.enable(true, client.id, buffer)
     vim.lsp.inlay_hint.enable(true, { bufnr = buffer })
   end,
 })

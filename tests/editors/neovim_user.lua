@@ -99,6 +99,45 @@ function user.whole_value(word)
   return text()
 end
 
+-- Each step is keys to press, and then the suggestion to take, if any. A second Neovim gets them as real input.
+function user.write(strokes)
+  local command = { vim.v.progpath, "--embed", "--headless", "--clean", "-i", "NONE", "-n", "-u", setup, "new/main.tf" }
+  local editor = vim.fn.jobstart(command, { rpc = true })
+  local function run(code, ...) return vim.rpcrequest(editor, "nvim_exec_lua", code, { ... }) end
+  run("vim.o.completeopt = 'menuone,noinsert'; vim.bo.expandtab = true; vim.bo.shiftwidth = 2")
+  wait("tfls", function() return run("return vim.bo.omnifunc:find('lsp') ~= nil") end)
+  for _, stroke in ipairs(strokes) do
+    vim.rpcrequest(editor, "nvim_input", stroke[1] .. (stroke[2] and "<C-x><C-o>" or ""))
+    if stroke[2] then
+      local index = wait(stroke[2], function()
+        for at, item in ipairs(run("return vim.tbl_map(function(item) return item.abbr end, vim.fn.complete_info().items)")) do
+          if item == stroke[2] then return at end
+        end
+      end)
+      vim.rpcrequest(editor, "nvim_select_popupmenu_item", index - 1, true, true, {})
+      wait("the list to close", function() return run("return vim.fn.pumvisible() == 0") end)
+    end
+  end
+  wait("normal mode", function() return run("return vim.fn.mode() == 'n'") end)
+  local lines = run("vim.lsp.buf.format({ timeout_ms = 60000 }) return vim.api.nvim_buf_get_lines(0, 0, -1, false)")
+  vim.fn.jobstop(editor)
+  return table.concat(lines, "\n") .. "\n"
+end
+
+function user.checkout(branch)
+  local function elsewhere() return vim.diagnostic.get(nil, { severity = vim.diagnostic.severity.ERROR }) end
+  local function switch(to)
+    vim.system({ "git", "checkout", to }):wait()
+    vim.cmd.checktime()
+  end
+  user.hover("size")
+  switch(branch)
+  local found = wait("an error", function() return filled(elsewhere()) end)
+  switch("-")
+  wait("the error to go", function() return #elsewhere() == 0 end)
+  return vim.fn.fnamemodify(vim.api.nvim_buf_get_name(found[1].bufnr), ":.")
+end
+
 dofile(setup)
 vim.cmd.edit(file)
 local seen = {}

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.server.samples import ESCAPED, LOSSY, NEVER_EQUAL, VARIABLES, ZONES
+from tests.editors.repository import make_repository
+from tests.server.samples import ESCAPED, LOSSY, NEVER_EQUAL, NEW_MODULE, VARIABLES, ZONES
 from tests.tools import ROOT, tool
 
 
@@ -79,3 +80,31 @@ def test_values_for_a_chosen_tfvars_file(neovim):
     assert seen["scenario"] == ["defaults", "prod.tfvars"]
     assert "With `prod.tfvars`" in seen["hover"] and '"10.9.0.0/24"' in seen["hover"] and "10.9.29" not in seen["hover"]
     assert '"10.9.29.0/24"' in seen["whole_value"]
+
+
+def test_a_module_is_written_from_an_empty_file(neovim, tmp_path):
+    (tmp_path / "new").mkdir()
+    strokes = [
+        ["ivari", "variable"], ["vpc<Tab>str", "string"],
+        ["<Esc>Go<CR>reso", "resource"], ["aws_subnet", "aws_subnet"], ["main<Tab>var.", "vpc"],
+        ["<CR>cidr_bl", "cidr_block"], ['"10.0.0.0/24"'],
+        ["<Esc>Go<CR>outp", "output"], ["arn<Tab>aws_subnet.main.ar", "arn"], ["<Esc>"],
+    ]  # fmt: skip
+    assert neovim("other.txt", {}, write=strokes)["write"] == NEW_MODULE
+
+
+def test_a_checkout_reaches_a_closed_caller(neovim, tmp_path):
+    output = 'output "size" {\n  value = 1\n}\n'
+    caller = 'module "child" {\n  source = "./child"\n}\noutput "o" {\n  value = module.child.size\n}\n'
+    make_repository(
+        tmp_path,
+        {"main.tf": caller, "child/main.tf": output},
+        renamed={"child/main.tf": output.replace("size", "length")},
+    )
+    assert neovim("child/main.tf", {}, root=None, checkout="renamed")["checkout"] == "main.tf"
+
+
+def test_a_type_between_quotes_leaves_no_stray_quote(neovim, tmp_path):
+    (tmp_path / "new").mkdir()
+    strokes = [['iresource ""<Left>aws_subnet', "aws_subnet"], ["<Esc>"]]
+    assert neovim("other.txt", {}, write=strokes)["write"] == 'resource "aws_subnet"\n'

@@ -1,5 +1,6 @@
 """The built extension in real VS Code: code-server on loopback, driven through Chromium."""
 
+import itertools
 import json
 import shutil
 import subprocess
@@ -9,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.editors.repository import make_repository
-from tests.server.samples import ESCAPED, LOSSY, NEVER_EQUAL, VARIABLES, ZONES
+from tests.server.samples import ESCAPED, LOSSY, NEVER_EQUAL, NEW_MODULE, VARIABLES, ZONES
 from tests.tools import ROOT, need, tool
 
 VISITS = [
@@ -43,8 +44,23 @@ FILES = {
     "child/.terraform-version": "1.9.8",
     "caller/zones.tf": ZONES,
     "caller/prod.tfvars": 'cidr = "10.9.0.0/16"\n',
+    "new/main.tf": "",
     "unopened/never.tf": NEVER_EQUAL,
 }
+WRITING_A_MODULE = [
+    ["open", "new/main.tf"],
+    ["until", STATUS, "Terraform"],
+    ["type", "vari"], ["accept", "variable"], ["type", "vpc\t"], ["type", "str"], ["accept", "string"],
+    ["press", "Escape"], ["press", "Control+End"],
+    ["type", "\n\nreso"], ["accept", "resource"], ["type", "aws_subnet"], ["accept", "aws_subnet"],
+    ["type", "main\tvar."], ["accept", "vpc"],
+    ["type", "\ncidr_bl"], ["accept", "cidr_block"], ["type", '"10.0.0.0/24"'],
+    ["press", "Escape"], ["press", "Control+End"],
+    ["type", "\n\noutp"], ["accept", "output"], ["type", "arn\taws_subnet.main.ar"], ["accept", "arn"],
+    ["press", "Escape"], ["press", "Control+End"], ["press", "Enter"],
+    ["command", "Format Document"], ["untilLine", "  vpc_id     = var.vpc"],
+    ["save"],
+]  # fmt: skip
 FOLLOWING_A_CHECKOUT = [
     ["open", "child/outputs.tf"],
     ["until", STATUS, "1.9.8"],
@@ -120,13 +136,13 @@ def folder(tmp_path_factory):
 @pytest.fixture(scope="module")
 def seen(folder, tmp_path_factory):
     """One session for all the tests, as starting the editor takes most of the time."""
-    steps = [
-        *(["visit", visit] for visit in VISITS),
-        *CHOOSING_A_SCENARIO,
-        *FOLLOWING_A_CHECKOUT,
-        *CHECKING_THE_WORKSPACE,
-    ]
-    return use_vs_code(folder, tmp_path_factory.mktemp("home"), [*steps, *REPAIRING_THE_SETTING])
+    steps = [*(["visit", visit] for visit in VISITS), *WRITING_A_MODULE, *CHOOSING_A_SCENARIO, *FOLLOWING_A_CHECKOUT]
+    steps += [*CHECKING_THE_WORKSPACE, *REPAIRING_THE_SETTING]
+    return use_vs_code(folder, tmp_path_factory.mktemp("home"), steps)
+
+
+def test_a_module_is_written_from_an_empty_file(seen, folder):
+    assert (folder / "new/main.tf").read_text() == NEW_MODULE
 
 
 def test_hover_shows_the_value_for_the_scenario_of_the_status_bar(seen):
@@ -135,13 +151,14 @@ def test_hover_shows_the_value_for_the_scenario_of_the_status_bar(seen):
 
 
 def test_a_checkout_reaches_a_closed_caller(seen):
-    file, problem = seen["problems on the branch"]
-    assert file.startswith("main.tfcaller") and "'size'" in problem
+    rows = seen["problems on the branch"]
+    [problem] = [row for file, row in itertools.pairwise(rows) if file.startswith("main.tfcaller")]
+    assert "'size'" in problem
 
 
 def test_a_workspace_check_fills_the_problems_panel(seen):
-    assert any(summary.endswith("in 4 modules.") for summary in seen["summary"])
-    assert any("'=='" in row or "'tolist" in row for row in seen["problems"])
+    assert any(summary.endswith("in 5 modules.") for summary in seen["summary"])
+    assert any("a 'list(string)' never equals" in row for row in seen["problems"])
     assert not any("`" in row for row in seen["problems"])
 
 

@@ -52,6 +52,11 @@ async function open(page, file) {
   await page.locator(`.monaco-editor.focused[data-uri$="/${file}"]`).waitFor();
 }
 
+async function save(page) {
+  await page.keyboard.press("Control+s");
+  await page.locator(".tab.active:not(.dirty)").waitFor();
+}
+
 async function visit(page, { file, hint, hover, completion, fix, fixed }) {
   const seen = {};
   await open(page, file);
@@ -82,8 +87,7 @@ async function visit(page, { file, hint, hover, completion, fix, fixed }) {
   await page.keyboard.press("Enter");
   await page.locator(".view-line", { hasText: fixed }).waitFor();
   await squiggles.first().waitFor({ state: "detached" });
-  await page.keyboard.press("Control+s");
-  await page.locator(".tab.active:not(.dirty)").waitFor();
+  await save(page);
   return seen;
 }
 
@@ -92,12 +96,21 @@ function stepsIn(page, { folder, home }, seen) {
   return {
     open: (file) => open(page, file),
     command: (title) => pick(page, `>${title}`, title),
-    type: (text) => page.keyboard.type(text, { delay: 30 }),
+    async type(text) {
+      for (const key of text) {
+        // An open list of suggestions would take these two keys for itself.
+        const isOpen = "\t\n".includes(key) && (await page.locator(".suggest-widget.visible").count());
+        if (isOpen) await page.keyboard.press("Escape");
+        await (key === "\t" ? page.keyboard.press("Tab") : page.keyboard.type(key, { delay: 30 }));
+      }
+    },
     press: (key) => page.keyboard.press(key),
     click: (selector, text) => shown(selector, text).first().click(),
     summon: (place, keys, selector) => summon(page, place, keys, page.locator(selector)),
     until: (selector, text) => shown(selector, text).first().waitFor(),
     untilNo: (selector, text) => shown(selector, text).first().waitFor({ state: "hidden" }),
+    untilLine: (text) => shown(".view-line", new RegExp(`^${text.replaceAll(" ", "\\s")}`)).waitFor(),
+    save: () => save(page),
     write: (file, text) => fs.writeFileSync(path.join(folder, file), text),
     git: (...words) => execFileSync("git", words, { cwd: folder, stdio: "ignore" }),
     useServer: (command) => setServerCommand(home, command),

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.ide.marked import marked
-from tfls.ide.completion import complete
+from tfls.ide.completion.complete import complete
 
 DECLARATIONS = """
 variable "server" {

@@ -94,7 +94,7 @@ def test_a_wide_object_goes_by_its_declaration_or_by_what_is_read_of_it(check):
         locals {
           ids = [for subnet«: aws_subnet» in aws_subnet.all : subnet.id]«: sequence(string)»
           targets = [ # One for each.«: sequence(string)»
-            for rule«: { target, description, priority, … }» in var.rules : rule.target
+            for rule«: { target, … }» in var.rules : rule.target
           ]
         }
     """)

@@ -6,8 +6,8 @@ from tests.ide.marked import marked
 from tests.tools import applied_outputs, run_terraform
 from tfls.checking.edits import apply
 from tfls.ide.cursor import cursor_at, document_at
-from tfls.ide.extract_local import extract_local
-from tfls.ide.inline_local import InlineRefusedError, inline_local, local_at
+from tfls.ide.refactoring.extract_local import extract_local
+from tfls.ide.refactoring.inline_local import InlineRefusedError, inline_local, local_at
 from tfls.syntax import tree
 
 

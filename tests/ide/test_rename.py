@@ -5,7 +5,7 @@ import pytest
 from tests.ide.marked import marked
 from tests.tools import applied_outputs, run_terraform
 from tfls.checking.edits import apply
-from tfls.ide.rename import RenameRefusedError, prepare_rename, rename
+from tfls.ide.refactoring.rename import RenameRefusedError, prepare_rename, rename
 
 OUTPUT = 'output "‸old" { value = 1 }\n'
 

@@ -35,3 +35,18 @@ NEVER_EQUAL = 'locals {\n  empty = tolist(["a"]) == []\n}\n'
 ZONES = """variable "cidr" { default = "10.0.0.0/16" }
 output "zones" { value = [for i in range(30) : cidrsubnet(var.cidr, 8, i)] }
 """
+
+NEW_MODULE = """\
+variable "vpc" {
+  type = string
+}
+
+resource "aws_subnet" "main" {
+  vpc_id     = var.vpc
+  cidr_block = "10.0.0.0/24"
+}
+
+output "arn" {
+  value = aws_subnet.main.arn
+}
+"""

@@ -34,6 +34,7 @@ async def test_completion_and_signature_help_while_typing(start, profile):
     shown = await editor.client.text_document_signature_help_async(lsp.SignatureHelpParams(**place(editor, "db.ho‸")))
     assert shown.signatures[0].label == "split(separator: string, str: string) -> list(string)"
     assert shown.active_parameter == 1
+    assert shown.signatures[0].documentation.value.startswith("The pieces")
 
     await editor.diagnostics(CHILD, "syntax-error")
     editor.replace(CHILD, "db.ho", 'db.host)[0]}"')

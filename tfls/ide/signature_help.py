@@ -8,6 +8,7 @@ from tfls.ide.cursor import document_at
 from tfls.inference.functions.signatures import Function, Parameter
 from tfls.inference.functions.table import FUNCTIONS
 from tfls.inference.modules.module import Module
+from tfls.language import summaries
 from tfls.syntax import tree
 from tfls.types.model import Type
 from tfls.types.printing import brief_type, format_type
@@ -28,6 +29,7 @@ class Signature:
     label: str
     parameters: tuple[tuple[int, int], ...]
     active: int | None = None
+    summary: str = ""
 
 
 def signature_help(workspace: Workspace, path: Path, offset: int) -> Signature | None:
@@ -54,7 +56,8 @@ def signature_help(workspace: Workspace, path: Path, offset: int) -> Signature |
 
 def signature_of(function: Function, result: Type | None = None) -> Signature:
     parameters = [_spelt(parameter) for parameter in function.parameters]
-    return _signature(function.name, parameters, f" -> {brief_type(result or function.result)}")
+    signature = _signature(function.name, parameters, f" -> {brief_type(result or function.result)}")
+    return replace(signature, summary=summaries.FUNCTIONS.get(function.name, ""))
 
 
 def function_named(module: Module, name: str) -> tuple[Function | None, Type | None]:

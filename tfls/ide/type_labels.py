@@ -9,7 +9,11 @@ _COLLECTIONS = ("list", "set", "map", "sequence", "mapping")
 
 
 def label_of(type_: Type, width: int, named: Mapping[Type, str], favoured: Sequence[str] = ()) -> str | None:
-    """None where what fits says nothing. A type in `named` goes by that name, and an object by its first attributes."""
+    """None where what fits says nothing.
+
+    A type in `named` goes by that name, and an object by the `favoured` attributes
+    that it has, or else by its first ones.
+    """
     if type_.kind in ("dynamic", "null"):
         return None
     if type_ in named and type_.kind == "object":
@@ -29,11 +33,11 @@ def label_of(type_: Type, width: int, named: Mapping[Type, str], favoured: Seque
 
 
 def _first_attributes(type_: Type, width: int, favoured: Sequence[str]) -> str | None:
-    ordered = dict.fromkeys([*(name for name in favoured if name in type_.attributes), *type_.attributes])
+    ordered = dict.fromkeys([name for name in favoured if name in type_.attributes] or type_.attributes)
     shown: list[str] = []
     for name in map(format_key, ordered):
         if len(", ".join([*shown, name])) + len("{ , … }") > width:
             break
         shown.append(name)
-    is_whole = len(shown) == len(ordered) and type_.kind == "object"
+    is_whole = len(shown) == len(type_.attributes) and type_.kind == "object"
     return f"{{ {', '.join(shown)}{'' if is_whole else ', …'} }}" if shown else None

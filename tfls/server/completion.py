@@ -4,7 +4,7 @@ from pathlib import Path
 
 from lsprotocol import types as lsp
 
-from tfls.ide.completion import Completions, complete
+from tfls.ide.completion.complete import Completions, complete
 from tfls.ide.suggestions import Suggestion, SuggestionKind
 from tfls.server import markup
 from tfls.server.server import Server
@@ -55,7 +55,9 @@ class _Items:
         documents = server.documents
         self.inserted, self.replaced = (documents.range(path, found.start, end) for end in (offset, found.end))
         self.to_line_end = documents.range(path, found.start, found.snippet_end) if found.snippet_end else None
-        self.takes_snippets = server.supports(f"{_ITEM}.snippet_support")
+        # Neovim replaces nothing after the cursor, so a label's closing quote would end up after the block.
+        leaves_quote = server.client_name == "Neovim" and (found.snippet_end or 0) > offset
+        self.takes_snippets = server.supports(f"{_ITEM}.snippet_support") and not leaves_quote
         self.takes_both_ranges = server.supports(f"{_ITEM}.insert_replace_support")
         self.takes_details = server.supports(f"{_ITEM}.label_details_support")
         self.takes_tags = server.supports(f"{_ITEM}.tag_support")

@@ -10,7 +10,7 @@ from pygls.exceptions import JsonRpcException
 from tfls.checking.findings import Location
 from tfls.ide.document_symbols import Heading, document_symbols
 from tfls.ide.navigation import definitions, references
-from tfls.ide.rename import RenameRefusedError, prepare_rename, rename
+from tfls.ide.refactoring.rename import RenameRefusedError, prepare_rename, rename
 from tfls.ide.signature_help import signature_help
 from tfls.server.server import Server
 
@@ -51,7 +51,9 @@ def _signature_help(ls: Server, params: lsp.SignatureHelpParams) -> lsp.Signatur
     ]
     # Clients take a missing index for the first parameter, and one past the end for none.
     active = len(parameters) if found.active is None else found.active
-    return lsp.SignatureHelp([lsp.SignatureInformation(found.label, parameters=parameters)], 0, active)
+    formats = ls.supports("text_document.signature_help.signature_information.documentation_format") or ()
+    summary = lsp.MarkupContent(lsp.MarkupKind.Markdown, found.summary) if lsp.MarkupKind.Markdown in formats else found.summary
+    return lsp.SignatureHelp([lsp.SignatureInformation(found.label, summary, parameters)], 0, active)
 
 
 def _definition(ls: Server, params: lsp.DefinitionParams) -> list[lsp.Location]:

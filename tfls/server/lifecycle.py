@@ -48,6 +48,7 @@ def register(server: Server, checks: Checks) -> None:
 
     @server.feature(lsp.INITIALIZE)
     def initialize(params: lsp.InitializeParams) -> None:
+        server.client_name = params.client_info.name if params.client_info else ""
         encoding = server.workspace.position_encoding
         documents.encoding = str(getattr(encoding, "value", encoding))
         named = [folder.uri for folder in params.workspace_folders or ()]

@@ -6,8 +6,8 @@ from pathlib import Path
 from lsprotocol import types as lsp
 
 from tfls.ide.cursor import cursor_at, document_at
-from tfls.ide.extract_local import extract_local
-from tfls.ide.inline_local import InlineRefusedError, inline_local, inline_title, local_at
+from tfls.ide.refactoring.extract_local import extract_local
+from tfls.ide.refactoring.inline_local import InlineRefusedError, inline_local, inline_title, local_at
 from tfls.server.server import Server
 
 EXTRACT = lsp.CodeActionKind.RefactorExtract.value

@@ -35,6 +35,7 @@ class Server(LanguageServer):
         self.settings = EditorSettings()
         self._scenarios = Scenarios(self.engine)
         self.phase: Literal["new", "running", "shut down"] = "new"
+        self.client_name = ""
         self.is_companion = False
         self.idle_hooks: list[Callable[[], None]] = []
         self._shown_problems: set[str] = set()

@@ -7,7 +7,7 @@ from tfls.ide.code_actions import Action, finished
 from tfls.ide.cursor import Cursor
 from tfls.ide.mentions import declarations_of, references_to
 from tfls.ide.reach import WholeReach
-from tfls.ide.rename_hazards import hazards, where
+from tfls.ide.refactoring.hazards import hazards, where
 from tfls.ide.symbols import Declared, occurrences, reach_of, symbol_at
 from tfls.language.blocks import STATIC_ARGUMENTS
 from tfls.language.scopes import bindings, chain_to, variables_in

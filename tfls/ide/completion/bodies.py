@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from tfls.ide.completion.labels import known_providers
 from tfls.ide.cursor import Cursor
-from tfls.ide.label_completion import known_providers
 from tfls.ide.receivers import module_given_arguments, schema_around
 from tfls.ide.snippets import Outline, block_snippet, body_snippet, literal, required_by_language, required_by_schema
 from tfls.ide.suggestions import Suggestion, argument, description_of
@@ -107,7 +107,7 @@ def _language_block(name: str, kind: BlockKind, is_required: bool) -> Suggestion
         "block",
         "block, required" if is_required else "block",
         summaries.BLOCKS.get(name, ""),
-        snippet=f'{name} "$0"' if is_picked else block_snippet(name + labels, body),
+        snippet=f'{name} "' if is_picked else block_snippet(name + labels, body),
         is_required=is_required,
         asks_again=is_picked or bool(kind.variants) or name in ("provider", "mock_provider"),
     )

@@ -8,9 +8,9 @@ from pathlib import Path
 from tfls.checking.edits import final_edits
 from tfls.checking.findings import Location
 from tfls.ide.cursor import cursor_at
-from tfls.ide.moves import clashing_moves, is_in_state, move_edits, unsupported_move
 from tfls.ide.reach import Reach, WholeReach
-from tfls.ide.rename_hazards import doubts, hazards, where
+from tfls.ide.refactoring.hazards import doubts, hazards, where
+from tfls.ide.refactoring.moves import clashing_moves, is_in_state, move_edits, unsupported_move
 from tfls.ide.symbols import Bound, Declared, Occurrences, Symbol, assignments, occurrences, reach_of, symbol_at
 from tfls.ide.uses_in_tests import uses_in_test
 from tfls.language.scopes import variables_in

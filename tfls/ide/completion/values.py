@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from tfls.ide.allowed_values import Steps, allowed_values
+from tfls.ide.completion.allowed_values import Steps, allowed_values
+from tfls.ide.completion.labels import providers_in_use
 from tfls.ide.cursor import Cursor
-from tfls.ide.label_completion import providers_in_use
 from tfls.ide.links import path_in, takes_path
 from tfls.ide.receivers import path_to, receiver_of, schema_around, wanted_type
 from tfls.ide.suggestions import Suggestion

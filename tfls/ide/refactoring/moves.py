@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tfls.ide.mentions import declarations_of
-from tfls.ide.rename_hazards import where
+from tfls.ide.refactoring.hazards import where
 from tfls.ide.symbols import Declared
 from tfls.language import file_kinds
 from tfls.language.features import MOVED

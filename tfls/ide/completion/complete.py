@@ -5,15 +5,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from tfls.ide.body_completion import body_items
+from tfls.ide.completion.bodies import body_items
+from tfls.ide.completion.half_typed import PLACEHOLDER, gap_at
+from tfls.ide.completion.keys import object_keys
+from tfls.ide.completion.labels import labels
+from tfls.ide.completion.values import language_argument, likely_values, static_names, strings
 from tfls.ide.cursor import Cursor, is_terraform
-from tfls.ide.half_typed import PLACEHOLDER, gap_at
-from tfls.ide.key_completion import object_keys
-from tfls.ide.label_completion import labels
 from tfls.ide.receivers import child_of
 from tfls.ide.signature_help import function_named, signature_of
 from tfls.ide.suggestions import Suggestion, description_of, detail_of
-from tfls.ide.value_completion import language_argument, likely_values, static_names, strings
 from tfls.inference.functions.table import FUNCTIONS, REMOVED_IN_0_15
 from tfls.inference.modules.evaluation import built_in_names
 from tfls.language import file_kinds, summaries

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from tfls.ide.completion.half_typed import PLACEHOLDER
 from tfls.ide.cursor import Cursor
-from tfls.ide.half_typed import PLACEHOLDER
 from tfls.ide.receivers import schema_around
 from tfls.ide.snippets import Outline, block_snippet, literal, required_by_schema
 from tfls.ide.suggestions import Suggestion, matching

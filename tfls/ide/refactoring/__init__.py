@@ -1,0 +1,1 @@
+"""Edits that keep what a module means, or say why they cannot."""
