@@ -20,12 +20,12 @@ def main():
         ["open", "disks/main.tf"],
         ["until", ".view-line", "bool → string"],
         ["summon", "17:24", ["Control+k", "Control+i"], ".monaco-hover:visible .monaco-tokenized-source"],
-        picture("hover", 4, 16),
+        picture("hover", 3, 17),
         ["summon", "12:13", ["Control+."], ".action-widget .monaco-list-row.action"],
-        picture("quick-fix", 11, 13),
+        picture("quick-fix", 11, 10),
         ["open", "dns/main.tf"],
         ["summon", "3:3", ["Control+Space"], ".suggest-widget.visible .monaco-list-row"],
-        picture("completion", 1, 12),
+        picture("completion", 1, 16),
     ]
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, "project")

@@ -40,8 +40,8 @@ def inlined(made, place):
         ("locals {\n  # About.\n  a = [«f(1)»]\n}\n", "locals {\n  a2 = f(1)\n  # About.\n  a = [local.a2]\n}\n"),
         ('locals {\r\n  a = 1\r\n}\r\nmodule "m" {\r\n  x = { Long = "b«c»" }\r\n}\r\n', 'locals {\r\n  a    = 1\r\n  long = "bc"\r\n}\r\nmodule "m" {\r\n  x = { Long = local.long }\r\n}\r\n'),
         ("locals {\n  a = f(«b.c\n  ? 1 : 2»)\n}\n", "locals {\n  a2 = (\n    b.c\n    ? 1 : 2\n  )\n  a = f(local.a2)\n}\n"),
-        ("locals {\n  a = «data.t».n.id\n}\n", "locals {\n  a2 = data.t.n.id\n  a  = local.a2\n}\n"),
-        ("locals {\n  a = var.b[*]«.c»\n}\n", "locals {\n  a2 = var.b[*].c\n  a  = local.a2\n}\n"),
+        ("locals {\n  a = [«data.t».n.id]\n}\n", "locals {\n  a2 = data.t.n.id\n  a  = [local.a2]\n}\n"),
+        ("locals {\n  a = [var.b[*]«.c»]\n}\n", "locals {\n  a2 = var.b[*].c\n  a  = [local.a2]\n}\n"),
         ("locals {\n  a = var.c ? «[1]» : []\n}\n", "locals {\n  a2 = [1]\n  a  = var.c ? local.a2 : []\n}\n"),
     ],
 )  # fmt: skip
@@ -60,6 +60,7 @@ def test_extract(project, before, after):
         'resource "a" "b" {\n  provisioner "local-exec" {\n    when = destroy\n    command = «"a"»\n  }\n}\n',
         'variable "a" {\n  default = «[1]»\n}\n',
         'module "m" {\n  source = «"./a"»\n}\n',
+        "locals {\n  a = «f(1)»\n}\n",
         "locals {\n  «a = 1\n  b» = 2\n}\n",
     ],
 )

@@ -77,7 +77,7 @@ async def test_fix_all_is_given_only_when_asked_for(start):
     text = 'locals {\n  a = list("x")\n  b = list("y")\n}\n'
     editor = await start({"main.tf": text})
     editor.open("main.tf")
-    assert {action.kind for action in await editor.actions("main.tf", "list")} == {"quickfix", "refactor.extract"}
+    assert {action.kind for action in await editor.actions("main.tf", "list")} == {"quickfix"}
     [action] = await editor.actions("main.tf", "locals", only=[lsp.CodeActionKind.SourceFixAll])
     await editor.diagnostics("main.tf", "removed-function", "removed-function")
     editor.apply(action.edit)

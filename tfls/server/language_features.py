@@ -52,7 +52,11 @@ def _signature_help(ls: Server, params: lsp.SignatureHelpParams) -> lsp.Signatur
     # Clients take a missing index for the first parameter, and one past the end for none.
     active = len(parameters) if found.active is None else found.active
     formats = ls.supports("text_document.signature_help.signature_information.documentation_format") or ()
-    summary = lsp.MarkupContent(lsp.MarkupKind.Markdown, found.summary) if lsp.MarkupKind.Markdown in formats else found.summary
+    summary = (
+        lsp.MarkupContent(lsp.MarkupKind.Markdown, found.summary)
+        if lsp.MarkupKind.Markdown in formats
+        else found.summary
+    )
     return lsp.SignatureHelp([lsp.SignatureInformation(found.label, summary, parameters)], 0, active)
 
 

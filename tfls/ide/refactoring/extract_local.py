@@ -47,9 +47,11 @@ def _is_editable(module: Module, document: Document) -> bool:
 
 
 def _stands_alone(chain: Sequence[tree.Node]) -> bool:
-    """Whether the last node is a value by itself, unlike `data.aws_ami`, a key or the text in a template."""
+    """Whether the last node is a value by itself, unlike `data.aws_ami`, a key, a template's text or a whole local."""
     match chain:
         case [*_, tree.Attribute() | tree.Block() | tree.Invalid()]:
+            return False
+        case [tree.Block(name="locals"), tree.Attribute(), _]:
             return False
         case [*_, last] if isinstance(last, _NO_EXPRESSIONS):
             return False
