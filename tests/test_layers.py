@@ -6,7 +6,7 @@ import graphlib
 from tests.tools import ROOT
 
 LAYERS = [
-    {"cli"}, {"server"}, {"ide"}, {"checking"}, {"rules"}, {"fixes"}, {"evaluating"}, {"review"}, {"workspace"},
+    {"cli"}, {"server"}, {"ide"}, {"checking"}, {"rules"}, {"fixes"}, {"evaluating"}, {"shapes"}, {"review"}, {"workspace"},
     {"inference"}, {"values"}, {"language", "schemas"}, {"types", "syntax"},
 ]  # fmt: skip
 # Within inference, likewise. What is not listed lies below all of these.

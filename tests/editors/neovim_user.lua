@@ -80,6 +80,14 @@ function user.fix(word)
   return text()
 end
 
+function user.rewrite(word)
+  user.root()
+  move_to(word)
+  vim.lsp.buf.code_action({ apply = true, context = { only = { "refactor.rewrite" }, diagnostics = {} } })
+  wait("the rewrite", function() return vim.bo.modified end)
+  return text()
+end
+
 function user.scenario(name)
   user.root()
   local offered

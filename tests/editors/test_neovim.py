@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.editors.repository import make_repository
-from tests.server.samples import ESCAPED, LOSSY, NEVER_EQUAL, NEW_MODULE, VARIABLES, ZONES
+from tests.server.samples import ESCAPED, LOSSY, NEVER_EQUAL, NEW_MODULE, UNTYPED, VARIABLES, ZONES
 from tests.tools import ROOT, tool
 
 
@@ -108,3 +108,9 @@ def test_a_type_between_quotes_leaves_no_stray_quote(neovim, tmp_path):
     (tmp_path / "new").mkdir()
     strokes = [['iresource ""<Left>aws_subnet', "aws_subnet"], ["<Esc>"]]
     assert neovim("other.txt", {}, write=strokes)["write"] == 'resource "aws_subnet"\n'
+
+
+def test_a_type_from_use(neovim):
+    seen = neovim("main.tf", {"main.tf": UNTYPED}, root=None, hover="pool", rewrite="pool")
+    assert "max_size = optional(number)" in seen["hover"] and "inferred" in seen["hover"]
+    assert "  type = object({\n    max_size = optional(number, 3)\n  })\n" in seen["rewrite"]

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.editors.repository import make_repository
-from tests.server.samples import ESCAPED, LOSSY, NEVER_EQUAL, NEW_MODULE, VARIABLES, ZONES
+from tests.server.samples import ESCAPED, LOSSY, NEVER_EQUAL, NEW_MODULE, UNTYPED, VARIABLES, ZONES
 from tests.tools import ROOT, need, tool
 
 VISITS = [
@@ -42,6 +42,7 @@ FILES = {
     "caller/main.tf": 'module "child" {\n  source = "../child"\n}\noutput "o" {\n  value = module.child.size\n}\n',
     "child/outputs.tf": 'output "size" {\n  value = 1\n}\n',
     "child/.terraform-version": "1.9.8",
+    "caller/pool.tf": UNTYPED,
     "caller/zones.tf": ZONES,
     "caller/prod.tfvars": 'cidr = "10.9.0.0/16"\n',
     "new/main.tf": "",
@@ -95,6 +96,13 @@ CHOOSING_A_SCENARIO = [
     ["until", ".view-line", "10.9.20.0/24"],
     ["command", "View: Revert and Close Editor"],
 ]
+WRITING_A_TYPE = [
+    ["open", "caller/pool.tf"],
+    ["summon", "1:12", ["Control+."], '.action-widget .monaco-list-row.focused:has-text("Write the type")'],
+    ["press", "Enter"],
+    ["until", ".view-line", "optional(number, 3)"],
+    ["save"],
+]
 REPAIRING_THE_SETTING = [
     ["open", "child/outputs.tf"],
     ["useServer", ["no-such-tfls"]],
@@ -136,8 +144,8 @@ def folder(tmp_path_factory):
 @pytest.fixture(scope="module")
 def seen(folder, tmp_path_factory):
     """One session for all the tests, as starting the editor takes most of the time."""
-    steps = [*(["visit", visit] for visit in VISITS), *WRITING_A_MODULE, *CHOOSING_A_SCENARIO, *FOLLOWING_A_CHECKOUT]
-    steps += [*CHECKING_THE_WORKSPACE, *REPAIRING_THE_SETTING]
+    steps = [*(["visit", visit] for visit in VISITS), *WRITING_A_MODULE, *CHOOSING_A_SCENARIO, *WRITING_A_TYPE]
+    steps += [*FOLLOWING_A_CHECKOUT, *CHECKING_THE_WORKSPACE, *REPAIRING_THE_SETTING]
     return use_vs_code(folder, tmp_path_factory.mktemp("home"), steps)
 
 
@@ -148,6 +156,10 @@ def test_a_module_is_written_from_an_empty_file(seen, folder):
 def test_hover_shows_the_value_for_the_scenario_of_the_status_bar(seen):
     [hover] = seen["value"]
     assert "With prod.tfvars" in hover and '"10.9.0.0/24"' in hover and "10.9.20" not in hover
+
+
+def test_a_code_action_writes_the_type_that_the_uses_call_for(seen, folder):
+    assert "  type = object({\n    max_size = optional(number, 3)\n  })\n" in (folder / "caller/pool.tf").read_text()
 
 
 def test_a_checkout_reaches_a_closed_caller(seen):

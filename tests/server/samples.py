@@ -50,3 +50,9 @@ output "arn" {
   value = aws_subnet.main.arn
 }
 """
+
+UNTYPED = """variable "pool" {
+  type = any
+}
+output "size" { value = try(var.pool.max_size, 3) + 1 }
+"""

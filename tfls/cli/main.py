@@ -58,6 +58,10 @@ def _run(options: argparse.Namespace) -> int:
             from tfls.cli.fmt import fmt
 
             return fmt(options)
+        case "annotate":
+            from tfls.cli.annotate import annotate
+
+            return annotate(options)
         case "eval":
             from tfls.cli.evaluate import evaluate
 
@@ -112,7 +116,11 @@ def _parser() -> argparse.ArgumentParser:
     values.add_argument("--show-sensitive", action="store_true", help="print sensitive values too")
     values.add_argument("--format", choices=("text", "json"), default="text")
 
-    for command in (check, types, values):
+    annotate = commands.add_parser("annotate", help="write a type for each variable that has none or holds `any`")
+    annotate.add_argument("paths", nargs="*", type=Path, default=[Path()], metavar="PATH")
+    annotate.add_argument("--diff", action="store_true", help="show the edits, and write nothing")
+
+    for command in (check, types, values, annotate):
         command.add_argument("--terraform-version", type=_version, metavar="X.Y.Z", help="the version in use")
         command.add_argument(
             "--schemas", type=Path, metavar="FILE", help="output of `terraform providers schema -json`"

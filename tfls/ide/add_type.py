@@ -1,14 +1,16 @@
-"""Adds a type to a variable that has none, from the values that its default, tfvars files and callers give it."""
+"""Adds a type to a variable that has none or holds `any`: from its uses, or else from the values that it is given."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
+from tfls.checking.annotating import annotation_of, doubt_about, given_values
 from tfls.checking.checker import check_module
 from tfls.checking.edits import edited_texts
-from tfls.fixes.rewriting import indent_at
+from tfls.evaluating.known_inputs import known_inputs
+from tfls.fixes.typing_inputs import type_edit
 from tfls.ide.code_actions import Action, finished
-from tfls.ide.cursor import Cursor, traced
+from tfls.ide.cursor import Cursor
 from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import Unit
 from tfls.review.issues import Edit
@@ -16,7 +18,6 @@ from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.types.model import Type
 from tfls.types.printing import brief_type, layout_type
-from tfls.values.model import Value
 from tfls.workspace.layout import is_installed
 from tfls.workspace.workspace import Workspace
 
@@ -28,7 +29,9 @@ class _MixedError(Exception):
 def untyped_variable(cursor: Cursor) -> Unit | None:
     """The variable whose first line the cursor is on, if it could be given a type."""
     unit, document = cursor.unit, cursor.document
-    if not unit or unit.kind != "variable" or not unit.owns_address or unit.attribute("type"):
+    if not unit or unit.kind != "variable" or not unit.owns_address:
+        return None
+    if not (variable := cursor.module.inputs().get(unit.name)) or not variable.constraint.type.has_any:
         return None
     is_editable = not (document.file.is_json or document.is_generated or is_installed(document.path))
     lines = document.file.lines
@@ -42,11 +45,20 @@ def untyped_variable(cursor: Cursor) -> Unit | None:
 
 
 def add_type(workspace: Workspace, module: Module, variable: Unit) -> Action | None:
-    """None if the values are not known, do not agree, or would be treated differently once they have the type."""
-    folder, name, block = module.environment.folder, variable.name, variable.declaration
+    """None if neither its uses nor its values tell a type, or if that would change what the module does."""
+    folder, name = module.environment.folder, variable.name
+    known = known_inputs(workspace, [folder])[folder]
+    annotation, is_untyped = annotation_of(workspace, module, name, known), not variable.attribute("type")
+    if annotation.edits:
+        is_short = is_untyped and "\n" not in annotation.text
+        title = f"Add `type = {annotation.text}`" if is_short else f"Write the type that the uses of `{name}` call for"
+        return Action(title, finished(workspace, annotation.edits))
+    if not is_untyped:
+        return None
+    block = module.inputs()[name].unit.declaration
     assert isinstance(block, tree.Block)
     callers = [caller for caller in workspace.callers(folder) if caller != folder]
-    given = [value.type for value in _given_values(workspace, module, name, callers)]
+    given = [value.type for value in given_values(module, name, known)]
     has_optional = module.environment.versions.oldest >= (1, 3)
     candidates: dict[Type, Edit] = {}
     for prefers_maps in (True, False):
@@ -56,25 +68,12 @@ def add_type(workspace: Workspace, module: Module, variable: Unit) -> Action | N
             continue
         # `list(any)` would be a guess, and one that makes Terraform convert the elements.
         if not type_.has_any:
-            candidates[type_] = _insertion(block, type_)
+            candidates[type_] = type_edit(block, None, layout_type(type_))
     for type_, edit in candidates.items():
-        if _adds_no_finding(workspace, [folder, *callers], edit):
+        is_proved = not doubt_about(workspace, module, name, [edit], known.cases)
+        if is_proved and _adds_no_finding(workspace, [folder, *callers], edit):
             return Action(f"Add `type = {brief_type(type_, 48)}`", finished(workspace, [edit]))
     return None
-
-
-def _given_values(workspace: Workspace, module: Module, name: str, callers: Sequence[Path]) -> Iterator[Value]:
-    if default := module.inputs()[name].default:
-        yield default
-    for unit in module.graph.of_kind("assignment"):
-        if unit.name == name:
-            yield module.generic.result(unit.key).value
-    for caller in map(workspace.module, callers):
-        for call in caller.graph.of_kind("call"):
-            child, argument = caller.child(call), call.attribute(name)
-            is_ours = isinstance(child, Module) and child.environment.folder == module.environment.folder
-            if argument and is_ours and (value := traced(caller, [call]).get(argument.value)):
-                yield value
 
 
 def _constraint(given: Sequence[Type], prefers_maps: bool, has_optional: bool) -> Type:
@@ -109,26 +108,6 @@ def _constraint(given: Sequence[Type], prefers_maps: bool, has_optional: bool) -
 
 def _family(type_: Type) -> str:
     return "list" if type_.kind in types.ORDERED else "map" if type_.kind in types.KEYED else type_.kind
-
-
-def _insertion(block: tree.Block, type_: Type) -> Edit:
-    """Above the default, or else last. A block on one line is opened up, as it may hold only one argument."""
-    outer, lines = indent_at(block), block.anchor.file.lines
-    if "\n" not in block.text:
-        header = lines.text.index("{", block.labels[-1].end)
-        inner, earlier = outer + "  ", lines.text[header + 1 : block.end - 1].strip()
-        body = [f"type = {layout_type(type_, indent=inner)}", *filter(None, [earlier])]
-        return Edit(block.path, header + 1, block.end - 1, "".join(f"\n{inner}{line}" for line in body) + f"\n{outer}")
-    inner = indent_at(block.items[0]) if block.items else outer + "  "
-    following = tree.attribute_named(block.items, "default") or next(
-        iter(tree.blocks_named(block.items, "validation")), None
-    )
-    line = lines.position(following.start if following else block.end - 1)[0]
-    while following and lines.line(line - 1).lstrip().startswith(("#", "//")):
-        line -= 1
-    while not lines.line(line - 1).strip():
-        line -= 1
-    return Edit(block.path, lines.start(line), lines.start(line), f"{inner}type = {layout_type(type_, indent=inner)}\n")
 
 
 def _adds_no_finding(workspace: Workspace, folders: Sequence[Path], edit: Edit) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from tfls.checking.findings import Location
 from tfls.ide.cursor import Cursor
 from tfls.ide.documentation import Documentation, documentation
+from tfls.ide.inferred_shapes import inferred_type
 from tfls.ide.notes import Note
 from tfls.ide.outline import has_optionals, names_read_near, outline
 from tfls.ide.presence import presence_notes
@@ -31,6 +32,7 @@ _MOST_NAMES = 200
 _UNTYPED = ("dynamic", "null")
 _ATTRIBUTE_LINE = re.compile(r"(?m)^  (\w+) +=")
 _MOST_CONVERSIONS = 4
+_INFERRED = Note("This type is inferred from how the module uses the value. `tfls annotate` can write it down.")
 _OWN_WORDS = {
     "sequence": "a `sequence` is a list or a tuple of unknown length",
     "mapping": "a `mapping` is a map or an object with unknown keys",
@@ -70,7 +72,9 @@ def hover(cursor: Cursor, with_documentation: bool = True, scenarios: Scenarios 
         if written.type and value.kind in _UNTYPED
         else plain_type(value.type)
     )
-    unknowns = list(_unknowns(cursor, value))
+    inferred = inferred_type(cursor, node)
+    type_ = inferred or type_
+    unknowns = [_INFERRED] if inferred else list(_unknowns(cursor, value))
     known = scenarios and shown_value(cursor, node, scenarios)
     valued = [Note(known.caption, code=known.code)] if known else []
     most_lines = _MOST_LINES_ABOVE_NOTES if conversions or documented or valued else _MOST_LINES

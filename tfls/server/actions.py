@@ -93,7 +93,7 @@ def register(server: Server, checks: Checks) -> None:
                 offered += [converted(action, _REWRITE)] if (action := await type_for(path, start)) else []
             elif "edit" in (server.supports("text_document.code_action.resolve_support.properties") or ()):
                 data = [params.text_document.uri, documents.version(path), start]
-                offered.append(lsp.CodeAction("Add a type from the default and the callers", _REWRITE, data=data))
+                offered.append(lsp.CodeAction("Add a type from the uses and the callers", _REWRITE, data=data))
         return offered + refactorings.offers(server, path, start, end, wanted, params.context)
 
     @server.feature(lsp.CODE_ACTION_RESOLVE)
@@ -105,6 +105,8 @@ def register(server: Server, checks: Checks) -> None:
                 if action := await type_for(path, offset):
                     unresolved.edit = server.workspace_edit(action.edits)
                 else:
-                    reason = "tfls: no type fits: the variable's values are not known, or a type would change them."
+                    reason = (
+                        "tfls: no type fits: it is not known, or would change a value. `tfls annotate --diff` says why."
+                    )
                     server.window_show_message(lsp.ShowMessageParams(lsp.MessageType.Info, reason))
         return unresolved

@@ -71,14 +71,19 @@ class CallerIndex:
         self._children: dict[Path, set[Path]] = {}
         self._contents: dict[Path, int] = {}
         self._copies: dict[int | None, set[Path]] = {}
+        self._linked_to: set[Path] = set()
 
     def scan(self, folder: Path) -> None:
         paths = [folder / name for name in file_kinds.configuration_among(layout.file_names(folder))]
         texts = [read_text(path) for path in paths]
+        self._linked_to.update(Path(os.path.realpath(path)) for path in paths if path.is_symlink())
         self._children[folder] = _called_from(folder, texts)
         for path, text in zip(paths, texts, strict=True):
             self._contents[path] = hash(text)
             self._copies.setdefault(hash(text), set()).add(folder)
+
+    def is_linked(self, path: Path) -> bool:
+        return path.is_symlink() or path in self._linked_to
 
     def is_shared(self, path: Path) -> bool:
         return path.is_symlink() or len(self._copies.get(self._contents.get(path), ())) > 1

@@ -159,6 +159,10 @@ class Workspace:
             pass
         return self._callers.is_shared(path)
 
+    def is_linked(self, path: Path) -> bool:
+        """Whether an edit to this file is one to another module too."""
+        return self.is_shared(path) and self._callers.is_linked(path)
+
     def index_callers(self) -> Iterator[Path]:
         """Builds what `callers` needs a module at a time, so that a server can answer requests in between."""
         for folder in self._unindexed:

@@ -11,6 +11,7 @@ from tfls.ide.completion.keys import object_keys
 from tfls.ide.completion.labels import labels
 from tfls.ide.completion.values import language_argument, likely_values, static_names, strings
 from tfls.ide.cursor import Cursor, is_terraform
+from tfls.ide.inferred_shapes import inferred_attributes
 from tfls.ide.receivers import child_of
 from tfls.ide.signature_help import function_named, signature_of
 from tfls.ide.suggestions import Suggestion, description_of, detail_of
@@ -156,10 +157,11 @@ def _attributes(cursor: Cursor, base: tree.Node) -> list[Suggestion]:
     root, _, call = (tree.dotted_name(base.base if isinstance(base, tree.Index) else base) or "").partition(".")
     child = child_of(cursor.module, call) if root == "module" else None
     units = child.graph.declared if child else {}
-    return [
+    known = [
         Suggestion(name, "attribute", detail_of(part.type), description_of(units.get(f"output.{name}")))
         for name, part in parts.items()
     ]
+    return [*known, *(one for one in inferred_attributes(cursor, base) if one.label not in parts)]
 
 
 def _value_of(cursor: Cursor, node: tree.Node) -> Value:

@@ -1,0 +1,209 @@
+"""`tfls annotate`. The real Terraform judges that a module gives the same with its types as without."""
+
+import json
+import subprocess
+from textwrap import dedent
+
+import pytest
+
+from tests.tools import ENVIRONMENT, tool
+
+SINK = """
+    variable "text" { type = string }
+    variable "size" { type = number }
+    variable "tags" { type = map(string) }
+    variable "disks" { type = list(object({ size = number, kind = optional(string, "hdd") })) }
+    output "all" { value = [var.text, var.size, var.tags, var.disks] }
+    """
+POOLS = """
+    variable "pools" {
+      type    = any
+      default = {}
+    }
+    variable "options" { default = {} }
+
+    module "pool" {
+      source   = "../sink"
+      for_each = { for name, pool in var.pools : name => pool if try(pool.enabled, true) }
+      text     = try(each.value.name, each.key)
+      size     = lookup(each.value, "size", length(each.key)) + try(each.value.spare.count, 0)
+      tags     = merge({ a = "b" }, try(each.value.tags, {}))
+      disks    = try(each.value.disks, [])
+    }
+    output "pools" { value = module.pool }
+    output "options" {
+      value = [
+        can(var.options.debug) ? "${var.options.debug}!" : "off",
+        jsonencode(try(var.options.extra, path.module)),
+        [for one in (path.module != "" ? [var.options] : []) : jsonencode(try(one.extra, 0))],
+        [for log in try([var.options.log], []) : try(upper(log.level), "NONE")],
+      ]
+    }
+    """
+POOLS_TYPE = """\
+variable "pools" {
+  type = map(object({
+    enabled = optional(bool, true)
+    name    = optional(string)
+    size    = optional(number)
+    spare = optional(object({
+      count = optional(number, 0)
+    }))
+    tags = optional(map(string), {})
+    disks = optional(list(object({
+      kind = optional(string)
+      size = optional(number)
+    })), [])
+  }))
+  default = {}
+}
+"""
+CALLS = [
+    "",
+    'pools = { a = {}, b = { enabled = false }, c = { name = "", size = 0, spare = {}, unread = [1] } }',
+    'pools = { a = { name = 1, size = "2", spare = { count = 1 }, tags = { n = 1 }, disks = [{ size = 1 }] } }',
+    'options = { debug = false, extra = "", log = {} }',
+    'options = { extra = { a = [1, "b"] }, log = { level = "low" } }',
+]
+
+
+def test_terraform_gives_the_same_for_callers_that_tfls_never_saw(project, tfls):
+    made = project({"pools/main.tf": POOLS, "sink/main.tf": SINK})
+    before = made.read("pools/main.tf")
+    run = tfls(made, "annotate")
+    after = made.read("pools/main.tf")
+    assert (run.status, run.out) == (0, "pools/main.tf\n")
+    assert POOLS_TYPE in after
+    assert "`var.options.extra` is used whole (main.tf:" in run.err
+    assert tfls(made, "annotate").out == ""
+
+    calls = (f'module "m{at}" {{\nsource = "./pools"\n{text}\n}}\n' for at, text in enumerate(CALLS))
+    listed = ", ".join(f"module.m{at}" for at in range(len(CALLS)))
+    made.write("main.tf", "".join(calls) + f'output "all" {{ value = [{listed}] }}\n')
+
+    def outputs(text):
+        made.write("pools/main.tf", text)
+        for arguments in (["get"], ["apply", "-auto-approve"], ["output", "-json"]):
+            command = [tool("terraform-1.15.5", "terraform"), *arguments]
+            done = subprocess.run(command, cwd=made.folder, env=ENVIRONMENT, capture_output=True, check=True)
+        return json.loads(done.stdout)["all"]["value"]
+
+    assert outputs(after) == outputs(before)
+
+
+def test_a_provider_gives_the_types_and_an_empty_object_still_gives_no_block(project, tfls):
+    made = project("""
+        variable "market" {
+          type    = any
+          default = {}
+        }
+
+        resource "aws_launch_template" "this" {
+          dynamic "instance_market_options" {
+            for_each = length(var.market) > 0 ? [var.market] : []
+            content {
+              market_type = instance_market_options.value.kind
+              dynamic "spot_options" {
+                for_each = try([instance_market_options.value.spot], [])
+                content {
+                  block_duration_minutes = spot_options.value.minutes
+                }
+              }
+            }
+          }
+        }
+        """)
+    tfls(made, "annotate")
+    text = made.read()
+    assert "    kind = optional(string)\n    spot = optional(object({\n      minutes = number\n    }))\n" in text
+    assert "anytrue([for setting in var.market : setting != null]) ? [var.market] : []" in text
+    assert "try(instance_market_options.value.spot[*], [])" in text
+    assert tfls(made, "fmt", "--check").status == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "others", "said"),
+    [
+        ('output "o" { value = [upper(var.v.a), jsonencode(var.v)] }', {}, "is used whole"),
+        ('output "o" { value = [upper(var.v.a), keys(var.v)] }', {}, "is read both by attribute and otherwise"),
+        ('output "o" { value = [upper(var.v.a), length(var.v)] }', {}, "has its attributes counted"),
+        ('output "o" { value = upper(merge({ a = "x" }, var.v).a) }', {}, "is used whole"),
+        ('output "o" { value = try(upper(var.v), join(",", var.v)) }', {}, "is used as a string and as a list"),
+        ('output "o" { value = upper((var.v == null ? { a = 1, b = 2 } : var.v).a) }', {}, "must share a type"),
+        ('output "o" { value = [for one in var.v : upper(one)] }', {}, "may be a list or a map"),
+        ('output "o" { value = [for one in var.v : one.a] }', {"a.tfvars": "v = []"}, "`var.v[*].a` is used whole"),
+        ('resource "aws_vpc" "a" {\n  for_each = var.v\n  cidr_block = each.value\n}', {}, "may be a set or a map"),
+        ('output "o" { value = [for one in flatten([var.v]) : upper(one)] }', {}, "is used whole"),
+        ('output "o" { value = [for k, v in var.v : "${k}=${v}"] }', {"a.tfvars": "v = []"}, "has its keys read"),
+        (
+            'output "o" { value = [for one in var.v : upper(one)] }',
+            {"a.tfvars": "v = []", "b/main.tf": 'module "m" {\n  source = "../"\n  v = try(var.x.y, {})\n}\nvariable "x" {}'},
+            "is given both as a list and otherwise",
+        ),
+        (
+            'output "o" { value = try(var.v.a, "x") == null }',
+            {"a.tfvars": "v = { a = null }"},
+            "`value` of `output.o` would change for `project0` with a.tfvars",
+        ),
+        (
+            'output "o" { value = try(var.v.a + 1, 0) }',
+            {"tests/a.tftest.hcl": 'run "odd" {\n  variables {\n    v = { a = "many" }\n  }\n}'},
+            'with the test "odd"',
+        ),
+        (
+            'output "o" { value = try(var.v.a + 1, 0) }\nterraform { required_version = ">= 1.0" }',
+            {},
+            "`required_version` must first be",
+        ),
+    ],
+)  # fmt: skip
+def test_what_a_type_would_change_stays_any(project, tfls, text, others, said):
+    made = project({"main.tf": f'variable "v" {{ type = any }}\n{text}\n', **others})
+    before = made.read()
+    run = tfls(made, "annotate", "main.tf")
+    assert (run.status, made.read()) == (0, before)
+    assert said in run.err
+
+
+@pytest.mark.parametrize(
+    ("declared", "use", "expected"),
+    [
+        ("default = 3", "var.v", "type    = number"),
+        ("default = 3", '"v${var.v}"', "type    = string"),
+        ("type = list(any)", 'join(",", var.v)', "type = list(string)"),
+        ("type = object({ a = any })", "var.v.a + 1", "type = object({ a = number })"),
+        (
+            "type = any",
+            "[upper(var.v.a), var.v.on ? var.v.b + 1 : 0]",
+            "a  = string\n    on = bool\n    b  = optional(number)",
+        ),
+    ],
+)
+def test_the_type_that_is_written(project, tfls, declared, use, expected):
+    made = project(f'variable "v" {{\n  {declared}\n}}\noutput "o" {{ value = {use} }}\n')
+    tfls(made, "annotate")
+    assert expected in made.read()
+
+
+def test_diff_writes_nothing_and_line_ends_are_kept(project, tfls):
+    text = dedent(POOLS).replace("\n", "\r\n")
+    made = project({"sink/main.tf": SINK})
+    made.write("pools/main.tf", text)
+    run = tfls(made, "annotate", "--diff")
+    assert (run.status, made.read("pools/main.tf")) == (1, text)
+    assert "+  type = map(object({\r\n" in run.out
+    tfls(made, "annotate")
+    assert "\n" not in made.read("pools/main.tf").replace("\r\n", "")
+
+
+def test_a_file_that_another_module_links_to_is_left_alone(project, tfls):
+    made = project(
+        {
+            "a/v.tf": 'variable "v" { type = any }\n',
+            "a/main.tf": 'output "o" { value = upper(var.v.a) }',
+            "b/main.tf": "",
+        }
+    )
+    (made.folder / "b/v.tf").symlink_to(made.folder / "a/v.tf")
+    run = tfls(made, "annotate", "a")
+    assert run.out == "" and "linked" in run.err

@@ -1,0 +1,151 @@
+"""Gives a variable the type that its uses call for, once it is proved to change nothing for any known inputs."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from tfls.checking.edits import edited_texts
+from tfls.evaluating.known_inputs import Case, Known
+from tfls.evaluating.plans import first_difference, plan_of
+from tfls.evaluating.showing import as_hcl
+from tfls.fixes.rewriting import is_native
+from tfls.fixes.typing_inputs import LeftOpenError, Shape, shape_of, type_edit
+from tfls.inference.modules.module import Module
+from tfls.language import features
+from tfls.review.issues import Edit
+from tfls.shapes.uses import Opening, uses_in
+from tfls.syntax import tree
+from tfls.types import model as types
+from tfls.values import model as values
+from tfls.values.marks import ValuePath
+from tfls.values.model import Value
+from tfls.workspace.layout import is_installed
+from tfls.workspace.workspace import Workspace
+
+_SAMPLES = {"string": values.string("1"), "number": values.number(2), "bool": values.TRUE, "any": values.string("")}
+
+
+class Annotation(NamedTuple):
+    """With no `edits`, the variable stays as it is. `reasons` say why it, or a part of it, stays `any`."""
+
+    edits: Sequence[Edit]
+    reasons: Sequence[str]
+    text: str = ""
+
+
+def annotation_of(workspace: Workspace, module: Module, name: str, known: Known) -> Annotation:
+    variable = module.inputs()[name]
+    block, address = variable.unit.declaration, variable.unit.address
+    assert isinstance(block, tree.Block)
+    if obstacle := _obstacle(module, block, variable.unit.items):
+        return Annotation([], [f"`{address}` {obstacle}"])
+    given = given_values(module, name, known)
+    edits, reasons, shapes = list[Edit](), list[str](), list[tuple[Opening, Shape]]()
+    for opening in uses_in(module).openings.get(name, []):
+        try:
+            shape = _shape(module, opening, [part for value in given for part in _at(value, opening.path)])
+        except LeftOpenError as error:
+            reasons.append(str(error))
+            continue
+        shapes.append((opening, shape))
+        edits += [type_edit(block, opening.constraint.node, shape.text()), *(e for s in shape.walk() for e in s.edits)]
+        reasons += [reason for inner in shape.walk() for reason in inner.reasons]
+    edits = list(dict.fromkeys(edits))
+    if edits and (
+        doubt := doubt_about(workspace, module, name, edits, [*known.cases, *_probes(name, shapes, known.cases)])
+    ):
+        return Annotation([], [f"`{address}` {doubt}"])
+    return Annotation(edits, reasons, shapes[0][1].text() if shapes else "")
+
+
+def given_values(module: Module, name: str, known: Known) -> list[Value]:
+    default = module.inputs()[name].default
+    return [*filter(None, [default]), *(case.values[name] for case in known.cases), *known.written.get(name, ())]
+
+
+def doubt_about(
+    workspace: Workspace, module: Module, name: str, edits: Sequence[Edit], known: Sequence[Case]
+) -> str | None:
+    """Why edits that give a variable a type cannot be made, if there is a reason."""
+    edited = [document for document in module.documents if any(edit.path == document.path for edit in edits)]
+    if any(one.is_generated or is_installed(one.path) or workspace.is_linked(one.path) for one in edited):
+        return "is declared or read in a file that is generated, installed or linked into another module"
+    try:
+        texts = edited_texts(workspace.files, edits)
+    except ValueError:
+        return "is read in a way that cannot be rewritten"
+    module.refresh()
+    cases = _distinct(module, name, known)
+    before = [plan_of(module, one, name) for one in cases]
+    with workspace.files.overlay(texts):
+        module.refresh()
+        if module.is_damaged() or module.generic.memo(module.inputs()[name].unit.key).risks:
+            return "has a default that does not fit its uses"
+        for one, old in zip(cases, before, strict=True):
+            if difference := first_difference(old, plan_of(module, one, name)):
+                return f"cannot have a type: {difference} for {one.source}"
+    return None
+
+
+def _obstacle(module: Module, block: tree.Block, items: Sequence[tree.Item]) -> str | None:
+    if module.environment.versions.oldest.is_legacy:
+        return "is in a module that allows Terraform 0.11, whose types say too little"
+    if module.is_damaged() or module.graph.cycles or module.graph.duplicates:
+        return "is in a module with errors, which `tfls check` shows"
+    if not is_native(block) or tuple(items) != block.items:
+        return "is declared in JSON, or overridden"
+    return None
+
+
+def _shape(module: Module, opening: Opening, given: list[Value]) -> Shape:
+    part, versions = opening.part, module.environment.versions
+    kinds = {member.kind for value in given for member in value.members} - {"dynamic", "null"}
+    is_plain = len(kinds | part.wanted.keys()) == len(kinds) == 1 and not (part.fields or part.element)
+    # To leave out the type of a plain setting is a habit, where to write `any` is a choice.
+    if not opening.constraint.node and is_plain and kinds <= types.PRIMITIVE:
+        return Shape(kinds.pop())
+    shape = shape_of(module, part, given, None in opening.path)
+    if any(inner.is_optional for inner in shape.walk()) and not versions.all_have(features.OPTIONAL_ATTRIBUTES):
+        raise LeftOpenError(part, 'needs `optional`, so `required_version` must first be at least ">= 1.3"')
+    return shape
+
+
+def _at(value: Value, path: ValuePath) -> list[Value]:
+    if not path:
+        return [value]
+    members = value.members
+    inner = [one.attributes.get(path[0]) for one in members] if isinstance(path[0], str) else []
+    inner += [] if isinstance(path[0], str) else [part for one in members for part in one.parts]
+    return [found for part in inner if part for found in _at(part, path[1:])]
+
+
+def _probes(name: str, shapes: list[tuple[Opening, Shape]], known: Sequence[Case]) -> Iterator[Case]:
+    """Made-up values, with ever more of the optional attributes, for what no known input sets."""
+    for opening, shape in shapes:
+        if known and opening.path in ((), (None,)):
+            for depth in range(1 + min(4, sum(bool(inner.attributes) for inner in shape.walk()))):
+                sample, other = _sample(shape, depth), known[-1]
+                if opening.path:
+                    is_map = other.values[name].kind in types.KEYED
+                    sample = values.object_of({"a": sample}) if is_map else values.tuple_of([sample])
+                yield Case("a made-up value", {**other.values, name: sample}, other.instance)
+
+
+def _sample(shape: Shape, depth: int) -> Value:
+    if shape.element:
+        element = _sample(shape.element, depth)
+        return values.tuple_of([element]) if shape.kind == "list" else values.object_of({"a": element})
+    kept = {name: inner for name, inner in shape.attributes.items() if depth > 0 or not inner.is_optional}
+    return _SAMPLES.get(shape.kind) or values.object_of({name: _sample(one, depth - 1) for name, one in kept.items()})
+
+
+def _distinct(module: Module, name: str, known: Sequence[Case]) -> list[Case]:
+    """One of those that agree on every variable which is read along with this one."""
+    graph = module.graph
+    needed = graph.readers_of([module.inputs()[name].unit.key])
+    pending = list(needed)
+    while pending:
+        fresh = [key for key in graph.with_arguments[pending.pop()].reads if key in graph.units and key not in needed]
+        needed.update(fresh)
+        pending += fresh
+    names = sorted(graph.units[key].name for key in needed if graph.units[key].kind == "variable")
+    return list({tuple(as_hcl(one.values[name], True) for name in names): one for one in known}.values())

@@ -1,0 +1,92 @@
+"""`tfls annotate`."""
+
+import argparse
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from tfls.checking.annotating import annotation_of
+from tfls.checking.edits import edited_texts
+from tfls.cli.diffs import print_diff
+from tfls.cli.session import Session, existing, shown
+from tfls.evaluating.known_inputs import Known, known_inputs
+from tfls.evaluating.showing import printable
+from tfls.inference.modules.module import Module
+from tfls.workspace.workspace import Workspace
+from tfls.workspace.writing import WriteRefusedError, replace_text
+
+
+def annotate(options: argparse.Namespace) -> int:
+    paths = [existing(path) for path in options.paths]
+    workspace = Session.of(options, paths).workspace()
+    found = (
+        folder for path in paths for folder in (workspace.module_folders(path) if path.is_dir() else [path.parent])
+    )
+    folders = [folder for folder in _children_first(workspace, list(found)) if _open(workspace.module(folder), paths)]
+    known = known_inputs(workspace, folders)
+    files, typed, left = workspace.files, 0, 0
+    for folder in folders:
+        outcomes = _annotate_module(workspace, workspace.module(folder), paths, known[folder])
+        typed, left = typed + sum(outcomes), left + outcomes.count(False)
+    changes = {path: (str(files.read_saved(path)), text) for path, text in sorted(files.buffers.items())}
+    if options.diff:
+        for path, (before, after) in changes.items():
+            print_diff(shown(path), before, after)
+    else:
+        _write(workspace, changes)
+    for problem in workspace.problems:
+        print(f"tfls: {problem}", file=sys.stderr)
+    print(f"tfls: a type for {typed} of {typed + left} variables that lacked one", file=sys.stderr)
+    return 2 if workspace.problems else int(options.diff and bool(changes))
+
+
+def _open(module: Module, paths: list[Path]) -> list[str]:
+    return [
+        name
+        for name, variable in module.inputs().items()
+        if variable.constraint.type.has_any and any(map(variable.unit.declaration.path.is_relative_to, paths))
+    ]
+
+
+def _annotate_module(workspace: Workspace, module: Module, paths: list[Path], known: Known) -> list[bool]:
+    """Whether each variable has gained a type. The edits stay in the buffers."""
+    outcomes = []
+    for name in _open(module, paths):
+        annotation = annotation_of(workspace, module, name, known)
+        for path, text in edited_texts(workspace.files, annotation.edits).items():
+            workspace.files.set_buffer(path, text)
+        outcomes.append(bool(annotation.edits))
+        for reason in annotation.reasons:
+            print("".join(map(printable, f"{shown(module.environment.folder)}: left open: {reason}")), file=sys.stderr)
+    return outcomes
+
+
+def _children_first(workspace: Workspace, folders: list[Path]) -> list[Path]:
+    """So that a caller can take over the types of the inputs that it feeds."""
+    seen: set[Module] = set()
+
+    def below(module: Module) -> Iterator[Path]:
+        if module not in seen:
+            seen.add(module)
+            for child in map(module.child, module.graph.of_kind("call")):
+                yield from below(child) if isinstance(child, Module) else ()
+            yield module.environment.folder
+
+    ordered = [found for folder in folders for found in below(workspace.module(folder))]
+    return [folder for folder in dict.fromkeys(ordered) if folder in folders]
+
+
+def _write(workspace: Workspace, changes: dict[Path, tuple[str, str]]) -> None:
+    """A type and the reads that go with it are one change, so all files are put back if one cannot be written."""
+    written: list[Path] = []
+    try:
+        for path, (before, after) in changes.items():
+            replace_text(path, before, after)
+            written.append(path)
+    except WriteRefusedError as error:
+        workspace.report(f"nothing was changed, as {shown(path)} cannot be written: {error}")
+        for path in written:
+            replace_text(path, *reversed(changes[path]))
+        return
+    for path in written:
+        print(shown(path))
