@@ -7,11 +7,12 @@ from typing import NamedTuple
 from tfls.inference.facts import DeadRead, FileRead
 from tfls.inference.modules.units import Unit
 from tfls.language.addresses import address_spelt_by
+from tfls.language.name_heuristics import adds_a_word
 from tfls.language.spelling import closest_name
 from tfls.review.review import Review
 from tfls.review.written import declared, notable
 from tfls.syntax import tree
-from tfls.syntax.queries import is_same_expression, keys_read_in
+from tfls.syntax.queries import is_same_expression, key_read_by, keys_read_in
 from tfls.values.describing import describe, excerpt
 
 
@@ -39,7 +40,7 @@ def of_the_wrong_kind(review: Review, read: DeadRead) -> Verdict | None:
 def of_a_missing_name(review: Review, read: DeadRead) -> Verdict | None:
     owner, name = read.owner, excerpt(read.name)
     base = tree.unwrap(read.node.children()[0])
-    meant = closest_name(read.name, owner.attributes)
+    meant = closest_name(read.name, [other for other in owner.attributes if not adds_a_word(other, read.name)])
     if _is_in_a_template(review, read.node) or _tries_other_shapes(review, read):
         return None
     call = _block_at(review, base.base if isinstance(base, tree.Index) else base)
@@ -127,7 +128,8 @@ def _tries_other_shapes(review: Review, read: DeadRead) -> bool:
     call = next((call for call in calls if call.function == "try"), None)
     others = [argument for argument in call.arguments if read.node not in tree.walk(argument)] if call else []
     if read.name:
-        return any(is_same_expression(base, other) for other in others)
+        starts = [*others, *(other.children()[0] for other in others if key_read_by(other) in read.owner.written)]
+        return any(is_same_expression(base, start) for start in starts)
     step = type(read.node)
     nodes = [node for other in others for node in tree.walk(other)]
     alike = {node.children()[0] for node in nodes if isinstance(node, step)}

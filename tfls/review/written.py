@@ -10,11 +10,12 @@ from tfls.inference.modules.units import Key, Unit
 from tfls.review.review import Review
 from tfls.syntax import tree
 from tfls.syntax.document import Document
-from tfls.syntax.queries import is_false, is_same_expression, repeated_entries
+from tfls.syntax.queries import is_false, is_same_expression, key_read_by, repeated_entries
 
 _Node = TypeVar("_Node", bound=tree.Node)
 _Found = dict[tree.Attribute, list[tree.Node]]
 
+CASTS = ("tonumber", "tobool", "tostring")
 _TEXT_FUNCTIONS = frozenset(
     {"replace", "split", "regex", "regexall", "startswith", "endswith", "strcontains", "trimprefix", "trimsuffix"}
 )
@@ -33,6 +34,10 @@ def notable(review: Review, kind: type[_Node]) -> list[_Node]:
         earlier = {item: nodes for old in known if old not in documents for item, nodes in known[old][0].items()}
         known = _remembered[review.module] = {doc: known.get(doc) or _search(doc, earlier) for doc in documents}
     return [node for _, nodes in known.values() for node in nodes if isinstance(node, kind)]
+
+
+def text_searches(review: Review) -> list[tree.Call]:
+    return [call for call in notable(review, tree.Call) if call.function in _TEXT_FUNCTIONS]
 
 
 def declared(review: Review, address: str | None) -> Unit | None:
@@ -70,6 +75,8 @@ def _is_notable(node: tree.Node) -> bool:
             return False
         case tree.Literal():
             return bool(_NOTABLE_TEXT.search(node.value if isinstance(node.value, str) else node.digits))
+        case tree.Call(arguments=[argument]):
+            return node.function in CASTS and key_read_by(argument) is not None
         case tree.Call():
             return node.function in _TEXT_FUNCTIONS and len(node.arguments) > 1 and not node.expands
         case tree.ObjectOf():

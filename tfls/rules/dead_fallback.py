@@ -52,12 +52,18 @@ def check(review: Review) -> Iterator[Issue]:
 
 def _beyond_declared_types(review: Review) -> Iterator[Issue]:
     reads = {(read.node, *read.owner.attributes): read for read in review.facts(DeadRead)}
-    verdicts = [*(_verdict(review, read) for read in reads.values()), *dead_reads.instances_read_by_position(review)]
-    for node, reason, meant in filter(None, verdicts):
+    by_cause: dict[object, list[dead_reads.Verdict]] = {}
+    for read in reads.values():
+        if verdict := _verdict(review, read):
+            base = None if read.name else tree.dotted_name(read.node.children()[0])
+            by_cause.setdefault((review.unit_of(read), base) if base else read.node, []).append(verdict)
+    by_position = ([verdict] for verdict in dead_reads.instances_read_by_position(review))
+    for (node, reason, meant), *others in (*by_cause.values(), *by_position):
+        related = [(other.node, "this never succeeds either") for other in others if other.node is not node]
         message = f"{reason}, so this read never succeeds" + (f"; did you mean `{meant}`?" if meant else "")
         fixes = [Fix(f"Read `{meant}`", [_reading(node, meant)])] if meant else []
         help_ = f"read `{meant}`" if meant else "read what is there, or remove the read"
-        yield Issue(node, "warning", message, help=help_, fixes=partial(list, fixes))
+        yield Issue(node, "warning", message, help=help_, related=related, fixes=partial(list, fixes))
 
 
 def _verdict(review: Review, read: DeadRead) -> dead_reads.Verdict | None:

@@ -9,7 +9,7 @@ from tfls.review.conversions import explain, is_numeric_sort
 from tfls.review.issues import Fix, Issue
 from tfls.review.review import Review
 from tfls.review.rule import Rule
-from tfls.review.written import notable
+from tfls.review.written import CASTS, notable
 from tfls.syntax import tree
 from tfls.syntax.queries import is_false, key_read_by
 from tfls.syntax.tree import Node
@@ -35,6 +35,12 @@ def check(review: Review) -> Iterator[Issue]:
         uses.setdefault(change.cause.site, []).append((change, use))
     for site in {**changes, **uses}:
         harms = [(change, use) for change, use in uses.get(site, ()) if _is_harm(change, use)]
+        if (
+            harms
+            and all(_only_shows(use) for _, use in harms)
+            and _is_cast_back(review, site, [change for change, _ in harms])
+        ):
+            harms = []
         shown = [change for change, _ in harms] or changes.get(site)
         if site not in stand_ins and shown and not is_numeric_sort(shown[0]):
             yield _issue(review, shown, harms, uses.get(site, []))
@@ -52,6 +58,24 @@ def _false_for_nothing(review: Review) -> Iterator[Issue]:
                     fix = Fix("Replace `false` with `null`", [rewriting.replace(own, "null")])
                     message = '`false` becomes the text "false" here, and does not leave the argument out'
                     yield Issue(site, "warning", message, help="use `null`", fixes=partial(list, [fix]))
+
+
+def _only_shows(use: Reached) -> bool:
+    return use.sink == "output" and (tree.dotted_name(use.node) or "").startswith("local.")
+
+
+def _is_cast_back(review: Review, site: Node, changes: list[Retyped]) -> bool:
+    """A module that casts where it reads a table knows that the table holds strings."""
+    names, graph = {last_name(change.path) for change in changes} - {None}, review.module.graph
+    casts = [
+        call
+        for call in notable(review, tree.Call)
+        if call.function in CASTS and key_read_by(call.arguments[0]) in names
+    ]
+    around = review.ancestors(site) if casts else []
+    own = {unit.key for unit in graph.of_kind("local") if unit.declaration in around}
+    readers = {graph.units[key].declaration for key in graph.readers_of(own) - own}
+    return any(not readers.isdisjoint(review.ancestors(cast)) for cast in casts)
 
 
 def _is_harm(change: Retyped, use: Reached) -> bool:
@@ -114,7 +138,8 @@ Conditionals, `concat`, `coalesce`, `lookup` defaults, `tolist`, `toset`, `tomap
 `map(string)`, so `false` turns into `"false"`. It is a warning if the changed value reaches `jsonencode`, `yamlencode`,
 `==`, `contains`, a structured output or an untyped argument, through any number of locals and modules. With no harm
 in sight it is a hint, as it is under `tags`, `labels`, `annotations` or `environment`, which hold only strings. A cast
-such as `tobool` clears it, until a later unification undoes the cast. `c ? key.id : false` is a warning too.""",
+such as `tobool` clears it, until a later unification undoes the cast. `c ? key.id : false` is a warning too.
+A local that is cast where it is read, and otherwise only shown by an output, gets a hint.""",
     before="""\
 output "disks" {
   value = jsonencode([

@@ -8,7 +8,7 @@ from tfls.review.issues import Fix, Issue
 from tfls.review.pattern_text import looks_like_a_pattern
 from tfls.review.review import Review
 from tfls.review.rule import Rule
-from tfls.review.written import notable, text_literal
+from tfls.review.written import text_literal, text_searches
 from tfls.syntax import tree
 from tfls.types.printing import quote
 from tfls.values.describing import excerpt
@@ -18,7 +18,7 @@ _ANCHORED_IN_SLASHES = re.compile(r"/(\^.*|.*\$)/")
 
 
 def check(review: Review) -> Iterator[Issue]:
-    for call in notable(review, tree.Call):
+    for call in text_searches(review):
         position = 0 if call.function in ("split", "regex", "regexall") else 1
         place = call.arguments[position]
         text = tree.string_of(text_literal(review, place))

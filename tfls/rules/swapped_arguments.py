@@ -6,7 +6,7 @@ from tfls.review.issues import Fix, Issue
 from tfls.review.pattern_text import looks_like_a_pattern
 from tfls.review.review import Review
 from tfls.review.rule import Rule
-from tfls.review.written import notable, text_literal
+from tfls.review.written import text_literal, text_searches
 from tfls.syntax import tree
 from tfls.values.describing import excerpt
 
@@ -14,7 +14,7 @@ _TEXT_COMES_LAST = {"split": "separator", "regex": "pattern", "regexall": "patte
 
 
 def check(review: Review) -> Iterator[Issue]:
-    for call in notable(review, tree.Call):
+    for call in text_searches(review):
         name, given = call.function, call.arguments
         searched, sought = (given[1], given[0]) if name in _TEXT_COMES_LAST else (given[0], given[-1])
         text, other = (tree.string_of(text_literal(review, node)) for node in (searched, sought))
