@@ -61,6 +61,49 @@ output "name" {
   value = "a.${var.host.domain}"
 }
 """
+CALLER = """
+variable "range" {
+  type    = string
+  default = ""
+}
+variable "zones" {
+  type    = list(string)
+  default = null
+}
+module "child" {
+  source = "./child"
+  range  = var.range
+}
+output "zones" {
+  value = length(var.zones)
+}
+"""
+CHILD = """
+variable "range" {
+  type = string
+}
+resource "terraform_data" "checked" {
+  lifecycle {
+    precondition {
+      condition     = length(var.range) > 6
+      error_message = "A range is needed."
+    }
+  }
+}
+"""
+BEHIND_ANOTHER = """
+variable "teams" {
+  type    = map(string)
+  default = null
+}
+resource "terraform_data" "first" {
+  for_each = { for name, lead in var.teams : name => lead }
+}
+resource "terraform_data" "second" {
+  for_each = { for name, lead in var.teams : lead => name }
+  input    = terraform_data.first[each.value].id
+}
+"""
 
 
 def plan_errors(made, example, version="1.15.5"):
@@ -93,6 +136,20 @@ def test_an_example_names_a_version_if_the_newest_does_not_fail(project, tfls):
     assert plan_errors(made, finding["example"], "1.5.7") == [finding["line"]]
     assert plan_errors(made, finding["example"]) == []
     assert tfls(project(GUARDED.replace("1.3", "1.12")), "check").status == 0
+
+
+def test_an_example_meets_the_preconditions_of_a_child(project, tfls):
+    made = project({"main.tf": CALLER, "child/main.tf": CHILD})
+    [finding] = [found for found in tfls(made, "check", "--format", "json").json if "example" in found]
+    run_terraform(made.folder, "get")
+    assert plan_errors(made, finding["example"]) == [finding["line"]]
+
+
+def test_a_for_each_waits_for_all_that_its_block_reads(project, tfls):
+    made = project(BEHIND_ANOTHER)
+    findings = tfls(made, "check", "--hints", "--format", "json").json
+    [finding] = [found for found in findings if found["rule"] == "null-access"]
+    assert plan_errors(made, finding["example"]) == [finding["line"]]
 
 
 @pytest.mark.parametrize(

@@ -38,7 +38,7 @@ def check(review: Review) -> Iterator[Issue]:
             notes=["a fallback serves only for what is missing, and what is declared but unset is not"],
             help="test for null as well, or declare a default",
             related=[
-                *((use.node, _HARMS[use.sink]) for _, use in harms if use.node is not mark.call),
+                *((use.node, _HARMS[use.sink]) for _, use in harms if use.node is not mark.read),
                 (mark.declaration, "null unless it is set"),
             ],
             fixes=partial(_fixes, review, mark),

@@ -2,17 +2,18 @@
 
 import functools
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from tfls.inference.examples.proposals import Goal, goals_of
+from tfls.inference.facts import Check
 from tfls.inference.failures import Failure, Reach, Risk
 from tfls.inference.modules.instance import Instance, Mode
 from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import Key, Unit
 from tfls.inference.modules.variables import Input, value_given
 from tfls.syntax import tree
-from tfls.values import problems
+from tfls.values import problems, terms
 from tfls.values.conditions import FALSE, TRUE, UNDECIDED, Condition, all_of, any_of, not_
 from tfls.values.constants import from_python
 from tfls.values.faults import FaultError
@@ -53,6 +54,7 @@ class Confirmer:
         failure = next((found for found in _candidates(scenario, unit, risk) if _is_the_one(found, risk)), None)
         if failure:
             obstacles = [*self._failures_in(scenario, self._upstream(unit.key)), *self._unmet_checks(scenario, unit)]
+            obstacles = obstacles or list(self._unmet_in_children(scenario))
         else:
             # A failure gives an unknown, which hides whatever would fail on its value.
             read = [key for key in self._upstream(unit.key) if key.part in ("value", "instances")]
@@ -91,8 +93,43 @@ class Confirmer:
             for check in scenario.memo(key).checks:
                 # A precondition that cannot be decided waits for the apply.
                 if check.holds is FALSE or (check.holds is not TRUE and is_validation and not crashes):
-                    same = (own for own in general if own.block is check.block)
-                    yield all_of(*(any_of(not_(own.assumptions.since()), own.holds) for own in same))
+                    yield _passing(check, general)
+
+    def _unmet_in_children(self, scenario: Instance) -> Iterator[Condition]:
+        for call in self._module.graph.of_kind("call"):
+            for check in self._preconditions_below(scenario, call):
+                if check.holds is FALSE:
+                    yield _passing(check, self._preconditions_below(self._module.generic, call))
+
+    def _preconditions_below(self, caller: Instance, call: Unit) -> list[Check]:
+        """Those of the module that is called, in terms of the caller's variables."""
+        child = self._module.child(call)
+        if not isinstance(child, Module) or _has_no_instance(caller, call):
+            return []
+        keys = [key for key in child.graph.units if key.part != "validation" and child.generic.memo(key).checks]
+        if not keys:
+            return []
+        trace, inputs = caller.trace(call), child.inputs()
+        passed = {
+            item.name: trace[item.key] for item in call.items if isinstance(item, tree.Attribute) and item.key in trace
+        }
+        defaults = {name: variable.default for name, variable in inputs.items() if variable.default}
+        instance = Instance(child, child.generic, caller.mode)
+        instance.allowance = 0
+        instance.bind({name: value for name, value in (defaults | passed).items() if name in inputs})
+        return [check for key in keys for check in instance.memo(key).checks]
+
+
+def _has_no_instance(caller: Instance, call: Unit) -> bool:
+    if call.instances_key not in caller.module.graph.units:
+        return False
+    return terms.is_filled(caller.result(call.instances_key).value.described) is FALSE
+
+
+def _passing(check: Check, general: Sequence[Check]) -> Condition:
+    """What it takes to pass a check, from how it reads for any input."""
+    same = (own for own in general if own.block is check.block)
+    return all_of(*(any_of(not_(own.assumptions.since()), own.holds) for own in same))
 
 
 def units_that_need(generic: Instance, variable: str) -> list[Key]:

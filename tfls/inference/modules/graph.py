@@ -56,7 +56,7 @@ class Graph:
         found = {key: None}
         pending = [key]
         while pending:
-            reads = self.units[pending.pop()].reads
+            reads = self._reads_of_block(pending.pop())
             wholes = (
                 read._replace(part=part) for read in reads if read.address != key.address for part in _LATER_PARTS
             )
@@ -65,6 +65,12 @@ class Graph:
             pending += fresh
         return list(found)[1:]
 
+    def _reads_of_block(self, key: Key) -> Sequence[Key]:
+        """Terraform starts on a block's `count` or `for_each` only when it has all that the arguments read."""
+        parts = (key._replace(part=part) for part in ("value", "body") if key.part == "instances")
+        arguments = (read for part in parts if part in self.units for read in self.units[part].reads)
+        return [*self.units[key].reads, *(read for read in arguments if read.address != key.address)]
+
     def downstream_of(self, keys: Iterable[Key]) -> set[Key]:
         """These units, and all that have one of them upstream."""
         found: set[Key] = set()
@@ -72,7 +78,7 @@ class Graph:
         while pending:
             if (key := pending.pop()) not in found:
                 found.add(key)
-                pending += (*self.readers.get(key, ()), key._replace(part="value"))
+                pending += (*self.readers.get(key, ()), key._replace(part="value"), key._replace(part="instances"))
         return found
 
     @cached_property
