@@ -10,7 +10,7 @@
 (run-hooks 'post-command-hook)
 (wait-for "tfls" #'eglot-current-server)
 (wait-for "a finding" (lambda () (flymake-start) (flymake-diagnostics)))
-(princ (flymake-diagnostic-text (car (flymake-diagnostics))))
+(princ (mapconcat #'flymake-diagnostic-text (flymake-diagnostics) "\n"))
 (eglot-format-buffer)
 (save-buffer)
 (eglot-shutdown (eglot-current-server) nil 60)
