@@ -26,13 +26,14 @@ _NOTABLE_TEXT = re.compile(
 _remembered: WeakKeyDictionary[Module, dict[Document, tuple[_Found, list[tree.Node]]]] = WeakKeyDictionary()
 
 
-def notable(review: Review, kind: type[_Node]) -> list[_Node]:
-    """Those of one kind that `_is_notable` picks, in the module's files and templates."""
-    documents = [*review.module.documents, *review.templates.values()]
-    known = _remembered.get(review.module, {})
+def notable(review: Review, kind: type[_Node], child: Module | None = None) -> list[_Node]:
+    """Those of one kind that `_is_notable` picks, in the module's files and templates, or in a child's files."""
+    module = child or review.module
+    documents = [*module.documents, *(review.templates.values() if module is review.module else ())]
+    known = _remembered.get(module, {})
     if list(known) != documents:
         earlier = {item: nodes for old in known if old not in documents for item, nodes in known[old][0].items()}
-        known = _remembered[review.module] = {doc: known.get(doc) or _search(doc, earlier) for doc in documents}
+        known = _remembered[module] = {doc: known.get(doc) or _search(doc, earlier) for doc in documents}
     return [node for _, nodes in known.values() for node in nodes if isinstance(node, kind)]
 
 

@@ -66,10 +66,11 @@ def _only_shows(use: Reached) -> bool:
 
 def _is_cast_back(review: Review, site: Node, changes: list[Retyped]) -> bool:
     """A module that casts where it reads a table knows that the table holds strings."""
-    names, graph = {last_name(change.path) for change in changes} - {None}, review.module.graph
+    module = review.module_of(site)
+    names, graph = {last_name(change.path) for change in changes} - {None}, module.graph
     casts = [
         call
-        for call in notable(review, tree.Call)
+        for call in notable(review, tree.Call, module)
         if call.function in CASTS and key_read_by(call.arguments[0]) in names
     ]
     around = review.ancestors(site) if casts else []
