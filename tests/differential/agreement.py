@@ -8,6 +8,7 @@ from tfls.types.encoding import type_to_json
 from tfls.values.constants import NotConstantError, to_python
 from tfls.values.join import plain_type
 from tfls.values.model import ALWAYS, NEVER
+from tfls.values.precision import exactly
 
 
 def objection(answer, value, failures, checks_value=True):
@@ -64,7 +65,7 @@ def holds(real, value):
     if is_constant(value) and not isinstance(known := to_python(value), list | dict):
         if isinstance(known, Fraction) and isinstance(real, int | Fraction):
             # The plan keeps a number that fits a float as one, and then writes fewer of its digits.
-            return known == float(real) or abs(known - real) <= abs(known) / 10**100
+            return exactly(known) == float(real) or abs(known - real) <= abs(known) / 10**100
         return known == real and isinstance(known, bool) == isinstance(real, bool)
     if value.length is not None and (not isinstance(real, list | dict) or len(real) != value.length):
         return False

@@ -83,3 +83,20 @@ def test_csv_is_decoded_alike():
 def test_heredocs_read_alike():
     texts = [f"{opener}EOT\n{body}EOT" for opener in ("<<", "<<-") for body in HEREDOC_BODIES]
     assert disagreements("terraform-1.15.5", texts) == []
+
+
+def test_what_fails_unseen_or_is_one_of_several_shapes_has_the_same_type():
+    texts = [
+        '(length(var.lo) > 0 ? var.lo[0] : { for k, v in var.o : "a" => v })',
+        '(var.c ? { for k, v in var.mn : k => k } : { for k, v in ["a", "", "a"] : "items" => v })',
+        '(false ? { for k, v in [true, 1] : "items" => v } : null)',
+        "(var.b ? (var.c ? var.c : ([] || var.b)) : null)",
+        "[[{ a = 1, b = true }, { a = 2 }], var.lo][var.n].*.b",
+        "[toset([0.5]), [for k, v in [1, 2] : [[1], []]]][var.n][*][0]",
+        '(var.b ? yamldecode(yamlencode(var.nm)) : { a = "x", b = 2 })',
+        "(var.b ? var.o : jsondecode(jsonencode(var.nm)))",
+        "(log(1e3, 1.5) - length(var.mo))",
+        "range(-1, 1, 0.1)",
+        "merge(var.ma, null, var.opt.a)",
+    ]
+    assert disagreements("terraform-1.15.5", texts) == []

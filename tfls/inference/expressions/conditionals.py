@@ -51,7 +51,7 @@ def conditional(context: Context, node: tree.Conditional) -> Value:
     working = [branch for branch in taken if not branch.outcome.fails]
     if not working:
         context.fails = True
-        return DYNAMIC
+        return _type_of_a_failure(branches)
     results = _Unification(context, node, branches, working).results()
     chosen = [
         (branch.condition, as_taken(result, branch.outcome.assumptions))
@@ -59,6 +59,12 @@ def conditional(context: Context, node: tree.Conditional) -> Value:
         if result
     ]
     return bounded(first_of(chosen) or DYNAMIC)
+
+
+def _type_of_a_failure(branches: list[_Branch]) -> Value:
+    """A conditional that fails still gives the type of its results to one around it."""
+    first, second = (branch.value.type for branch in branches)
+    return values.present(first) if first is second and first.kind in types.PRIMITIVE else DYNAMIC
 
 
 def _is_unsafe_out_of_turn(branch: _Branch) -> bool:
@@ -156,8 +162,10 @@ class _Unification:
 
     def _may_stay(self, branch: _Branch, has_converted: bool) -> bool:
         """Whether a branch may be taken as it is, for want of a type from the other."""
-        return (self._stands_alone(branch) and (branch.value.length != 0 or not has_converted)) or (
-            self._other_may_fail(branch)
+        return (
+            (self._stands_alone(branch) and (branch.value.length != 0 or not has_converted))
+            or self._other_may_fail(branch)
+            or _may_be_a_decoded_null(self._other(branch))
         )
 
     def _stands_alone(self, branch: _Branch) -> bool:
@@ -183,6 +191,13 @@ def _has_no_type(failing: _Branch) -> bool:
     """A `for` has none if it is its collection that fails."""
     is_open_loop = isinstance(tree.unwrap(failing.node), tree.For) and failing.value.rest is not None
     return failing.value.kind == "dynamic" or is_open_loop
+
+
+def _may_be_a_decoded_null(branch: _Branch) -> bool:
+    """Such a null has no type."""
+    written = tree.unwrap(branch.node)
+    is_decoded = isinstance(written, tree.Call) and written.function in ("jsondecode", "yamldecode")
+    return is_decoded and branch.value.may_be_unset
 
 
 def _is_likely(risk: Risk) -> bool:

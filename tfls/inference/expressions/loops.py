@@ -187,6 +187,7 @@ def _as_object(context: Context, node: tree.For, key: tree.Node, collection: Val
     attributes: dict[str, Value] = {}
     sure = set()
     unnamed = []
+    repeated: str | None = None
     for entry in produced:
         name = entry.key.string
         if entry.repeats and (name is not None or _may_ignore_elements(node, key, collection)):
@@ -196,12 +197,15 @@ def _as_object(context: Context, node: tree.For, key: tree.Node, collection: Val
             unnamed.append(entry.value)
             continue
         if entry.is_sure and name in sure:
-            context.fail(key, DuplicateKey(name))
-            return values.object_of({}, rest=DYNAMIC)
+            repeated = name if repeated is None else repeated
+            continue
         attributes[name] = join(attributes[name], entry.value) if name in attributes else entry.value
         if entry.is_sure:
             sure.add(name)
-    if len(sure) < len(produced):
+    if repeated is not None:
+        # The first of each key stays, and gives its type to a conditional around.
+        context.fail(key, DuplicateKey(repeated))
+    elif len(sure) < len(produced):
         context.may_fail(UNCERTAIN_VALUE)
     return keyed(attributes, attributes.keys() - sure, join_all(unnamed), {})
 

@@ -67,7 +67,7 @@ def index(context: Context, node: tree.Index) -> Value:
 def splat(context: Context, node: tree.Splat) -> Value:
     base = context.infer(node.base)
     try:
-        result = bounded(context.for_each_member(base, lambda member: _splat_member(context, node, member)))
+        result = bounded(context.for_each_member(base, lambda member: _splat_member(context, node, member, base)))
     except FaultError as fault:
         return context.fail(node, fault, Use("splat"), base)
     if result.length is not None:
@@ -129,10 +129,10 @@ def _is_present(value: Value) -> Condition:
     return TRUE if value.null is NEVER else not_(terms.is_null(value.described))
 
 
-def _splat_member(context: Context, node: tree.Splat, base: Value) -> Value:
+def _splat_member(context: Context, node: tree.Splat, base: Value, whole: Value) -> Value:
     def each(item: Value, is_sure: bool = True, assuming: Condition = TRUE) -> Value:
         outer, context.scope = context.scope, {**context.scope, _SPLAT_ITEM: item}
-        value = context.keep(context.attempt(node.each, assuming), is_sure)
+        value = context.keep(context.attempt(node.each, assuming), is_sure and whole.kind != "union")
         context.scope = outer
         return value
 

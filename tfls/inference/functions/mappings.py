@@ -103,12 +103,13 @@ def _merged(call: Invocation) -> Value:
 
 
 def _mergeable(call: Invocation, position: int) -> Value:
-    """After an untyped null, Terraform no longer checks types, and takes any collection that is empty."""
+    """After an untyped null, Terraform no longer checks types, and takes any null, and any collection that is empty."""
     try:
         return call.expect(position, "map", "object")
     except FaultError as fault:
         is_unchecked = any(earlier.kind == "null" for earlier in call.arguments[:position])
-        fault.unless_empty = is_unchecked and call.arguments[position].kind in types.ORDERED
+        argument = call.arguments[position]
+        fault.unless_empty = is_unchecked and (argument.kind in types.ORDERED or argument.may_be_unset)
         raise
 
 
