@@ -73,6 +73,7 @@ _LAST_PATCHES = [Version(0, minor, patch) for minor, patch in enumerate((11, 8, 
 ]
 _FAR = 10**6
 _NUMBER = r"v?(\d{1,6})(?:\.(\d{1,6}))?(?:\.(\d{1,6}))?(?:[-+][\w.-]+)?"
+_ANY_CLAUSE = re.compile(r"\s*(~>|>=|<=|!=|=|>|<)?\s*v?\d+(\.\d+)*((-|[A-Za-z~])[\w.~-]*)?(\+[\w.~-]+)?\s*")
 _CLAUSE = re.compile(rf"\s*(~>|>=|<=|!=|=|>|<)?\s*{_NUMBER}\s*")
 
 
@@ -92,7 +93,7 @@ def allowed_range(*constraints: str) -> tuple[Version, Version] | None:
 
 
 def is_constraint(text: str) -> bool:
-    return all(_CLAUSE.fullmatch(part) for part in text.split(","))
+    return all(_ANY_CLAUSE.fullmatch(part) for part in text.split(","))
 
 
 def allows(version: Version, *constraints: str) -> bool:

@@ -110,7 +110,8 @@ class BlockKind:
         argument = self.argument(name) or self.other
         if argument.form in (Form.TYPE, Form.NAME):
             return "expression"
-        is_constant = argument.form in (Form.CONSTANT, Form.VERSION_CONSTRAINT) and not argument.reads_variables
+        is_lifted = argument.reads_variables and argument.reads_variables.terraform
+        is_constant = argument.form in (Form.CONSTANT, Form.VERSION_CONSTRAINT) and not is_lifted
         return "literal" if is_constant else "template"
 
 

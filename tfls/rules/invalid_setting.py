@@ -30,6 +30,7 @@ def _source(review: Review, call: tree.Block) -> Iterator[Flaw]:
     kind = module_sources.kind_of(source)
     if kind is None:
         meant = f'"./{source}"' if source.replace("/", "_").replace("-", "_").isidentifier() else None
+        meant = f'"{source}/"' if source == ".." else meant
         message = "this is no module source: a local path starts with `./` or `../`"
         yield Flaw("setting", attribute.value, message, "one in a registry is `NAMESPACE/NAME/PROVIDER`", meant)
     elif version and kind != "registry" and tree.string_of(version):

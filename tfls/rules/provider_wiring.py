@@ -10,8 +10,10 @@ from tfls.review.issues import Issue
 from tfls.review.review import Review
 from tfls.review.rule import Rule
 from tfls.review.structure.calls import Call, calls
+from tfls.review.structure.constants import who_has
 from tfls.review.structure.flaws import Flaw, listed
-from tfls.review.structure.module import mentions
+from tfls.review.structure.module import issue_for, mentions
+from tfls.review.structure.near_names import near_miss
 from tfls.schemas.sources import implied_source, normal_source
 from tfls.syntax import tree
 
@@ -20,8 +22,29 @@ def check(review: Review) -> Iterator[Issue]:
     if review.module.is_damaged():
         return
     yield from _unknown_aliases(review)
+    yield from _functions(review)
     for call in calls(review):
         yield from _passing(review, call)
+
+
+def _functions(review: Review) -> Iterator[Issue]:
+    for _, name, node in mentions(review, "function"):
+        provider, _, function = name.removeprefix("provider::").partition("::")
+        schemas = review.workspace.providers.provider(review.module.environment.folder, provider).schemas
+        if not review.versions.has(features.PROVIDER_FUNCTIONS):
+            yield Issue(node, "error", f"a provider's function needs {who_has(features.PROVIDER_FUNCTIONS)}")
+        elif provider not in requirements_in(review.module.sources.documents):
+            if file_kinds.is_configuration(node.path.name):
+                yield Issue(
+                    node, "error", f"`{provider}` must be in `required_providers` for its functions to be called"
+                )
+        elif schemas and "::" not in function and not schemas.function(function):
+            meant = near_miss(function, schemas.names("function"))
+            message = f"`{provider}` has no function `{function}`" + (f"; did you mean `{meant}`?" if meant else "")
+            yield from filter(
+                None,
+                [issue_for(review, Flaw("unknown-name", node, message, provider=provider, may_be_newer=not meant))],
+            )
 
 
 def _configurations(module: Module) -> dict[str, tree.Block]:
@@ -104,7 +127,7 @@ def _source(module: Module, reference: str) -> str:
 RULE = Rule(
     name="provider-wiring",
     check=check,
-    summary="A provider alias that is not configured, or a module call that does not pass what its child needs.",
+    summary="A provider alias or function that is not there, or a module call that does not pass what its child needs.",
     why="""\
 Terraform refuses the module. A call must pass each of the child's `configuration_aliases`, of the same source. A
 child that configures a provider itself cannot be passed that one, nor be called with `count`, `for_each` or

@@ -1,17 +1,45 @@
 from collections.abc import Iterator
-from functools import partial
+from functools import lru_cache, partial
 
 from tfls.fixes import bodies
+from tfls.language.providers import provider_name, requirements_in
 from tfls.review.issues import Issue
 from tfls.review.review import Review
 from tfls.review.rule import Rule
-from tfls.review.structure.module import flaws
+from tfls.review.structure.flaws import Flaw
+from tfls.review.structure.module import flaws, mentions
+from tfls.review.structure.near_names import is_one_slip
+from tfls.schemas.bundle import BUNDLE, bundled_schemas
+from tfls.syntax import tree
 
 
 def check(review: Review) -> Iterator[Issue]:
     for flaw, issue in flaws(review, "unknown-type"):
         issue.fixes = partial(bodies.respelling, flaw)
         yield issue
+    yield from _misspelt_providers(review)
+
+
+def _misspelt_providers(review: Review) -> Iterator[Issue]:
+    """A slip in the first word names a provider that nobody has, and that the module does not ask for."""
+    unknown = mentions(review, "type")
+    required = requirements_in(review.module.sources.documents) if unknown else {}
+    for _, mode, label in unknown:
+        name = label.name if isinstance(label, tree.Word) else ""
+        if provider_name(name) not in required and (meant := _bundled_type(mode, name)):
+            flaw = Flaw("unknown-type", label, f"there is no type `{name}`; did you mean `{meant}`?", meant=meant)
+            yield Issue(label, "warning", flaw.message, fixes=partial(bodies.respelling, flaw))
+
+
+@lru_cache(maxsize=1024)
+def _bundled_type(mode: str, name: str) -> str | None:
+    for entry in BUNDLE:
+        prefix = f"{entry.name}_"
+        is_near = any(is_one_slip(name[: len(prefix) + extra], prefix) for extra in (-1, 0, 1))
+        for known in bundled_schemas(entry).names(mode) if is_near else ():
+            if is_one_slip(name, known):
+                return known
+    return None
 
 
 RULE = Rule(

@@ -1,12 +1,13 @@
 """Asks Terraform or OpenTofu for provider schemas. This runs provider programs, so only a user's own flag or editor
 setting leads here."""
 
+import contextlib
 import os
 import re
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from tfls.types.printing import quote
@@ -22,7 +23,21 @@ def locked_schemas(command: str, lock_file: Path, lock_text: str) -> bytes:
 
 
 def provider_schemas(command: str, sources: Iterable[str], plugins: Path, lock_text: str = "") -> bytes:
-    """Works in a scratch folder, where no backend needs initializing and nothing is downloaded."""
+    with _initialized(command, sources, plugins, lock_text) as (program, scratch):
+        return _run(program, scratch, "providers", "schema", "-json", "-no-color")
+
+
+def validation(command: str, source: str, plugins: Path, files: Iterable[str]) -> bytes:
+    """The output of `validate -json`, whether or not the configuration is valid."""
+    with _initialized(command, [source], plugins, "") as (program, scratch):
+        for number, text in enumerate(files):
+            Path(scratch, f"{number}.tf").write_text(text, "utf-8")
+        return _run(program, scratch, "validate", "-json", may_fail=True)
+
+
+@contextlib.contextmanager
+def _initialized(command: str, sources: Iterable[str], plugins: Path, lock_text: str) -> Iterator[tuple[str, str]]:
+    """The program and a scratch folder, where no backend needs initializing and nothing is downloaded."""
     program = shutil.which(command)
     if not program:
         raise ValueError(f"`{command}` was not found")
@@ -31,10 +46,10 @@ def provider_schemas(command: str, sources: Iterable[str], plugins: Path, lock_t
         Path(scratch, "main.tf").write_text(f"terraform {{\nrequired_providers {{\n{required}}}\n}}\n", "utf-8")
         Path(scratch, LOCK_FILE).write_text(lock_text, "utf-8")
         _run(program, scratch, "init", "-backend=false", "-input=false", "-no-color", f"-plugin-dir={plugins}")
-        return _run(program, scratch, "providers", "schema", "-json", "-no-color")
+        yield program, scratch
 
 
-def _run(program: str, folder: str, *arguments: str) -> bytes:
+def _run(program: str, folder: str, *arguments: str, may_fail: bool = False) -> bytes:
     environment = {name: value for name, value in os.environ.items() if name != "TF_DATA_DIR"}
     try:
         run = subprocess.run(
@@ -47,6 +62,6 @@ def _run(program: str, folder: str, *arguments: str) -> bytes:
         )
     except (OSError, subprocess.TimeoutExpired) as error:
         raise ValueError(str(error)) from error
-    if run.returncode:
+    if run.returncode and not may_fail:
         raise ValueError(f"`{arguments[0]}` failed: {' '.join(run.stderr.decode(errors='replace').split())[-300:]}")
     return run.stdout

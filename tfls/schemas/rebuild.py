@@ -9,15 +9,17 @@ import sys
 import tempfile
 from pathlib import Path
 
+from tfls.schemas.block_limits import add_limits, probe_for
 from tfls.schemas.bundle import BUNDLE, FOLDER, Bundled
-from tfls.schemas.command import provider_schemas
+from tfls.schemas.command import provider_schemas, validation
 from tfls.schemas.packing import pack
 
 _NOTICE = """\
 # Bundled provider schemas
 
-Each archive holds the names, types and flags that one provider reports through `terraform providers schema -json`, and
-none of its code or descriptions. `python -m tfls.schemas.rebuild` writes the archives and this page.
+Each archive holds the names, types and flags that one provider reports through `terraform providers schema -json`, with
+the limits on blocks that it enforces in `terraform validate`, and none of its code or descriptions.
+`python -m tfls.schemas.rebuild` writes the archives and this page.
 
 | Provider | Version | Licence | Source |
 |---|---|---|---|
@@ -38,8 +40,11 @@ def _rebuild(entry: Bundled) -> str:
             ["micromamba", "create", "-qy", "-p", prefix, "-c", "conda-forge", f"{package}={entry.version}"], check=True
         )
         # conda-forge installs every provider under HashiCorp's name.
-        schemas = provider_schemas("terraform", [f"hashicorp/{entry.name}"], prefix / "plugins")
-        entry.path.write_bytes(pack(schemas, with_descriptions=False))
+        source, plugins = f"hashicorp/{entry.name}", prefix / "plugins"
+        schemas = json.loads(provider_schemas("terraform", [source], plugins))
+        (provider,) = schemas["provider_schemas"].values()
+        add_limits(provider, json.loads(validation("terraform", source, plugins, probe_for(provider)))["diagnostics"])
+        entry.path.write_bytes(pack(json.dumps(schemas).encode(), with_descriptions=False))
         licence = json.loads(next(prefix.glob(f"conda-meta/{package}-*.json")).read_bytes())["license"]
     owner = entry.source.partition("/")[0]
     return f"| {entry.source} | {entry.version} | {licence} | https://github.com/{owner}/{package} |\n"

@@ -27,7 +27,7 @@ def kind_of(source: str) -> Literal["local", "registry", "remote"] | None:
         return "local"
     if _REGISTRY_SOURCE.fullmatch(source) and not source.startswith(("github.com/", "bitbucket.org/")):
         return "registry"
-    return "remote" if _REMOTE_SOURCE.match(source) else None
+    return "remote" if _REMOTE_SOURCE.match(source) and source.strip(".") else None
 
 
 def local_folder(caller: Path, source: str) -> Path:

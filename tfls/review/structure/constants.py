@@ -12,7 +12,7 @@ from tfls.review.structure.near_names import near_miss
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.types.printing import format_type
-from tfls.versions import Feature, Program, Version, allowed_range, is_constraint
+from tfls.versions import LATEST, Feature, Program, Version, is_constraint, newest_allowed
 
 _NAME_PART = r"[^\W_]+(?:-[^\W_]+)*"
 _PROVIDER_SOURCE = re.compile(rf"(?:(?:[^/\s]+/)?{_NAME_PART}/)?(?!terraform-){_NAME_PART}")
@@ -27,16 +27,17 @@ def check_constant(attribute: tree.Attribute, argument: Argument, version: Versi
     elif argument.form is Form.TYPE:
         yield from _type(node, version)
     elif argument.form is Form.VALUE or (argument.reads_variables and version.has(argument.reads_variables)):
-        yield from _fit(name, node, argument)
+        yield from _fit(name, node, argument, version)
     elif flaw := not_constant(f"`{name}`", node, argument.reads_variables, only_calls=name == "default"):
         yield flaw
     else:
-        yield from _fit(name, node, argument)
+        yield from _fit(name, node, argument, version)
 
 
 def not_constant(what: str, node: tree.Node, lifted: Feature | None = None, only_calls: bool = False) -> Flaw | None:
     """Inference reports the references in a default or a tfvars value, hence `only_calls`."""
-    if isinstance(node, tree.Literal):
+    # Where no variable is allowed, a string in JSON is plain text.
+    if isinstance(node, tree.Literal) or node.anchor.file.is_json:
         return None
     help_ = f"{who_has(lifted)} can do that" if lifted else ""
     if not only_calls and any(variable.name not in bound for variable, bound in variables_in([node])):
@@ -58,9 +59,9 @@ def invalid_provider_name(node: tree.Node, name: str) -> Flaw | None:
     return Flaw("label", node, message)
 
 
-def _fit(name: str, node: tree.Node, argument: Argument) -> Iterator[Flaw]:
+def _fit(name: str, node: tree.Node, argument: Argument, version: Version) -> Iterator[Flaw]:
     if argument.form is Form.VERSION_CONSTRAINT:
-        yield from _constraint(node, is_of_program=name == "required_version")
+        yield from _constraint(node, is_of_program=name == "required_version" and version >= (1, 5))
     elif not _may_fit(node, argument.type, argument.form is Form.VALUE and not argument.is_required):
         yield Flaw("setting", node, f"`{name}` takes a `{format_type(argument.type)}`")
 
@@ -89,13 +90,15 @@ def _constraint(node: tree.Node, is_of_program: bool = False) -> Iterator[Flaw]:
     text = tree.string_of(node)
     if isinstance(node, tree.TupleOf | tree.ObjectOf):
         yield Flaw("setting", node, 'a version constraint is one string, such as `">= 1.2, < 2.0"`')
-    elif text and not is_constraint(text):
+    elif text is not None and not is_constraint(text):
         repaired = re.sub(r"=([<>])", r"\1=", text).replace("==", "=").replace(">~", "~>")
         repaired = re.sub(r"(\d) +(?=[<>=!~])", r"\1, ", repaired)
         help_ = "it is versions with `=`, `!=`, `>`, `>=`, `<`, `<=` or `~>` before them, and commas between"
         meant = f'"{repaired}"' if is_constraint(repaired) else None
         yield Flaw("setting", node, "this is not a version constraint", help_, meant)
-    elif text and is_of_program and not allowed_range(text):
+    elif text and "-" in text and is_of_program:
+        yield Flaw("setting", node, "`required_version` cannot name a prerelease")
+    elif text and is_of_program and not newest_allowed(LATEST, text):
         yield Flaw("setting", node, "no version meets this constraint")
 
 

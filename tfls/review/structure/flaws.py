@@ -54,9 +54,12 @@ class Flaw:
 
 
 class Mention(NamedTuple):
-    """Something that a block names, and that can be judged only with the rest of the module or the disk in view."""
+    """Something that a block names, and that can be judged only with the rest of the module or the disk in view.
 
-    kind: Literal["address", "provider", "attribute", "traversal", "file"]
+    A `type` is one whose provider has no schema, and its `name` is the mode, such as `data`.
+    """
+
+    kind: Literal["address", "provider", "attribute", "traversal", "file", "function", "type"]
     name: str
     node: Node
 

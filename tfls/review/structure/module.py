@@ -187,6 +187,7 @@ def _walk(subject: _Subject) -> _Found:
         found += resources.check_reads(item, version)
     if item.name in RESOURCE_MODES:
         found += (replace(flaw, provider=subject.provider) for flaw in _against_schema(item, subject, schema))
+        found += [Mention("type", item.name, item.labels[0])] if subject.provider and not subject.schemas else []
     return found
 
 

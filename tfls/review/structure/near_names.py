@@ -9,13 +9,13 @@ from tfls.language.spelling import closest_name
 
 def near_miss(name: str, known: Collection[str]) -> str | None:
     """The known name that this one is a slip for. A new name is often an old one with a word or a number added."""
-    if slips := [candidate for candidate in known if _is_one_slip(name, candidate)]:
+    if slips := [candidate for candidate in known if is_one_slip(name, candidate)]:
         return max(slips, key=lambda candidate: (sorted(candidate) == sorted(name), len(candidate), candidate))
     closest = closest_name(name, known)
     return None if not closest or adds_a_word(name, closest) else closest
 
 
-def _is_one_slip(written: str, meant: str) -> bool:
+def is_one_slip(written: str, meant: str) -> bool:
     """One character added, left out or mistyped, or two neighbours swapped."""
     if abs(len(written) - len(meant)) > 1 or written == meant:
         return False

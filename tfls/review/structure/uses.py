@@ -1,4 +1,4 @@
-"""The uses in a block whose truth depends on other blocks or on the disk: attributes of resources, and files."""
+"""The uses in a block whose truth depends on other blocks or on the disk: resources, files and provider functions."""
 
 from collections.abc import Iterator
 
@@ -27,6 +27,8 @@ def uses_in(block: tree.Block) -> Iterator[Mention]:
             yield Mention("attribute", address or "", _first_step(node))
         elif isinstance(node, tree.Call):
             tests_for_files |= node.function in ("fileexists", "fileset") and block.name != "locals"
+            if node.name.startswith("provider::"):
+                yield Mention("function", node.name, node.name_place)
             if node.function in _FILE_READERS and node.arguments and not is_caught:
                 files.append(Mention("file", node.function, node.arguments[0]))
         if is_caught and node not in inside and (chain := _constant_chain(node)):
