@@ -109,7 +109,7 @@ def _mergeable(call: Invocation, position: int) -> Value:
     except FaultError as fault:
         is_unchecked = any(earlier.kind == "null" for earlier in call.arguments[:position])
         argument = call.arguments[position]
-        fault.unless_empty = is_unchecked and (argument.kind in types.ORDERED or argument.may_be_unset)
+        fault.unless_empty = is_unchecked and (argument.kind in types.ORDERED or argument.null_cause is not None)
         raise
 
 
