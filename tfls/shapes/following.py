@@ -237,7 +237,7 @@ def _flattened(held: Held, node: tree.Node) -> Held:
 def _test_for_a_block(chain: list[tree.Node]) -> tree.Binary | None:
     """The comparison, if `length(x) > 0` helps to decide on a `dynamic` block."""
     block = next((node for node in reversed(chain) if isinstance(node, tree.Block)), None)
-    match chain[-2]:
+    match chain[-2] if len(chain) > 1 else None:
         case tree.Binary(operator=">" | "!=" | "==", right=tree.Literal(value=0)) as test if block and is_dynamic(
             block
         ):
