@@ -37,6 +37,7 @@ def test_completion_offers_what_is_read_elsewhere(project):
     [
         ("", "max_sise = 2", ["unread-key"]),
         ("", "colour = 2", []),
+        ('locals { count = length(var.pools) }\noutput "count" { value = local.count }', "colour = 2", []),
         ("", "max_sise = 2, max_size = 2", []),
         ('output "all" { value = var.pools }', "max_sise = 2", []),
         ('output "all" { value = [for pool in var.pools : keys(pool)] }', "max_sise = 2", []),
