@@ -84,8 +84,13 @@ class _Prover:
             after = {module: _tally(self.check(module, self.addresses)) for module in modules}
         left = after[own] - (self.before[own] - _tally(finding for finding, _ in trials))
         cured = {_kind(finding) for finding, _ in trials}
-        new = {kind for module in modules for kind in after[module] - self.before[module] if kind.severity != "hint"}
+        new = {kind for module in modules for kind in after[module] - self.before[module] if _is_harm(kind)}
         return {kind.declaration for kind in (left.keys() & cured) | new}
+
+
+def _is_harm(new: _Kind) -> bool:
+    """A fix that reads one attribute in place of the whole object only shows which others were never used."""
+    return new.severity != "hint" and new.rule != "unused-attribute"
 
 
 def _kind(finding: Finding) -> _Kind:
