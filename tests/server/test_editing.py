@@ -59,7 +59,7 @@ async def test_escaped_quotes_in_json_are_shown_and_fixed(start, profile):
     assert "list(string)" in (await editor.hover("main.tf.json", "names")).contents.value
 
     editor.apply((await editor.actions("main.tf.json", "db"))[0].edit)
-    await editor.diagnostics("main.tf.json")
+    await editor.diagnostics("main.tf.json", "missing-element")
     assert r'"🙂=${var.keys[\"db\"]}"' in editor.text("main.tf.json")
 
 
