@@ -11,16 +11,17 @@ from pathlib import Path
 
 import pytest
 
-from tests.server.samples import NEVER_EQUAL
 from tests.tools import ROOT, tool
 
+# An output, so that no hint about an unread local stands beside the one finding.
+NEVER_EQUAL = 'output "empty" {\n  value = tolist(["a"]) == []\n}\n'
 _PATIENCE_SECONDS = 60
 _TERMINAL_CODE = re.compile(rb"\x1b\[[0-9;:?<>]*[ -/]*[@-~]")
 
 
 @pytest.fixture
 def session(tmp_path):
-    (tmp_path / "main.tf").write_text(NEVER_EQUAL.replace("  empty = ", "empty="))
+    (tmp_path / "main.tf").write_text(NEVER_EQUAL.replace("  value = ", "value="))
     homes = {f"XDG_{name}_HOME": str(tmp_path / ".home") for name in ("CACHE", "CONFIG", "DATA")}
     path = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
     return {"cwd": tmp_path, "env": os.environ | homes | {"PATH": path, "HOME": str(tmp_path), "TERM": "xterm"}}
@@ -55,9 +56,16 @@ def test_helix(session, tmp_path):
             else:
                 os.write(screen, keys)
 
+    def is_saved(_):
+        try:
+            return (tmp_path / "main.tf").read_text() == NEVER_EQUAL
+        except FileNotFoundError:  # Helix moves the file aside while it writes.
+            return False
+
     try:
-        press_until(b"]d", lambda shown: b"impossible-comparison" in shown)
-        press_until(b":format\r:write\r", lambda _: (tmp_path / "main.tf").read_text() == NEVER_EQUAL)
+        # Helix draws only the cells that change, which can tear a word apart.
+        press_until(b"]D:redraw\r", lambda shown: b"impossible-comparison" in shown)
+        press_until(b":format\r:write\r", is_saved)
     finally:
         helix.terminate()
         os.close(screen)
