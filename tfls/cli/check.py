@@ -6,15 +6,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from tfls.checking import baseline
-from tfls.checking.bulk_fixing import fix_module
 from tfls.checking.catalog import RULES
 from tfls.checking.coverage import Gap, gaps_among
-from tfls.checking.edits import edited_texts
 from tfls.checking.findings import Finding, gravest_first
-from tfls.checking.ignores import ignore_edits
 from tfls.cli import machine_reports, text_report
-from tfls.cli.diffs import print_diff
+from tfls.cli.changes import Changes
 from tfls.cli.gaps_report import gaps_line
 from tfls.cli.session import Session, existing, shown
 from tfls.cli.usage import UsageError
@@ -24,7 +20,6 @@ from tfls.language.spelling import did_you_mean
 from tfls.workspace import layout
 from tfls.workspace.files import canonical
 from tfls.workspace.schemas import COMMAND_FAILED
-from tfls.workspace.writing import WriteRefusedError, replace_text
 
 
 def check(options: argparse.Namespace) -> int:
@@ -34,16 +29,19 @@ def check(options: argparse.Namespace) -> int:
     if options.unsafe_fixes and not (options.fix or options.diff):
         print("tfls: `--unsafe-fixes` does nothing without `--fix` or `--diff`", file=sys.stderr)
     findings = run.findings()
-    if options.fix or (options.diff and not options.add_ignores):
-        findings = run.fix(findings)
-    if options.add_ignores:
-        findings = run.add_ignores(findings)
+    changes = Changes(options, run.workspace, run.rules, run.is_asked_for)
+    if (options.fix or (options.diff and not options.add_ignores)) and changes.fix(findings):
+        findings = run.findings()
+    if options.add_ignores and changes.add_ignores(findings):
+        findings = run.findings()
     if options.write_baseline:
-        findings = run.write_baseline(findings)
+        changes.write_baseline(findings, run.folders)
+        run.session = replace(run.session, overrides=replace(run.session.overrides, skips_baseline=False))
+        findings = [finding for finding in findings if finding.severity == "hint"]
     if options.diff:
-        has_findings = run.show_diff() or any(finding.severity != "hint" for finding in findings)
+        has_findings = changes.show_diff() or any(finding.severity != "hint" for finding in findings)
     else:
-        findings = findings if run.write() else run.findings()
+        findings = findings if changes.write() else run.findings()
         has_findings = any(finding.severity != "hint" for finding in findings)
         run.report(findings)
     for problem in run.workspace.problems:
@@ -55,8 +53,6 @@ def check(options: argparse.Namespace) -> int:
 
 
 class _Run:
-    """Edits go into the workspace's buffers, and reach the disk only in `write`."""
-
     def __init__(self, options: argparse.Namespace) -> None:
         self.options = options
         paths = [existing(path) for path in options.paths]
@@ -71,7 +67,6 @@ class _Run:
             self.whole |= dict.fromkeys(self._with_callers([*self.whole, *homes]))
         self.folders = list(self.whole | homes)
         self.gaps: set[Gap] = set()
-        self.recorded: dict[Path, list[Finding]] = {}
 
     @property
     def has_failed(self) -> bool:
@@ -86,82 +81,13 @@ class _Run:
         found = (finding for result in results for finding in result.findings if self._is_reported(finding))
         return gravest_first([item for item in found if item.module in self.whole or item.location.path in self.files])
 
-    def fix(self, findings: list[Finding]) -> list[Finding]:
-        def may_edit(finding: Finding, path: Path) -> bool:
-            is_asked_for = finding.rule in self.rules and self._is_asked_for(path)
-            return is_asked_for and not self.workspace.settings(finding.module).excludes(path)
-
-        folders = dict.fromkeys(finding.module for finding in findings if finding.preferred_fix)
-        applied = sum(fix_module(self.workspace, folder, self.options.unsafe_fixes, may_edit) for folder in folders)
-        verb = "Would apply" if self.options.diff else "Applied"
-        held_back = sum(
-            not fix.is_safe for found in findings if found.severity != "hint" and (fix := found.preferred_fix)
-        )
-        more = f" `--unsafe-fixes` would add {held_back}." if held_back and not self.options.unsafe_fixes else ""
-        print(f"{verb} {text_report.counted(applied, 'fix', 'fixes')}.{more}", file=sys.stderr)
-        return self.findings() if applied else findings
-
-    def add_ignores(self, findings: list[Finding]) -> list[Finding]:
-        ignored = [finding for finding in findings if finding.severity != "hint"]
-        for path, text in edited_texts(self.workspace.files, ignore_edits(self.workspace, ignored)).items():
-            self.workspace.files.set_buffer(path, text)
-        verb = "Would ignore" if self.options.diff else "Ignored"
-        print(f"{verb} {text_report.counted(len(ignored), 'finding', 'findings')}.", file=sys.stderr)
-        return self.findings() if ignored else findings
-
-    def write_baseline(self, findings: list[Finding]) -> list[Finding]:
-        """Each baseline keeps its entries for the files that were not checked."""
-        known = [finding for finding in findings if finding.severity != "hint"]
-        paths = {folder: baseline.baseline_for(self.workspace, folder) for folder in self.folders}
-        for path in dict.fromkeys(paths.values()):
-            own = [finding for finding in known if paths[finding.module] == path]
-            try:
-                text = baseline.rewritten(self.workspace.files, path, own, self.rules, self._is_asked_for)
-            except ValueError as error:
-                raise UsageError(str(error)) from error
-            if own or isinstance(self.workspace.files.read(path), str):
-                self.workspace.files.set_buffer(path, text)
-                self.recorded[path] = own
-        self.session = replace(self.session, overrides=replace(self.session.overrides, skips_baseline=False))
-        return [finding for finding in findings if finding.severity == "hint"]
-
-    def write(self) -> bool:
-        """Whether every edited file was written. One that was not goes back to what is on disk."""
-        files, refused = self.workspace.files, []
-        for path, before, after in self._changes():
-            try:
-                replace_text(path, before, after)
-            except WriteRefusedError as error:
-                self.workspace.report(f"{shown(path)} was not written: {error}")
-                refused.append(path)
-        for path in refused:
-            files.set_buffer(path, None)
-        for path in self.recorded.keys() - refused:
-            print(
-                f"Recorded {text_report.counted(len(self.recorded[path]), 'finding', 'findings')} in {shown(path)}.",
-                file=sys.stderr,
-            )
-        return not refused
-
-    def show_diff(self) -> bool:
-        changes = self._changes()
-        for path, before, after in changes:
-            print_diff(shown(path), before or "", after)
-        return bool(changes)
-
     def report(self, findings: list[Finding]) -> None:
         if self.options.format == "text":
             text_report.print_report(findings, self.workspace.files, len(self.folders), not self.has_failed)
         else:
             print(machine_reports.FORMATS[self.options.format](findings, self.workspace.files), end="")
 
-    def _changes(self) -> list[tuple[Path, str | None, str]]:
-        files = self.workspace.files
-        saved = {path: files.read_saved(path) for path in sorted(files.buffers)}
-        changed = [(path, text) for path, text in saved.items() if text != files.buffers[path]]
-        return [(path, text if isinstance(text, str) else None, files.buffers[path]) for path, text in changed]
-
-    def _is_asked_for(self, path: Path) -> bool:
+    def is_asked_for(self, path: Path) -> bool:
         return path in self.files or any(path.is_relative_to(tree) for tree in self.trees)
 
     def _is_reported(self, finding: Finding) -> bool:
