@@ -5,7 +5,7 @@ import stat
 import pytest
 
 from tests.tools import run_terraform
-from tfls.cli import check
+from tfls.cli import changes
 
 BOTH = 'variable "l" {\n  type = list(string)\n}\nlocals {\n  safe   = "\\d"\n  unsafe = var.l == []\n}\n'
 SAFE_FIXED = BOTH.replace("\\d", "\\\\d")
@@ -46,8 +46,10 @@ def test_fix_keeps_every_other_byte_the_mode_and_the_links(project, tfls):
 
 
 def test_a_file_that_changed_on_disk_is_not_overwritten(project, tfls, monkeypatch):
-    made, fix_module = project(BOTH), check.fix_module
-    monkeypatch.setattr(check, "fix_module", lambda *given: [fix_module(*given), made.write("main.tf", "# newer\n")][0])
+    made, fix_module = project(BOTH), changes.fix_module
+    monkeypatch.setattr(
+        changes, "fix_module", lambda *given: [fix_module(*given), made.write("main.tf", "# newer\n")][0]
+    )
     run = tfls(made, "check", "--fix")
     assert (run.status, made.read()) == (2, "# newer\n")
     assert "main.tf was not written: it changed on disk" in run.err
