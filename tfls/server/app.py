@@ -24,7 +24,7 @@ from tfls.server.server import Server
 
 
 def serve() -> int:
-    logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_no_refusal)
+    logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_fault)
     server = Server()
     checks = Checks(server)
     lifecycle.register(server, checks)
@@ -43,6 +43,7 @@ def serve() -> int:
     return 0 if server.phase == "shut down" else 1
 
 
-def _is_no_refusal(record: logging.LogRecord) -> bool:
-    """A request that is refused with a reason, such as an unsafe rename, is no fault to log a traceback for."""
-    return not (record.exc_info and isinstance(record.exc_info[1], JsonRpcException))
+def _is_fault(record: logging.LogRecord) -> bool:
+    """Not a request that is refused with a reason, such as an unsafe rename, nor one that is cancelled too late."""
+    is_refusal = record.exc_info and isinstance(record.exc_info[1], JsonRpcException)
+    return not is_refusal and not str(record.msg).startswith("Cancel notification for unknown")

@@ -1,6 +1,7 @@
 """The state of a session, and what every handler needs of it."""
 
 import contextlib
+import enum
 import logging
 import uuid
 from collections.abc import Callable, Iterable, Iterator
@@ -10,6 +11,7 @@ from typing import Any, Literal
 from lsprotocol import types as lsp
 from pygls.exceptions import FeatureRequestError
 from pygls.lsp.server import LanguageServer
+from pygls.protocol import default_converter
 
 from tfls import __version__
 from tfls.checking.catalog import RULES
@@ -29,7 +31,7 @@ class Server(LanguageServer):
     """`engine` is our workspace. That of pygls holds no documents, as it breaks lines where LSP does not."""
 
     def __init__(self) -> None:
-        super().__init__("tfls", __version__)
+        super().__init__("tfls", __version__, converter_factory=_tolerant_converter)
         self.engine = Workspace((), Overrides(), RULES.keys())
         self.documents = Documents(self.engine.files)
         self.settings = EditorSettings()
@@ -121,3 +123,17 @@ class Server(LanguageServer):
         """To the log, where pygls would open a dialog. A failed request is in the log already."""
         if source is not FeatureRequestError:
             _log.error("internal error: %s", error, exc_info=True)
+
+
+def _tolerant_converter() -> Any:
+    """LSP lets a newer client send values that an enumeration does not have yet. They pass through as they are."""
+    converter = default_converter()  # type: ignore[no-untyped-call]
+    for kind in lsp.ALL_TYPES_MAP.values():
+        if isinstance(kind, enum.EnumType):
+            converter.register_structure_hook(kind, _member_or_value)
+            converter.register_unstructure_hook(kind, lambda member: getattr(member, "value", member))
+    return converter
+
+
+def _member_or_value(value: object, kind: type[enum.Enum]) -> object:
+    return next((member for member in kind if member.value == value), value)

@@ -101,7 +101,7 @@ def _handle(server: Server, message: dict[str, Any], cancelled: set[object]) -> 
 
     def refuse(code: int, reason: str) -> None:
         if is_request and number is not None:
-            protocol._send_response(number, error=lsp.ResponseError(code, reason))
+            _write({"jsonrpc": "2.0", "id": number, "error": {"code": code, "message": reason}})
 
     if is_request and number in cancelled:
         return refuse(lsp.LSPErrorCodes.RequestCancelled, "the request was cancelled")
@@ -115,10 +115,15 @@ def _handle(server: Server, message: dict[str, Any], cancelled: set[object]) -> 
         return refuse(lsp.ErrorCodes.InvalidParams, f"the parameters of `{method}` are not valid")
     if method == lsp.CANCEL_REQUEST:
         cancelled.discard(structured.params.id)
-        if structured.params.id not in protocol._request_futures:
-            return None
     protocol.handle_message(structured)
     return None
+
+
+def _write(message: dict[str, Any]) -> None:
+    """pygls has no public way to answer a request that none of its handlers ran for."""
+    body = json.dumps(message).encode()
+    sys.stdout.buffer.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
+    sys.stdout.buffer.flush()
 
 
 def _read_body(stream: BinaryIO) -> bytes | None:
