@@ -3,7 +3,7 @@ from collections.abc import Iterator
 
 from tfls.fixes import rewriting
 from tfls.inference.facts import Matched
-from tfls.inference.functions.patterns import compile_pattern
+from tfls.inference.functions.patterns import matches
 from tfls.review.issues import Fix, Issue
 from tfls.review.review import Review
 from tfls.review.rule import Rule
@@ -17,11 +17,11 @@ _MOST_ESCAPES = 20
 
 def check(review: Review) -> Iterator[Issue]:
     for fact in review.facts(Matched):
-        if fact.subject is None or _matches(fact.pattern, fact.subject):
+        if fact.subject is None or matches(fact.pattern, fact.subject) is not False:
             continue
         if "\\" in fact.subject:
             yield from _too_few(fact, fact.subject)
-        elif (plain := _DOUBLED_CLASS.sub(r"\\", fact.pattern)) != fact.pattern and _matches(plain, fact.subject):
+        elif (plain := _DOUBLED_CLASS.sub(r"\\", fact.pattern)) != fact.pattern and matches(plain, fact.subject):
             message = f'this pattern looks for a real backslash, so it does not match "{excerpt(fact.subject)}"'
             yield _issue(fact, plain, message, "Halve the backslashes")
 
@@ -33,15 +33,10 @@ def _too_few(fact: Matched, subject: str) -> Iterator[Issue]:
         repaired = fact.pattern
         for escape in reversed(chosen):
             repaired = f"{repaired[: escape.start()]}\\{repaired[escape.start() :]}"
-        if chosen and _matches(repaired, subject):
+        if chosen and matches(repaired, subject):
             message = f'`{chosen[0][0]}` is an escape to the pattern, not a backslash, so "{excerpt(subject)}" fails it'
             yield _issue(fact, repaired, message, "Double the backslash for the regular expression")
             return
-
-
-def _matches(pattern: str, subject: str) -> bool:
-    compiled = compile_pattern(pattern)
-    return compiled is not None and not isinstance(compiled, str) and compiled.search(subject) is not None
 
 
 def _issue(fact: Matched, repaired: str, message: str, title: str) -> Issue:

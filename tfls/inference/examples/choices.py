@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from tfls.inference.examples import strings
 from tfls.inference.expressions.constraints import Constraint
+from tfls.inference.functions.patterns import matches
 from tfls.inference.modules.variables import Input
 from tfls.types import model as types
 from tfls.values import terms
@@ -192,7 +193,7 @@ def _answer(value: Any, demand: Demand) -> bool | None:
             return bool(_kind_of(value) == _kind_of(demand.argument) and value == demand.argument)
         case "has":
             return isinstance(value, list | dict) and demand.argument in value
-    return strings.matches(demand.argument, value) if isinstance(value, str) else None
+    return matches(demand.argument, value) if isinstance(value, str) else None
 
 
 def _kind_of(value: Any) -> str:

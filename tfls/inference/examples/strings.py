@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from tfls.inference.functions.patterns import compile_pattern
+from tfls.inference.functions.patterns import matches
 
 # What each function takes as its first argument.
 ACCEPTED = {
@@ -19,11 +19,6 @@ _TOKEN = re.compile(
 )
 _CHARACTERS = "a1A0bcdefghijklmnopqrstuvwxyz23456789BCDEFGHIJKLMNOPQRSTUVWXYZ-_./:@ "
 _MOST_REPEATS = 300
-
-
-def matches(pattern: str, text: str) -> bool | None:
-    compiled = compile_pattern(pattern)
-    return None if compiled is None or isinstance(compiled, str) else compiled.search(text) is not None
 
 
 def matching(pattern: str) -> str:

@@ -1,11 +1,13 @@
-"""Regular expressions. RE2 reads the same syntax as Terraform does, and takes linear time on any pattern."""
+"""Regular expressions. What one takes too long to find is unknown."""
 
 import functools
 import re
+import time
 from typing import Any
 
 from tfls import limits
 from tfls.inference.facts import Matched
+from tfls.inference.functions.pattern_syntax import InvalidPatternError, Translation, translate
 from tfls.inference.functions.signatures import Invocation
 from tfls.types import model as types
 from tfls.types.model import Type
@@ -26,30 +28,68 @@ _REFERENCE = re.compile(r"\$(?:\$|(\w+)|\{(\w+)\})")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-@functools.lru_cache(maxsize=512)
-def compile_pattern(pattern: str) -> Any:
-    """The compiled pattern, the reason that it is invalid, or None for one too large to judge."""
-    import re2
+class Pattern:
+    """One that has run out of time is not tried again, so that a loop cannot multiply the wait."""
 
-    options = re2.Options()
-    options.log_errors = False
+    def __init__(self, translation: Translation) -> None:
+        self.translation = translation
+        self.names = translation.names
+        self._is_too_slow = False
+
+    @functools.cached_property
+    def _compiled(self) -> Any:
+        import regex
+
+        return regex.compile(self.translation.text, cache_pattern=False)
+
+    def find(self, subject: str, most: int) -> list[Any] | None:
+        """The first matches. Unlike Python, Go allows no empty match right after another match."""
+        compiled, at = self._compiled, 0
+        matches: list[Any] = []
+        deadline = time.process_time() + limits.PATTERN_SECONDS
+        while not self._is_too_slow:
+            try:
+                match = compiled.search(subject, at, timeout=max(deadline - time.process_time(), 0))
+            except (TimeoutError, MemoryError):
+                self._is_too_slow = True
+                break
+            if match and (not matches or match.end() > matches[-1].end()):
+                matches.append(match)
+            if not match or len(matches) == most or at == len(subject):
+                return matches
+            at = max(match.end(), at + 1)
+        return None
+
+
+@functools.lru_cache(maxsize=512)
+def compile_pattern(pattern: str) -> Pattern | str | None:
+    """The pattern, the reason that it is invalid, or None for one too large to judge."""
+    if len(pattern) > limits.PATTERN_LENGTH or pattern.count("(") > limits.PATTERN_GROUPS:
+        return None
     try:
-        return re2.compile(pattern.encode(errors="replace").decode(), options)
-    except re2.error as error:
-        reason = error.args[0].decode(errors="replace")
-        return None if "too large" in reason else reason
+        translation = translate(pattern)
+    except InvalidPatternError as error:
+        return str(error)
+    return Pattern(translation) if translation.size <= limits.PATTERN_LENGTH * 10 else None
+
+
+def matches(pattern: str, text: str) -> bool | None:
+    compiled = compile_pattern(pattern)
+    found = compiled.find(text, 1) if isinstance(compiled, Pattern) else None
+    return None if found is None else bool(found)
 
 
 def regex(call: Invocation) -> Value:
     pattern, subject = _prepare(call, call.arguments[0].string, 0, call.arguments[1])
-    if pattern is None or subject is None:
-        matches = terms.test("matches", call.arguments[1].described, call.arguments[0].described)
-        call.fail_when(not_(matches), NoMatch(""), call.arguments[1])
+    found = pattern.find(subject, 1) if pattern and subject is not None else None
+    if pattern is None or found is None:
+        test = terms.test("matches", call.arguments[1].described, call.arguments[0].described)
+        call.fail_when(not_(test), NoMatch(""), call.arguments[1])
         return values.present(_match_type(pattern)) if pattern else values.DYNAMIC
-    _match_type(pattern)
-    if match := pattern.search(subject):
-        return _match_value(pattern, match)
-    raise FaultError(NoMatch(subject))
+    type_ = _match_type(pattern)
+    if not found:
+        raise FaultError(NoMatch(subject or ""))
+    return values.present(type_) if pattern.translation.repeats_nothing else _match_value(pattern, found[0])
 
 
 def regexall(call: Invocation) -> Value:
@@ -58,9 +98,9 @@ def regexall(call: Invocation) -> Value:
         call.may_fail()
     type_ = types.list_of(_match_type(pattern) if pattern else types.DYNAMIC)
     if pattern and subject is not None:
-        matches = _all_matches(pattern, subject)
-        if matches is not None:
-            return values.collection_of(type_, [_match_value(pattern, match) for match in matches])
+        found = _all_matches(pattern, subject)
+        if found is not None:
+            return values.collection_of(type_, [_match_value(pattern, match) for match in found])
     return values.present(type_)
 
 
@@ -70,43 +110,38 @@ def replace(call: Invocation) -> Value:
         call.may_fail()
     if wanted and len(wanted) > 1 and wanted[0] == wanted[-1] == "/":
         pattern, subject = _prepare(call, wanted[1:-1], 1, call.arguments[0])
-        is_known = pattern and subject is not None and replacement is not None
-        return values.string(_substituted(pattern, subject or "", replacement or "") if is_known else None)
+        if pattern is None or subject is None or replacement is None:
+            return values.STRING
+        return values.string(_substituted(pattern, subject, replacement))
     if text is None or wanted is None or replacement is None:
         return values.STRING
     is_short = len(text) + text.count(wanted) * len(replacement) <= limits.CONSTANT_LENGTH
     return values.string(normalized(text.replace(wanted, replacement)) if is_short else None)
 
 
-def _all_matches(pattern: Any, subject: str) -> list[Any] | None:
-    """Unlike Python, Go allows no empty match right after another match."""
-    matches: list[Any] = []
-    for match in pattern.finditer(subject):
-        if not matches or match.end() > matches[-1].end():
-            matches.append(match)
-        if len(matches) > limits.KNOWN_ELEMENTS:
-            return None
-    return matches
+def _all_matches(pattern: Pattern, subject: str) -> list[Any] | None:
+    found = pattern.find(subject, limits.KNOWN_ELEMENTS + 1)
+    return None if found and (len(found) > limits.KNOWN_ELEMENTS or pattern.translation.repeats_nothing) else found
 
 
-def _substituted(pattern: Any, subject: str, replacement: str) -> str | None:
-    matches = _all_matches(pattern, subject)
-    if matches is None or len(replacement) * (len(matches) + len(subject)) > limits.CONSTANT_LENGTH * 10:
+def _substituted(pattern: Pattern, subject: str, replacement: str) -> str | None:
+    found = _all_matches(pattern, subject)
+    if found is None or len(replacement) * (len(found) + len(subject)) > limits.CONSTANT_LENGTH * 10:
         return None
-    groups = {str(position): position for position in range(pattern.groups + 1)} | pattern.groupindex
 
     def expanded(match: Any, reference: re.Match[str]) -> str:
-        name = reference[1] or reference[2]
-        return "$" if not name else (match[groups[name]] or "") if name in groups else ""
+        wanted = reference[1] or reference[2]
+        texts = (match[at] for at, name in enumerate(("", *pattern.names)) if wanted in (str(at), name))
+        return next((text for text in texts if text is not None), "") if wanted else "$"
 
     pieces, end = list[str](), 0
-    for match in matches:
+    for match in found:
         pieces += subject[end : match.start()], _REFERENCE.sub(functools.partial(expanded, match), replacement)
         end = match.end()
     return normalized("".join(pieces) + subject[end:])
 
 
-def _prepare(call: Invocation, text: str | None, position: int, given: Value) -> tuple[Any, str | None]:
+def _prepare(call: Invocation, text: str | None, position: int, given: Value) -> tuple[Pattern | None, str | None]:
     if text is None:
         return None, None
     subject = given.string
@@ -120,16 +155,16 @@ def _prepare(call: Invocation, text: str | None, position: int, given: Value) ->
     return pattern, subject
 
 
-def _match_type(pattern: Any) -> Type:
-    if not pattern.groupindex:
-        return types.tuple_of([types.STRING] * pattern.groups) if pattern.groups else types.STRING
-    if len(pattern.groupindex) < pattern.groups:
+def _match_type(pattern: Pattern) -> Type:
+    if not any(pattern.names):
+        return types.tuple_of([types.STRING] * len(pattern.names)) if pattern.names else types.STRING
+    if not all(pattern.names):
         raise refusal("a pattern cannot mix named and unnamed groups")
-    return types.object_of(dict.fromkeys(pattern.groupindex, types.STRING))
+    return types.object_of(dict.fromkeys(pattern.names, types.STRING))
 
 
-def _match_value(pattern: Any, match: Any) -> Value:
+def _match_value(pattern: Pattern, match: Any) -> Value:
     groups = [values.null_of(types.STRING) if text is None else values.string(text) for text in match.groups()]
-    if pattern.groupindex:
-        return values.object_of({name: groups[position - 1] for name, position in pattern.groupindex.items()})
+    if any(pattern.names):
+        return values.object_of(dict(zip(pattern.names, groups, strict=True)))
     return values.tuple_of(groups) if groups else values.string(match[0])
