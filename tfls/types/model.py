@@ -1,5 +1,6 @@
 """Types. Equal types are the same object, so `is` compares them and hashing one costs nothing."""
 
+import threading
 from collections.abc import Iterable, Mapping
 from typing import Literal
 from weakref import WeakValueDictionary
@@ -66,6 +67,8 @@ class Type:
 
 
 _interned: WeakValueDictionary[object, Type] = WeakValueDictionary()
+# The server infers on several threads.
+_interning = threading.Lock()
 
 
 def _make(
@@ -79,7 +82,8 @@ def _make(
     key = (kind, element, items, named, optional)
     found = _interned.get(key)
     if found is None:
-        found = _interned[key] = Type(kind, element, items, dict(named), optional)
+        with _interning:
+            found = _interned.setdefault(key, Type(kind, element, items, dict(named), optional))
     return found
 
 

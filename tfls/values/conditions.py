@@ -1,5 +1,6 @@
 """Conditions: tests of values, combined with and, or and not. Equal ones are the same object."""
 
+import threading
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeVar, cast
@@ -11,6 +12,8 @@ Question = Literal["null", "filled", "equals", "above", "has", "matches", "refus
 
 _Made = TypeVar("_Made", bound="Interned")
 _interned: WeakValueDictionary[object, Any] = WeakValueDictionary()
+# The server infers on several threads.
+_interning = threading.Lock()
 
 
 @dataclass(eq=False, slots=True, weakref_slot=True)
@@ -28,7 +31,7 @@ class Interned:
 def interned(kind: type[_Made], *fields: Any) -> _Made:
     made = _interned.get(key := (kind, *fields))
     if made is None:
-        made = _interned[key] = kind(*fields)
+        made = kind(*fields)
         for given in fields:
             for part in given if type(given) is tuple else (given,):
                 if isinstance(part, Interned):
@@ -36,6 +39,8 @@ def interned(kind: type[_Made], *fields: Any) -> _Made:
                     made.is_exact &= part.is_exact
                     made.is_fixed &= part.is_fixed
         made.settle()
+        with _interning:
+            made = _interned.setdefault(key, made)
     return cast(_Made, made)
 
 
