@@ -2,7 +2,7 @@
 
 import functools
 import logging
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Generator, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import cast
@@ -35,7 +35,7 @@ def check_module(
     for _ in search_steps(workspace, folder) if searches else ():
         pass
     review = Review(workspace, workspace.module(folder))
-    issues = dict(_findings(review))
+    issues = dict(filter(None, _findings(review)))
     findings = without_known(workspace, folder, gravest_first(list(issues)))
     if not wants_fixes:
         return findings
@@ -44,6 +44,19 @@ def check_module(
         replace(found, fixes=_fixes(review, issues[found])) if wants_fixes(found) else found for found in findings
     ]
     return proven(workspace, drafts, functools.partial(_recheck, workspace))
+
+
+def check_steps(workspace: Workspace, folder: Path) -> Generator[None, None, list[Finding]]:
+    """A check with no search, in steps between which a server can answer requests. An edit makes the rest void."""
+    module = workspace.module(folder)
+    for key in module.generic.own_keys():
+        module.generic.result(key)
+        yield
+    findings: dict[Finding, Issue] = {}
+    for found in _findings(Review(workspace, module)):
+        findings.update([found] if found else [])
+        yield
+    return without_known(workspace, folder, gravest_first(list(findings)))
 
 
 def _recheck(workspace: Workspace, folder: Path, addresses: Collection[str]) -> list[Finding]:
@@ -63,7 +76,8 @@ def search_steps(workspace: Workspace, folder: Path, addresses: Collection[str] 
         _report_internal_error(workspace, folder, "the search for examples", error)
 
 
-def _findings(review: Review) -> Iterator[tuple[Finding, Issue]]:
+def _findings(review: Review) -> Iterator[tuple[Finding, Issue] | None]:
+    """None marks the end of each rule."""
     folder = review.module.environment.folder
     settings = review.workspace.settings(folder)
     has_all_examples = review.workspace.example_search(review.module).is_done
@@ -85,6 +99,7 @@ def _findings(review: Review) -> Iterator[tuple[Finding, Issue]]:
             if not comments and not any(settings.ignores(node.path, name, finding.address) for name in names):
                 yield replace(finding, example=example, overlaps=rule.overlaps), issue
         review.rules_run |= {rule.name} if has_all_examples else set()
+        yield None
 
 
 def _placed(issue: Issue) -> tuple[Node, tuple[tuple[Location, str], ...]]:
