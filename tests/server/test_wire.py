@@ -46,5 +46,32 @@ def test_a_request_that_is_cancelled_while_it_waits_is_not_worked_on():
     assert (errors[298], errors[299]) == (None, -32800)
 
 
+def test_values_of_a_newer_protocol_fail_no_request():
+    kinds = {"valueSet": [1, 99]}
+    text_document = {
+        "hover": {"contentFormat": ["asciidoc", "markdown"]},
+        "completion": {"completionItemKind": kinds, "completionItem": {"tagSupport": kinds}, "insertTextMode": 9},
+        "documentSymbol": {"symbolKind": kinds},
+        "publishDiagnostics": {"tagSupport": kinds},
+        "semanticTokens": {"requests": {}, "tokenTypes": [], "tokenModifiers": [], "formats": ["absolute"]},
+    }
+    workspace = {"workspaceEdit": {"resourceOperations": ["create", "copy"], "failureHandling": "retry"}}
+    capabilities = {"textDocument": text_document, "workspace": workspace, "general": {"positionEncodings": ["utf-7"]}}
+    place = {"start": {"line": 0, "character": 0}, "end": {"line": 0, "character": 0}}
+    diagnostic = {"range": place, "message": "m", "severity": 9, "tags": [9]}
+    requests = {
+        "textDocument/completion": {"context": {"triggerKind": 9}},
+        "textDocument/signatureHelp": {"context": {"triggerKind": 9, "isRetrigger": False}},
+        "textDocument/codeAction": {"range": place, "context": {"diagnostics": [diagnostic], "triggerKind": 9}},
+        "codeAction/resolve": {"title": "t", "diagnostics": [diagnostic], "tags": [9]},
+    }
+    status, errors = converse(
+        INITIALIZE | {"params": {"processId": None, "capabilities": capabilities, "trace": "compact"}},
+        *(hover(method, **parameters) | {"method": method} for method, parameters in requests.items()),
+        *GOODBYE,
+    )
+    assert (status, errors) == (0, dict.fromkeys([0, *requests, "last"]))
+
+
 def test_the_server_ends_when_the_client_goes_away():
     assert converse(INITIALIZE) == (1, {0: None})
