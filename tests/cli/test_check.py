@@ -105,9 +105,10 @@ def test_which_folders_and_files_are_checked(project, tfls):
 
 def test_a_file_that_is_not_utf8_is_named_and_the_others_are_checked(project, tfls):
     made = project(COMPARED)
-    (made.folder / "latin.tf").write_bytes(b"# caf\xe9\n")
+    (made.folder / "latin.tf").write_bytes(b'locals {\n  a = "caf\xe9"\n}\n')
     first, second = tfls(made, "check", "--format", "json").json
-    assert first["message"] == "cannot read `latin.tf`: it is not UTF-8 (byte 6 is 0xe9)"
+    assert (first["file"], first["line"], first["column"]) == ("latin.tf", 2, 11)
+    assert first["message"].startswith("the byte 0xe9 is not UTF-8")
     assert second["rule"] == "impossible-comparison"
 
 

@@ -47,7 +47,7 @@ def test_expressions_bind_as_in_terraform(text, expected):
     [
         (r'"\u00e9\t\"$${a}%%{b}$$"', 'é\t"${a}%{b}$$'),
         ("<<-E\n    a\n\n      b\n    E", "a\n\n  b\n"),
-        ("<<E\r\n a\\n\r\nE", " a\\n\n"),
+        ("<<E\r\n a\\n\r\nE", " a\\n\r\n"),
     ],
 )
 def test_strings_are_decoded(text, value):

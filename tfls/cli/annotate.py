@@ -8,12 +8,12 @@ from pathlib import Path
 from tfls.checking.annotating import annotation_of
 from tfls.checking.edits import edited_texts
 from tfls.cli.diffs import print_diff
+from tfls.cli.output import printable, warn
 from tfls.cli.session import Session, existing, shown
 from tfls.evaluating.known_inputs import Known, known_inputs
-from tfls.evaluating.showing import printable
 from tfls.inference.modules.module import Module
 from tfls.workspace.workspace import Workspace
-from tfls.workspace.writing import WriteRefusedError, replace_text
+from tfls.workspace.writing import WriteRefusedError, replace_texts
 
 
 def annotate(options: argparse.Namespace) -> int:
@@ -31,11 +31,11 @@ def annotate(options: argparse.Namespace) -> int:
     changes = {path: (str(files.read_saved(path)), text) for path, text in sorted(files.buffers.items())}
     if options.diff:
         for path, (before, after) in changes.items():
-            print_diff(shown(path), before, after)
+            print_diff(shown(path), files.bom(path) + before, files.bom(path) + after)
     else:
         _write(workspace, changes)
     for problem in workspace.problems:
-        print(f"tfls: {problem}", file=sys.stderr)
+        warn(problem)
     print(f"tfls: a type for {typed} of {typed + left} variables that lacked one", file=sys.stderr)
     return 2 if workspace.problems else int(options.diff and bool(changes))
 
@@ -57,7 +57,7 @@ def _annotate_module(workspace: Workspace, module: Module, paths: list[Path], kn
             workspace.files.set_buffer(path, text)
         outcomes.append(bool(annotation.edits))
         for reason in annotation.reasons:
-            print("".join(map(printable, f"{shown(module.environment.folder)}: left open: {reason}")), file=sys.stderr)
+            print(printable(f"{shown(module.environment.folder)}: left open: {reason}"), file=sys.stderr)
     return outcomes
 
 
@@ -78,15 +78,10 @@ def _children_first(workspace: Workspace, folders: list[Path]) -> list[Path]:
 
 def _write(workspace: Workspace, changes: dict[Path, tuple[str, str]]) -> None:
     """A type and the reads that go with it are one change, so all files are put back if one cannot be written."""
-    written: list[Path] = []
     try:
-        for path, (before, after) in changes.items():
-            replace_text(path, before, after)
-            written.append(path)
+        replace_texts(changes)
     except WriteRefusedError as error:
-        workspace.report(f"nothing was changed, as {shown(path)} cannot be written: {error}")
-        for path in written:
-            replace_text(path, *reversed(changes[path]))
+        workspace.report(f"nothing was changed, as {shown(error.path)} cannot be written: {error}")
         return
-    for path in written:
-        print(shown(path))
+    for path in changes:
+        print(printable(shown(path)))

@@ -93,7 +93,8 @@ class Changes:
     def show_diff(self) -> bool:
         changes = self._changes()
         for path, before, after in changes:
-            print_diff(shown(path), before or "", after)
+            bom = self.workspace.files.bom(path)
+            print_diff(shown(path), bom + (before or ""), bom + after)
         return bool(changes)
 
     def _changes(self) -> list[tuple[Path, str | None, str]]:

@@ -12,6 +12,7 @@ from tfls.checking.findings import Finding, gravest_first
 from tfls.cli import machine_reports, text_report
 from tfls.cli.changes import Changes
 from tfls.cli.gaps_report import gaps_line
+from tfls.cli.output import printable, warn
 from tfls.cli.session import Session, existing, shown
 from tfls.cli.usage import UsageError
 from tfls.cli.workers import check_modules
@@ -45,10 +46,10 @@ def check(options: argparse.Namespace) -> int:
         has_findings = any(finding.severity != "hint" for finding in findings)
         run.report(findings)
     for problem in run.workspace.problems:
-        print(f"tfls: {problem}", file=sys.stderr)
+        warn(problem)
     if run.gaps:
         is_part_of_report = options.format == "text" and not options.diff
-        print(text_report.printable(gaps_line(run.gaps)), file=sys.stdout if is_part_of_report else sys.stderr)
+        print(printable(gaps_line(run.gaps)), file=sys.stdout if is_part_of_report else sys.stderr)
     return 2 if run.has_failed else int(has_findings or (options.strict and bool(run.gaps)))
 
 

@@ -1,18 +1,18 @@
 """`tfls fmt`."""
 
 import argparse
-import codecs
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 from tfls import limits
 from tfls.cli.diffs import print_diff
+from tfls.cli.output import printable, warn, write_exactly
 from tfls.cli.session import Session, existing, shown
 from tfls.cli.usage import UsageError
 from tfls.syntax.formatter import SUFFIXES, NotFormattedError, formatted
 from tfls.workspace import layout
-from tfls.workspace.files import Unreadable, read_text
+from tfls.workspace.files import BOM, Unreadable, decoded, has_bom, read_text
 from tfls.workspace.version_choice import is_bound_to_legacy
 from tfls.workspace.workspace import Workspace
 from tfls.workspace.writing import WriteRefusedError, replace_text
@@ -29,7 +29,7 @@ def fmt(options: argparse.Namespace) -> int:
         files = dict.fromkeys(file for path in paths for file in _files_of(workspace, path))
         has_changes = sum(_format_file(options, workspace, file) for file in files) > 0
     for problem in workspace.problems:
-        print(f"tfls: {problem}", file=sys.stderr)
+        warn(problem)
     return 2 if workspace.problems else int(has_changes and (options.check or options.diff))
 
 
@@ -51,8 +51,7 @@ def _format_file(options: argparse.Namespace, workspace: Workspace, path: Path) 
         if isinstance(text, Unreadable):
             raise NotFormattedError(text.reason)
         result = formatted(text, legacy=is_bound_to_legacy(workspace.versions(path.parent)))
-        with path.open("rb") as file:
-            bom = "\ufeff" * (file.read(3) == codecs.BOM_UTF8)
+        bom = BOM * has_bom(path)
         if result == bom + text:
             return False
         if not options.check and not options.diff:
@@ -63,7 +62,7 @@ def _format_file(options: argparse.Namespace, workspace: Workspace, path: Path) 
     if options.diff:
         print_diff(shown(path), bom + text, result)
     else:
-        print(shown(path))
+        print(printable(shown(path)))
     return True
 
 
@@ -71,15 +70,13 @@ def _format_input(options: argparse.Namespace, legacy: bool) -> bool:
     content = sys.stdin.buffer.read(limits.FILE_BYTES + 1)
     if len(content) > limits.FILE_BYTES:
         raise UsageError(f"standard input is larger than the limit of {limits.FILE_BYTES >> 20} MB")
+    text = decoded(content)
     try:
-        text = content.decode()
         result = formatted(text, legacy=legacy)
-    except UnicodeDecodeError as error:
-        raise UsageError(f"standard input is not UTF-8 (byte {error.start + 1})") from error
     except NotFormattedError as error:
         raise UsageError(f"standard input was not formatted: {error}") from error
     if options.diff:
         print_diff("stdin", text, result)
     elif not options.check:
-        sys.stdout.write(result)
+        write_exactly(result)
     return result != text

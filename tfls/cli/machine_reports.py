@@ -1,8 +1,11 @@
 """Findings for programs: JSON, SARIF 2.1.0 and GitHub's workflow commands."""
 
+import functools
 import json
+import re
 from collections import Counter
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
@@ -10,9 +13,13 @@ from tfls import __version__
 from tfls.checking.baseline import fingerprint
 from tfls.checking.catalog import RULES
 from tfls.checking.findings import Finding, Location
+from tfls.cli.output import printable_lines
 from tfls.cli.session import shown
 from tfls.review.pages import rule_page
-from tfls.workspace.files import Files
+from tfls.workspace.files import Files, canonical
+from tfls.workspace.workspace import repository_root
+
+_LINK_TEXT = re.compile(r"\[([^\[\]]*)\](?=\()")
 
 
 def _json(findings: list[Finding], files: Files) -> str:
@@ -56,12 +63,13 @@ def _sarif(findings: list[Finding], files: Files) -> str:
             "endLine": location.end_line + 1,
             "endColumn": location.end_column + 1,
         }
-        uri = quote(shown(location.path), errors="surrogateescape")
+        uri = quote(_from_top(location.path), errors="surrogateescape")
         return {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}
 
     def message(text: str) -> dict[str, str]:
-        # In a SARIF message, square brackets would start a link.
-        return {"text": text.replace("[", "\\[").replace("]", "\\]")}
+        # In a SARIF message, a single brace starts a placeholder, and `[text](target)` is a link.
+        unlinked = _LINK_TEXT.sub(r"\\[\1\\]", printable_lines(text))
+        return {"text": unlinked.replace("{", "{{").replace("}", "}}")}
 
     seen: Counter[tuple[object, str]] = Counter()
 
@@ -102,12 +110,12 @@ def _sarif(findings: list[Finding], files: Files) -> str:
 
 def _github(findings: list[Finding], files: Files) -> str:
     def data(text: str) -> str:
-        return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
+        return "%0D".join(printable_lines(part.replace("%", "%25")) for part in text.split("\r")).replace("\n", "%0A")
 
     lines = []
     for finding in findings:
         location = finding.location
-        fields = {"title": f"tfls ({finding.rule})", "file": shown(location.path)}
+        fields = {"title": f"tfls ({finding.rule})", "file": _from_top(location.path)}
         fields |= {"line": str(location.line + 1), "endLine": str(location.end_line + 1)}
         if location.line == location.end_line:
             fields |= {"col": str(location.column + 1), "endColumn": str(location.end_column + 1)}
@@ -115,6 +123,18 @@ def _github(findings: list[Finding], files: Files) -> str:
         level = "notice" if finding.severity == "hint" else finding.severity
         lines.append(f"::{level} {listed}::{data(finding.full_text)}\n")
     return "".join(lines)
+
+
+def _from_top(path: Path) -> str:
+    """A code host knows a file by its path in the checkout: the one that tfls runs in, or else the file's own."""
+    top = _top_for(canonical(Path.cwd()), path.parent)
+    return path.relative_to(top).as_posix() if top else shown(path)
+
+
+@functools.cache
+def _top_for(here: Path, folder: Path) -> Path | None:
+    top = repository_root(here)
+    return top if top and folder.is_relative_to(top) else repository_root(folder)
 
 
 FORMATS: dict[str, Callable[[list[Finding], Files], str]] = {"json": _json, "sarif": _sarif, "github": _github}

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from tfls import __version__
+from tfls.cli.output import warn
 from tfls.cli.usage import UsageError
 from tfls.runtime import prepare_interpreter
 from tfls.versions import Version, parse_version
@@ -31,7 +32,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         status = _run(options)
         sys.stdout.flush()
     except UsageError as error:
-        print(f"tfls: {error}", file=sys.stderr)
+        warn(str(error))
         return 2
     except KeyboardInterrupt:
         return 130

@@ -2,8 +2,8 @@
 
 import argparse
 import json
-import sys
 
+from tfls.cli.output import printable_lines, warn
 from tfls.cli.session import Session, existing
 from tfls.cli.usage import UsageError
 from tfls.inference.modules.module import Module
@@ -24,12 +24,12 @@ def show_types(options: argparse.Namespace) -> int:
     named = [unit.address for unit in module.graph.of_kind("variable", "local", "output") if unit.owns_address]
     types = {text: plain_type(_value(module, text).type) for text in options.expressions or named}
     for problem in workspace.problems:
-        print(f"tfls: {problem}", file=sys.stderr)
+        warn(problem)
     if options.format == "json":
         print(json.dumps({text: type_to_json(type_) for text, type_ in types.items()}))
     else:
         for text, type_ in types.items():
-            print(layout_type(type_) if len(options.expressions) == 1 else f"{text}: {layout_type(type_)}")
+            print(printable_lines(f"{text}: " * (len(options.expressions) != 1) + layout_type(type_)))
     return 0
 
 
@@ -42,5 +42,5 @@ def _value(module: Module, text: str) -> Value:
         raise UsageError(f"cannot read `{text}`: {fault.message or f'invalid escaping in `{fault.place.text}`'}")
     value, failures = module.evaluate(document.whole)
     for failure in failures:
-        print(f"tfls: in `{text}`: {message_of(failure)}", file=sys.stderr)
+        warn(f"in `{text}`: {message_of(failure)}")
     return value

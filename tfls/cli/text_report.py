@@ -1,19 +1,18 @@
 """Findings for people: each with its source line, a caret, the cause and the cure."""
 
 import os
-import re
 import sys
 import unicodedata
 from collections import Counter
 from pathlib import Path
 
 from tfls.checking.findings import Finding, Location
+from tfls.cli.output import printable
 from tfls.cli.session import shown
 from tfls.syntax.source import Lines
 from tfls.workspace.files import Files
 
 _COLOURS = {"error": "1;31", "warning": "1;33", "hint": "1;36", "frame": "1;34", "strong": "1"}
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 _WIDTH = 120
 
 
@@ -84,11 +83,6 @@ class _Printer:
 
 def _place(location: Location) -> str:
     return f"{shown(location.path)}:{location.line + 1}:{location.column + 1}"
-
-
-def printable(text: str) -> str:
-    """Users' text must not steer the terminal."""
-    return _CONTROL.sub("\ufffd", text.replace("\t", "    "))
 
 
 def _columns(text: str) -> int:

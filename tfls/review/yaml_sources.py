@@ -59,7 +59,8 @@ def decoded_yaml(review: Review) -> dict[tree.Node, list[YamlSource]]:
     paths = {fact.text: fact.path for fact in review.facts(FileRead)}
     found: dict[tree.Node, dict[str, YamlSource]] = {}
     for fact in review.facts(YamlDecoded):
-        found.setdefault(fact.node, {})[fact.text] = YamlSource(fact.text, paths.get(fact.text), fact.literal)
+        text = fact.text.removeprefix("\ufeff")
+        found.setdefault(fact.node, {})[text] = YamlSource(text, paths.get(text), fact.literal)
     return {call: list(sources.values()) for call, sources in found.items()}
 
 

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import json
 import logging
+import re
 import sys
 import threading
 from collections import deque
@@ -16,6 +17,7 @@ from pygls.io_ import StdoutWriter
 from tfls.server.server import Server
 
 _log = logging.getLogger(__name__)
+_ESCAPE = re.compile(rb"\\(?:\\|ud[89ab]..\\ud[c-f]..|(ud[89a-f]..))")
 _IDLE_SECONDS = 1.0
 
 
@@ -25,6 +27,14 @@ class Background(Protocol):
 
     def idle(self) -> None:
         """Called now and then while the client is silent."""
+
+
+class _Writer(StdoutWriter):
+    def write(self, data: bytes) -> None:
+        """A byte of a file that is not UTF-8 would go out as half a surrogate pair, which some clients refuse."""
+        super().write(
+            _ESCAPE.sub(lambda found: rb"\ufffd" if found[1] else found[0], data) if rb"\ud" in data else data
+        )
 
 
 class Inbox:
@@ -77,7 +87,7 @@ class Inbox:
 async def run(server: Server, background: Background) -> None:
     """Until the client says `exit` or goes away."""
     inbox = Inbox()
-    server.protocol.set_writer(StdoutWriter(sys.stdout.buffer))
+    server.protocol.set_writer(_Writer(sys.stdout.buffer))
     # Python aborts at exit if a thread is still blocked in `sys.stdin` itself.
     stream = open(sys.stdin.fileno(), "rb", closefd=False)  # noqa: SIM115
     threading.Thread(target=inbox.read, args=[stream], daemon=True).start()

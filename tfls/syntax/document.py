@@ -9,6 +9,7 @@ from typing import cast
 
 from tfls.syntax import templates
 from tfls.syntax.bodies import BodyReader, Place
+from tfls.syntax.encoding import refused_byte
 from tfls.syntax.expressions import Scanner
 from tfls.syntax.json_bodies import read_json_body
 from tfls.syntax.json_shape import Shape
@@ -66,6 +67,9 @@ def parse(
     """`previous` gives its nodes to the new document, and must not be used afterwards. JSON needs a `shape`."""
     file = previous.file if previous else SourceFile(path, text)
     file.text = text
+    if (legacy or not file.is_json) and (at := refused_byte(text, legacy)) is not None:
+        message = f"the byte 0x{ord(text[at]) & 0xFF:02x} is not UTF-8, which Terraform needs; save the file as UTF-8"
+        return Document(file, text, (), (Remark("malformed", Node(Anchor(file), at, at + 1), message),))
     if file.is_json:
         return Document(file, text, *read_json_body(file, legacy, shape))
     unchanged = dict(_unchanged(previous.items, previous.text, text, 0, is_top_level=True)) if previous else {}

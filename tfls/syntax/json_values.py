@@ -12,7 +12,7 @@ from tfls.syntax.tree import Entry, Invalid, Literal, Node, ObjectOf, ParseError
 
 _TOKEN = re.compile(
     r"""[ \t\r\n\ufeff]*+(?:
-      (?P<plain>"[^"\\\x00-\x1f]*+")
+      (?P<plain>"[^"\\\x00-\x1f\ud800-\udfff]*+")
     | (?P<string>"(?:[^"\\\n]++|\\.)*+")
     | (?P<number>-?(?:0|[1-9][0-9]*+)(?:\.[0-9]++)?(?:[eE][+-]?[0-9]++)?)
     | (?P<word>true|false|null)
@@ -21,6 +21,7 @@ _TOKEN = re.compile(
 )
 _ESCAPE = re.compile(r"\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|\\u\w{4}|\\.")
 _NEXT_MEMBER = re.compile(r'\n([ \t]*+)(?:([}\]])|"(?:[^"\\\n]|\\.)*+"[ \t]*+:)')
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _WORDS = {"true": True, "false": False, "null": None}
 
 
@@ -91,7 +92,7 @@ class _Reader:
             return Literal(self.anchor, low, high, spelling[1:-1])
         if kind == "string":
             try:
-                return Literal(self.anchor, low, high, json.loads(spelling))
+                return Literal(self.anchor, low, high, _SURROGATE.sub("\ufffd", json.loads(spelling)))
             except json.JSONDecodeError as error:
                 message = f"invalid JSON string: {error.msg.removesuffix(' at').lower()}"
                 raise ParseError(message, low + error.pos, min(low + error.pos + 2, high)) from None

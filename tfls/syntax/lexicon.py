@@ -22,9 +22,9 @@ HEREDOC_START = re.compile(r"<<(-?)([\w-]+)\r?\n")
 
 _TEMPLATE_MARKS = {
     (True, False): re.compile(r'["\\\n]|\$\$\{|%%\{|[$%]\{'),
-    (False, False): re.compile(r"\r\n|\$\$\{|%%\{|[$%]\{"),
+    (False, False): re.compile(r"\$\$\{|%%\{|[$%]\{"),
     (True, True): re.compile(r'["\\\n]|\$\$|\$\{'),
-    (False, True): re.compile(r"\r\n|\$\$|\$\{"),
+    (False, True): re.compile(r"\$\$|\$\{"),
 }
 
 

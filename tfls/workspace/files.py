@@ -11,6 +11,8 @@ from typing import Any, NamedTuple, TypeVar, cast
 from tfls import limits
 from tfls.workspace.layout import file_names
 
+BOM = "\ufeff"
+
 _Answer = TypeVar("_Answer")
 _Stamp = tuple[int, int, int, int] | None
 
@@ -49,6 +51,10 @@ class Files:
         if path not in self._texts:
             self._texts[path] = stamp_of(path), read_text(path)
         return self._texts[path][1]
+
+    def bom(self, path: Path) -> str:
+        """What the file on disk has before its text."""
+        return BOM * self.searched(("bom", path), lambda: has_bom(path))
 
     def upwards(self, folder: Path, *names: str) -> Iterator[tuple[Path, str | Unreadable]]:
         """The files of these names that exist at or above a folder, nearest first."""
@@ -129,14 +135,25 @@ def _candidates(folder: Path, names: tuple[str, ...]) -> list[Path]:
     return [parent / name for parent in (folder, *folder.parents) for name in names]
 
 
+def decoded(content: bytes) -> str:
+    return content.decode(errors="surrogateescape")
+
+
+def has_bom(path: Path) -> bool:
+    with contextlib.suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return file.read(3) == BOM.encode()
+    return False
+
+
 def read_text(path: Path) -> str | Unreadable:
+    """Without a BOM, as an editor has it."""
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
             return Unreadable("it is not a regular file")
-        return _TOO_LARGE if status.st_size > limits.FILE_BYTES else path.read_bytes().decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        return Unreadable(f"it is not UTF-8 (byte {error.start + 1} is 0x{error.object[error.start]:02x})")
+        return _TOO_LARGE if status.st_size > limits.FILE_BYTES else decoded(path.read_bytes()).removeprefix(BOM)
     except OSError as error:
         reason = (error.strerror or str(error)).lower()
         return Unreadable(reason, is_missing=isinstance(error, FileNotFoundError | NotADirectoryError))

@@ -19,6 +19,7 @@ from tfls.schemas.archive import ProviderSchemas
 from tfls.schemas.command import LOCK_FILE
 from tfls.schemas.model import FunctionSchema, Schema
 from tfls.syntax.document import Document, parse, parse_template, unreadable
+from tfls.syntax.encoding import is_utf8
 from tfls.versions import Program, Version, Versions
 from tfls.workspace import layout
 from tfls.workspace.call_resolver import CallResolver
@@ -92,6 +93,8 @@ class Workspace:
     def document(self, path: Path, dialect: str) -> Document:
         """`dialect` is `modern`, `legacy` or `template`."""
         text = self.files.read(path)
+        if dialect != "template" and path.suffix == ".json" and self.files.bom(path):
+            text = Unreadable("Terraform refuses JSON that starts with a byte order mark; save it without one")
         read_from, earlier = self._documents.get((path, dialect), (None, None))
         if earlier and text == read_from:
             return earlier
@@ -180,7 +183,9 @@ class Workspace:
     def data_file(self, path: Path, folder: Path) -> str | None:
         readable = self._readable(path, folder)
         text = readable and self.files.read(readable)
-        return text if isinstance(text, str) and len(text) <= limits.DATA_FILE_BYTES else None
+        if readable and isinstance(text, str) and len(text) <= limits.DATA_FILE_BYTES and is_utf8(text):
+            return self.files.bom(readable) + text
+        return None
 
     def file_bytes(self, path: Path, folder: Path) -> bytes | None:
         readable = self._readable(path, folder)

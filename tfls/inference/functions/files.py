@@ -1,6 +1,5 @@
 """Functions that read a file. One that cannot be read here is unknown, since it may exist when Terraform runs."""
 
-import codecs
 import os
 import re
 from dataclasses import replace
@@ -61,9 +60,7 @@ def file(call: Invocation) -> Value:
     _note_if_missing(call, is_found=text is not None)
     if path is None or text is None:
         return values.STRING
-    call.context.facts.append(FileRead(call.node, Path(os.path.normpath(path)), text))
-    if (bytes_of(call) or b"").startswith(codecs.BOM_UTF8):
-        text = "\ufeff" + text
+    call.context.facts.append(FileRead(call.node, Path(os.path.normpath(path)), text.removeprefix("\ufeff")))
     return values.string(normalized(text)).marked(*([JsonText(call.node)] if path.suffix == ".json" else []))
 
 
