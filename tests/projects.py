@@ -38,9 +38,11 @@ class Project:
             return format_type(plain_type(module.generic.value(expression).type))
         return format_type(plain_type(module.evaluate(parse_expression(expression).whole)[0].type))
 
-    def findings(self, hints=False, unused=False):
+    def findings(self, hints=False, unused=False, folder=None):
         """A scrap seldom reads all that it declares, so the rules about that are left out unless asked for."""
-        found = check_module(self.workspace, self.folder, lambda finding: unused or "unused" not in finding.rule)
+        found = check_module(
+            self.workspace, folder or self.folder, lambda finding: unused or "unused" not in finding.rule
+        )
         found = [finding for finding in found if unused or "unused" not in finding.rule]
         return [finding for finding in found if hints or finding.severity != "hint"]
 

@@ -46,11 +46,12 @@ class Version(NamedTuple):
 
 
 class Versions(NamedTuple):
-    """The versions that matter to one module."""
+    """The versions that matter to one module. It `may_be_opentofu` where nothing says which program runs it."""
 
     in_use: Version
     oldest: Version
     source: str
+    may_be_opentofu: bool = False
 
     @property
     def program(self) -> Program:
@@ -59,6 +60,14 @@ class Versions(NamedTuple):
     def has(self, feature: Feature) -> bool:
         """Whether the version in use has it."""
         return self.in_use.has(feature)
+
+    def may_have(self, feature: Feature) -> bool:
+        """Whether it has it, or would if the program is OpenTofu after all."""
+        return self.has(feature) or (self.may_be_opentofu and self.in_use.of(Program.OPENTOFU).has(feature))
+
+    @property
+    def is_newer_than_known(self) -> bool:
+        return self.in_use[:2] > (LATEST if self.program is Program.TERRAFORM else LATEST_OPENTOFU)[:2]
 
     def all_have(self, feature: Feature) -> bool:
         """Whether every version that the module may run on has it."""
@@ -71,6 +80,7 @@ LATEST_OPENTOFU = Version(1, 12, 0, Program.OPENTOFU)
 _LAST_PATCHES = [Version(0, minor, patch) for minor, patch in enumerate((11, 8, 14, 31, 7, 11, 5), start=9)] + [
     Version(1, minor, patch) for minor, patch in enumerate((11, 9, 9, 10, 7, 7, 6, 5, 5, 8, 5, 4, 2, 5, 9, 5))
 ]
+_LAST_OPENTOFU_PATCHES = [Version(1, minor, patch) for minor, patch in enumerate((3, 10, 11, 4, 10, 14, 6), start=6)]
 _FAR = 10**6
 _NUMBER = r"v?(\d{1,6})(?:\.(\d{1,6}))?(?:\.(\d{1,6}))?(?:[-+][\w.-]+)?"
 _ANY_CLAUSE = re.compile(r"\s*(~>|>=|<=|!=|=|>|<)?\s*v?\d+(\.\d+)*((-|[A-Za-z~])[\w.~-]*)?(\+[\w.~-]+)?\s*")
@@ -82,6 +92,11 @@ def parse_version(text: str) -> Version | None:
     return Version(int(match[1]), int(match[2]), int(match[3] or 0)) if match and match[2] else None
 
 
+def releases(program: Program) -> list[Version]:
+    lasts = _LAST_PATCHES if program is Program.TERRAFORM else _LAST_OPENTOFU_PATCHES
+    return [last._replace(patch=patch) for last in lasts for patch in range(last.patch + 1)]
+
+
 @functools.lru_cache(maxsize=256)
 def allowed_range(*constraints: str) -> tuple[Version, Version] | None:
     """The oldest and the newest version that meet every constraint, or None where they say nothing."""
@@ -89,6 +104,9 @@ def allowed_range(*constraints: str) -> tuple[Version, Version] | None:
     named = [_version_in(clause) for clause in clauses]
     candidates = {*_LAST_PATCHES, *named, *(version._replace(patch=0) for version in _LAST_PATCHES)}
     allowed = [version for version in candidates if all(_meets(version, clause) for clause in clauses)]
+    # What `>` asks for may lie beyond every version that is known or named.
+    following = (version._replace(patch=version.patch + 1) for version in named)
+    allowed = allowed or [version for version in following if all(_meets(version, clause) for clause in clauses)]
     return (min(allowed), max(allowed)) if clauses and allowed else None
 
 

@@ -44,6 +44,36 @@ def test_installed_modules_are_found_through_the_manifest_and_never_blamed(proje
     assert finding.location.path.parent == made.folder
 
 
+@pytest.mark.parametrize(
+    ("written", "recorded", "is_installed"),
+    [
+        ('"acme/net/aws"\n  version = "~> 4.0"', "registry.terraform.io/acme/net/aws", True),
+        ('"acme/net/aws"\n  version = "5.0.0"', "registry.terraform.io/acme/net/aws", False),
+        ('"acme/net/aws"', "registry.terraform.io/acme/net/aws//modules/a", False),
+        ('"github.com/acme/net//a?ref=fix/b"', "git::https://github.com/acme/net.git//a?ref=fix%2Fb", True),
+        ('"github.com/acme/net/a"', "git::https://github.com/acme/net.git//a", True),
+        ('"git@example.com:acme/net.git?ref=v1.2.0"', "git::ssh://git@example.com/acme/net.git?ref=v1.2.0", True),
+        ('"github.com/acme/net?ref=v1.2.2"', "git::https://github.com/acme/net.git?ref=v1.2.0", False),
+        ('"github.com/acme/net"', "git::https://github.com/acme/net.git?ref=v1.2.0", False),
+    ],
+)
+@pytest.mark.parametrize("data", [".terraform", "build/data"])
+def test_an_installed_module_counts_while_it_is_the_one_asked_for(
+    project, monkeypatch, data, written, recorded, is_installed
+):
+    monkeypatch.setenv("TF_DATA_DIR", data)
+    entry = {"Key": "net", "Source": recorded, "Version": "4.1.0", "Dir": f"{data}/modules/net"}
+    made = project(
+        {
+            "main.tf": f'module "net" {{\n  source = {written}\n}}\n',
+            f"{data}/modules/modules.json": json.dumps({"Modules": [entry]}),
+            f"{data}/modules/net/main.tf": CHILD,
+        }
+    )
+    assert made.type_of("module.net.same") == ("number" if is_installed else "dynamic")
+    assert list(made.workspace.module_folders(made.folder)) == [made.folder]
+
+
 def test_override_and_tofu_files_replace_what_they_name(project):
     made = project(
         {

@@ -146,6 +146,19 @@ def test_the_command_runs_once_for_each_lock_file(project, program):
     assert program.with_suffix(".log").read_text() == "init providers " * 2
 
 
+def test_the_command_runs_as_it_would_in_the_module(project, program, monkeypatch):
+    shim = program.with_name("shim")
+    shim.write_text(f'#!/bin/sh\necho "$*" | cat - .terraform-version main.tf >> {shim}.log && exec {program} "$@"\n')
+    shim.chmod(0o755)
+    monkeypatch.setenv("TF_DATA_DIR", "data")
+    made = with_command(project, shim, 'provider "example.com/acme/aws" {\n  version = "2.0.0-rc1"\n}\n')
+    made.write(".terraform-version", "1.9.8")
+    assert made.type_of("aws_vpc.main") == OWN_TYPE
+    seen = shim.with_suffix(".log").read_text()
+    assert f"-plugin-dir={made.folder}/data/providers\n1.9.8" in seen
+    assert 'version = "2.0.0-rc1"' in seen
+
+
 def test_a_command_that_fails_is_survived(project, program):
     program.with_suffix(".broken").touch()
     made = with_command(project, program)

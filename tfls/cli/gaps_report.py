@@ -36,7 +36,7 @@ def _described(kind: GapKind, names: list[str]) -> str:
         "module": counted(count, "module that is not installed", "modules that are not installed"),
         "provider": providers,
         "provider-version": f"names in your version of {providers}",
-        "legacy": f"the blocks and arguments of {counted(count, 'module', 'modules')} for Terraform 0.11",
+        "legacy": f"the blocks and types of {counted(count, 'module', 'modules')} read as Terraform 0.11",
         "tfvars": counted(count, "tfvars file", "tfvars files"),
         "test": counted(count, "test file", "test files"),
     }[kind]

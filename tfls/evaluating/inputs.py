@@ -17,6 +17,7 @@ from tfls.types import model as types
 from tfls.types.printing import quote
 from tfls.values.model import Value
 from tfls.workspace.files import Files
+from tfls.workspace.layout import data_folder
 
 _PREFIX = "TF_VAR_"
 
@@ -66,7 +67,7 @@ def read_inputs(
 
 
 def selected_workspace(files: Files, module: Module, environment: Mapping[str, str]) -> str:
-    selected = files.read(module.environment.folder / ".terraform" / "environment")
+    selected = files.read(module.environment.folder / data_folder() / "environment")
     return environment.get("TF_WORKSPACE") or (selected.strip() if isinstance(selected, str) else "") or "default"
 
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from tfls import limits
 from tfls.inference.facts import Changed, Check, Fact, Reached, Sink
-from tfls.inference.failures import EXPRESSION, Failure, FailureKind, Reach, Risk, Use
+from tfls.inference.failures import EXPRESSION, Failure, FailureKind, Reach, Risk, Use, legacy_refuses
 from tfls.inference.flow import tainting
 from tfls.inference.flow.assumptions import NOTHING_ASSUMED, Assumptions
 from tfls.inference.host import Surroundings
@@ -78,7 +78,7 @@ class Context:
         self.versions = module.environment.versions
         self.is_legacy = self.versions.in_use.is_legacy
         self.before_0_15 = self.versions.in_use < (0, 15)
-        self.short_circuits = self.versions.has(features.SHORT_CIRCUITS)
+        self.short_circuits = self.versions.may_have(features.SHORT_CIRCUITS)
         self.is_scenario = self.is_exact = False
         self.most_steps, self.most_instances = limits.UNROLLED_STEPS, limits.EVALUATED_INSTANCES
         self.watch: Callable[[Node, Value], None] | None = None
@@ -159,8 +159,7 @@ class Context:
         self.risks.append(
             Risk(fault, TRUE if failure.reach is Reach.ALWAYS else UNDECIDED, self.assumptions, failure.site)
         )
-        # Terraform 0.11 converts far more freely, and has names that later versions lack.
-        if not self.is_legacy or failure.kind == "module":
+        if not self.is_legacy or legacy_refuses(failure):
             self.facts.append(failure)
         return DYNAMIC
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple, assert_never
 
 from tfls.inference.flow.assumptions import NOTHING_ASSUMED, Assumptions
-from tfls.syntax.tree import Node
+from tfls.syntax.tree import GetAttr, Node, dotted_name
 from tfls.values import problems
 from tfls.values.conditions import Condition
 from tfls.values.marks import ValuePath
@@ -108,6 +108,14 @@ _KINDS_BY_ROLE: dict[Role, FailureKind] = {
     "resource-argument": "value",
     "output": "value",
 }
+
+
+def legacy_refuses(failure: Failure) -> bool:
+    """Terraform 0.11 converts far more freely, and has attributes that later versions lack. Only names are sure."""
+    node = failure.node
+    if isinstance(failure.problem, problems.MissingKey) and isinstance(node, GetAttr):
+        return (dotted_name(node.base) or "").rpartition(".")[0] == "module"
+    return failure.kind in ("module", "reference") or isinstance(failure.problem, problems.UnknownFunction)
 
 
 def _kind_of_misnaming(problem: problems.Misnaming) -> FailureKind:

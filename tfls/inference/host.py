@@ -44,6 +44,9 @@ class Host(Protocol):
     def report(self, problem: str) -> None:
         """Tells the user of a failure of tfls itself."""
 
+    def is_called(self, folder: Path) -> bool:
+        """Whether the module is some other's child, so that Terraform runs elsewhere."""
+
     def data_file(self, path: Path, folder: Path) -> str | None:
         """The text of a file that the module in `folder` names, where it may be read."""
 

@@ -12,6 +12,7 @@ ONE_FUNCTION = Feature((0, 15), (1, 6))
 OPTIONAL_ATTRIBUTES = Feature((1, 3), (1, 6))
 REFINED_UNKNOWNS = Feature((1, 6), (1, 6))
 SHORT_CIRCUITS = Feature((1, 12), (1, 10))
+TYPED_TEMPLATE_STRINGS = Feature(None, (1, 7))
 PROVIDER_FUNCTIONS = Feature((1, 8), (1, 7))
 
 # Variables and outputs.

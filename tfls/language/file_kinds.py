@@ -4,7 +4,9 @@ from collections.abc import Iterable
 
 from tfls.language.blocks import CONFIGURATION
 from tfls.language.model import BlockKind
+from tfls.language.name_heuristics import is_sample_file
 from tfls.language.testing import MOCK_FILE, TEST_FILE
+from tfls.versions import Program
 
 _CONFIGURATION = (".tf", ".tf.json", ".tofu", ".tofu.json")
 _TESTS = (".tftest.hcl", ".tftest.json", ".tofutest.hcl", ".tofutest.json")
@@ -14,7 +16,7 @@ _DEFAULT_VARIABLES = ("terraform.tfvars", "terraform.tfvars.json")
 
 
 def is_configuration(name: str) -> bool:
-    return name.endswith(_CONFIGURATION) and not name.startswith((".", "#"))
+    return name.endswith(_CONFIGURATION) and not name.startswith(".")
 
 
 def is_opentofu_only(name: str) -> bool:
@@ -22,11 +24,11 @@ def is_opentofu_only(name: str) -> bool:
 
 
 def is_tfvars(name: str) -> bool:
-    return name.endswith(_VARIABLES) and not name.startswith("#")
+    return name.endswith(_VARIABLES)
 
 
 def is_test(name: str) -> bool:
-    return name.endswith((*_TESTS, *_MOCKS)) and not name.startswith((".", "#"))
+    return name.endswith((*_TESTS, *_MOCKS)) and not name.startswith(".")
 
 
 def model_of(name: str) -> BlockKind | None:
@@ -41,11 +43,22 @@ def is_override(name: str) -> bool:
     return stem == "override" or stem.endswith("_override")
 
 
-def configuration_among(names: Iterable[str]) -> list[str]:
-    """As in OpenTofu, `x.tofu` takes the place of `x.tf`."""
+def terraform_twin(name: str) -> str:
+    return ".tf".join(name.rsplit(".tofu", 1))
+
+
+def configuration_among(names: Iterable[str], program: Program = Program.OPENTOFU) -> list[str]:
+    """Of `x.tofu` and `x.tf`, each program reads its own."""
     found = list(filter(is_configuration, names))
-    twins = {".tf".join(name.rsplit(".tofu", 1)) for name in found if name.endswith((".tofu", ".tofu.json"))}
-    return [name for name in found if name not in twins]
+    twins = {name: terraform_twin(name) for name in found if is_opentofu_only(name)}
+    skipped = twins.values() if program is Program.OPENTOFU else [name for name in twins if twins[name] in found]
+    return [name for name in found if name not in skipped]
+
+
+def named_tfvars_among(names: list[str]) -> list[str]:
+    """Those that may be given with `-var-file`. An editor's lock file is none, nor is a sample to be filled in."""
+    others = (name for name in names if is_tfvars(name) and not name.startswith(".") and not is_sample_file(name))
+    return [name for name in others if name not in automatic_tfvars_among(names)]
 
 
 def tests_among(names: Iterable[str]) -> list[str]:

@@ -21,6 +21,7 @@ _SEQUENCES |= {"order", "ordered", "ordering", "prefer", "preferred", "preferenc
 _QUANTITIES = {"price", "cost", "rate", "ratio", "weight", "amount", "threshold", "factor", "cpu", "memory", "budget"}
 _QUANTITIES |= {"limit", "size", "percent", "timeout", "multiplier", "scale", "min", "max", "value"}
 _WORDS = {"country", "countries", "code", "codes", "language", "languages", "locale", "region", "name", "mode"}
+_SAMPLES = {"example", "sample", "template", "tmpl", "tpl", "dist", "skel", "skeleton", "jinja"}
 _ADDRESSES = {"terraform", "tf", "managed", "source", "message", "error", "comment"}
 
 
@@ -82,6 +83,11 @@ def is_shell_script(names: Iterable[object]) -> bool:
 
 def is_template(names: Iterable[object]) -> bool:
     return not {"template", "templates"}.isdisjoint(_words(names))
+
+
+def is_sample_file(name: str) -> bool:
+    """Whether it is there to be copied and filled in, or rendered."""
+    return not _SAMPLES.isdisjoint(_words([name]))
 
 
 def says_deprecated(text: str) -> bool:

@@ -1,24 +1,8 @@
 """Whether a default only stands in for a value that is always given."""
 
-from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import Unit, reads_of
 from tfls.review.review import Circumstance, Review
 from tfls.values.model import ALWAYS
-
-
-def is_always_replaced(review: Review, name: str) -> bool:
-    """By every call in the workspace, or by the tfvars of every environment, of which there must be one."""
-    module, workspace = review.module, review.workspace
-    setting = {unit.declaration.path for unit in module.graph.of_kind("assignment") if unit.name == name}
-    if any(document.path in setting for document in module.sources.automatic_tfvars):
-        return True
-    uses = [document.path in setting for document in module.sources.named_tfvars]
-    for caller in map(workspace.module, workspace.callers(module.environment.folder)):
-        for call in caller.graph.of_kind("call"):
-            child = caller.child(call)
-            if isinstance(child, Module) and child.environment.folder == module.environment.folder:
-                uses.append(call.attribute(name) is not None)
-    return bool(uses) and all(uses)
 
 
 def rests_on_a_placeholder(review: Review, circumstance: Circumstance, failing: Unit) -> bool:

@@ -11,7 +11,9 @@ from tfls.inference.modules.instance import Instance
 from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import Unit
 from tfls.review.issues import Fix, Issue, Severity
+from tfls.review.replaced_values import has_replaced_default, is_overridden
 from tfls.review.runs import runs_of
+from tfls.review.structure.near_names import near_miss
 from tfls.review.trust import trust_in
 from tfls.review.wording import message_of
 from tfls.syntax import tree
@@ -19,7 +21,16 @@ from tfls.syntax.document import Document
 from tfls.syntax.tree import Node, Remark, RemarkKind
 from tfls.values.marks import Mark
 from tfls.values.model import DYNAMIC, MAYBE, Value
-from tfls.values.problems import MissingKey, MissingRequired, NoCommonType, NotConvertible, Null, Undeclared, WrongKind
+from tfls.values.problems import (
+    MissingKey,
+    MissingRequired,
+    NoCommonType,
+    NotConvertible,
+    Null,
+    Undeclared,
+    UnknownFunction,
+    WrongKind,
+)
 from tfls.workspace.provider_choice import Trust
 from tfls.workspace.workspace import Workspace
 
@@ -50,6 +61,9 @@ class Circumstance(NamedTuple):
         if self.name:
             return f"with {self.name}"
         return "with the defaults and tfvars" if self.tfvars else "with the defaults"
+
+
+_DEFAULTS = Circumstance(is_scenario=True)
 
 
 class Review:
@@ -107,7 +121,7 @@ class Review:
     def failures(self, *kinds: FailureKind) -> Iterator[Failure]:
         """Those worth a word. Under particular values, null may be a stand-in and a guard may never open."""
         for failure in self.facts(Failure):
-            if failure.kind in kinds and not _is_in_a_dead_branch(failure) and not self._is_of_other_names(failure):
+            if failure.kind in kinds and not _is_in_a_dead_branch(failure) and not self._is_no_fault(failure):
                 is_guarded = failure.reach is not Reach.ALWAYS and failure.kind != "conditional"
                 if not self.circumstance(failure) or not (is_guarded or failure.is_blank):
                     yield failure
@@ -115,13 +129,17 @@ class Review:
     def issue(self, failure: Failure, help_: str = "", fixes: Callable[[], Iterable[Fix]] = tuple) -> Issue:
         circumstance, is_doubtful = self.circumstance(failure), rests_on_bundled_schema(failure)
         is_dormant = failure.reach is Reach.IN_INSTANCE
-        severity: Severity = "warning" if circumstance or is_doubtful or is_dormant else "error"
+        may_be_new = isinstance(failure.problem, UnknownFunction) and self.versions.is_newer_than_known
+        severity: Severity = "warning" if circumstance or is_doubtful or is_dormant or may_be_new else "error"
         message = message_of(failure)
         if isinstance(failure.problem, Undeclared) and self.unit_of(failure).kind in ("variable", "assignment"):
             message = f"a default or a tfvars value must be a constant, so it cannot read `{failure.problem.address}`"
         message = f"{circumstance.phrase}, {message}" if circumstance else message
         issue = Issue(failure.node, severity, message, help=help_, fixes=fixes)
         issue.example = None if circumstance or failure.reach is Reach.ALWAYS else self.example_at(failure.site)
+        if circumstance == _DEFAULTS and has_replaced_default(self.workspace, self.module, self.unit_of(failure)):
+            issue.severity = "hint"
+            issue.notes.append("this rests on a default that its callers replace")
         if is_dormant and not circumstance:
             issue.notes.append("Terraform fails as soon as some input gives this block an instance")
         if (
@@ -171,6 +189,18 @@ class Review:
     def trust_in(self, node: Node) -> Trust:
         return trust_in(self.workspace, self.module_of(node), node)
 
+    def _is_no_fault(self, failure: Failure) -> bool:
+        unit, circumstance = self._origins[id(failure)]
+        if circumstance and failure.assumptions.is_contradictory:
+            # A precondition has refused these values first.
+            return True
+        if unit.kind in ("assignment", "variable") and self.versions.in_use.is_legacy:
+            # For 0.11, `${…}` in a tfvars file is text.
+            return True
+        if unit.kind == "assignment" and failure.kind == "value":
+            return is_overridden(self.module, unit)
+        return self._is_of_other_names(failure) or (self.versions.is_newer_than_known and _is_unfamiliar(failure))
+
     def _is_of_other_names(self, failure: Failure) -> bool:
         """A bundled schema of a version that is ruled out says nothing about names."""
         is_about_a_name = isinstance(failure.problem, MissingKey | MissingRequired)
@@ -211,6 +241,16 @@ def rests_on_bundled_schema(failure: Failure) -> bool:
 
 def _holds_part_of_bundled_schema(value: Value) -> bool:
     return value.is_from_bundled_schema or any(map(_holds_part_of_bundled_schema, value.parts))
+
+
+def _is_unfamiliar(failure: Failure) -> bool:
+    """Whether it is about a name of the language's own that is like none that we know."""
+    match failure.problem, failure.node:
+        case UnknownFunction(name=name, known=known), _:
+            return not near_miss(name, list(known))
+        case MissingKey(), tree.GetAttr(base=tree.Variable(name="terraform" | "tofu" | "path")):
+            return True
+    return False
 
 
 def _is_in_a_dead_branch(failure: Failure) -> bool:

@@ -5,6 +5,8 @@ from tfls.fixes import rewriting
 from tfls.fixes.declaring import declaring
 from tfls.fixes.unification_repairs import avoiding
 from tfls.inference.facts import DeadRead
+from tfls.inference.modules.units import Key
+from tfls.language.addresses import referenced
 from tfls.language.spelling import closest_name
 from tfls.review.issues import Fix, Issue
 from tfls.review.review import Review
@@ -50,7 +52,11 @@ def _is_written_for_it(review: Review, change: Dropped, entry: tree.Entry) -> bo
     while unit and len(readers := module.graph.readers.get(unit.key, [])) == 1:
         unit = module.graph.units[readers[0]]
         if unit.kind != "local":
-            return unit.kind == "call" and not _is_read(review, change, entry)
+            return (
+                unit.kind == "call"
+                and _is_only_forwarded(review, change, entry)
+                and not _is_read(review, change, entry)
+            )
     return False
 
 
@@ -91,9 +97,19 @@ def _names(entries: Iterable[tree.Entry]) -> list[str]:
 
 
 def _is_read(review: Review, change: Dropped, entry: tree.Entry) -> bool:
-    return change.name in keys_read_in(
-        item for document in review.module_of(entry).documents for item in document.items
-    )
+    """By the module that writes it, or, if a child passes it on, by any module that it may have reached."""
+    writer = review.module_of(entry)
+    modules = [writer] if review.module_of(change.cause.site) is writer else review.workspace.descendants(writer)
+    items = (item for module in modules for document in module.documents for item in document.items)
+    return change.name in keys_read_in(items)
+
+
+def _is_only_forwarded(review: Review, change: Dropped, entry: tree.Entry) -> bool:
+    """A child that has another use for the whole object, such as `jsonencode`, keeps the key there."""
+    site = change.cause.site
+    module = review.module_of(site)
+    inputs = (found[0] for found in map(referenced, tree.walk(site)) if found)
+    return module is review.module_of(entry) or all(len(module.graph.readers.get(Key(name), ())) < 2 for name in inputs)
 
 
 def _by_constraint(review: Review, change: Dropped, entry: tree.Entry) -> Issue:
@@ -147,7 +163,8 @@ RULE = Rule(
     why="""\
 An object type ignores attributes that it does not declare, so a misspelt `optional()` attribute silently takes its
 default. A key is reported if it is written in the call, the default or the tfvars file, or in a local that nothing
-else reads. A resource or a wide object that is only forwarded is not. Before Terraform 0.15, `concat` and
+else reads. A resource or a wide object that is only forwarded is not, nor a key that a module on the way reads.
+Before Terraform 0.15, `concat` and
 conditionals drop attributes too.""",
     before="""\
 variable "archive" {

@@ -11,6 +11,7 @@ from tfls.review.review import Review
 from tfls.review.rule import Rule
 from tfls.review.written import CASTS, notable
 from tfls.syntax import tree
+from tfls.syntax.numbers import parse_number
 from tfls.syntax.queries import is_false, key_read_by
 from tfls.syntax.tree import Node
 from tfls.values.describing import excerpt
@@ -22,6 +23,8 @@ _HARMS = {
     "output": "output as a {type} here",
     "untyped-argument": "passed on as a {type} here",
 }
+_HASHES = ("md5", "sha1", "sha256", "sha512", "base64sha256", "base64sha512", "uuidv5", "bcrypt")
+_WRAPPERS = (tree.Parentheses, tree.Interpolation, tree.Template)
 
 
 def check(review: Review) -> Iterator[Issue]:
@@ -35,11 +38,9 @@ def check(review: Review) -> Iterator[Issue]:
         uses.setdefault(change.cause.site, []).append((change, use))
     for site in {**changes, **uses}:
         harms = [(change, use) for change, use in uses.get(site, ()) if _is_harm(change, use)]
-        if (
-            harms
-            and all(_only_shows(use) for _, use in harms)
-            and _is_cast_back(review, site, [change for change, _ in harms])
-        ):
+        harms = [(change, use) for change, use in harms if not _ends_as_text(review, change, use)]
+        is_only_output = bool(harms) and all(use.sink == "output" for _, use in harms)
+        if is_only_output and _is_cast_back(review, site, [change for change, _ in harms]):
             harms = []
         shown = [change for change, _ in harms] or changes.get(site)
         if site not in stand_ins and shown and not is_numeric_sort(shown[0]):
@@ -60,8 +61,14 @@ def _false_for_nothing(review: Review) -> Iterator[Issue]:
                     yield Issue(site, "warning", message, help="use `null`", fixes=partial(list, [fix]))
 
 
-def _only_shows(use: Reached) -> bool:
-    return use.sink == "output" and (tree.dotted_name(use.node) or "").startswith("local.")
+def _ends_as_text(review: Review, change: Retyped, use: Reached) -> bool:
+    """JSON that is only hashed, or an output of what is a number or a word by design."""
+    if use.sink == "encoding":
+        outer = (node for node in review.ancestors(use.node) if not isinstance(node, _WRAPPERS))
+        return isinstance(call := next(outer, None), tree.Call) and call.function in _HASHES
+    others = (operand.node for position, operand in enumerate(change.cause.operands) if position != change.operand)
+    words = (text for text in map(tree.string_of, others) if text and text not in ("true", "false"))
+    return use.sink == "output" and not change.path and any(parse_number(word) is None for word in words)
 
 
 def _is_cast_back(review: Review, site: Node, changes: list[Retyped]) -> bool:
@@ -140,7 +147,8 @@ Conditionals, `concat`, `coalesce`, `lookup` defaults, `tolist`, `toset`, `tomap
 `==`, `contains`, a structured output or an untyped argument, through any number of locals and modules. With no harm
 in sight it is a hint, as it is under `tags`, `labels`, `annotations` or `environment`, which hold only strings. A cast
 such as `tobool` clears it, until a later unification undoes the cast. `c ? key.id : false` is a warning too.
-A local that is cast where it is read, and otherwise only shown by an output, gets a hint.""",
+A local that is cast where it is read, and otherwise only shown by outputs, gets a hint. So do JSON that is only
+hashed, and an output of what is a number or a word by design, as in `c ? "never" : 30`.""",
     before="""\
 output "disks" {
   value = jsonencode([

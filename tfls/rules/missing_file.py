@@ -5,6 +5,7 @@ from pathlib import Path
 
 from tfls.fixes import rewriting
 from tfls.language import file_kinds
+from tfls.language.name_heuristics import is_library_folder
 from tfls.review.issues import Fix, Issue
 from tfls.review.review import Review
 from tfls.review.rule import Rule
@@ -22,7 +23,9 @@ def check(review: Review) -> Iterator[Issue]:
             continue
         text, is_from_module = written
         # Any other path starts where Terraform runs, which is at one of the callers or here.
-        if not is_from_module and not all(workspace.lacks(root / text, root) for root in _callers(review, folder)):
+        roots = [] if is_from_module else _callers(review, folder)
+        is_for_others = not is_from_module and not roots and is_library_folder(folder)
+        if is_for_others or not all(workspace.lacks(root / text, root) for root in roots):
             continue
         path = Path(os.path.normpath(folder / text))
         meant = near_miss(path.name, workspace.files.names_in(path.parent))
@@ -44,7 +47,8 @@ def _path_in(review: Review, node: tree.Node) -> tuple[str, bool] | None:
     names = {inner.name for inner in tree.walk(node) if isinstance(inner, tree.Variable)}
     constant = review.value_at(node).constant if names <= {"local", "path"} else None
     if isinstance(constant, FilePath):
-        return os.path.relpath(constant.text, review.module.environment.folder), False
+        folder = review.module.environment.folder
+        return os.path.relpath(folder / constant.text, folder), False
     return (constant, False) if isinstance(constant, str) and constant and not constant.startswith("~") else None
 
 

@@ -3,9 +3,10 @@ from functools import partial
 
 from tfls.fixes.null_repairs import null_repairs
 from tfls.inference.failures import Use
+from tfls.language.name_heuristics import is_library_folder
 from tfls.review.absences import Case, cases, issue_for, spelt
 from tfls.review.issues import Issue
-from tfls.review.placeholder_defaults import is_always_replaced
+from tfls.review.replaced_values import is_always_given, is_always_replaced
 from tfls.review.review import Review
 from tfls.review.routes import route_to
 from tfls.review.rule import Rule
@@ -62,10 +63,15 @@ def _cause(case: Case) -> NullCause | None:
 
 
 def _is_placeholder(review: Review, case: Case, cause: NullCause | None) -> bool:
-    if not case.example or not cause or not isinstance(cause.place, tree.Attribute):
+    if not case.example or not cause or not isinstance(cause.place, tree.Attribute | tree.Entry):
         return False
-    owners = (name for name, variable in review.module.inputs().items() if cause.place in variable.unit.items)
-    return any(is_always_replaced(review, name) for name in owners)
+    workspace, module, around = review.workspace, review.module, review.ancestors(cause.place)
+    owners = (name for name, variable in module.inputs().items() if variable.unit.declaration in around)
+    if isinstance(cause.place, tree.Attribute):
+        return any(is_always_replaced(workspace, module, name) for name in owners)
+    # A library has more callers than the workspace shows.
+    attribute = None if is_library_folder(module.environment.folder) else tree.string_of(cause.place.key)
+    return any(attribute and is_always_given(workspace, module, name, attribute) for name in owners)
 
 
 def _has_cause(cause: NullCause | None, value: Value) -> bool:
@@ -105,7 +111,8 @@ Terraform fails at plan, but only for some inputs, so the module's author is sel
 names such inputs, which tfls has evaluated, or the caller or the tfvars file that gives them. Conditions, `try`,
 `count`, `for_each`, validations and preconditions all count as guards. `&&` and `||` do so only if every version that
 `required_version` allows has short circuits. A null that a caller passes takes the place of the child's default.
-It is only a hint where the null is a default that every caller or tfvars file in the workspace replaces.""",
+It is only a hint where the null is a default that every caller or tfvars file in the workspace replaces, or an
+optional attribute that every caller writes out, outside a library of modules.""",
     before='output "ports" {\n  value = [for port in var.service.ports : port + 1000]\n}\n',
     after='output "ports" {\n  value = [for port in coalesce(var.service.ports, []) : port + 1000]\n}\n',
     beside={"variables.tf": 'variable "service" {\n  type = object({ ports = optional(list(number)) })\n}\n'},

@@ -2,60 +2,82 @@
 setting leads here."""
 
 import contextlib
+import functools
 import os
 import re
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from tfls.types.printing import quote
 
 LOCK_FILE = ".terraform.lock.hcl"
 _PROVIDER = re.compile(r'(?m)^provider "([^"\n]+)"')
+_PRERELEASE = re.compile(r'(?m)^provider "([^"\n]+)"\s*\{[^}]*?^\s*version\s*=\s*"([\d.]+-[\w.+-]+)"')
+_VERSION_FILES = (".terraform-version", ".opentofu-version", ".tool-versions")
+# These are about the user's own module, and not the one in the scratch folder.
+_FOREIGN_VARIABLES = ("TF_DATA_DIR", "TF_WORKSPACE", "TF_CLI_ARGS")
 _SECONDS = 300
 
-
-def locked_schemas(command: str, lock_file: Path, lock_text: str) -> bytes:
-    """The schemas of the providers that `init` installed beside a lock file. Raises `ValueError`."""
-    return provider_schemas(command, _PROVIDER.findall(lock_text), lock_file.parent / ".terraform/providers", lock_text)
+_Runner = Callable[..., bytes]
 
 
-def provider_schemas(command: str, sources: Iterable[str], plugins: Path, lock_text: str = "") -> bytes:
-    with _initialized(command, sources, plugins, lock_text) as (program, scratch):
-        return _run(program, scratch, "providers", "schema", "-json", "-no-color")
+def locked_schemas(command: str, lock_file: Path, lock_text: str, data_folder: str) -> bytes:
+    """The schemas of the providers that `init` installed for the module of a lock file. Raises `ValueError`."""
+    plugins = lock_file.parent / data_folder / "providers"
+    with _initialized(command, _PROVIDER.findall(lock_text), plugins, lock_text, lock_file.parent) as (run, _):
+        return run("providers", "schema", "-json", "-no-color")
+
+
+def provider_schemas(command: str, sources: Iterable[str], plugins: Path) -> bytes:
+    with _initialized(command, sources, plugins, "", Path.cwd()) as (run, _):
+        return run("providers", "schema", "-json", "-no-color")
 
 
 def validation(command: str, source: str, plugins: Path, files: Iterable[str]) -> bytes:
     """The output of `validate -json`, whether or not the configuration is valid."""
-    with _initialized(command, [source], plugins, "") as (program, scratch):
+    with _initialized(command, [source], plugins, "", Path.cwd()) as (run, scratch):
         for number, text in enumerate(files):
             Path(scratch, f"{number}.tf").write_text(text, "utf-8")
-        return _run(program, scratch, "validate", "-json", may_fail=True)
+        return run("validate", "-json", may_fail=True)
 
 
 @contextlib.contextmanager
-def _initialized(command: str, sources: Iterable[str], plugins: Path, lock_text: str) -> Iterator[tuple[str, str]]:
-    """The program and a scratch folder, where no backend needs initializing and nothing is downloaded."""
+def _initialized(
+    command: str, sources: Iterable[str], plugins: Path, lock_text: str, home: Path
+) -> Iterator[tuple[_Runner, str]]:
+    """A scratch folder, where no backend needs initializing and nothing is downloaded.
+
+    A version manager's shim picks the same program there as in `home`.
+    """
     program = shutil.which(command)
     if not program:
         raise ValueError(f"`{command}` was not found")
-    required = "".join(f"p{index} = {{ source = {quote(source)} }}\n" for index, source in enumerate(sources))
+    # Only a constraint that names it exactly selects a prerelease.
+    exact = {source: f', version = "{version}"' for source, version in _PRERELEASE.findall(lock_text)}
+    required = "".join(
+        f"p{index} = {{ source = {quote(source)}{exact.get(source, '')} }}\n" for index, source in enumerate(sources)
+    )
     with tempfile.TemporaryDirectory() as scratch:
         Path(scratch, "main.tf").write_text(f"terraform {{\nrequired_providers {{\n{required}}}\n}}\n", "utf-8")
         Path(scratch, LOCK_FILE).write_text(lock_text, "utf-8")
-        _run(program, scratch, "init", "-backend=false", "-input=false", "-no-color", f"-plugin-dir={plugins}")
-        yield program, scratch
+        for name in _VERSION_FILES:
+            if nearest := next((at / name for at in (home, *home.parents) if (at / name).is_file()), None):
+                shutil.copyfile(nearest, Path(scratch, name))
+        run = functools.partial(_run, program, scratch, home)
+        run("init", "-backend=false", "-input=false", "-no-color", f"-plugin-dir={plugins}")
+        yield run, scratch
 
 
-def _run(program: str, folder: str, *arguments: str, may_fail: bool = False) -> bytes:
-    environment = {name: value for name, value in os.environ.items() if name != "TF_DATA_DIR"}
+def _run(program: str, folder: str, home: Path, *arguments: str, may_fail: bool = False) -> bytes:
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(_FOREIGN_VARIABLES)}
     try:
         run = subprocess.run(
             [os.path.abspath(program), *arguments],
             cwd=folder,
-            env={**environment, "CHECKPOINT_DISABLE": "1"},
+            env={"TFENV_DIR": str(home), "TOFUENV_DIR": str(home), **environment, "CHECKPOINT_DISABLE": "1"},
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=_SECONDS,

@@ -13,6 +13,7 @@ from tfls.syntax.tree import Attribute, Block, Invalid, Item, Node, ParseError, 
 _KEY = re.compile(rf"({NAME}){INLINE_TRIVIA}(=(?![=>]))?")
 _LABEL = re.compile(rf"{INLINE_TRIVIA}(?:{QUOTED_WORD}|({NAME})|(\{{))")
 _LABEL_MARK = re.compile(rf"\\.|{template_marks(is_quoted=True, legacy=False).pattern}")
+_ESCAPE = re.compile(r"\\(?:u\w{4}|U\w{8}|.)")
 _LINE_END = re.compile(rf"{INLINE_TRIVIA}(?:{LINE_END})")
 _CLOSING_BRACE = re.compile(rf"{INLINE_TRIVIA}\}}")
 _TOP_LEVEL = re.compile(r'(?<=\n)(?:(?:resource|data|variable|output|module|provider) +"|(?:locals|terraform) *\{)')
@@ -105,6 +106,7 @@ class BodyReader:
         remarks = (
             [] if self.legacy else [Remark("malformed", word, fault) for word in labels if (fault := _fault_in(word))]
         )
+        labels = [_unescaped(word) if "\\" in word.name else word for word in labels]
         self.parents.append(keyword.name)
         while not self._at_block_end(keyword):
             self._next_item(items, remarks, one_line)
@@ -169,6 +171,11 @@ class BodyReader:
         if self.legacy or len(first) == len(keys):
             return []
         return [Remark("malformed", key, f"`{key.name}` is set twice") for key in keys if first[key.name] is not key]
+
+
+def _unescaped(label: Word) -> Word:
+    name = _ESCAPE.sub(lambda escape: escapes.decode(escape[0], 0, legacy=False)[0] or escape[0], label.name)
+    return Word(label.anchor, label.low, label.high, name)
 
 
 def _fault_in(label: Word) -> str:

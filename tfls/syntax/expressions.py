@@ -98,7 +98,7 @@ class Scanner(Reader):
         if kind == "quote":
             return templates.quoted(self, low)
         if kind == "call":
-            return self._group(["f"], [Word(self.anchor, low, high, spelling)], ")")
+            return self._group(["f"], [Word(self.anchor, low, high, "".join(spelling.split()))], ")")
         if kind == "number":
             return self.number(low, high)
         if kind == "heredoc":

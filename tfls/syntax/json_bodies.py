@@ -71,7 +71,7 @@ class _Lowering:
         if reading == "expression" and isinstance(value, Literal) and isinstance(value.value, str):
             value = self._read_string(value, as_expression=True)
         elif key.name != "//" and reading != "literal":
-            value = self._expression(value)
+            value = self._expression(value, may_be_block=bool(parent and parent.provider_block))
         # A comment stays in the tree, where it names a generated block's construct and carries ignore directives.
         yield Attribute(entry.anchor, entry.low, entry.high, key, value, tuple(self.references), tuple(self.remarks))
 
@@ -87,15 +87,17 @@ class _Lowering:
             for node in walk(entry)
         )
 
-    def _expression(self, node: Node) -> Node:
+    def _expression(self, node: Node, may_be_block: bool = False) -> Node:
+        """Only a schema tells a provider's block, where `//` is a comment, from a map."""
         if isinstance(node, Literal):
             text = node.value
             return self._read_string(node) if isinstance(text, str) and ("${" in text or "%{" in text) else node
         if isinstance(node, TupleOf):
-            node.items = tuple(map(self._expression, node.items))
+            node.items = tuple(self._expression(item, may_be_block) for item in node.items)
         elif isinstance(node, ObjectOf):
             for entry in node.entries:
-                entry.key, entry.value = self._expression(entry.key), self._expression(entry.value)
+                if not may_be_block or string_of(entry.key) != "//":
+                    entry.key, entry.value = self._expression(entry.key), self._expression(entry.value, may_be_block)
         return node
 
     def _read_string(self, string: Literal, as_expression: bool = False) -> Node:

@@ -10,6 +10,7 @@ from tfls.syntax.tree import Entry, Item, Literal, Node, ObjectOf, TupleOf, Word
 _WORD = rf"{QUOTED_WORD}|([^\W\d][\w.-]*+)"
 _KEY = re.compile(_WORD)
 _LABEL = re.compile(rf"{TRIVIA}(?:{_WORD}|(\{{))")
+_EQUALS_BEFORE_BODY = re.compile(r"\s*=(?=\s*\{)")
 _SCALAR = re.compile(r"(true|false)\b|(-?0[xX][0-9a-fA-F]{1,16})|-?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
 
 
@@ -21,6 +22,8 @@ class LegacyBodyReader(BodyReader):
     def item(self, start: int) -> Item:
         key = self._key()
         holds_blocks = not self.parents and self.file.path.suffix != ".tfvars"
+        if holds_blocks and (equals := _EQUALS_BEFORE_BODY.match(self.text, self.scanner.position)):
+            self.scanner.position = equals.end()
         if holds_blocks and self.label():
             return self.block(key)
         return self.attribute(key)

@@ -2,10 +2,12 @@
 
 import re
 
-# Beside letters and digits, a name may hold combining marks, which `\w` leaves out.
-_NAME_TAIL = r"[\w\-\u0300-\u036f\u0483-\u0487\u0591-\u05bd\u064b-\u065f\u0900-\u0dff\u0e31-\u0e4e\u3099\u309a]*+"
+# Beside letters and digits, a name may hold the marks of any script, which `\w` leaves out. Listing those would slow
+# every start, so this takes all that is not a space or a common sign.
+_MARK = r"[^\s\x00-\xb6\xb8-\xff\u2000-\u203e\u2041-\u20cf\u3001-\u3003\udc80-\udcff\ufeff\ufffd\U0001f000-\U0001faff]"
+_NAME_TAIL = rf"[\w-]*+(?:{_MARK}[\w-]*+)*+"
 NAME = rf"[^\W\d]{_NAME_TAIL}"
-NUMBER = r"[0-9]++(?:\.[0-9]++)?(?:[eE][+-]?[0-9]++)?"
+NUMBER = r"[0-9]++(?:\.[0-9]++|\.(?=[eE][+-]?[0-9]))?(?:[eE][+-]?[0-9]++)?"
 LONG_OPERATOR = r"\.\.\.|=>|[=!<>]=|&&|\|\|"
 
 LINE_COMMENT_START = r"(?:\#|//)"
@@ -33,7 +35,11 @@ def template_marks(is_quoted: bool, legacy: bool) -> re.Pattern[str]:
     return _TEMPLATE_MARKS[is_quoted, legacy]
 
 
-def heredoc_end(opening: re.Match[str]) -> re.Match[str] | None:
-    """The line that closes the heredoc, up to the end of its marker. The group is the blank rest of that line."""
-    closing = re.compile(rf"(?m)^[^\S\n]*+{re.escape(opening[2])}(?=([^\S\n]*?)\r?$)")
+def heredoc_end(opening: re.Match[str], legacy: bool = False) -> re.Match[str] | None:
+    """The line that closes the heredoc, up to the end of its marker. The group is the blank rest of that line.
+
+    For 0.11, any line that ends with the marker will do.
+    """
+    start = r"(?:^[^\S\n]*+)?" if legacy else r"^[^\S\n]*+"
+    closing = re.compile(rf"(?m){start}{re.escape(opening[2])}(?=([^\S\n]*?)\r?$)")
     return closing.search(opening.string, opening.end())

@@ -14,7 +14,7 @@ def _term_pattern(trivia: str) -> re.Pattern[str]:
     """Takes several tokens at once where they make one term, such as `a.b.c` or `[*]`, which is much faster."""
     return re.compile(
         rf"""{trivia}(?:
-          (?P<call>(?!(?:if|in)[ \t]*\(){NAME}(?:::{NAME})*+)[ \t]*+\(
+          (?P<call>(?!(?:if|in)[ \t]*\(){NAME}(?:[ \t]*+::[ \t]*+{NAME})*+)[ \t]*+\(
         | (?P<name>{NAME}(?:\.{NAME})*+)
         | (?P<end>{LINE_END})
         | (?P<quote>")
@@ -44,6 +44,7 @@ class Reader(ABC):
         self.legacy = legacy
         self.position = 0
         self.depth = 0
+        self.interpolations = 0
         self.references: list[GetAttr] = []
         self.remarks: list[Remark] = []
 

@@ -36,7 +36,7 @@ def heredoc(scanner: Reader, low: int) -> Node:
     opening = HEREDOC_START.match(scanner.text, low)
     if not opening:
         raise ParseError("a heredoc starts with `<<NAME` at the end of a line", low, low + 2)
-    closing = heredoc_end(opening)
+    closing = heredoc_end(opening, scanner.legacy)
     if not closing:
         raise ParseError(f"this heredoc is never closed by a line with `{opening[2]}` alone", low, opening.end(2))
     reader = _TemplateReader(scanner, "heredoc", low, closing.start())
@@ -57,6 +57,7 @@ class _TemplateReader:
         self.low = low
         self.limit = limit
         self.special = template_marks(form == "quoted", scanner.legacy)
+        self.is_nested_in_legacy = scanner.legacy and scanner.interpolations > 0
         self.strips_space = False
         self.pieces: list[Piece] = []
         self.remarks: list[Remark] = []
@@ -110,7 +111,7 @@ class _TemplateReader:
             found, at = special[0], special.start()
             pieces.append(text[scanner.position : at])
             scanner.position = at
-            if found == "\n":
+            if found == "\n" and not self.is_nested_in_legacy:
                 break
             if found in ('"', "${", "%{"):
                 return "".join(pieces), "" if found == '"' else found
@@ -125,7 +126,7 @@ class _TemplateReader:
                 self.remarks.append(Remark("doubled-dollar", Node(scanner.anchor, at - 1, special.end())))
             elif found == "$${" and self.form == "quoted" and text.startswith(("var.", "local."), special.end()):
                 self.remarks.append(Remark("doubled-dollar", Node(scanner.anchor, at, special.end())))
-            pieces.append(found[1:])
+            pieces.append(found[1:] or found)
             scanner.position = special.end()
         if self.form == "quoted":
             raise ParseError("this string is not closed on its line", self.low, self.low + 1)
@@ -140,6 +141,7 @@ class _TemplateReader:
         scanner.position += 2
         self.pieces.append("{~" if self._strip_marker() else "{")
         keyword = _DIRECTIVE.match(scanner.text, scanner.position) if opener == "%{" else None
+        scanner.interpolations += 1
         try:
             head = self._head(opener, keyword, low)
         except ParseError as error:
@@ -153,6 +155,8 @@ class _TemplateReader:
             if not keyword:
                 return Interpolation(scanner.anchor, low, scanner.position, invalid)
             head = self._broken_head(keyword[1], invalid)
+        finally:
+            scanner.interpolations -= 1
         if isinstance(head, TemplateIf | TemplateFor):
             self._body(head)
         scanner.depth = depth

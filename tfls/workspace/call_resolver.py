@@ -9,7 +9,7 @@ from tfls.inference.host import Unavailable
 from tfls.inference.modules.module import Module
 from tfls.syntax.tree import string_of
 from tfls.versions import Version
-from tfls.workspace import layout, module_sources
+from tfls.workspace import checkout, layout, module_sources
 from tfls.workspace.files import Files
 
 _NOT_INSTALLED = Unavailable("it is not installed; `terraform init` would let tfls read it", is_fault=False)
@@ -55,15 +55,25 @@ class CallResolver:
 
     def _direct_child(self, caller: Module, name: str, source: str) -> Module | Unavailable:
         folder = caller.environment.folder
-        found = self._files.remembered(("child", folder, name, source), lambda: self._folder(folder, name, source))
+        call = caller.graph.declared.get(f"module.{name}")
+        wanted = module_sources.Wanted(name, source, string_of(call.attribute("version")) if call else None)
+        found = self._files.remembered(("child", folder, wanted), lambda: self._folder(folder, wanted))
         return found if isinstance(found, Unavailable) else self._load(found, caller.environment.versions.in_use)
 
-    def _folder(self, caller: Path, name: str, source: str) -> Path | Unavailable:
-        if module_sources.is_local(source):
-            local = module_sources.local_folder(caller, source)
-            is_there = self._files.names_in(local) or os.path.isdir(local)
-            return local if is_there else Unavailable(f"there is no module at `{source}`", is_fault=True)
+    def _folder(self, caller: Path, wanted: module_sources.Wanted) -> Path | Unavailable:
+        if module_sources.is_local(wanted.source):
+            return self._local_folder(caller, wanted.source)
         # `terraform init` was run in some root module, which for a child is seldom a folder above it.
         roots = [caller, *caller.parents, *(root for root in self._loaded_folders() if not layout.is_installed(root))]
-        installed = module_sources.installed_folder(self._files, caller, roots, name, source)
+        installed = module_sources.installed_folder(self._files, caller, roots, wanted)
         return installed if installed and self._files.names_in(installed) else _NOT_INSTALLED
+
+    def _local_folder(self, caller: Path, source: str) -> Path | Unavailable:
+        local = module_sources.local_folder(caller, source)
+        if self._files.names_in(local):
+            return local
+        if checkout.may_come_later(self._files, caller / source.replace("\\", "/")) or checkout.is_outside(
+            local, caller
+        ):
+            return Unavailable(f"`{source}` is not in this checkout", is_fault=False)
+        return local if os.path.isdir(local) else Unavailable(f"there is no module at `{source}`", is_fault=True)

@@ -7,9 +7,17 @@ from pathlib import Path
 from tfls.language.file_kinds import is_configuration, is_tfvars
 
 
+def data_folder() -> str:
+    """Where `terraform init` puts what it downloads, from the root module."""
+    return os.environ.get("TF_DATA_DIR") or ".terraform"
+
+
 def is_installed(path: Path) -> bool:
     """Whether a path is in a module that `terraform init` downloaded."""
-    return ".terraform" in path.parts
+    if ".terraform" in path.parts:
+        return True
+    steps = [step for step in Path(data_folder()).parts if step != ".."]
+    return steps not in ([], [".terraform"]) and f"{Path('/', *steps, 'modules').as_posix()}/" in f"{path.as_posix()}/"
 
 
 def file_names(folder: Path) -> list[str]:
@@ -39,4 +47,9 @@ def walk(root: Path, is_excluded: Callable[[Path], bool]) -> Iterator[tuple[Path
 
 def _is_skipped(parent: Path, name: str) -> bool:
     is_stack_copy = name == "assets" and parent.parent.name == "stacks" and parent.parent.parent.suffix == ".out"
-    return name.startswith(".") or name == "node_modules" or is_stack_copy
+    return (
+        name.startswith(".")
+        or name == "node_modules"
+        or is_stack_copy
+        or (name == "modules" and is_installed(parent / name))
+    )

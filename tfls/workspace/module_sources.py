@@ -5,16 +5,31 @@ import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
+from urllib.parse import unquote
 
 from tfls.language import file_kinds
+from tfls.versions import allows, parse_version
 from tfls.workspace import layout
 from tfls.workspace.files import Files, read_text
 
 _LOCAL_SOURCE = re.compile(r'source"?\s*[=:]\s*"(\.\.?[/\\][^"\n\0]*)"')
 _REGISTRY_SOURCE = re.compile(r"(?:[\w-]+(?:\.[\w-]+)+(?::\d+)?/)?[\w-]+/[\w-]+/[0-9a-z]+(?://.*)?")
 _REMOTE_SOURCE = re.compile(r"[/\\]|[^/]*[.:]")
-_MANIFEST = ".terraform/modules/modules.json"
+
+
+class Wanted(NamedTuple):
+    """What a module call asks for."""
+
+    name: str
+    source: str
+    version: str | None
+
+
+class _Installed(NamedTuple):
+    folder: Path
+    source: str
+    version: str
 
 
 def is_local(source: str) -> bool:
@@ -34,30 +49,47 @@ def local_folder(caller: Path, source: str) -> Path:
     return Path(os.path.realpath(caller / source.replace("\\", "/")))
 
 
-def installed_folder(files: Files, caller: Path, roots: Iterable[Path], name: str, source: str) -> Path | None:
+def installed_folder(files: Files, caller: Path, roots: Iterable[Path], wanted: Wanted) -> Path | None:
     """Where `terraform init` put a call's child, by the manifest of the first of `roots` that knows the caller."""
     for root in roots:
-        text = files.read(root / _MANIFEST)
+        text = files.read(root / layout.data_folder() / "modules/modules.json")
         entries = _manifest_entries(text, root) if isinstance(text, str) else {}
-        prefixes = [""] if caller == root else [f"{key}." for key, (folder, _) in entries.items() if folder == caller]
+        prefixes = [""] if caller == root else [f"{key}." for key, entry in entries.items() if entry.folder == caller]
         for prefix in prefixes:
-            folder, installed_source = entries.get(prefix + name, (None, ""))
-            if folder and not is_local(installed_source) and _same_origin(source, installed_source):
-                return folder
+            if (entry := entries.get(prefix + wanted.name)) and _is_current(entry, wanted):
+                return entry.folder
     return None
 
 
-def _manifest_entries(text: str, root: Path) -> dict[str, tuple[Path, str]]:
+def _manifest_entries(text: str, root: Path) -> dict[str, _Installed]:
     try:
-        modules = json.loads(text)["Modules"]
-        return {entry["Key"]: (local_folder(root, entry["Dir"]), str(entry["Source"])) for entry in modules}
+        return {
+            entry["Key"]: _Installed(local_folder(root, entry["Dir"]), str(entry["Source"]), str(entry.get("Version")))
+            for entry in json.loads(text)["Modules"]
+        }
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         return {}
 
 
-def _same_origin(written: str, installed: str) -> bool:
-    """Terraform records a source in its long form, so the words of the written one must all be in it."""
-    return set(re.findall(r"\w+", written.lower())) <= set(re.findall(r"\w+", installed.lower()))
+def _is_current(installed: _Installed, wanted: Wanted) -> bool:
+    """Terraform records a source in its long form, which has all the words of the short one."""
+    version = parse_version(installed.version)
+    if is_local(installed.source) or (version and wanted.version and not allows(version, wanted.version)):
+        return False
+    words, inner, arguments = _parts_of(wanted.source)
+    long_words, long_inner, long_arguments = _parts_of(installed.source)
+    # GitHub's short form may name the folder after a single slash.
+    is_same_folder = inner == long_inner or (not inner and f"/{long_inner}" in wanted.source)
+    return words <= long_words and is_same_folder and arguments == long_arguments
+
+
+def _parts_of(source: str) -> tuple[set[str], str, list[str]]:
+    """The words of the address, the folder within the package, and the arguments, such as a `ref`."""
+    address, _, query = unquote(source).partition("?")
+    query, _, late_folder = query.partition("//")
+    folder = re.split(r"(?<!:)//", address, maxsplit=1)[1:] or [late_folder]
+    inner = os.path.normpath(folder[0]).strip("./\\")
+    return set(re.findall(r"\w+", address.lower())), inner, sorted(filter(None, query.split("&")))
 
 
 class CallerIndex:
@@ -77,7 +109,7 @@ class CallerIndex:
         paths = [folder / name for name in file_kinds.configuration_among(layout.file_names(folder))]
         texts = [read_text(path) for path in paths]
         self._linked_to.update(Path(os.path.realpath(path)) for path in paths if path.is_symlink())
-        self._children[folder] = _called_from(folder, texts)
+        self._children[folder] = called_from(folder, texts)
         for path, text in zip(paths, texts, strict=True):
             self._contents[path] = hash(text)
             self._copies.setdefault(hash(text), set()).add(folder)
@@ -94,9 +126,9 @@ class CallerIndex:
         return sorted(saved | {path.parent for path, children in edited.items() if child in children})
 
     def _called_from_buffers(self) -> dict[Path, set[Path]]:
-        return {path: _called_from(path.parent, [text]) for path, text in self._files.buffers.items()}
+        return {path: called_from(path.parent, [text]) for path, text in self._files.buffers.items()}
 
 
-def _called_from(folder: Path, texts: Iterable[object]) -> set[Path]:
+def called_from(folder: Path, texts: Iterable[object]) -> set[Path]:
     sources = {source for text in texts if isinstance(text, str) for source in _LOCAL_SOURCE.findall(text)}
     return {local_folder(folder, source) for source in sources}

@@ -13,6 +13,7 @@ from tfls.schemas.archive import ProviderSchemas, read_archive
 from tfls.schemas.command import locked_schemas
 from tfls.schemas.packing import FORMAT, pack
 from tfls.workspace.files import stamp_of
+from tfls.workspace.layout import data_folder
 
 COMMAND_FAILED = "cannot get provider schemas"
 
@@ -42,7 +43,7 @@ class OwnSchemas:
     def from_command(self, command: str, lock_file: Path, lock_text: str) -> dict[str, ProviderSchemas]:
         def load() -> None:
             failure = f"{COMMAND_FAILED} for {lock_file.parent}, so the bundled ones are used"
-            self._load(key, lambda: locked_schemas(command, lock_file, lock_text), failure)
+            self._load(key, lambda: locked_schemas(command, lock_file, lock_text, data_folder()), failure)
             if self.on_ready:
                 self.on_ready()
 

@@ -1,53 +1,57 @@
 """Which program and version a module is read with, and the oldest version that it must also work on."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from tfls.language import file_kinds
 from tfls.schemas.command import LOCK_FILE
 from tfls.syntax.document import Document
 from tfls.syntax.tree import attribute_named, blocks_named, string_of
-from tfls.versions import LATEST, LATEST_OPENTOFU, Program, Version, Versions, allowed_range, parse_version
+from tfls.versions import LATEST, LATEST_OPENTOFU, Program, Version, Versions, allowed_range
+from tfls.workspace import version_pins
 from tfls.workspace.files import Files
 
 _BY_SYNTAX = "the module's syntax"
 _NEWEST = "the newest known"
 _LAST_LEGACY = Version(0, 11, 14)
-_WHOLE_FILE = re.compile(r"\A\s*(\S+)")
-_PINS = {
-    Program.TERRAFORM: {
-        ".terraform-version": _WHOLE_FILE,
-        ".tool-versions": re.compile(r"(?m)^terraform[ \t]+(\S+)"),
-    },
-    Program.OPENTOFU: {
-        ".opentofu-version": _WHOLE_FILE,
-        ".tool-versions": re.compile(r"(?m)^opentofu[ \t]+(\S+)"),
-    },
-}
 _LOCKED_BY_OPENTOFU = re.compile(r'(?m)^provider "registry\.opentofu\.org/')
 
 
-def choose_program(files: Files, folder: Path) -> Program | None:
-    """By a `.tofu` file in the module, or else by the nearest version file or lock file."""
-    if any(file_kinds.is_opentofu_only(name) for name in files.names_in(folder)):
-        return Program.OPENTOFU
-    for path, text in files.upwards(folder, ".opentofu-version", ".terraform-version", ".tool-versions", LOCK_FILE):
+def choose_program(files: Files, folder: Path, read: Callable[[Path], Document]) -> Program | None:
+    """By a `.tofu` file in the module, or else by the nearest version file or lock file.
+
+    A module for both programs has a pair such as `versions.tf` and `versions.tofu`, which says nothing.
+    """
+    names = files.names_in(folder)
+    for name in filter(file_kinds.is_opentofu_only, names):
+        has_twin = file_kinds.terraform_twin(name) in names
+        if not has_twin or any(item.name not in ("terraform", "language") for item in read(folder / name).items):
+            return Program.OPENTOFU
+    for path, text in files.upwards(folder, *version_pins.OWN_FILES.values(), version_pins.ASDF_FILE, LOCK_FILE):
         if isinstance(text, str) and path.name == LOCK_FILE:
             return Program.OPENTOFU if _LOCKED_BY_OPENTOFU.search(text) else Program.TERRAFORM
         for program in (Program.OPENTOFU, Program.TERRAFORM):
-            if isinstance(text, str) and (pin := _PINS[program].get(path.name)) and pin.search(text):
+            if isinstance(text, str) and version_pins.request_in(path.name, text, program):
                 return program
     return None
 
 
 def choose_versions(
-    chosen: tuple[Version, str] | None, program: Program, files: Files, folder: Path, documents: Sequence[Document]
+    chosen: tuple[Version, str] | None,
+    program: Program | None,
+    files: Files,
+    folder: Path,
+    documents: Sequence[Document],
 ) -> Versions:
-    """`chosen` comes from a flag, a setting or the caller."""
-    allowed = allowed_range(*_constraints(documents))
-    in_use, source = chosen or _pinned(files, folder, program) or _newest(allowed, program)
-    return Versions(in_use.of(program), (min(allowed[0], in_use) if allowed else in_use).of(program), source)
+    """`chosen` comes from a flag, a setting or the caller. `program` is None where nothing tells."""
+    is_open, program = not program and not chosen, program or Program.TERRAFORM
+    own = _opentofu_constraints(documents) if program is Program.OPENTOFU else []
+    allowed = allowed_range(*(own or _constraints(documents)))
+    pinned = chosen or version_pins.pinned(files, folder, program, allowed[0] if allowed else None)
+    in_use, source = pinned or _newest(allowed, program, is_its_own=bool(own))
+    oldest = min(allowed[0], in_use) if allowed else in_use
+    return Versions(in_use.of(program), oldest.of(program), source, is_open and not pinned)
 
 
 def may_be_legacy(versions: Versions) -> bool:
@@ -65,23 +69,31 @@ def is_bound_to_legacy(versions: Versions) -> bool:
     return versions.in_use.is_legacy and versions.source != _BY_SYNTAX
 
 
-def _newest(allowed: tuple[Version, Version] | None, program: Program) -> tuple[Version, str]:
-    latest = LATEST if program is Program.TERRAFORM else LATEST_OPENTOFU
+def _newest(allowed: tuple[Version, Version] | None, program: Program, is_its_own: bool) -> tuple[Version, str]:
+    """A constraint that OpenTofu shares with Terraform may name numbers that only Terraform has reached."""
     if not allowed:
-        return latest, _NEWEST
-    return allowed[1] if program is Program.TERRAFORM else min(allowed[1], latest), "required_version"
+        return LATEST if program is Program.TERRAFORM else LATEST_OPENTOFU, _NEWEST
+    if program is Program.TERRAFORM:
+        return allowed[1], "required_version"
+    newest = min(allowed[1], LATEST_OPENTOFU)
+    return max(newest, allowed[0]) if is_its_own else newest, "required_version"
 
 
-def _pinned(files: Files, folder: Path, program: Program) -> tuple[Version, str] | None:
-    pins = _PINS[program]
-    for path, text in files.upwards(folder, *pins):
-        if isinstance(text, str) and (pin := pins[path.name].search(text)) and (version := parse_version(pin[1])):
-            return version, path.name
-    return None
+def _constraints(documents: Sequence[Document]) -> list[str]:
+    """Those of an override file replace all before them."""
+    found: list[str] = []
+    for document in sorted(documents, key=lambda document: file_kinds.is_override(document.path.name)):
+        settings = (
+            attribute_named(block.items, "required_version") for block in blocks_named(document.items, "terraform")
+        )
+        own = [constraint for constraint in map(string_of, settings) if constraint]
+        found = own if own and file_kinds.is_override(document.path.name) else [*found, *own]
+    return found
 
 
-def _constraints(documents: Sequence[Document]) -> Iterator[str]:
-    for document in documents:
-        for block in blocks_named(document.items, "terraform"):
-            if constraint := string_of(attribute_named(block.items, "required_version")):
-                yield constraint
+def _opentofu_constraints(documents: Sequence[Document]) -> list[str]:
+    """Those that are surely about OpenTofu's numbers."""
+    languages = (block for document in documents for block in blocks_named(document.items, "language"))
+    lists = (block for language in languages for block in blocks_named(language.items, "compatible_with"))
+    named = [constraint for block in lists if (constraint := string_of(attribute_named(block.items, "opentofu")))]
+    return [*named, *_constraints([each for each in documents if file_kinds.is_opentofu_only(each.path.name)])]

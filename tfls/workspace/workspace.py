@@ -13,7 +13,7 @@ from tfls.inference.examples.search import ExampleSearch
 from tfls.inference.host import Environment, Unavailable
 from tfls.inference.modules.module import Module, Sources
 from tfls.language import file_kinds
-from tfls.language.dialects import OPENTOFU_WORDS, QUOTED_TYPE, has_quoted_types, is_for_opentofu
+from tfls.language.dialects import OPENTOFU_WORDS, is_for_opentofu
 from tfls.language.providers import provider_name
 from tfls.schemas.archive import ProviderSchemas
 from tfls.schemas.command import LOCK_FILE
@@ -21,14 +21,15 @@ from tfls.schemas.model import FunctionSchema, Schema
 from tfls.syntax.document import Document, parse, parse_template, unreadable
 from tfls.syntax.encoding import is_utf8
 from tfls.versions import Program, Version, Versions
-from tfls.workspace import layout
+from tfls.workspace import checkout, layout
 from tfls.workspace.call_resolver import CallResolver
 from tfls.workspace.file_sets import matching_files
 from tfls.workspace.files import Files, Unreadable, read_bytes
+from tfls.workspace.legacy_choice import is_for_legacy
 from tfls.workspace.module_sources import CallerIndex
 from tfls.workspace.provider_choice import ProviderChoice
 from tfls.workspace.schemas import OwnSchemas
-from tfls.workspace.settings import FILE_NAME, Overrides, Pattern, Settings, read_settings
+from tfls.workspace.settings import FILE_NAME, Overrides, Settings, read_settings
 from tfls.workspace.version_choice import as_legacy, choose_program, choose_versions, may_be_legacy
 
 
@@ -81,9 +82,13 @@ class Workspace:
     def example_search(self, module: Module) -> ExampleSearch:
         return self._searches.get(module) or self._searches.setdefault(module, ExampleSearch(module))
 
+    def descendants(self, root: Module) -> list[Module]:
+        """The module, and all that it calls through any others."""
+        return [module for level in self._calls.descendants(root) for module in level]
+
     def retain(self, modules: Iterable[Module]) -> None:
         """Unloads every module but these and those that they call."""
-        kept = {module for root in modules for level in self._calls.descendants(root) for module in level}
+        kept = {module for root in modules for module in self.descendants(root)}
         self._modules = {key: module for key, module in self._modules.items() if module in kept}
         self._searches = {module: search for module, search in self._searches.items() if module in kept}
         folders = {folder for folder, _ in self._modules}
@@ -111,19 +116,24 @@ class Workspace:
 
     def versions(self, folder: Path, callers_version: Version | None = None) -> Versions:
         def choose() -> Versions:
-            setting = self.overrides.terraform_version or self.settings(folder).terraform_version
-            program = self.settings(folder).program or choose_program(self.files, folder) or self._written_for(folder)
-            chosen = choose_versions(setting and (setting, "the settings"), program, self.files, folder, documents())
-            return as_legacy(chosen) if may_be_legacy(chosen) and self._is_written_for_legacy(folder) else chosen
-
-        def documents() -> list[Document]:
-            return self._documents_with(folder, ["required_version"])
+            stated = self.stated_versions(folder)
+            return as_legacy(stated) if may_be_legacy(stated) and is_for_legacy(self, folder) else stated
 
         own = self.files.remembered(("versions", folder), choose)
         if callers_version is None or callers_version == own.in_use:
             return own
-        chosen = callers_version, "the calling module"
-        return choose_versions(chosen, callers_version.program, self.files, folder, documents())
+        chosen = self._versions_by((callers_version, "the calling module"), callers_version.program, folder)
+        return chosen._replace(may_be_opentofu=own.may_be_opentofu)
+
+    def stated_versions(self, folder: Path) -> Versions:
+        """By the settings, version files and constraints, whatever dialect the module is written in."""
+
+        def choose() -> Versions:
+            setting = self.overrides.terraform_version or self.settings(folder).terraform_version
+            program = self.settings(folder).program or self._written_for(folder)
+            return self._versions_by(setting and (setting, "the settings"), program, folder)
+
+        return self.files.remembered(("stated versions", folder), choose)
 
     def tests(self, folder: Path) -> list[Document]:
         """The test files of a module: beside it, in its `tests` folder, or taken up."""
@@ -155,6 +165,11 @@ class Workspace:
         for _ in self.index_callers():
             pass
         return self._callers.callers(folder)
+
+    def is_called(self, folder: Path) -> bool:
+        return layout.is_installed(folder) or self.files.remembered(
+            ("called", folder), lambda: bool(self.callers(folder))
+        )
 
     def is_shared(self, path: Path) -> bool:
         """Whether other modules have this file too, through a link or as an exact copy."""
@@ -204,15 +219,11 @@ class Workspace:
         return self.files.searched(("set", path, pattern, folder, *self.roots), search)
 
     def lacks(self, path: Path, folder: Path) -> bool:
-        """Whether a file that a module names is not in the workspace, and is not one that git is told to ignore."""
+        """Whether a file that a module names is not in the workspace, and is not one that may yet be put there."""
         real = None if "\0" in str(path) else self._readable(path, folder)
         if not real or real.name in self.files.names_in(real.parent) or os.path.lexists(path):
             return False
-        lists = self.files.upwards(real.parent, ".gitignore")
-        patterns = (
-            (at.parent, line.strip()) for at, text in lists if isinstance(text, str) for line in text.splitlines()
-        )
-        return not any(Pattern(base, line).matches(real) for base, line in patterns if line and line[0] not in "#!")
+        return not checkout.may_come_later(self.files, path)
 
     def template(self, path: Path, folder: Path) -> Document | None:
         readable = self._readable(path, folder)
@@ -233,12 +244,15 @@ class Workspace:
     def _load(self, folder: Path, version: Version) -> Sources:
         names = self.files.names_in(folder)
         automatic = file_kinds.automatic_tfvars_among(names)
-        named = [folder / name for name in names if file_kinds.is_tfvars(name) and name not in automatic]
+        named = [folder / name for name in file_kinds.named_tfvars_among(names)]
         others = dict.fromkeys([*self._var_files(folder), *self._taken_up(folder, file_kinds.is_tfvars)])
-        named += [path for path in others if path.parent != folder]
+        named += [
+            path for path in others if path not in named and (path.parent != folder or path.name not in automatic)
+        ]
         dialect = "legacy" if version.is_legacy else "modern"
-        documents = [self.document(folder / name, dialect) for name in file_kinds.configuration_among(names)]
-        is_root = version.is_legacy and not layout.is_installed(folder) and not self.callers(folder)
+        configuration = file_kinds.configuration_among(names, version.program)
+        documents = [self.document(folder / name, dialect) for name in configuration]
+        is_root = version.is_legacy and not self.is_called(folder)
         return Sources(
             Environment(folder, self.versions(folder, version), is_root),
             documents,
@@ -246,28 +260,24 @@ class Workspace:
             [self.document(path, dialect) for path in named],
         )
 
-    def _written_for(self, folder: Path) -> Program:
-        documents = self._documents_with(folder, OPENTOFU_WORDS)
+    def _versions_by(self, chosen: tuple[Version, str] | None, program: Program | None, folder: Path) -> Versions:
+        documents = self._documents_with(folder, ["required_version", "compatible_with"], program or Program.TERRAFORM)
+        return choose_versions(chosen, program, self.files, folder, documents)
+
+    def _written_for(self, folder: Path) -> Program | None:
+        if program := choose_program(self.files, folder, lambda path: self.document(path, "modern")):
+            return program
+        documents = self._documents_with(folder, OPENTOFU_WORDS, Program.TERRAFORM)
         for document in documents:
             if document not in self._for_opentofu:
                 self._for_opentofu[document] = is_for_opentofu(document)
-        return Program.OPENTOFU if any(map(self._for_opentofu.get, documents)) else Program.TERRAFORM
+        return Program.OPENTOFU if any(map(self._for_opentofu.get, documents)) else None
 
-    def _is_written_for_legacy(self, folder: Path) -> bool:
-        """Whether today's Terraform refuses the module's spelling, and 0.11 has no more trouble with any file."""
-
-        def faults(path: Path, dialect: str) -> int:
-            return sum(remark.kind == "malformed" for remark in self.document(path, dialect).remarks)
-
-        paths = [folder / name for name in file_kinds.configuration_among(self.files.names_in(folder))]
-        suspects = (path for path in paths if QUOTED_TYPE.search(str(self.files.read(path))))
-        if not any(has_quoted_types(self.document(path, "modern")) for path in suspects):
-            return False
-        return all(faults(path, "legacy") <= faults(path, "modern") for path in paths)
-
-    def _documents_with(self, folder: Path, words: Sequence[str]) -> list[Document]:
+    def _documents_with(
+        self, folder: Path, words: Sequence[str], program: Program = Program.OPENTOFU
+    ) -> list[Document]:
         """The configuration files of a folder that hold any of some words. The others are not parsed."""
-        paths = [folder / name for name in file_kinds.configuration_among(self.files.names_in(folder))]
+        paths = [folder / name for name in file_kinds.configuration_among(self.files.names_in(folder), program)]
         texts = ((path, str(self.files.read(path))) for path in paths)
         return [self.document(path, "modern") for path, text in texts if any(word in text for word in words)]
 

@@ -10,6 +10,7 @@ from tfls.inference.facts import FileRead
 from tfls.inference.failures import Failure
 from tfls.inference.flow import access
 from tfls.inference.functions.signatures import Invocation
+from tfls.language import features
 from tfls.syntax import tree
 from tfls.syntax.document import parse_template
 from tfls.types import model as types
@@ -81,12 +82,20 @@ def templatestring(call: Invocation) -> Value:
     """The template is in no file where a finding could be shown, so it is rendered only for its value."""
     context, text, given = call.context, call.arguments[0].string, call.arguments[1]
     is_reference = isinstance(tree.unwrap(call.place(0)), tree.GetAttr | tree.Index | tree.Variable)
-    if context.is_exact and is_reference and text is not None and not context.template_depth:
-        document = parse_template(Path("template"), text)
-        if not any(remark.is_fault for remark in document.remarks) and given.kind in types.KEYED:
-            return context.convert(_rendered(call, document.whole, given), types.STRING)
+    document = parse_template(Path("template"), text) if text is not None and not context.template_depth else None
+    if not document or any(remark.is_fault for remark in document.remarks):
+        call.may_fail()
+        return values.STRING
+    if context.is_exact and is_reference and given.kind in types.KEYED:
+        rendered = _rendered(call, document.whole, given)
+        return (
+            rendered
+            if context.versions.has(features.TYPED_TEMPLATE_STRINGS)
+            else context.convert(rendered, types.STRING)
+        )
     call.may_fail()
-    return values.STRING
+    is_lone = tree.unwrap(document.whole.value) is not document.whole.value
+    return DYNAMIC if is_lone and context.versions.may_have(features.TYPED_TEMPLATE_STRINGS) else values.STRING
 
 
 def bytes_of(call: Invocation) -> bytes | None:
@@ -126,7 +135,7 @@ def _rendered(call: Invocation, template: tree.Attribute, given: Value) -> Value
 
 
 def _trusts_absence(call: Invocation) -> bool:
-    """Only a scenario is about the disk as it is now. In a child, `path.root` is not told from `path.module`."""
+    """Only a scenario is about the disk as it is now. A child's files may be made by whoever calls it."""
     context = call.context
     is_top = context.working_folder == context.environment.folder
     return context.is_scenario and (is_top or context.is_exact or call.arguments[0].string is not None)
@@ -136,4 +145,8 @@ def _path(call: Invocation) -> Path | None:
     given = call.arguments[0].constant
     text = given.text if isinstance(given, FilePath) else given
     is_usable = isinstance(text, str) and text and "\0" not in text and not text.startswith("~")
-    return call.context.working_folder / str(text) if is_usable else None
+    context, folder = call.context, call.context.environment.folder
+    if is_usable and not os.path.isabs(str(text)) and context.working_folder == folder and not context.is_exact:
+        # `path.root` and bare paths start where Terraform runs, which a child on its own cannot know.
+        is_usable = not context.observe(lambda: context.host.is_called(folder))
+    return context.working_folder / str(text) if is_usable else None

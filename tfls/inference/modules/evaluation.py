@@ -18,7 +18,7 @@ from tfls.inference.host import Surroundings
 from tfls.inference.modules import blocks, resources, variables
 from tfls.inference.modules.exact import with_arguments
 from tfls.inference.modules.module_calls import Caller, Child, ModuleCall, Result
-from tfls.inference.modules.repetition import InstanceKey, instances_of, is_switched_off, repeated
+from tfls.inference.modules.repetition import InstanceKey, if_enabled, instances_of, is_switched_off, repeated
 from tfls.inference.modules.units import Unit
 from tfls.inference.modules.variables import Input
 from tfls.language import features
@@ -27,7 +27,7 @@ from tfls.types import model as types
 from tfls.values import model as values
 from tfls.values.conditions import Test
 from tfls.values.faults import FaultError
-from tfls.values.model import DYNAMIC, FilePath, Value, taints_in
+from tfls.values.model import ALWAYS, DYNAMIC, FilePath, Value, taints_in
 from tfls.values.problems import Null
 from tfls.values.taints import Taint, merged
 from tfls.values.terms import Given
@@ -107,7 +107,7 @@ def evaluate(owner: Owner, unit: Unit, reads: list[Result | None], trace: dict[t
 @functools.lru_cache(maxsize=64)
 def built_in_names(folder: Path) -> Mapping[str, Value]:
     here = values.string(FilePath(str(folder)))
-    path = values.object_of({"module": here, "root": here, "cwd": values.STRING})
+    path = values.object_of({"module": here, "root": values.string(FilePath(".")), "cwd": values.STRING})
     return {"path": path, "terraform": _TERRAFORM, "tofu": _TERRAFORM}
 
 
@@ -173,6 +173,8 @@ class _Evaluation:
         return legacy.stored(value) if context.is_legacy else value
 
     def _repeated(self, instance: Callable[[InstanceKey], Value]) -> Value:
+        if self.unit.enabled and not self.unit.repetition and self.unit.kind != "detached-call":
+            return if_enabled(self.context, self.unit.enabled, instance)
         return repeated(self.context, self.unit.repetition, self.instances, instance)
 
     def _resource(self) -> Value:
@@ -194,7 +196,7 @@ class _Evaluation:
     def _call(self) -> Value:
         call = ModuleCall(self.context, self.owner, self.unit)
         value = self._repeated(call.infer)
-        self.memo.specialized = [] if is_switched_off(self.instances) else call.specialized
+        self.memo.specialized = [] if is_switched_off(self.instances) or value.null is ALWAYS else call.specialized
         return value
 
     def _output(self) -> Value:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from tfls.inference.modules.units import Key, Part, Unit, assignment_unit, detached, units_of
+from tfls.inference.modules.units import Key, Part, Unit, assignment_unit, detached, reads_in_order, units_of
 from tfls.language.addresses import address_of, declarations_in
 from tfls.language.file_kinds import is_override
 from tfls.syntax.document import Document
@@ -136,7 +136,7 @@ class Graph:
         for unit in self.of_kind("body"):
             # Terraform orders whole resources, so a cycle through their arguments is one too.
             own = unit.key._replace(part="value")
-            edges[own] = (*edges.get(own, ()), *(key for key in unit.reads if key != own))
+            edges[own] = (*edges.get(own, ()), *(key for key in reads_in_order(unit) if key != own))
         for component in _cycles_in(edges):
             for call in [self.units[key] for key in component if self.units[key].kind == "call"]:
                 self._add(call, self._earlier.get(call) or detached(call))

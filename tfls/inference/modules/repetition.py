@@ -7,15 +7,15 @@ from tfls.inference.context import Context, Outcome
 from tfls.inference.expressions.loops import any_position, drop_what_only_some_rounds_show, rounds_of, summary
 from tfls.inference.failures import FailureKind, Use
 from tfls.inference.flow import access
-from tfls.inference.operations.reading import operand
+from tfls.inference.operations.reading import condition_of, operand
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.values import model as values
 from tfls.values import terms
-from tfls.values.conditions import TRUE
+from tfls.values.conditions import FALSE, TRUE, UNDECIDED
 from tfls.values.faults import FaultError
 from tfls.values.join import bounded, element_of, keyed
-from tfls.values.model import DYNAMIC, NEVER, Value, taints_in
+from tfls.values.model import DYNAMIC, MAYBE, NEVER, Value, taints_in
 from tfls.values.precision import counted
 from tfls.values.problems import NotConvertible, Refused, WrongKind
 from tfls.values.taints import Taint
@@ -74,6 +74,17 @@ def repeated(
     else:
         whole = values.object_of(dict.fromkeys(instances.attributes, one), instances.optional)
     return bounded(whole).with_term(terms.like(instances.described))
+
+
+def if_enabled(context: Context, attribute: tree.Attribute, instance: Callable[[InstanceKey], Value]) -> Value:
+    """For a block with OpenTofu's `enabled`, which is null while that is false."""
+    switch = context.attempt(attribute.value).value
+    holds = condition_of(switch) if switch.kind == "bool" else UNDECIDED
+    outcome = context.isolated(lambda: instance(None), holds)
+    if holds is FALSE:
+        return values.null_of(outcome.value.type)
+    one = context.keep_block(outcome, holds is TRUE, _CHECKED_WITHOUT_INSTANCES)
+    return one if holds is TRUE else one.with_null(MAYBE)
 
 
 def is_switched_off(instances: Value) -> bool:

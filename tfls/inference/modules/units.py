@@ -8,8 +8,19 @@ from typing import Literal, NamedTuple
 
 from tfls.language.addresses import address_of
 from tfls.language.blocks import RESOURCE_MODES
-from tfls.language.scopes import addresses_read
-from tfls.syntax.tree import Attribute, Block, Call, Item, Node, attribute_named, blocks_named, walk
+from tfls.language.scopes import addresses_read, is_dynamic
+from tfls.syntax.tree import (
+    Attribute,
+    Block,
+    Call,
+    Item,
+    Node,
+    attribute_named,
+    blocks_named,
+    dotted_name,
+    string_of,
+    walk,
+)
 from tfls.syntax.tree import Literal as Constant
 
 UnitKind = Literal[
@@ -73,6 +84,11 @@ class Unit:
         return attribute_named(self.items, "for_each") or attribute_named(self.items, "count")
 
     @cached_property
+    def enabled(self) -> Attribute | None:
+        """OpenTofu's switch for a block that has no `count` or `for_each`."""
+        return _enabled_in(self.items)
+
+    @cached_property
     def looks_for_files(self) -> bool:
         # The search of the text only spares most units a walk.
         nodes = (node for item in self.items if "file" in item.text for node in walk(item))
@@ -103,12 +119,13 @@ def units_of(declaration: Item, key: Key, overrides: Sequence[Item] = ()) -> lis
     if kind not in (*RESOURCE_MODES, "module"):
         return [unit("output" if kind == "output" else "other", "value", body)]
     repeating = [item for item in body if item.name in ("for_each", "count") and isinstance(item, Attribute)]
-    arguments = [item for item in body if item not in repeating]
+    arguments = [item for item in body if item not in repeating and not _names_providers(item, kind)]
     units = [unit("repetition", "instances", repeating)] if repeating else []
     instances = [repetition.key for repetition in units]
     if kind == "module":
         return [*units, unit("call", "value", arguments, *instances)]
     handed_on = [item for item in arguments if item.name == "input" and declaration.labels[0].name == "terraform_data"]
+    handed_on += filter(None, [_enabled_in(body)])
     return [*units, unit("resource", "value", handed_on, *instances), unit("body", "body", arguments, *instances, key)]
 
 
@@ -127,6 +144,21 @@ def detached(call: Unit) -> list[Unit]:
     return [replace(call, kind="detached-call", reads=instances), replace(call, key=call.key._replace(part="body"))]
 
 
+def reads_in_order(body: Unit) -> list[Key]:
+    """What must be done before a resource. An action that it triggers only afterwards may well read it."""
+    lifecycles = blocks_named(body.items, "lifecycle")
+    triggers = [trigger for block in lifecycles for trigger in blocks_named(block.items, "action_trigger")]
+    early = reads_of([trigger for trigger in triggers if _runs_before(trigger)])
+    late = {key for key in reads_of(triggers) if key.address.startswith("action.") and key not in early}
+    return [key for key in body.reads if key not in late]
+
+
+def _runs_before(trigger: Block) -> bool:
+    events = attribute_named(trigger.items, "events")
+    names = (dotted_name(event) or string_of(event) for event in events.value.children()) if events else ()
+    return any(name and name.startswith("before_") for name in names)
+
+
 def reads_of(items: Sequence[Item]) -> tuple[Key, ...]:
     return tuple(map(Key, dict.fromkeys(addresses_read(items))))
 
@@ -137,6 +169,21 @@ def _overridden(declaration: Item, overrides: Sequence[Item]) -> tuple[Item, ...
     body = declaration.items
     for override in overrides:
         replacing = override.items if isinstance(override, Block) else ()
-        names = {item.name for item in replacing}
-        body = (*(item for item in body if item.name not in names), *replacing)
+        names = set(map(_overriding_name, replacing))
+        kept = [item for item in body if _overriding_name(item) not in names]
+        # Terraform merges a `lifecycle` into the earlier one, and replaces any other block whole.
+        body = (*kept, *replacing, *blocks_named(body, "lifecycle")) if "lifecycle" in names else (*kept, *replacing)
     return body
+
+
+def _overriding_name(item: Item) -> str:
+    return item.labels[0].name if isinstance(item, Block) and is_dynamic(item) else item.name
+
+
+def _enabled_in(items: Sequence[Item]) -> Attribute | None:
+    return attribute_named([item for block in blocks_named(items, "lifecycle") for item in block.items], "enabled")
+
+
+def _names_providers(item: Item, kind: str) -> bool:
+    """In `provider = local.files`, `local` is the provider."""
+    return item.name == ("providers" if kind == "module" else "provider")

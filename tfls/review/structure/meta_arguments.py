@@ -70,7 +70,8 @@ def _keyword(name: str, node: tree.Node, argument: Argument) -> Iterator[Flaw]:
     if argument.keywords and written not in argument.keywords:
         meant = near_miss(written or "", argument.keywords)
         meant = f'"{meant}"' if meant and node.anchor.file.is_json else meant
-        yield _flaw(node, f"`{name}` takes {listed(argument.keywords, 'or')}", meant)
+        flaw = _flaw(node, f"`{name}` takes {listed(argument.keywords, 'or')}", meant)
+        yield replace(flaw, may_be_newer=bool(written) and not meant)
     elif argument.keywords and tree.string_of(node) and not node.anchor.file.is_json and not argument.may_be_quoted:
         yield _flaw(node, f"`{name}` takes a keyword, with no quotes", written)
 

@@ -25,7 +25,7 @@ from tfls.schemas.bundle import SUPERSETS
 from tfls.schemas.model import BUILT_IN, Schema
 from tfls.syntax import tree
 from tfls.syntax.document import Document
-from tfls.versions import LATEST, LATEST_OPENTOFU, Program, Version
+from tfls.versions import Version
 from tfls.workspace.provider_choice import Trust
 
 _Found = list[Flaw | Mention]
@@ -73,8 +73,9 @@ def mentions(review: Review, kind: str) -> list[Mention]:
 def issue_for(review: Review, flaw: Flaw) -> Issue | None:
     issue = Issue(flaw.node, flaw.severity, flaw.message, help=flaw.help, related=list(flaw.related))
     if flaw.provider is None:
-        latest = LATEST if review.versions.program is Program.TERRAFORM else LATEST_OPENTOFU
-        return None if flaw.may_be_newer and review.versions.in_use[:2] > latest[:2] else issue
+        if review.versions.is_newer_than_known and flaw.kind in ("unknown-name", "unknown-type"):
+            issue.severity = "warning"
+        return None if flaw.may_be_newer and review.versions.is_newer_than_known else issue
     folder, providers = review.module.environment.folder, review.workspace.providers
     provider = providers.provider(folder, flaw.provider)
     if providers.trust(folder, provider) < (Trust.FULL if flaw.may_be_newer else Trust.PARTIAL):

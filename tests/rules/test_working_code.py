@@ -1,0 +1,310 @@
+"""Configurations that a real program plans, each with the one change after which it is at fault."""
+
+import subprocess
+from typing import NamedTuple
+
+import pytest
+
+from tests.tools import ENVIRONMENT, terraform, tool
+
+
+class Working(NamedTuple):
+    """`slip` is a file's name, a part of its text and what replaces that. `rule` then has a finding."""
+
+    program: str
+    files: dict
+    slip: tuple = ()
+    rule: str = ""
+
+
+OLD_PIN = 'terraform {\n  required_version = "~> 0.11.0"\n}\n'
+OLD_CHILD = 'variable "word" {}\noutput "said" {\n  value = "${var.word}"\n}\n'
+OLD_CALL = (
+    'module "m" {\n  source = "./m"\n  word = "${upper("a")}"\n}\noutput "o" {\n  value = "${module.m.said}"\n}\n'
+)
+SWITCHED = """\
+variable "tier" { default = "free" }
+resource "terraform_data" "paid" {
+  input = { pro = 2 }[var.tier]
+  lifecycle { enabled = var.tier != "free" }
+}
+output "o" { value = { "0" = "none" }[length([for r in [terraform_data.paid] : r.id if r != null])] }
+"""
+FORWARDING = {
+    "main.tf": 'locals {\n  all = { cidr = "a", home = "b" }\n}\nmodule "site" {\n  source = "./site"\n  all = local.all\n}\n',
+    "site/db/main.tf": 'variable "all" { type = object({ cidr = string }) }\n',
+}
+FORWARDER = 'variable "all" {}\nmodule "db" {\n  source = "./db"\n  all = var.all\n}\n'
+MIXED = 'variable "all" {\n  type = map(any)\n  default = { name = "a", size = 3 }\n}\n'
+
+CASES = {
+    "a file that starts with #": Working(
+        "1.15.5", {"#1.tf": "locals { a = 1 }\n", "main.tf": 'output "o" { value = local.a }\n'}
+    ),
+    "tfvars that are never loaded": Working(
+        "1.15.5",
+        {
+            "main.tf": 'variable "a" { default = 1 }\n',
+            "._a.tfvars": "{%",
+            "a.example.tfvars": "a = YOURS",
+            "b.tfvars": "a = 2",
+        },
+        ("b.tfvars", "2", "YOURS"),
+        "unknown-reference",
+    ),
+    "a hidden automatic tfvars file": Working(
+        "1.15.5",
+        {"main.tf": 'variable "a" { type = number }\n', ".my.auto.tfvars": "a = 1\n"},
+        (".my.auto.tfvars", "1", '"x"'),
+        "invalid-value",
+    ),
+    "a tfvars value that is overridden": Working(
+        "1.15.5",
+        {"main.tf": 'variable "n" { type = number }\n', "terraform.tfvars": 'n = "TODO"\n', "a.auto.tfvars": "n = 3\n"},
+        ("a.auto.tfvars", "n = 3", ""),
+        "invalid-value",
+    ),
+    "an overridden required_version": Working(
+        "1.15.5",
+        {
+            "main.tf": OLD_PIN + 'output "o" { value = [for x in [1] : x] }\n',
+            "a_override.tf": 'terraform { required_version = ">= 0.11" }\n',
+        },
+        ("a_override.tf", 'required_version = ">= 0.11"', ""),
+        "syntax-error",
+    ),
+    "rare spellings": Working(
+        "1.15.5",
+        {
+            "main.tf": 'variable "\\u0061" { default = 1.e2 }\nlocals {\n  a·b = var.a\n  ကို = core :: abs(local.a·b)\n}\n'
+        },
+        ("main.tf", "a·b =", "a“b ="),
+        "syntax-error",
+    ),
+    "path.root and a bare path in a child": Working(
+        "1.15.5",
+        {
+            "main.tf": 'module "m" { source = "./m" }\n',
+            "m/main.tf": 'locals {\n  a = jsondecode(file("${path.root}/c.json")).a\n  b = jsondecode(file("c.json")).a\n}\n',
+            "c.json": '{"a": 1}',
+            "m/c.json": '{"b": 1}',
+        },
+        ("m/main.tf", "path.root", "path.module"),
+        "type-error",
+    ),
+    "a key that a module on the way reads": Working(
+        "1.15.5",
+        {**FORWARDING, "site/main.tf": FORWARDER + 'output "o" { value = var.all.home }\n'},
+        ("site/main.tf", "var.all.home", "1"),
+        "dropped-attribute",
+    ),
+    "a key that a module on the way encodes": Working(
+        "1.15.5", {**FORWARDING, "site/main.tf": FORWARDER + 'output "o" { value = jsonencode(var.all) }\n'}
+    ),
+    "JSON that is only hashed": Working(
+        "1.15.5",
+        {"main.tf": MIXED + 'output "o" { value = sha1(jsonencode(var.all)) }\n'},
+        ("main.tf", "sha1", "chomp"),
+        "lossy-conversion",
+    ),
+    "a number or a word": Working(
+        "1.15.5",
+        {"main.tf": 'variable "n" { default = 1 }\noutput "o" { value = ({ idle = var.n < 0 ? "never" : 30 }) }\n'},
+        ("main.tf", "({", "jsonencode({"),
+        "lossy-conversion",
+    ),
+    "a default that the caller replaces": Working(
+        "1.15.5",
+        {
+            "main.tf": 'module "m" {\n  source = "./m"\n  text = "a"\n}\n',
+            "m/main.tf": 'variable "text" { default = {} }\noutput "o" { value = upper(var.text) }\n',
+        },
+        ("main.tf", 'text = "a"', ""),
+        "type-error",
+    ),
+    "an optional attribute that the caller gives": Working(
+        "1.15.5",
+        {
+            "main.tf": 'module "m" {\n  source = "./m"\n  all = [{ size = 1 }, { size = 2 }]\n}\n',
+            "m/main.tf": 'variable "all" { type = list(object({ size = optional(number) })) }\n'
+            'output "o" { value = [for one in var.all : one.size + 1] }\n',
+        },
+        ("main.tf", "size = 2", ""),
+        "null-access",
+    ),
+    "a block that is not enabled": Working(
+        "opentofu", {"main.tf": SWITCHED}, ("main.tf", '!= "free"', '!= "pro"'), "type-error"
+    ),
+    "short circuits in OpenTofu 1.11": Working(
+        "opentofu",
+        {
+            "main.tf": 'terraform { required_version = "~> 1.11.0" }\nlocals { a = length([]) > 0 && [][0] }\n',
+            ".tool-versions": "",
+        },
+        (".tool-versions", "", "terraform 1.11.4"),
+        "type-error",
+    ),
+    "a templatestring that gives an object": Working(
+        "opentofu",
+        {"main.tf": 'locals { t = "$${a}" }\noutput "o" { value = templatestring(local.t, { a = { k = 1 } }).k }\n'},
+        ("main.tf", "$${a}", "$${a}!"),
+        "type-error",
+    ),
+    "0.11: a heredoc's end, a string of several lines, and `locals =`": Working(
+        "0.11.14",
+        {"main.tf": 'locals = {\n  a = <<END\nneverEND\n}\noutput "o" {\n  value = "${md5("\n${local.a}\n")}"\n}\n'},
+        ("main.tf", "local.a", "local.b"),
+        "unknown-reference",
+    ),
+    "0.11: JSON in a tfvars file": Working(
+        "0.11.14",
+        {"main.tf": OLD_CHILD, "terraform.tfvars": '{"word": "${a.b}"}'},
+        ("terraform.tfvars", '}"}', ""),
+        "syntax-error",
+    ),
+    "0.11: text in a tfvars file": Working(
+        "0.11.14", {"main.tf": OLD_PIN + OLD_CHILD, "terraform.tfvars": 'word = "${a.b}"'}
+    ),
+    "0.11: an argument twice": Working(
+        "0.11.14",
+        {"main.tf": 'module "m" {\n  source = "./m"\n  word = "a"\n  word = "a"\n}\n', "m/main.tf": OLD_CHILD},
+        ("main.tf", '"a"\n}', '"b"\n}'),
+        "syntax-error",
+    ),
+    "0.11: `list`": Working(
+        "0.11.14",
+        {"main.tf": 'output "o" {\n  value = "${list("a")}"\n}\n'},
+        ("main.tf", '"${list("a")}"', 'list("a")'),
+        "removed-function",
+    ),
+    "0.11: a map without `=`": Working(
+        "0.11.14",
+        {"main.tf": 'variable "a" {\n  default {\n    b = 1\n  }\n}\noutput "o" {\n  value = "${var.a}"\n}\n'},
+        ("main.tf", "var.a", "lenght(var.a)"),
+        "type-error",
+    ),
+    "0.11: a child goes with its caller": Working(
+        "0.11.14",
+        {
+            "main.tf": OLD_PIN + OLD_CALL,
+            "m/main.tf": OLD_CHILD + 'locals {\n  a = "${2 * var.on}"\n}\nvariable "on" { default = true }\n',
+        },
+        ("main.tf", "m.said", "m.told"),
+        "type-error",
+    ),
+    "0.11: a caller goes with its child": Working(
+        "0.11.14",
+        {
+            "main.tf": OLD_CALL + 'locals {\n  a = "${2 * var.on}"\n}\nvariable "on" { default = true }\n',
+            "m/main.tf": OLD_PIN + OLD_CHILD,
+        },
+        ("main.tf", "word =", "ward ="),
+        "unknown-reference",
+    ),
+}
+
+# These need a provider, or a version that is not out yet.
+UNPLANNED = {
+    "an action after its resource": Working(
+        "",
+        {
+            "main.tf": """\
+resource "terraform_data" "app" {
+  lifecycle {
+    action_trigger {
+      events  = [after_create]
+      actions = [action.acme_call.tell]
+    }
+  }
+}
+action "acme_call" "tell" {
+  config { id = terraform_data.app.id }
+}
+"""
+        },
+        ("main.tf", "after_", "before_"),
+        "reference-cycle",
+    ),
+    "the provider `local`": Working(
+        "",
+        {
+            "main.tf": 'provider "local" { alias = "a" }\nlocals { a = local_file.f.id }\n'
+            'resource "local_file" "f" {\n  provider = local.a\n  filename = "x"\n  content = "y"\n}\n'
+        },
+        ("main.tf", '"y"', "local.a"),
+        "reference-cycle",
+    ),
+    "a block that overrides a dynamic one": Working(
+        "",
+        {
+            "main.tf": 'resource "acme_a" "a" {\n  dynamic "rule" {\n    for_each = 1\n    content {}\n  }\n}\n',
+            "override.tf": 'resource "acme_a" "a" {\n  rule {}\n}\n',
+        },
+        ("override.tf", "rule", "other"),
+        "invalid-repetition",
+    ),
+    "a comment in a provider's block in JSON": Working(
+        "",
+        {"main.tf.json": '{"resource": {"acme_a": {"a": {"rule": {"//": "was ${var.old}"}}}}}'},
+        ("main.tf.json", "//", "note"),
+        "unknown-reference",
+    ),
+    "names that a newer version may have": Working(
+        "",
+        {
+            "main.tf": 'terraform { required_version = "> 1.40.0" }\npolicy "a" {}\nvariable "a" { secrecy = 1 }\n'
+            "locals { a = [frobnicate(1), terraform.planning] }\n"
+        },
+        ("main.tf", "1.40", "1.4"),
+        "type-error",
+    ),
+    "a submodule that is not checked out": Working(
+        "",
+        {
+            "main.tf": 'module "m" { source = "./lib/m" }\nlocals { a = file("${path.module}/lib/a.txt") }\n',
+            ".gitmodules": '[submodule "lib"]\n\tpath = lib\n',
+        },
+        (".gitmodules", "path = lib", "path = other"),
+        "missing-module",
+    ),
+}
+
+
+def rules_in(made):
+    folders = sorted({path.parent for path in made.folder.rglob("*.tf*")})
+    return [finding.rule for folder in folders for finding in made.findings(folder=folder)]
+
+
+@pytest.mark.parametrize("case", [pytest.param(case, id=name) for name, case in (CASES | UNPLANNED).items()])
+def test_it_is_quiet_until_it_is_at_fault(project, case):
+    made = project(case.files)
+    assert rules_in(made) == []
+    if case.slip:
+        name, old, new = case.slip
+        made.write(name, case.files[name].replace(old, new))
+        assert case.rule in rules_in(made)
+
+
+@pytest.mark.parametrize("case", [pytest.param(case, id=name) for name, case in CASES.items()])
+def test_the_real_program_plans_it(project, case):
+    program = tool("opentofu", "tofu") if case.program == "opentofu" else terraform(case.program)
+    folder = project(case.files).folder
+    for arguments in [["get"]] * any("/" in name for name in case.files) + [["plan", "-input=false"]]:
+        run = subprocess.run([program, *arguments], cwd=folder, env=ENVIRONMENT, capture_output=True, text=True)
+        assert run.returncode == 0, run.stderr
+
+
+def test_a_dangling_link_is_only_a_hint(project):
+    made = project('variable "a" {}\nmodule "m" {\n  source = "./shared/m"\n}\n')
+    for name in ("terraform.tfvars", "backend.tf", "shared"):
+        (made.folder / name).symlink_to(made.folder / "absent" / name)
+    made.workspace.files.poll()
+    assert [finding.severity for finding in made.findings(hints=True)] == ["hint", "hint"]
+
+
+def test_a_module_in_a_sibling_checkout_is_no_fault(project):
+    made = project({"main.tf": 'module "m" {\n  source = "../sibling/m"\n}\n'})
+    assert [finding.rule for finding in made.findings()] == ["missing-module"]
+    made.write(".git/HEAD", "")
+    made.workspace.invalidate()
+    assert made.findings() == []

@@ -1,0 +1,81 @@
+"""Values that are written down, and that something else always takes the place of."""
+
+from collections.abc import Iterator
+
+from tfls.inference.modules.module import Module
+from tfls.inference.modules.units import Unit
+from tfls.syntax import tree
+from tfls.values.model import NEVER, Value
+from tfls.workspace.workspace import Workspace
+
+
+def is_overridden(module: Module, assignment: Unit) -> bool:
+    """By a later automatic tfvars file, or by every named one. Terraform converts only the value that wins."""
+    automatic = [document.path for document in module.sources.automatic_tfvars]
+    if assignment.declaration.path not in automatic:
+        return False
+    setting = {unit.declaration.path for unit in module.graph.of_kind("assignment") if unit.name == assignment.name}
+    later, named = automatic[automatic.index(assignment.declaration.path) + 1 :], module.sources.named_tfvars
+    return not setting.isdisjoint(later) or (bool(named) and all(document.path in setting for document in named))
+
+
+def is_always_replaced(workspace: Workspace, module: Module, name: str) -> bool:
+    """By every call in the workspace, or by the tfvars of every environment, of which there must be one."""
+    setting = {unit.declaration.path for unit in module.graph.of_kind("assignment") if unit.name == name}
+    if any(document.path in setting for document in module.sources.automatic_tfvars):
+        return True
+    if not all(document.path in setting for document in module.sources.named_tfvars):
+        return False
+    is_used = bool(module.sources.named_tfvars)
+    for _, call in _calls_of(workspace, module):
+        if not call.attribute(name):
+            return False
+        is_used = True
+    return is_used
+
+
+def has_replaced_default(workspace: Workspace, module: Module, unit: Unit) -> bool:
+    """Whether a unit depends on a default that Terraform is never run with, or on `{}` in place of a type."""
+    upstream = {key.address for key in module.graph.upstream_of(unit.key)} if unit.key in module.graph.units else ()
+    return any(
+        is_always_replaced(workspace, module, name)
+        or (
+            variable.default.length == 0
+            and not variable.unit.attribute("type")
+            and workspace.is_called(module.environment.folder)
+        )
+        for name, variable in module.inputs().items()
+        if variable.default and variable.unit.address in upstream
+    )
+
+
+def is_always_given(workspace: Workspace, module: Module, name: str, attribute: str) -> bool:
+    """Whether every call in the workspace, of which there must be one, writes out an optional attribute of an input."""
+    is_used = False
+    for caller, call in _calls_of(workspace, module):
+        argument = call.attribute(name)
+        keys = (node.key for node in tree.walk(argument) if isinstance(node, tree.Entry)) if argument else ()
+        if not argument or attribute not in map(tree.string_of, keys):
+            return False
+        given = caller.generic.trace(call).get(argument.key)
+        if not given or not (found := list(_attributes_named(given, attribute))):
+            return False
+        if any(value.null is not NEVER for value in found):
+            return False
+        is_used = True
+    return is_used
+
+
+def _attributes_named(value: Value, name: str) -> Iterator[Value]:
+    if name in value.attributes:
+        yield value.attributes[name]
+    for part in value.parts:
+        yield from _attributes_named(part, name)
+
+
+def _calls_of(workspace: Workspace, module: Module) -> Iterator[tuple[Module, Unit]]:
+    for caller in map(workspace.module, workspace.callers(module.environment.folder)):
+        for call in caller.graph.of_kind("call"):
+            child = caller.child(call)
+            if isinstance(child, Module) and child.environment.folder == module.environment.folder:
+                yield caller, call

@@ -1,0 +1,40 @@
+"""What a fresh checkout lacks through no fault of its own."""
+
+import os
+import re
+from pathlib import Path
+
+from tfls.workspace.files import Files
+from tfls.workspace.settings import Pattern
+
+_SUBMODULE_PATH = re.compile(r'(?m)^\s*path\s*=\s*"?([^"\r\n]*[^"\s])')
+
+
+def may_come_later(files: Files, path: Path) -> bool:
+    """Whether what is missing lies in a git submodule, behind a dangling link, or where git is told to look away."""
+    real = Path(os.path.realpath(path))
+    return (
+        any(map(is_dangling, (path, *path.parents))) or _is_in_empty_submodule(files, real) or _is_ignored(files, real)
+    )
+
+
+def is_dangling(path: Path) -> bool:
+    return os.path.islink(path) and not os.path.exists(path)
+
+
+def is_outside(path: Path, member: Path) -> bool:
+    """Whether a path leaves the git checkout that holds `member`, as one to a sibling repository does."""
+    top = next((parent for parent in (member, *member.parents) if os.path.exists(parent / ".git")), None)
+    return top is not None and not path.is_relative_to(top)
+
+
+def _is_in_empty_submodule(files: Files, path: Path) -> bool:
+    lists = ((at.parent, text) for at, text in files.upwards(path.parent, ".gitmodules") if isinstance(text, str))
+    submodules = (base / name for base, text in lists for name in _SUBMODULE_PATH.findall(text))
+    return any(path.is_relative_to(submodule) and not files.names_in(submodule) for submodule in submodules)
+
+
+def _is_ignored(files: Files, path: Path) -> bool:
+    lists = ((at.parent, text) for at, text in files.upwards(path.parent, ".gitignore") if isinstance(text, str))
+    lines = ((base, line.strip()) for base, text in lists for line in text.splitlines())
+    return any(Pattern(base, line).matches(path) for base, line in lines if line and line[0] not in "#!")

@@ -1,0 +1,122 @@
+"""Whether a module for which nobody chose a version is one for Terraform 0.11."""
+
+import re
+from collections.abc import Callable, Iterable
+from enum import Enum, auto
+from pathlib import Path
+from typing import Protocol
+
+from tfls.language import dialects, file_kinds
+from tfls.schemas.command import LOCK_FILE
+from tfls.schemas.model import Schema
+from tfls.syntax import tree
+from tfls.syntax.document import Document
+from tfls.versions import Versions
+from tfls.workspace import module_sources
+from tfls.workspace.files import Files
+from tfls.workspace.version_choice import may_be_legacy
+
+_JSON_OBJECT = re.compile(r'\s*\{\s*["}]')
+
+
+class _Surroundings(Protocol):
+    files: Files
+
+    def document(self, path: Path, dialect: str) -> Document: ...
+
+    def stated_versions(self, folder: Path) -> Versions: ...
+
+    def callers(self, folder: Path) -> list[Path]: ...
+
+    def home_of(self, path: Path) -> Path | None: ...
+
+    def schema(self, mode: str, resource_type: str, folder: Path, provider: str | None = None) -> Schema | None: ...
+
+
+class _Age(Enum):
+    OLD = auto()
+    # It is spelt as 0.11 demands, which later versions still take.
+    OLD_STYLE = auto()
+    # It holds only literals, which all versions spell alike.
+    TIMELESS = auto()
+    NEW = auto()
+
+
+def is_for_legacy(workspace: _Surroundings, folder: Path) -> bool:
+    """A module that either version could load goes with those that call it, and those that it calls."""
+
+    def age(module: Path) -> _Age:
+        return workspace.files.remembered(("age", module), lambda: _age(workspace, module))
+
+    if age(folder) is not _Age.OLD_STYLE:
+        return age(folder) is _Age.OLD
+
+    def children(module: Path) -> Iterable[Path]:
+        return module_sources.called_from(module, map(workspace.files.read, _paths(workspace, module)))
+
+    return _leads_to_old(folder, children, age) or _leads_to_old(folder, workspace.callers, age)
+
+
+def _leads_to_old(start: Path, neighbours: Callable[[Path], Iterable[Path]], age: Callable[[Path], _Age]) -> bool:
+    found = [start]
+    for module in found:
+        if age(module) is _Age.OLD:
+            return True
+        found += [other for other in neighbours(module) if other not in found and age(other) is not _Age.NEW]
+    return False
+
+
+def _paths(workspace: _Surroundings, folder: Path) -> list[Path]:
+    return [folder / name for name in file_kinds.configuration_among(workspace.files.names_in(folder))]
+
+
+def _age(workspace: _Surroundings, folder: Path) -> _Age:
+    stated, names, paths = (
+        workspace.stated_versions(folder),
+        workspace.files.names_in(folder),
+        _paths(workspace, folder),
+    )
+    if not may_be_legacy(stated):
+        return _Age.OLD if stated.in_use.is_legacy else _Age.NEW
+    if LOCK_FILE in names:
+        return _Age.NEW
+    modern = (workspace.document(path, "modern") for path in paths)
+    if any(dialects.has_bare_expressions(document.items) for document in modern if not document.is_damaged):
+        return _Age.NEW
+    documents = [workspace.document(path, "modern") for path in paths]
+    if documents and not any(
+        new.is_damaged or '"${' in new.text or dialects.has_quoted_types(new) for new in documents
+    ):
+        return _Age.TIMELESS
+    pairs = [(new, workspace.document(new.path, "legacy")) for new in documents]
+    if any(_faults(old) > _faults(new) or dialects.is_too_new_for_legacy(old) for new, old in pairs):
+        return _Age.NEW
+    tfvars = (str(workspace.files.read(folder / name)) for name in names if name.endswith(".tfvars"))
+    has_json_tfvars = any(map(_JSON_OBJECT.match, tfvars))
+    if not paths:
+        home = workspace.home_of(folder / "file")
+        return _Age.OLD if has_json_tfvars or (home and is_for_legacy(workspace, home)) else _Age.TIMELESS
+    return _age_by_signs(workspace, folder, pairs, has_json_tfvars)
+
+
+def _age_by_signs(
+    workspace: _Surroundings, folder: Path, pairs: list[tuple[Document, Document]], has_json_tfvars: bool
+) -> _Age:
+    """Most signs of 0.11 are also slips of today, so they count only beside its way to write a reference."""
+
+    def is_map(block: tree.Block, name: str) -> bool:
+        schema = workspace.schema(block.name, block.labels[0].name, folder)
+        return bool(schema and name in schema.attributes and schema.attributes[name].type.kind == "map")
+
+    if any(dialects.has_quoted_types(new) or dialects.only_repeats_arguments(new) for new, _ in pairs):
+        return _Age.OLD
+    if not any(dialects.has_quoted_references(old) for _, old in pairs):
+        return _Age.TIMELESS
+    is_refused = has_json_tfvars or any(
+        _faults(new) > _faults(old) or dialects.has_blocks_for_maps(new, is_map) for new, old in pairs
+    )
+    return _Age.OLD if is_refused or dialects.relies_on_legacy_values([old for _, old in pairs]) else _Age.OLD_STYLE
+
+
+def _faults(document: Document) -> int:
+    return sum(remark.kind == "malformed" for remark in document.remarks)
