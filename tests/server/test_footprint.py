@@ -10,6 +10,7 @@ from tfls.ide.cursor import cursor_at
 from tfls.ide.hover import hover
 from tfls.server.checks import Checks
 from tfls.server.server import Server
+from tfls.server.workers import Workers
 
 
 class Session:
@@ -21,7 +22,7 @@ class Session:
         self.server.text_document_publish_diagnostics = self._count
         self.server.engine.configure([folder], self.server.engine.overrides)
         self.server.phase = "running"
-        self.checks = Checks(self.server)
+        self.checks = Checks(self.server, Workers(self.server))
 
     def write(self, path, text):
         self.checks.edited(self.server.documents.open(lsp.TextDocumentItem(path.as_uri(), "terraform", 1, text)))

@@ -1,6 +1,7 @@
 """Handlers for code actions. They go by the present text, never by the diagnostics that the client sends back."""
 
 import asyncio
+import functools
 from pathlib import Path
 
 from lsprotocol import types as lsp
@@ -13,100 +14,149 @@ from tfls.server import refactorings
 from tfls.server.checks import Checks
 from tfls.server.diagnostics import diagnostic
 from tfls.server.server import Server
+from tfls.server.workers import Snapshot, Workers, content_modified
 
 _QUICK_FIX = lsp.CodeActionKind.QuickFix.value
 _REWRITE = lsp.CodeActionKind.RefactorRewrite.value
 _FIX_ALL = "source.fixAll.tfls"
 _KINDS = (_QUICK_FIX, _REWRITE, refactorings.EXTRACT, refactorings.INLINE, _FIX_ALL)
+# How long a menu waits for a type, before it offers to work that out once it is chosen.
+_MENU_SECONDS = 3
+_NO_TYPE_FITS = "no type fits: it is not known, or would change a value. `tfls annotate --diff` says why."
 
 
-def register(server: Server, checks: Checks) -> None:
-    documents, engine = server.documents, server.engine
-    last_offer: dict[object, list[Action]] = {}
-
-    def converted(action: Action, kind: str) -> lsp.CodeAction:
-        return lsp.CodeAction(
-            action.title,
-            kind,
-            diagnostics=[diagnostic(server, action.finding)] if action.finding else None,
-            is_preferred=action.is_preferred or None,
-            edit=server.workspace_edit(action.edits),
-        )
-
-    def can_apply(action: Action) -> bool:
-        operations = server.supports("workspace.workspace_edit.resource_operations") or ()
-        return lsp.ResourceOperationKind.Create in operations or not any(
-            server.is_missing(e.path) for e in action.edits
-        )
-
-    def all_safe(path: Path) -> Action | None:
-        folder = module_folder(engine, path)
-        return fix_all(engine, folder, path) if folder and checks.findings_in(path) else None
-
-    def fixes(path: Path, start: int, end: int) -> list[Action]:
-        findings = checks.findings_in(path)
-        touched = [found for found in findings if found.location.start <= end and start <= found.location.end]
-        if not touched:
-            # In Neovim the cursor is seldom on the very word, so the rest of the line counts.
-            line = documents.lines(path).position(start)[0]
-            touched = [finding for finding in findings if finding.location.line == line]
-        # The editor asks at every move of the cursor, and proving fixes is slow.
-        if (engine.revision, *touched) not in last_offer:
-            actions = proven_fixes(path, touched, len(findings))
-            last_offer.clear()
-            last_offer[engine.revision, *touched] = actions
-        return last_offer[engine.revision, *touched]
-
-    def proven_fixes(path: Path, touched: list[Finding], count_in_file: int) -> list[Action]:
-        actions = list(filter(can_apply, quick_fixes(engine, touched)))
-        safe = [action for action in actions if action.is_safe]
-        bulk = all_safe(path) if safe and count_in_file > 1 else None
-        return [*actions, bulk] if bulk and all(bulk.edits != action.edits for action in safe) else actions
-
-    async def type_for(path: Path, offset: int) -> Action | None:
-        version = documents.version(path)
-        for _ in engine.index_callers():
-            await asyncio.sleep(0)
-        cursor = cursor_at(engine, path, offset)
-        variable = cursor and untyped_variable(cursor)
-        if not cursor or not variable or version != documents.version(path):
-            return None
-        with server.working("Adding a type") as report:
-            report(f"reading the values of {variable.address}")
-            return add_type(engine, cursor.module, variable)
+def register(server: Server, checks: Checks, workers: Workers) -> None:
+    actions = _Actions(server, checks, workers)
 
     @server.feature(lsp.TEXT_DOCUMENT_CODE_ACTION, lsp.CodeActionOptions(list(_KINDS), resolve_provider=True))
     async def on_code_action(params: lsp.CodeActionParams) -> list[lsp.CodeAction]:
-        path, only = documents.path(params.text_document.uri), params.context.only
-        if not path:
-            return []
-        start, end = documents.offset(path, params.range.start), documents.offset(path, params.range.end)
-        asked = [f"{getattr(kind, 'value', kind)}." for kind in only or (_QUICK_FIX, lsp.CodeActionKind.Refactor)]
-        wanted = [kind for kind in _KINDS if f"{kind}.".startswith(tuple(asked))]
-        offered = [converted(action, _QUICK_FIX) for action in fixes(path, start, end)] if _QUICK_FIX in wanted else []
-        if _FIX_ALL in wanted and (action := all_safe(path)):
-            offered.append(converted(action, _FIX_ALL))
-        cursor = cursor_at(engine, path, start) if _REWRITE in wanted else None
-        if cursor and untyped_variable(cursor):
-            # Reading every caller is too much for a cursor that only passes by, so that waits for the choice.
-            if params.context.trigger_kind != lsp.CodeActionTriggerKind.Automatic:
-                offered += [converted(action, _REWRITE)] if (action := await type_for(path, start)) else []
-            elif "edit" in (server.supports("text_document.code_action.resolve_support.properties") or ()):
-                data = [params.text_document.uri, documents.version(path), start]
-                offered.append(lsp.CodeAction("Add a type from the uses and the callers", _REWRITE, data=data))
-        return offered + refactorings.offers(server, path, start, end, wanted, params.context)
+        path = server.documents.path(params.text_document.uri)
+        return await actions.offers(path, *server.documents.span(path, params.range), params.context) if path else []
 
     @server.feature(lsp.CODE_ACTION_RESOLVE)
     async def on_resolve(unresolved: lsp.CodeAction) -> lsp.CodeAction:
+        documents = server.documents
         match unresolved.data:
-            case [str(uri), version, int(offset)] if (path := documents.path(uri)) and documents.version(
-                path
-            ) == version:
-                if action := await type_for(path, offset):
-                    unresolved.edit = server.workspace_edit(action.edits)
+            case [str(uri), version, int(at)] if (path := documents.path(uri)) and documents.version(path) == version:
+                if action := await actions.type_for(path, at):
+                    unresolved.edit = documents.workspace_edit(action.edits)
                 else:
-                    reason = (
-                        "tfls: no type fits: it is not known, or would change a value. `tfls annotate --diff` says why."
-                    )
-                    server.window_show_message(lsp.ShowMessageParams(lsp.MessageType.Info, reason))
+                    server.tell(_NO_TYPE_FITS, lsp.MessageType.Info)
         return unresolved
+
+
+class _Actions:
+    def __init__(self, server: Server, checks: Checks, workers: Workers) -> None:
+        self._server = server
+        self._checks = checks
+        self._workers = workers
+        self._proof: tuple[object, asyncio.Task[list[Action]]] | None = None
+
+    async def offers(self, path: Path, start: int, end: int, context: lsp.CodeActionContext) -> list[lsp.CodeAction]:
+        server, only = self._server, context.only or (_QUICK_FIX, lsp.CodeActionKind.Refactor)
+        asked = tuple(f"{getattr(kind, 'value', kind)}." for kind in only)
+        wanted = [kind for kind in _KINDS if f"{kind}.".startswith(asked)]
+        is_asked_for = context.trigger_kind != lsp.CodeActionTriggerKind.Automatic
+        version = server.documents.version(path)
+        # Unasked, only a selection is offered a refactoring, or else the light bulb would be on in every expression.
+        extracts = refactorings.EXTRACT in wanted and (is_asked_for or start < end)
+        extraction = refactorings.extraction(server, path, start, end) if extracts else []
+        offered = await self._fixes(path, start, end) if _QUICK_FIX in wanted else []
+        offered += await self._fix_all(path) if _FIX_ALL in wanted else []
+        offered += await self._typing(path, start, is_asked_for) if _REWRITE in wanted else []
+        offered += extraction
+        if refactorings.INLINE in wanted and is_asked_for:
+            offered += await refactorings.inlining(server, self._workers, path, start)
+        if server.documents.version(path) != version:
+            raise content_modified()
+        return offered
+
+    async def type_for(self, path: Path, offset: int) -> Action | None:
+        return await self._workers.run("Adding a type", functools.partial(_type_for, path, offset))
+
+    async def _fixes(self, path: Path, start: int, end: int) -> list[lsp.CodeAction]:
+        """The editor asks at every move of the cursor and then cancels, so a proof goes on, and the last is kept."""
+        while True:
+            findings = await self._findings_in(path)
+            touched = [found for found in findings if found.location.start <= end and start <= found.location.end]
+            if not touched:
+                # In Neovim the cursor is seldom on the very word, so the rest of the line counts.
+                line = self._server.documents.lines(path).position(start)[0]
+                touched = [finding for finding in findings if finding.location.line == line]
+            if not touched:
+                return []
+            question = self._server.engine.revision, *touched
+            asked, proof = self._proof or (None, None)
+            if proof and asked == question and not _has_failed(proof):
+                return [self._converted(one, _QUICK_FIX) for one in await asyncio.shield(proof) if self._can_apply(one)]
+            if proof and not proof.done():
+                await asyncio.wait([proof])
+            else:
+                work = functools.partial(_proven_fixes, path, touched, len(findings))
+                proof = asyncio.create_task(self._workers.run("Trying fixes", work))
+                proof.add_done_callback(_has_failed)
+                self._proof = question, proof
+
+    async def _fix_all(self, path: Path) -> list[lsp.CodeAction]:
+        work = functools.partial(_all_safe, path)
+        action = await self._workers.run("Trying fixes", work) if await self._findings_in(path) else None
+        return [self._converted(action, _FIX_ALL)] if action else []
+
+    async def _typing(self, path: Path, offset: int, is_asked_for: bool) -> list[lsp.CodeAction]:
+        server, cursor = self._server, cursor_at(self._server.engine, path, offset)
+        if not cursor or not untyped_variable(cursor):
+            return []
+        data = [server.documents.uri(path), server.documents.version(path), offset]
+        later = [lsp.CodeAction("Add a type from the uses and the callers", _REWRITE, data=data)]
+        resolves = "edit" in (server.supports("text_document.code_action.resolve_support.properties") or ())
+        # Reading every caller is too much for a cursor that only passes by, so that waits for the choice.
+        if not is_asked_for:
+            return later if resolves else []
+        try:
+            async with asyncio.timeout(_MENU_SECONDS if resolves else None):
+                action = await self.type_for(path, offset)
+        except TimeoutError:
+            return later
+        return [self._converted(action, _REWRITE)] if action else []
+
+    async def _findings_in(self, path: Path) -> list[Finding]:
+        while self._checks.is_behind(path) and self._checks.step():
+            await asyncio.sleep(0)
+        return self._checks.findings_in(path)
+
+    def _converted(self, action: Action, kind: str) -> lsp.CodeAction:
+        return lsp.CodeAction(
+            action.title,
+            kind,
+            diagnostics=[diagnostic(self._server, action.finding)] if action.finding else None,
+            is_preferred=action.is_preferred or None,
+            edit=self._server.documents.workspace_edit(action.edits),
+        )
+
+    def _can_apply(self, action: Action) -> bool:
+        operations = self._server.supports("workspace.workspace_edit.resource_operations") or ()
+        is_missing = self._server.documents.is_missing
+        return lsp.ResourceOperationKind.Create in operations or not any(is_missing(e.path) for e in action.edits)
+
+
+def _has_failed(proof: asyncio.Task[list[Action]]) -> bool:
+    """Also takes the error of a proof that nobody waits for any more, which asyncio would log."""
+    return proof.done() and (proof.cancelled() or proof.exception() is not None)
+
+
+def _proven_fixes(path: Path, touched: list[Finding], count_in_file: int, snapshot: Snapshot) -> list[Action]:
+    actions = quick_fixes(snapshot.engine, touched)
+    safe = [action for action in actions if action.is_safe]
+    bulk = _all_safe(path, snapshot) if safe and count_in_file > 1 else None
+    return [*actions, bulk] if bulk and all(bulk.edits != action.edits for action in safe) else actions
+
+
+def _all_safe(path: Path, snapshot: Snapshot) -> Action | None:
+    folder = module_folder(snapshot.engine, path)
+    return fix_all(snapshot.engine, folder, path) if folder else None
+
+
+def _type_for(path: Path, offset: int, snapshot: Snapshot) -> Action | None:
+    cursor = cursor_at(snapshot.engine, path, offset)
+    variable = cursor and untyped_variable(cursor)
+    return add_type(snapshot.engine, cursor.module, variable) if cursor and variable else None

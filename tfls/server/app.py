@@ -4,6 +4,8 @@ import asyncio
 import contextlib
 import gc
 import logging
+import sys
+import threading
 
 from pygls.exceptions import JsonRpcException
 
@@ -15,31 +17,42 @@ from tfls.server import (
     lifecycle,
     reading_features,
     scenario_features,
+    searches,
     status,
     transport,
     type_features,
 )
 from tfls.server.checks import Checks
 from tfls.server.server import Server
+from tfls.server.workers import Workers
+
+# Inference nests deeply, and on some systems a thread gets a small stack.
+_STACK_BYTES = 16 * 2**20
+# How long a thread waits for its turn. A message needs several turns before long work has given way to it.
+_TURN_SECONDS = 0.001
 
 
 def serve() -> int:
     logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_fault)
     server = Server()
-    checks = Checks(server)
+    workers = Workers(server)
+    checks = Checks(server, workers)
     lifecycle.register(server, checks)
     type_features.register(server)
     language_features.register(server)
     completion.register(server)
     reading_features.register(server)
     formatting.register(server)
-    scenario_features.register(server)
-    status.register(server, checks)
-    actions.register(server, checks)
+    searches.register(server, workers)
+    scenario_features.register(server, workers)
+    status.register(server, checks, workers)
+    actions.register(server, checks, workers)
     # What the imports made lives to the end, so no collection during an edit need look at it.
     gc.freeze()
+    threading.stack_size(_STACK_BYTES)
+    sys.setswitchinterval(_TURN_SECONDS)
     with contextlib.suppress(BrokenPipeError):
-        asyncio.run(transport.run(server, checks))
+        asyncio.run(transport.run(server, checks, workers))
     return 0 if server.phase == "shut down" else 1
 
 

@@ -2,24 +2,25 @@
 
 import logging
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from lsprotocol import types as lsp
 
-from tfls.checking.checker import check_module, search_steps
+from tfls.checking.checker import check_steps, search_steps
 from tfls.checking.findings import Finding, gravest_first
 from tfls.ide.cursor import is_terraform, module_folder
-from tfls.inference.modules.module import Module
 from tfls.server import companion
 from tfls.server.diagnostics import diagnostic
+from tfls.server.progress import SECONDS_BEFORE_PROGRESS, working
 from tfls.server.server import Server
+from tfls.server.steps import called_from, loading_steps, restarting
+from tfls.server.workers import Workers
 from tfls.workspace.files import stamp_of
 from tfls.workspace.layout import file_names
 
 _log = logging.getLogger(__name__)
-_SECONDS_BEFORE_PROGRESS = 0.3
 # Closed callers stay loaded up to this much text, so that the next save need not read them again.
 _MOST_SPARE_CHARACTERS = 1_000_000
 
@@ -35,8 +36,9 @@ class _Checked(NamedTuple):
 class Checks:
     """A module with an open file is checked at every edit that can reach it, and its other callers on save."""
 
-    def __init__(self, server: Server) -> None:
+    def __init__(self, server: Server, workers: Workers) -> None:
         self._server = server
+        self._workers = workers
         self._engine = server.engine
         self._checked: dict[Path, _Checked] = {}
         self._homes: dict[Path, Path | None] = {}
@@ -50,6 +52,8 @@ class Checks:
         self._unpublished: set[Path] = set()
         self._published: dict[Path, list[lsp.Diagnostic]] = {}
         self._owed: set[Path] = set()
+        self._stale_check: Iterator[None] | None = None
+        self._under_way: list[Path] = []
         self._caller_check: Iterator[None] | None = None
         self._searches: dict[Path, Iterator[None]] = {}
         self._needs_unloading = False
@@ -60,6 +64,7 @@ class Checks:
 
     def edited(self, path: Path) -> None:
         """A file was opened, changed or closed."""
+        self._workers.edited(path)
         self._edited[path] = None
         self._owed.add(path)
         if path not in self._settled:
@@ -93,23 +98,27 @@ class Checks:
     def end_survey(self) -> None:
         self._needs_unloading = True
 
-    def survey(self, folder: Path) -> list[Finding]:
-        """Checks a module and publishes its findings, which then stay until it is put right."""
+    def survey(self, folder: Path, findings: list[Finding]) -> Iterator[None]:
+        """Checks a module, adds to `findings`, and publishes them. They then stay until it is put right."""
         self._absorb_edits()
-        self._surveyed[folder] = _Checked([]), []
-        self._check(folder)
-        findings = self._checked[folder].findings
+        self._surveyed.setdefault(folder, (_Checked([]), []))
+        yield from self._check(folder)
+        findings += self._checked[folder].findings
+        self._absorb_edits()
         self._publish_ready()
         if self._holds_too_much():
             self._unload()
-        return findings
+
+    def is_behind(self, path: Path) -> bool:
+        """Whether some more steps are needed before `findings_in` is of the present text."""
+        self._absorb_edits()
+        return any(self._bears_on(folder, path) for folder in self._stale)
 
     def findings_in(self, path: Path) -> list[Finding]:
-        """As of the present text, whether or not they have been published yet."""
-        self._absorb_edits()
-        for folder in [folder for folder in self._stale if self._bears_on(folder, path)]:
-            self._check(folder)
-        return self._known_in(path)
+        findings = (
+            finding for checked in self._known().values() if path in checked.paths for finding in checked.findings
+        )
+        return gravest_first([finding for finding in findings if finding.location.path == path])
 
     def step(self) -> bool:
         try:
@@ -140,12 +149,15 @@ class Checks:
 
     def _step(self) -> bool:
         """Checking and publishing are separate steps, so an edit that came in between is seen first."""
-        self._absorb_edits()
-        if self._publish_ready():
-            return True
-        if self._stale:
-            self._check(next(iter(self._stale)))
-        elif self._caller_check:
+        with self._workers.paused():
+            self._absorb_edits()
+            if self._publish_ready():
+                return True
+            if self._stale:
+                steps, self._stale_check = self._stale_check or self._check(next(iter(self._stale))), None
+                self._stale_check = steps if next(steps, False) is None else None
+                return True
+        if self._caller_check:
             self._caller_check = self._caller_check if next(self._caller_check, False) is None else None
         elif self._saved:
             self._caller_check, self._saved = self._check_callers(list(self._saved)), {}
@@ -168,6 +180,7 @@ class Checks:
     def _absorb_edits(self) -> None:
         edited, self._edited = list(self._edited), {}
         if edited:
+            self._stale_check = None
             self.poll()
         opened = self._server.documents.opened
         # A template that no module renders may be rendered after any edit.
@@ -191,38 +204,55 @@ class Checks:
             if home and self._server.documents.is_saved(path) and self._settled[path] != self._hash_of(path):
                 self._saved[home] = None
 
-    def _check(self, folder: Path) -> None:
+    def _check(self, folder: Path) -> Iterator[None]:
+        """Goes in steps, and begins again if anything changes between two of them."""
+        self._under_way.append(folder)
+        try:
+            findings = yield from restarting(self._engine, lambda: self._steps_of_check(folder))
+            places = (place for found in findings for place in (found.location, *(at for at, _ in found.related)))
+            module = self._engine.module(folder)
+            called = frozenset(child.environment.folder for child in called_from(module))
+            checked = _Checked(findings, called, frozenset(place.path for place in places))
+            self._searches.pop(folder, None)
+            if not self._engine.example_search(module).is_done:
+                self._searches[folder] = search_steps(self._engine, folder)
+        except Exception:
+            _log.exception("internal error while checking %s", folder)
+            # It leaves no findings, as the old ones would point at the wrong text.
+            checked = _Checked([])
+        finally:
+            self._under_way.remove(folder)
         earlier = self._known().get(folder, _Checked([]))
+        self._unpublished |= {finding.location.path for finding in (*earlier.findings, *checked.findings)}
         self._stale.pop(folder, None)
-        # A check that fails leaves no findings, as the old ones would point at the wrong text.
-        self._checked[folder] = _Checked([])
-        self._unpublished |= {finding.location.path for finding in earlier.findings}
-        findings = check_module(self._engine, folder, searches=not self._is_open(folder))
-        self._searches.pop(folder, None)
-        if not self._engine.example_search(self._engine.module(folder)).is_done:
-            self._searches[folder] = search_steps(self._engine, folder)
-        places = (place for found in findings for place in (found.location, *(at for at, _ in found.related)))
-        called = _called_from(self._engine.module(folder))
-        self._checked[folder] = _Checked(findings, called, frozenset(place.path for place in places))
-        self._unpublished |= {finding.location.path for finding in findings}
+        self._checked[folder] = checked
         if folder in self._surveyed:
-            self._surveyed[folder] = self._checked[folder], _stamps(folder, self._checked[folder])
+            self._surveyed[folder] = checked, _stamps(folder, checked)
+
+    def _steps_of_check(self, folder: Path) -> Generator[None, None, list[Finding]]:
+        if folder not in self._checked:
+            yield from loading_steps(self._engine, folder)
+        if not self._is_open(folder):
+            yield from search_steps(self._engine, folder)
+        return (yield from check_steps(self._engine, folder))
 
     def _check_callers(self, folders: list[Path]) -> Iterator[None]:
         started = time.monotonic()
         self._settled |= {path: self._hash_of(path) for path, home in self._homes.items() if home in folders}
-        with self._server.working("Checking callers") as report:
+        with working(self._server, "Checking callers") as report:
             for count, _ in enumerate(self._engine.index_callers()):
-                if count % 50 == 0 and time.monotonic() - started > _SECONDS_BEFORE_PROGRESS:
+                if time.monotonic() - started > SECONDS_BEFORE_PROGRESS:
                     report(f"searched {count} modules")
                 yield
+            seen = set(folders)
             for folder in folders:
-                folders += [caller for caller in self._engine.callers(folder) if caller not in folders]
+                folders += (fresh := [caller for caller in self._engine.callers(folder) if caller not in seen])
+                seen.update(fresh)
                 yield
             callers = [folder for folder in folders if not self._is_open(folder)]
             for count, folder in enumerate(callers):
                 report(f"{folder.name} ({count + 1} of {len(callers)})")
-                self._check(folder)
+                yield from self._check(folder)
                 if self._holds_too_much():
                     self._unload()
                 yield
@@ -238,7 +268,8 @@ class Checks:
             if folder not in homes and not (checked.findings and checked.called & homes):
                 self._unpublished |= {finding.location.path for finding in self._checked.pop(folder).findings}
                 self._stale.pop(folder, None)
-        self._engine.retain([self._engine.module(folder) for folder in self._checked])
+        self._engine.retain([self._engine.module(folder) for folder in (*self._checked, *self._under_way)])
+        self._server.has_garbage = True
         self._needed_characters = self._engine.loaded_characters
         # Unloading forgets what was read from disk, and only what has been read again is polled.
         self._stale |= dict.fromkeys(self._checked)
@@ -252,7 +283,7 @@ class Checks:
         documents = self._server.documents
         for path in paths:
             self._unpublished.discard(path)
-            shown = [found for found in self._known_in(path) if found.severity != "hint" or path in documents.opened]
+            shown = [found for found in self.findings_in(path) if found.severity != "hint" or path in documents.opened]
             if self._server.is_companion:
                 shown = [found for found in shown if not companion.has_too(found, documents.lines(path).text)]
             diagnostics = [diagnostic(self._server, finding) for finding in shown]
@@ -261,12 +292,6 @@ class Checks:
                 self._server.text_document_publish_diagnostics(parameters)
             self._owed.discard(path)
             self._published |= {path: diagnostics} if diagnostics else {}
-
-    def _known_in(self, path: Path) -> list[Finding]:
-        findings = (
-            finding for checked in self._known().values() if path in checked.paths for finding in checked.findings
-        )
-        return gravest_first([finding for finding in findings if finding.location.path == path])
 
     def _known(self) -> dict[Path, _Checked]:
         return {folder: checked for folder, (checked, _) in self._surveyed.items() if checked.findings} | self._checked
@@ -285,11 +310,3 @@ class Checks:
 def _stamps(folder: Path, checked: _Checked) -> list[object]:
     own = (below / name for below in (folder, *checked.called) for name in file_names(below))
     return [stamp_of(path) for path in (*own, *checked.paths)]
-
-
-def _called_from(root: Module) -> frozenset[Path]:
-    modules = [root]
-    for module in modules:
-        children = {module.child(call): None for call in module.graph.of_kind("call", "detached-call")}
-        modules += [child for child in children if isinstance(child, Module) and child not in modules]
-    return frozenset(module.environment.folder for module in modules[1:])

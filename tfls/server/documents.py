@@ -10,7 +10,7 @@ from tfls.ide.cursor import is_terraform
 from tfls.review.issues import Edit
 from tfls.server import positions, uris
 from tfls.syntax.source import Lines
-from tfls.workspace.files import Files, read_text, stamp_of
+from tfls.workspace.files import Files, Unreadable, read_text, stamp_of
 
 
 class Opened(NamedTuple):
@@ -23,6 +23,7 @@ class Documents:
 
     def __init__(self, files: Files) -> None:
         self.encoding = "utf-16"
+        self.takes_versions = False
         self.opened: dict[Path, Opened] = {}
         self._files = files
         self._paths: dict[str, Path] = {}
@@ -31,6 +32,14 @@ class Documents:
         self._on_disk: dict[Path, tuple[object, object]] = {}
         # The text of each unchanged tab whose file has been deleted. It is no longer part of its module.
         self._deleted: dict[Path, str] = {}
+
+    def copy(self, files: Files) -> "Documents":
+        """For another thread to answer from, whatever is edited meanwhile. `files` has the same buffers."""
+        other = Documents(files)
+        other.encoding, other.takes_versions, other.opened = self.encoding, self.takes_versions, dict(self.opened)
+        other._paths, other._deleted = dict(self._paths), dict(self._deleted)
+        other._folder_spellings = dict(self._folder_spellings)
+        return other
 
     def open(self, item: lsp.TextDocumentItem) -> Path | None:
         """None for a document that is not ours: one that is no file, or JSON that is not Terraform's."""
@@ -131,6 +140,25 @@ class Documents:
 
     def text_edits(self, edits: Iterable[Edit]) -> list[lsp.TextEdit]:
         return [lsp.TextEdit(self.range(edit.path, edit.start, edit.end), edit.text) for edit in edits]
+
+    def workspace_edit(self, edits: Iterable[Edit]) -> lsp.WorkspaceEdit:
+        """With each file's version where the client takes that, so that it refuses an edit that comes too late."""
+        by_path: dict[Path, list[Edit]] = {}
+        for edit in edits:
+            by_path.setdefault(edit.path, []).append(edit)
+        if not self.takes_versions and not any(map(self.is_missing, by_path)):
+            return lsp.WorkspaceEdit({self.uri(path): self.text_edits(own) for path, own in by_path.items()})
+        changes: list[lsp.CreateFile | lsp.TextDocumentEdit] = []
+        for path, own in by_path.items():
+            if self.is_missing(path):
+                changes.append(lsp.CreateFile(self.uri(path), options=lsp.CreateFileOptions(ignore_if_exists=True)))
+            identifier = lsp.OptionalVersionedTextDocumentIdentifier(self.uri(path), self.version(path))
+            changes.append(lsp.TextDocumentEdit(identifier, self.text_edits(own)))
+        return lsp.WorkspaceEdit(document_changes=changes)
+
+    def is_missing(self, path: Path) -> bool:
+        text = self._files.read(path)
+        return isinstance(text, Unreadable) and text.is_missing
 
     def lines(self, path: Path) -> Lines:
         text = self._files.buffers.get(path, self._deleted.get(path))

@@ -1,16 +1,12 @@
-"""The handlers for signature help, navigation, the outline and rename."""
+"""The handlers for signature help, definitions and the outline."""
 
-import contextlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from lsprotocol import types as lsp
-from pygls.exceptions import JsonRpcException
 
-from tfls.checking.findings import Location
 from tfls.ide.document_symbols import Heading, document_symbols
-from tfls.ide.navigation import definitions, references
-from tfls.ide.refactoring.rename import RenameRefusedError, prepare_rename, rename
+from tfls.ide.navigation import definitions
 from tfls.ide.signature_help import signature_help
 from tfls.server.server import Server
 
@@ -27,10 +23,7 @@ _SYMBOL_KINDS: dict[str, lsp.SymbolKind] = {
 def register(server: Server) -> None:
     server.feature(lsp.TEXT_DOCUMENT_SIGNATURE_HELP, lsp.SignatureHelpOptions(["(", ","]))(_signature_help)
     server.feature(lsp.TEXT_DOCUMENT_DEFINITION)(_definition)
-    server.feature(lsp.TEXT_DOCUMENT_REFERENCES)(_references)
     server.feature(lsp.TEXT_DOCUMENT_DOCUMENT_SYMBOL)(_document_symbols)
-    server.feature(lsp.TEXT_DOCUMENT_PREPARE_RENAME)(_prepare_rename)
-    server.feature(lsp.TEXT_DOCUMENT_RENAME)(_rename)
 
 
 def symbol_kind(block: str) -> lsp.SymbolKind:
@@ -62,12 +55,7 @@ def _signature_help(ls: Server, params: lsp.SignatureHelpParams) -> lsp.Signatur
 
 def _definition(ls: Server, params: lsp.DefinitionParams) -> list[lsp.Location]:
     place = ls.place(params.text_document, params.position)
-    return _locations(ls, definitions(ls.engine, *place)) if place else []
-
-
-def _references(ls: Server, params: lsp.ReferenceParams) -> list[lsp.Location]:
-    place = ls.place(params.text_document, params.position)
-    return _locations(ls, references(ls.engine, *place, params.context.include_declaration)) if place else []
+    return [ls.documents.location(*found[:3]) for found in definitions(ls.engine, *place)] if place else []
 
 
 def _document_symbols(
@@ -80,34 +68,6 @@ def _document_symbols(
     if ls.supports("text_document.document_symbol.hierarchical_document_symbol_support"):
         return [_nested_symbol(ls, path, heading) for heading in headings]
     return list(_flat_symbols(ls, path, headings, None))
-
-
-def _prepare_rename(ls: Server, params: lsp.PrepareRenameParams) -> lsp.PrepareRenamePlaceholder | None:
-    place = ls.place(params.text_document, params.position)
-    if not place:
-        return None
-    with _refusal_as_error():
-        name, text = prepare_rename(ls.engine, *place)
-    return lsp.PrepareRenamePlaceholder(ls.documents.range(name.path, name.start, name.end), text)
-
-
-def _rename(ls: Server, params: lsp.RenameParams) -> lsp.WorkspaceEdit | None:
-    place = ls.place(params.text_document, params.position)
-    with _refusal_as_error():
-        return ls.workspace_edit(rename(ls.engine, *place, params.new_name, ls.tell)) if place else None
-
-
-@contextlib.contextmanager
-def _refusal_as_error() -> Iterator[None]:
-    """Editors show the message of a failed request where the new name is typed."""
-    try:
-        yield
-    except RenameRefusedError as refusal:
-        raise JsonRpcException(f"Cannot rename: {refusal}.", lsp.LSPErrorCodes.RequestFailed.value) from None
-
-
-def _locations(ls: Server, found: Iterable[Location]) -> list[lsp.Location]:
-    return [ls.documents.location(location.path, location.start, location.end) for location in found]
 
 
 def _nested_symbol(ls: Server, path: Path, heading: Heading) -> lsp.DocumentSymbol:

@@ -51,6 +51,7 @@ def register(server: Server, checks: Checks) -> None:
         server.client_name = params.client_info.name if params.client_info else ""
         encoding = server.workspace.position_encoding
         documents.encoding = str(getattr(encoding, "value", encoding))
+        documents.takes_versions = bool(server.supports("workspace.workspace_edit.document_changes"))
         named = [folder.uri for folder in params.workspace_folders or ()]
         for uri in named or filter(None, [server.workspace.root_uri]):
             add_folder(uri)
@@ -85,7 +86,7 @@ def register(server: Server, checks: Checks) -> None:
     def did_close(params: lsp.DidCloseTextDocumentParams) -> None:
         if path := documents.close(params.text_document.uri):
             # The index goes by the buffer for as long as there is one, and may be older than the last save.
-            engine.forget_callers()
+            server.forget_callers()
             configure()
             checks.edited(path)
 
@@ -93,13 +94,13 @@ def register(server: Server, checks: Checks) -> None:
     def did_save(params: lsp.DidSaveTextDocumentParams) -> None:
         if path := documents.path(params.text_document.uri):
             if not is_watching():
-                engine.forget_callers()
+                server.forget_callers()
             checks.saved(path)
 
     @server.feature(lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES)
     def did_change_watched_files(params: lsp.DidChangeWatchedFilesParams) -> None:
         if any(documents.path(change.uri) not in documents.opened for change in params.changes):
-            engine.forget_callers()
+            server.forget_callers()
             checks.recheck_callers()
         checks.poll()
 

@@ -1,9 +1,5 @@
-"""Handlers that help to read a file: colours, folds, selections, highlights, links and the search for symbols."""
+"""Handlers that help to read a file: colours, folds, selections, highlights and links."""
 
-import asyncio
-import functools
-import os
-from pathlib import Path
 from typing import get_args
 
 from lsprotocol import types as lsp
@@ -13,13 +9,9 @@ from tfls.ide.folding import folds
 from tfls.ide.links import links
 from tfls.ide.selections import highlights, selections
 from tfls.ide.semantic_tokens import Role, semantic_tokens
-from tfls.ide.workspace_symbols import Declaration, SymbolIndex
 from tfls.server import positions
-from tfls.server.language_features import symbol_kind
 from tfls.server.server import Server
 from tfls.syntax.formatter import SUFFIXES
-from tfls.syntax.source import Lines
-from tfls.workspace.files import read_text
 
 _ROLES = get_args(Role)
 _LEGEND = lsp.SemanticTokensLegend(list(_ROLES), ["declaration"])
@@ -32,13 +24,6 @@ def register(server: Server) -> None:
     server.feature(lsp.TEXT_DOCUMENT_SELECTION_RANGE)(_selection_ranges)
     server.feature(lsp.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT)(_highlights)
     server.feature(lsp.TEXT_DOCUMENT_DOCUMENT_LINK)(_links)
-    index = SymbolIndex(server.engine)
-
-    @server.feature(lsp.WORKSPACE_SYMBOL)
-    async def on_workspace_symbol(params: lsp.WorkspaceSymbolParams) -> list[lsp.SymbolInformation]:
-        for _ in index.refresh():
-            await asyncio.sleep(0)
-        return _symbols(server, index.search(params.query))
 
 
 def _all_semantic_tokens(ls: Server, params: lsp.SemanticTokensParams) -> lsp.SemanticTokens:
@@ -111,22 +96,3 @@ def _links(ls: Server, params: lsp.DocumentLinkParams) -> list[lsp.DocumentLink]
         lsp.DocumentLink(ls.documents.range(path, start, end), to if isinstance(to, str) else ls.documents.uri(to))
         for start, end, to in links(*found)
     ]
-
-
-def _symbols(server: Server, found: list[Declaration]) -> list[lsp.SymbolInformation]:
-    """Files are read past the workspace, which would keep and poll each one."""
-    documents, roots = server.documents, server.engine.roots
-
-    @functools.cache
-    def lines(path: Path) -> Lines:
-        text = server.engine.files.buffers.get(path) or read_text(path)
-        return Lines(text if isinstance(text, str) else "")
-
-    def symbol(one: Declaration) -> lsp.SymbolInformation:
-        ends = (positions.position_of(lines(one.path), at, documents.encoding) for at in (one.start, one.end))
-        location = lsp.Location(documents.uri(one.path), lsp.Range(*ends))
-        root = next((root for root in roots if one.path.is_relative_to(root)), one.path.parent)
-        folder = Path(os.path.relpath(one.path.parent, root)).as_posix()
-        return lsp.SymbolInformation(location, one.address, symbol_kind(one.block), container_name=folder)
-
-    return [symbol(one) for one in found]

@@ -1,6 +1,7 @@
 """Requests of our own: which inputs hover shows values for, and a value and its type in full."""
 
-import asyncio
+import functools
+from pathlib import Path
 from typing import Any
 
 from lsprotocol import types as lsp
@@ -8,8 +9,10 @@ from pygls.exceptions import JsonRpcInvalidParams
 
 from tfls.ide.cursor import module_folder
 from tfls.ide.hover import whole_text
+from tfls.ide.scenarios import Scenarios
 from tfls.inference.modules.module import Module
 from tfls.server.server import Server
+from tfls.server.workers import Snapshot, Workers
 
 SCENARIO = "tfls/scenario"
 SCENARIOS = "tfls/scenarios"
@@ -17,9 +20,7 @@ CHOOSE_SCENARIO = "tfls/chooseScenario"
 WHOLE_VALUE = "tfls/wholeValue"
 
 
-def register(server: Server) -> None:
-    engine = server.engine
-
+def register(server: Server, workers: Workers) -> None:
     @server.feature(SCENARIO)
     def on_scenario(params: Any) -> dict[str, str] | None:
         module = _module_of(server, params)
@@ -28,11 +29,11 @@ def register(server: Server) -> None:
 
     @server.feature(SCENARIOS)
     async def on_scenarios(params: Any) -> list[dict[str, str]]:
-        for _ in engine.index_callers():
-            await asyncio.sleep(0)
         module = _module_of(server, params)
-        offered = server.scenarios.offered(module) if module else []
-        return [{"name": scenario.name, "description": scenario.description} for scenario in offered]
+        if not module:
+            return []
+        offered = functools.partial(_offered, module.environment.folder)
+        return await workers.run("Reading the callers", offered, outlasts_edits=True)
 
     @server.feature(CHOOSE_SCENARIO)
     async def on_choose_scenario(params: Any) -> None:
@@ -51,6 +52,11 @@ def register(server: Server) -> None:
             raise JsonRpcInvalidParams("expected `textDocument` and `position`, as for a hover") from None
         cursor = server.cursor(document, position)
         return whole_text(cursor, server.scenarios) if cursor else None
+
+
+def _offered(folder: Path, snapshot: Snapshot) -> list[dict[str, str]]:
+    offered = Scenarios(snapshot.engine).offered(snapshot.engine.module(folder))
+    return [{"name": scenario.name, "description": scenario.description} for scenario in offered]
 
 
 def _module_of(server: Server, params: Any) -> Module | None:

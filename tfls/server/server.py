@@ -1,10 +1,8 @@
 """The state of a session, and what every handler needs of it."""
 
-import contextlib
 import enum
 import logging
-import uuid
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Literal
 
@@ -17,10 +15,8 @@ from tfls import __version__
 from tfls.checking.catalog import RULES
 from tfls.ide.cursor import Cursor, cursor_at
 from tfls.ide.scenarios import Scenarios
-from tfls.review.issues import Edit
 from tfls.server.documents import Documents
 from tfls.server.settings import EditorSettings
-from tfls.workspace.files import Unreadable
 from tfls.workspace.settings import Overrides
 from tfls.workspace.workspace import Workspace
 
@@ -39,6 +35,8 @@ class Server(LanguageServer):
         self.phase: Literal["new", "running", "shut down"] = "new"
         self.client_name = ""
         self.is_companion = False
+        self.callers_revision = 0
+        self.has_garbage = False
         self.idle_hooks: list[Callable[[], None]] = []
         self._shown_problems: set[str] = set()
         for method in (lsp.TEXT_DOCUMENT_DID_OPEN, lsp.TEXT_DOCUMENT_DID_CHANGE, lsp.TEXT_DOCUMENT_DID_CLOSE):
@@ -65,49 +63,9 @@ class Server(LanguageServer):
         place = self.place(document, position)
         return cursor_at(self.engine, *place) if place else None
 
-    def workspace_edit(self, edits: Iterable[Edit]) -> lsp.WorkspaceEdit:
-        """With each file's version where the client takes that, so that it refuses an edit that comes too late."""
-        by_path: dict[Path, list[Edit]] = {}
-        for edit in edits:
-            by_path.setdefault(edit.path, []).append(edit)
-        documents = self.documents
-        if not self.supports("workspace.workspace_edit.document_changes") and not any(map(self.is_missing, by_path)):
-            return lsp.WorkspaceEdit({documents.uri(path): documents.text_edits(own) for path, own in by_path.items()})
-        changes: list[lsp.CreateFile | lsp.TextDocumentEdit] = []
-        for path, own in by_path.items():
-            if self.is_missing(path):
-                changes.append(
-                    lsp.CreateFile(documents.uri(path), options=lsp.CreateFileOptions(ignore_if_exists=True))
-                )
-            identifier = lsp.OptionalVersionedTextDocumentIdentifier(documents.uri(path), documents.version(path))
-            changes.append(lsp.TextDocumentEdit(identifier, documents.text_edits(own)))
-        return lsp.WorkspaceEdit(document_changes=changes)
-
-    def is_missing(self, path: Path) -> bool:
-        text = self.engine.files.read(path)
-        return isinstance(text, Unreadable) and text.is_missing
-
-    @contextlib.contextmanager
-    def working(self, title: str) -> Iterator[Callable[[str], None]]:
-        """Shows progress, from the first time that the function it gives is called with a message."""
-        token, last = str(uuid.uuid4()), None
-
-        def report(message: str) -> None:
-            nonlocal last
-            if not self.supports("window.work_done_progress") or message == last:
-                return
-            if last is None:
-                self.window_work_done_progress_create(lsp.WorkDoneProgressCreateParams(token))
-                self.progress(lsp.ProgressParams(token, lsp.WorkDoneProgressBegin(title, message=message)))
-            else:
-                self.progress(lsp.ProgressParams(token, lsp.WorkDoneProgressReport(message=message)))
-            last = message
-
-        try:
-            yield report
-        finally:
-            if last is not None:
-                self.progress(lsp.ProgressParams(token, lsp.WorkDoneProgressEnd()))
+    def forget_callers(self) -> None:
+        self.engine.forget_callers()
+        self.callers_revision += 1
 
     def tell(self, message: str, kind: lsp.MessageType = lsp.MessageType.Warning) -> None:
         self.window_show_message(lsp.ShowMessageParams(kind, f"tfls: {message}"))

@@ -7,15 +7,16 @@ from typing import Any
 from tfls.checking.findings import Finding, gravest_first
 from tfls.ide.cursor import module_folder
 from tfls.server.checks import Checks
+from tfls.server.progress import working
 from tfls.server.server import Server
+from tfls.server.workers import Snapshot, Workers
 
 TERRAFORM_VERSION = "tfls/terraformVersion"
 TERRAFORM_VERSION_CHANGED = "tfls/terraformVersionChanged"
 CHECK_WORKSPACE = "tfls.check"
 
 
-def register(server: Server, checks: Checks) -> None:
-    engine = server.engine
+def register(server: Server, checks: Checks, workers: Workers) -> None:
     last_answer: dict[Path, dict[str, str] | None] = {}
 
     @server.feature(TERRAFORM_VERSION)
@@ -38,16 +39,24 @@ def register(server: Server, checks: Checks) -> None:
     @server.command(CHECK_WORKSPACE)
     async def on_check_workspace() -> dict[str, int]:
         checks.poll()
-        folders = list(dict.fromkeys(folder for root in engine.roots for folder in engine.module_folders(root)))
+        folders = await workers.run("Looking for modules", _module_folders, outlasts_edits=True)
         findings: list[Finding] = []
-        with server.working("Checking the workspace") as report:
-            for count, folder in enumerate(folders):
-                report(f"{count + 1} of {len(folders)} modules")
-                findings += checks.survey(folder)
-                await asyncio.sleep(0)
-        checks.end_survey()
+        try:
+            with working(server, "Checking the workspace", asyncio.current_task()) as report:
+                for count, folder in enumerate(folders):
+                    report(f"{count + 1} of {len(folders)} modules")
+                    for _ in checks.survey(folder, findings):
+                        await asyncio.sleep(0)
+                    await asyncio.sleep(0)
+        finally:
+            checks.end_survey()
         severities = [finding.severity for finding in gravest_first(findings)]
         return {"modules": len(folders), "errors": severities.count("error"), "warnings": severities.count("warning")}
+
+
+def _module_folders(snapshot: Snapshot) -> list[Path]:
+    engine = snapshot.engine
+    return list(dict.fromkeys(folder for root in engine.roots for folder in engine.module_folders(root)))
 
 
 def _version_of(server: Server, path: Path) -> dict[str, str] | None:

@@ -15,6 +15,7 @@ from pygls.exceptions import JsonRpcException
 from pygls.io_ import StdoutWriter
 
 from tfls.server.server import Server
+from tfls.server.workers import Workers
 
 _log = logging.getLogger(__name__)
 _ESCAPE = re.compile(rb"\\(?:\\|ud[89ab]..\\ud[c-f]..|(ud[89a-f]..))")
@@ -84,7 +85,7 @@ class Inbox:
         self.messages.append(message)
 
 
-async def run(server: Server, background: Background) -> None:
+async def run(server: Server, background: Background, workers: Workers) -> None:
     """Until the client says `exit` or goes away."""
     inbox = Inbox()
     server.protocol.set_writer(_Writer(sys.stdout.buffer))
@@ -97,7 +98,8 @@ async def run(server: Server, background: Background) -> None:
             if message.get("method") == lsp.EXIT:
                 return
             try:
-                _handle(server, message, inbox.cancelled)
+                with workers.paused():
+                    _handle(server, message, inbox.cancelled)
             except Exception:
                 _log.exception("internal error while handling %s", message.get("method"))
         elif not background.step() and not await inbox.wait(_IDLE_SECONDS):
