@@ -1,8 +1,7 @@
 """The findings of one module, after settings and ignores."""
 
-import functools
 import logging
-from collections.abc import Callable, Collection, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import cast
@@ -43,7 +42,8 @@ def check_module(
     drafts = [
         replace(found, fixes=_fixes(review, issues[found])) if wants_fixes(found) else found for found in findings
     ]
-    return proven(workspace, drafts, functools.partial(_recheck, workspace))
+    with workspace.example_search(review.module).trying_edits():
+        return proven(workspace, drafts, lambda other: check_module(workspace, other, searches=other == folder))
 
 
 def check_steps(workspace: Workspace, folder: Path) -> Generator[None, None, list[Finding]]:
@@ -59,18 +59,11 @@ def check_steps(workspace: Workspace, folder: Path) -> Generator[None, None, lis
     return without_known(workspace, folder, gravest_first(list(findings)))
 
 
-def _recheck(workspace: Workspace, folder: Path, addresses: Collection[str]) -> list[Finding]:
-    """To prove a fix, new examples are looked for only where it can make a difference."""
-    for _ in search_steps(workspace, folder, addresses):
-        pass
-    return check_module(workspace, folder, searches=False)
-
-
-def search_steps(workspace: Workspace, folder: Path, addresses: Collection[str] | None = None) -> Iterator[None]:
+def search_steps(workspace: Workspace, folder: Path) -> Iterator[None]:
     """The search for examples, in steps between which a server can answer requests."""
     search = workspace.example_search(workspace.module(folder))
     try:
-        yield from search.steps(addresses)
+        yield from search.steps()
     except Exception as error:
         search.give_up()
         _report_internal_error(workspace, folder, "the search for examples", error)

@@ -1,24 +1,29 @@
-"""Applies each fix in memory and infers again: its finding must be gone, and no new one may appear."""
+"""Applies fixes in memory and infers again: each one's finding must be gone, and no new one may appear."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from tfls.checking.edits import edited_texts, overlap
+from tfls.checking.drafts import Draft, Span
+from tfls.checking.edits import overlap
 from tfls.checking.findings import Finding
 from tfls.language import file_kinds
 from tfls.review.issues import Fix
 from tfls.workspace.workspace import Workspace
 
-_Trial = tuple[Finding, Fix]
-# Gives a module's findings, with the examples at and below some addresses.
-_Check = Callable[[Path, Collection[str]], list[Finding]]
+_NEIGHBOURS = 4
 
 
-def proven(workspace: Workspace, findings: list[Finding], check: _Check) -> list[Finding]:
-    trials = [(finding, fix) for finding in findings for fix in finding.fixes]
+class _Trial(NamedTuple):
+    finding: Finding
+    fix: Fix
+
+
+def proven(workspace: Workspace, findings: list[Finding], check: Callable[[Path], list[Finding]]) -> list[Finding]:
+    """`check` gives a module's findings for the present text."""
+    trials = [_Trial(finding, fix) for finding in findings for fix in finding.fixes]
     if not trials:
         return findings
     prover = _Prover(workspace, check, findings)
@@ -27,20 +32,25 @@ def proven(workspace: Workspace, findings: list[Finding], check: _Check) -> list
 
 
 def _batched(trials: list[_Trial]) -> list[list[_Trial]]:
-    """Groups fixes that touch neither the same finding nor the same text. Findings come in the order of the text."""
+    """Groups fixes that touch neither the same finding nor the same text."""
     batches: list[list[_Trial]] = []
-    for finding, fix in trials:
-        fitting = (
-            batch
-            for batch in batches
-            # Removing an unused variable must not be tried together with a fix that starts to read it.
-            if batch[0][1].is_evident == fix.is_evident
-            if not any(other is finding or overlap(fix.edits, earlier.edits) for other, earlier in batch[-4:])
-        )
-        if (batch := next(fitting, None)) is None:
+    for trial in trials:
+        if (batch := next((batch for batch in batches if _fits(trial, batch)), None)) is None:
             batches.append(batch := [])
-        batch.append((finding, fix))
+        batch.append(trial)
     return batches
+
+
+def _fits(trial: _Trial, batch: list[_Trial]) -> bool:
+    """Findings come in the order of the text, so a clash is mostly with a neighbour."""
+    # Removing an unused variable must not be tried together with a fix that starts to read it.
+    if batch[0].fix.is_evident != trial.fix.is_evident:
+        return False
+    return not any(
+        other.finding is trial.finding
+        or (other.fix.edits != trial.fix.edits and overlap(other.fix.edits, trial.fix.edits))
+        for other in batch[-_NEIGHBOURS:]
+    )
 
 
 class _Kind(NamedTuple):
@@ -52,45 +62,60 @@ class _Kind(NamedTuple):
 
 
 class _Prover:
-    def __init__(self, workspace: Workspace, check: _Check, known: list[Finding]) -> None:
-        self.workspace = workspace
-        self.check = check
-        self.addresses = {finding.address for finding in known if finding.fixes and finding.address}
-        self.before = {known[0].module: _tally(known)}
+    def __init__(self, workspace: Workspace, check: Callable[[Path], list[Finding]], known: list[Finding]) -> None:
+        self._files = workspace.files
+        self._check = check
+        self._before = {known[0].module: known}
 
     def passing(self, trials: Sequence[_Trial]) -> Sequence[_Trial]:
-        troubled = self._troubled_declarations(trials) if trials else set()
-        if not troubled or len(trials) == 1:
-            return [] if troubled else trials
-        # A fix that is alone in a troubled declaration is to blame. Otherwise only halving can tell.
-        tried = Counter(_kind(finding).declaration for finding, _ in trials)
-        blamed = {declaration for declaration in troubled if tried[declaration] == 1}
-        if blamed:
-            return self.passing([trial for trial in trials if _kind(trial[0]).declaration not in blamed])
-        middle = len(trials) // 2
-        return [*self.passing(trials[:middle]), *self.passing(trials[middle:])]
-
-    def _troubled_declarations(self, trials: Sequence[_Trial]) -> set[tuple[Path, str | None]]:
-        """Where a finding is left or a new one appears, once all these fixes are applied."""
-        files, own = self.workspace.files, trials[0][0].module
+        """Tries all at once. Where trouble does not point at the fixes that caused it, only halving can tell."""
         try:
-            texts = edited_texts(files, [edit for _, fix in trials for edit in fix.edits])
+            draft = Draft(self._files, {edit for trial in trials for edit in trial.fix.edits})
         except ValueError:
-            return {(own, None)}
-        modules = {own, *(path.parent for path in texts if file_kinds.is_configuration(path.name))}
-        for module in modules - self.before.keys():
-            self.before[module] = _tally(self.check(module, self.addresses))
-        with files.overlay(texts):
-            after = {module: _tally(self.check(module, self.addresses)) for module in modules}
-        left = after[own] - (self.before[own] - _tally(finding for finding, _ in trials))
-        cured = {_kind(finding) for finding, _ in trials}
-        new = {kind for module in modules for kind in after[module] - self.before[module] if _is_harm(kind)}
-        return {kind.declaration for kind in (left.keys() & cured) | new}
+            return self._halved(trials)
+        if not trials or not (trouble := self._trouble(trials, draft)):
+            return trials
+        blamed = {id(trial) for finding in trouble for trial in _to_blame(finding, trials, draft)}
+        return self.passing([trial for trial in trials if id(trial) not in blamed]) if blamed else self._halved(trials)
+
+    def _halved(self, trials: Sequence[_Trial]) -> Sequence[_Trial]:
+        middle = len(trials) // 2
+        return [*self.passing(trials[:middle]), *self.passing(trials[middle:])] if middle else []
+
+    def _trouble(self, trials: Sequence[_Trial], draft: Draft) -> list[Finding]:
+        """The findings that are left, and those that are new, in the draft."""
+        own = trials[0].finding.module
+        modules = {own, *(path.parent for path in draft.texts if file_kinds.is_configuration(path.name))}
+        for module in modules - self._before.keys():
+            self._before[module] = self._check(module)
+        with self._files.overlay(draft.texts):
+            after = [finding for module in modules for finding in self._check(module)]
+        tried = {id(trial.finding) for trial in trials}
+        untried = [finding for module in modules for finding in self._before[module] if id(finding) not in tried]
+        cured = {_kind(trial.finding) for trial in trials}
+        extra = {kind for kind in _tally(after) - _tally(untried) if kind in cured or _is_harm(kind)}
+        suspects = [finding for finding in after if _kind(finding) in extra]
+        old = {(finding.rule, draft.moved(_span(finding))) for finding in untried} if suspects else set()
+        return [finding for finding in suspects if (finding.rule, _span(finding)) not in old] or suspects
+
+
+def _to_blame(finding: Finding, trials: Sequence[_Trial], draft: Draft) -> list[_Trial]:
+    """The one fix, if any, that a finding in the draft points at."""
+    span = _span(finding)
+    near = [trial for trial in trials if _kind(trial.finding).declaration == _kind(finding).declaration]
+    left = [one for one in near if one.finding.rule == finding.rule and draft.moved(_span(one.finding)).meets(span)]
+    edited = [one for one in near if any(draft.moved(Span(*edit[:3])).meets(span) for edit in one.fix.edits)]
+    exactly_left = [one for one in left if draft.moved(_span(one.finding)) == span]
+    return next((found for found in (exactly_left, left, edited, near) if len(found) == 1), [])
 
 
 def _is_harm(new: _Kind) -> bool:
     """A fix that reads one attribute in place of the whole object only shows which others were never used."""
     return new.severity != "hint" and new.rule != "unused-attribute"
+
+
+def _span(finding: Finding) -> Span:
+    return Span(*finding.location[:3])
 
 
 def _kind(finding: Finding) -> _Kind:

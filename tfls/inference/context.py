@@ -82,7 +82,8 @@ class Context:
         self.is_scenario = self.is_exact = False
         self.most_steps, self.most_instances = limits.UNROLLED_STEPS, limits.EVALUATED_INSTANCES
         self.watch: Callable[[Node, Value], None] | None = None
-        self.working_folder = module.environment.folder
+        self._working_folder = self.environment.folder
+        self.needs_working_folder = False
         self.scope: dict[str, Value] = {}
         self.assumptions = NOTHING_ASSUMED
         self.facts: list[Fact] = []
@@ -95,6 +96,15 @@ class Context:
         self.template_depth = 0
         self.steps = 0
         self._tainted: list[tainting.Operand] = []
+
+    @property
+    def working_folder(self) -> Path:
+        """Where Terraform runs. A result for which nobody asked holds wherever that is."""
+        self.needs_working_folder = True
+        return self._working_folder
+
+    def work_in(self, folder: Path) -> None:
+        self._working_folder = folder
 
     def infer(self, node: Node) -> Value:
         self.steps += 1

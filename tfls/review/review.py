@@ -1,5 +1,6 @@
 """All that the rules may know of one module: the scanner's remarks, and the facts of each way it was inferred."""
 
+import copy
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple, TypeVar, cast
@@ -219,7 +220,9 @@ class Review:
             if facts and instance.base:
                 general = set(map(_whatever_the_values, instance.base.memo(key).facts))
                 facts = [fact for fact in facts if _whatever_the_values(fact) not in general]
-            for fact in facts:
+            for shared in facts:
+                # Two instances may share a fact, and each has its own circumstance.
+                fact = copy.copy(shared) if id(shared) in self._origins else shared
                 self._facts.setdefault(type(fact), []).append(fact)
                 self._origins[id(fact)] = memo.unit, circumstance
             for path in memo.templates if instance.module is self.module else ():

@@ -1,8 +1,9 @@
 """The search for examples in one module: bounded, remembered, and done a step at a time."""
 
+import contextlib
 import copy
 import itertools
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -52,6 +53,7 @@ class ExampleSearch:
         self._found: dict[Key, list[Example]] = {}
         self._revision: int | None = None
         self._searcher: _Searcher | None = None
+        self._in_vain: set[Hashable] | None = None
 
     def examples(self) -> list[Example]:
         """Those that are known for the present text."""
@@ -63,30 +65,47 @@ class ExampleSearch:
         self._forget_what_changed()
         return len(self._found) == len(self._seen)
 
-    def steps(self, addresses: Collection[str] | None = None) -> Iterator[None]:
-        """Searches what is still open, or only at and below some addresses. A change of the module ends the steps."""
+    def steps(self) -> Iterator[None]:
+        """Searches what is still open. A change of the module ends the steps."""
         self._forget_what_changed()
-        graph = self._module.graph
-        wanted = (
-            graph.units
-            if addresses is None
-            else graph.downstream_of(key for key in graph.units if key.address in addresses)
-        )
         revision, searched = self._revision, 0
         for key, (memo, _) in self._seen.items():
             sites = _by_site(memo.risks)[: max(limits.SEARCHED_PLACES - searched, 0)]
             searched += len(sites)
-            if key in self._found or key not in wanted:
+            if key in self._found:
                 continue
             found: list[Example] = []
             for risks in sites:
                 yield
                 if self._module.host.revision != revision:
                     return
-                self._searcher = self._searcher or _Searcher(self._module)
-                found += itertools.islice(self._searcher.examples(memo.unit, risks), 1)
+                found += self._search(memo.unit, risks)
             self._found[key] = found
         self._searcher = None
+
+    @contextlib.contextmanager
+    def trying_edits(self) -> Iterator[None]:
+        """For the proof of fixes. Meanwhile it passes over the risks that it has searched in vain, if they read as
+        they did, and does not shrink what it finds. Afterwards it forgets all that it learnt.
+        """
+        self._forget_what_changed()
+        kept = self._seen, dict(self._found)
+        self._in_vain = {
+            _place_and_condition(risk)
+            for key, examples in self._found.items()
+            for risk in self._seen[key][0].risks
+            if not any(example.risk.site is risk.site for example in examples)
+        }
+        try:
+            yield
+        finally:
+            (self._seen, self._found), self._in_vain, self._revision = kept, None, None
+
+    def _search(self, unit: Unit, risks: list[Risk]) -> list[Example]:
+        if self._in_vain is not None and self._in_vain.issuperset(map(_place_and_condition, risks)):
+            return []
+        self._searcher = self._searcher or _Searcher(self._module, shrinks=self._in_vain is None)
+        return list(itertools.islice(self._searcher.examples(unit, risks), 1))
 
     def give_up(self) -> None:
         self._found = {key: self._found.get(key, []) for key in self._seen}
@@ -111,6 +130,10 @@ class ExampleSearch:
         return child.graph if isinstance(child, Module) else None
 
 
+def _place_and_condition(risk: Risk) -> Hashable:
+    return risk.site, risk.when, risk.assumptions.since()
+
+
 def _by_site(risks: Sequence[Risk]) -> list[list[Risk]]:
     grouped: dict[tuple[Node | None, type], list[Risk]] = {}
     for risk in risks:
@@ -126,8 +149,9 @@ def _reads_a_field(risk: Risk) -> bool:
 
 
 class _Searcher:
-    def __init__(self, module: Module) -> None:
+    def __init__(self, module: Module, shrinks: bool) -> None:
         self._module = module
+        self._shrinks = shrinks
         self._versions = module.environment.versions
         self._chooser = Chooser(module.environment.folder, module.inputs())
         self._proposer = Proposer(self._chooser)
@@ -143,7 +167,7 @@ class _Searcher:
             distinct = {tuple(confirmer.fails_when(risk)): risk for risk in relevant}
             for risk in itertools.islice(distinct.values(), limits.PROPOSALS):
                 if found := self._confirmed(confirmer, unit, risk):
-                    variables, failure = self._smallest(confirmer, unit, risk, *found)
+                    variables, failure = self._smallest(confirmer, unit, risk, *found) if self._shrinks else found
                     yield Example(unit, risk, failure, variables, self._telling(confirmer, risk, variables), is_old)
 
     def _child_needs(self, call: Unit, variable: str) -> bool:

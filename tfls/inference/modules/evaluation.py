@@ -59,8 +59,8 @@ class Memo:
     """A unit's inference, which holds for as long as its `reads` and `observations` do.
 
     `risks` are those worth the search for an example, `needed_variables` those whose null it may fail on, and
-    `specialized` the instances of a call whose child was
-    inferred with their arguments.
+    `specialized` the instances of a call whose child was inferred with their arguments. It has a `working_folder` if
+    that made a difference.
     """
 
     unit: Unit
@@ -74,6 +74,7 @@ class Memo:
     checks: list[Check] = field(default_factory=list)
     specialized: list[InstanceKey] = field(default_factory=list)
     variable: Input | None = None
+    working_folder: Path | None = None
     trace: dict[tree.Node, Value] | None = None
 
 
@@ -98,6 +99,7 @@ def evaluate(owner: Owner, unit: Unit, reads: list[Result | None], trace: dict[t
     elif unit.kind in ("local", "resource", "call", "repetition"):
         value = access.at_address(value, folder, unit.key)
     memo.result, memo.facts, memo.checks = Result(value), context.facts, context.checks
+    memo.working_folder = context.working_folder if context.needs_working_folder else None
     if owner.is_generic and not context.is_legacy:
         memo.risks = [risk for risk in context.risks if risk.site and _is_worth_a_search(risk, unit)]
         memo.needed_variables = frozenset(_needed_variables(context.risks))

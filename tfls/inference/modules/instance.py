@@ -1,19 +1,20 @@
 """A module inferred under one set of variable values, incrementally."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from tfls import limits
 from tfls.inference.context import Context
-from tfls.inference.flow import access
 from tfls.inference.host import Unavailable
 from tfls.inference.modules.evaluation import UNKNOWN, Declarations, Memo, evaluate
 from tfls.inference.modules.exact import make_exact
 from tfls.inference.modules.graph import Graph
 from tfls.inference.modules.module_calls import Result
 from tfls.inference.modules.repetition import InstanceKey
-from tfls.inference.modules.units import Key, Unit
+from tfls.inference.modules.sharing import SharedWork
+from tfls.inference.modules.units import Key, Unit, variable_key
 from tfls.syntax.tree import Node
 from tfls.values.model import Value, is_same
 
@@ -23,6 +24,7 @@ class InferredModule(Declarations, Protocol):
 
     graph: Graph
     generic: "Instance"
+    shared: SharedWork
 
     def refresh(self) -> None: ...
 
@@ -79,11 +81,11 @@ class Instance:
         return self.allowance > 0
 
     def bind(self, bindings: Mapping[str, Value]) -> None:
-        earlier, self._bindings, folder = self._bindings, {}, self.module.environment.folder
+        earlier, self._bindings = self._bindings, {}
         for name, given in bindings.items():
-            old = earlier.get(key := Key(f"var.{name}"))
-            value = old.value if old and self._given.get(name) is given else access.at_address(given, folder, key)
-            self._bindings[key] = old if old and is_same(old.value, value) else Result(value)
+            old = earlier.get(key := variable_key(name))
+            new = old if old and self._given.get(name) is given else self.module.shared.binding(key, given)
+            self._bindings[key] = old if old and is_same(old.value, new.value) else new
         self._given = bindings
         if self._bindings != earlier:
             self._revision = None
@@ -162,7 +164,7 @@ class Instance:
 
     def prepare(self, context: Context) -> None:
         context.is_scenario = self.mode.is_scenario
-        context.working_folder = self.mode.working_folder or context.working_folder
+        context.work_in(self._working_folder)
         if self.mode.terraform_workspace is not None:
             context.watch = self._watch
             make_exact(context, self.mode.terraform_workspace)
@@ -181,7 +183,7 @@ class Instance:
         )
         instance = instances.get(key)
         if instance is None or instance.module is not child or instance.allowance != share:
-            mode = self.mode._replace(working_folder=self.mode.working_folder or self.module.environment.folder)
+            mode = self.mode._replace(working_folder=self._working_folder)
             instance = instances[key] = Instance(child, child.generic, mode)
             instance.allowance = share
         instance.bind(bindings)
@@ -191,6 +193,10 @@ class Instance:
             return self._children[call.key][key].outputs()
         child = self.child(call)
         return {} if isinstance(child, Unavailable) else child.generic.outputs()
+
+    @property
+    def _working_folder(self) -> Path:
+        return self.mode.working_folder or self.module.environment.folder
 
     def _refresh(self) -> None:
         module = self.module
@@ -224,12 +230,21 @@ class Instance:
         reads, old = self._reads(unit), self._memos.get(unit.key)
         if old and old.unit is unit and old.reads == reads and all(ask() == seen for ask, seen in old.observations):
             return old
-        memo = self._memos[unit.key] = evaluate(self, unit, reads)
+        is_shared = self.base and not self.mode.is_exact and unit.kind not in ("call", "detached-call")
+        memo = self._memos[unit.key] = self._shared_memo(unit, reads) if is_shared else evaluate(self, unit, reads)
         if children := self._children.get(unit.key):
             self._children[unit.key] = {
                 key: children[key] for key in children if key in memo.specialized or key is None
             }
         # Readers compare results by identity, so keeping an equal one is what spares them.
-        if old and is_same(old.result.value, memo.result.value):
-            memo.result = old.result
+        if old and old.result is not memo.result and is_same(old.result.value, memo.result.value):
+            memo = self._memos[unit.key] = replace(memo, result=old.result)
+        return memo
+
+    def _shared_memo(self, unit: Unit, reads: list[Result | None]) -> Memo:
+        shared, operands = self.module.shared, (unit, self.mode.is_scenario, self.mode.short_circuits, *reads)
+        if not (memo := shared.memo(operands, self._working_folder)):
+            memo = evaluate(self, unit, reads)
+            memo.result = shared.result(unit.key, memo.result)
+            shared.add(operands, memo)
         return memo

@@ -9,6 +9,7 @@ from tfls.inference.host import Environment, Host, Unavailable
 from tfls.inference.modules.evaluation import Memo
 from tfls.inference.modules.graph import Graph
 from tfls.inference.modules.instance import Instance, Mode
+from tfls.inference.modules.sharing import SharedWork
 from tfls.inference.modules.units import Unit, expression_unit
 from tfls.inference.modules.variables import Input
 from tfls.syntax.document import Document
@@ -38,6 +39,7 @@ class Module:
         self._revision = host.revision
         self.sources = load()
         self.graph = self._build_graph(None)
+        self.shared = SharedWork(self.environment.folder)
         self.generic = Instance(self)
         self._scenarios: dict[Path | None, Instance] = {}
         # What checking the module's test files remembers.
@@ -59,6 +61,7 @@ class Module:
     def refresh(self) -> None:
         if self._revision != self.host.revision:
             self._revision, self._inputs = self.host.revision, None
+            self.shared = SharedWork(self.environment.folder)
             earlier, self.sources = self.sources, self._load()
             if self.sources[1:] != earlier[1:]:
                 self.graph = self._build_graph(self.graph)

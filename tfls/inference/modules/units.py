@@ -1,5 +1,6 @@
 """Cuts a module's declarations into units: what is inferred, remembered and invalidated as one."""
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -64,7 +65,7 @@ class Unit:
         """Whether this is the unit whose value a reference to the address gives."""
         return self.key.part == "value" and not self.key.copy
 
-    @property
+    @cached_property
     def instances_key(self) -> Key:
         return self.key._replace(part="instances")
 
@@ -79,7 +80,7 @@ class Unit:
             return declaration.key
         return declaration.labels[-1] if declaration.labels else declaration.keyword
 
-    @property
+    @cached_property
     def repetition(self) -> Attribute | None:
         return attribute_named(self.items, "for_each") or attribute_named(self.items, "count")
 
@@ -102,6 +103,11 @@ class Unit:
         attribute = self.attribute(name)
         given = attribute.value.value if attribute and isinstance(attribute.value, Constant) else None
         return given if isinstance(given, bool) else {"true": True, "false": False}.get(str(given))
+
+
+@functools.lru_cache(maxsize=4096)
+def variable_key(name: str) -> Key:
+    return Key(f"var.{name}")
 
 
 def units_of(declaration: Item, key: Key, overrides: Sequence[Item] = ()) -> list[Unit]:
