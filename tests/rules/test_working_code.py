@@ -203,8 +203,89 @@ CASES = {
     ),
 }
 
-# These need a provider, or a version that is not out yet.
+TERRAGRUNT = {
+    "app/main.tf": 'resource "acme_a" "a" {\n  provider = acme.west\n  name = var.env\n}\n',
+    "live/a/terragrunt.hcl": 'terraform {\n  source = "../..//app"\n}\n',
+    "live/shared.txt": 'variable "env" {}\n',
+    "live/root.hcl": 'generate "a" {\n  path = "a.tf"\n  contents = file("shared.txt")\n}\n'
+    'generate "b" {\n  path = "b.tf"\n  contents = <<END\nprovider "acme" { alias = "west" }\nEND\n}\n',
+}
+DEPLOYED = {
+    "main.tf": """\
+terraform {
+  backend "local" {}
+}
+variable "pager" { type = bool }
+variable "alerts" { type = bool }
+resource "terraform_data" "pager" { count = var.pager ? 1 : 0 }
+resource "terraform_data" "alert" {
+  count = var.alerts ? 1 : 0
+  input = terraform_data.pager[0].id
+}
+""",
+    "env/dev/terraform.tfvars": "pager = false\nalerts = false\n",
+    "env/prod/terraform.tfvars": "pager = true\nalerts = true\n",
+    "env/prod/backend.tfvars": 'path = "prod"\n',
+}
+
+# These need a provider, another tool, or a version that is not out yet.
 UNPLANNED = {
+    "names that Terragrunt generates": Working(
+        "", TERRAGRUNT, ("app/main.tf", "var.env", "var.evn"), "unknown-reference"
+    ),
+    "an alias that Terragrunt generates": Working(
+        "", TERRAGRUNT, ("app/main.tf", "acme.west", "acme.east"), "provider-wiring"
+    ),
+    "a module that Terragrunt does not run": Working(
+        "", TERRAGRUNT, ("live/a/terragrunt.hcl", "//app", "//other"), "unknown-reference"
+    ),
+    "providers that a script gives Terragrunt": Working(
+        "",
+        {
+            "main.tf": 'resource "acme_a" "a" {\n  provider = acme.west\n  size = 1\n}\n',
+            "terragrunt.hcl": 'generate "p" {\n  path = "provider.tf"\n  contents = run_cmd("make")\n}\n',
+        },
+        ("main.tf", "= 1", "= var.size"),
+        "unknown-reference",
+    ),
+    "encrypted files": Working(
+        "",
+        {
+            "main.tf": 'variable "a" { default = null }\nlocals { a = [upper(var.a), jsondecode(file("a.json"))] }\n',
+            "terraform.tfvars": "\0GITCRYPT\0(",
+            "a.json": "\0GITCRYPT\0(",
+            "b.tfvars": '{"data": "", "sops": {"mac": "ENC[AES256_GCM,data:]"}}',
+        },
+        ("terraform.tfvars", "GITCRYPT", ""),
+        "syntax-error",
+    ),
+    "flags that no environment combines": Working(
+        "", DEPLOYED, ("env/prod/terraform.tfvars", "pager = true", "pager = false"), "missing-instance"
+    ),
+    "a flag that an environment leaves open": Working(
+        "", DEPLOYED, ("env/prod/terraform.tfvars", "pager = true", ""), "missing-instance"
+    ),
+    "flags in a module with no backend": Working(
+        "", DEPLOYED, ("main.tf", 'backend "local" {}', ""), "missing-instance"
+    ),
+    "one of two inputs": Working(
+        "",
+        {
+            "main.tf": 'variable "tag" { default = null }\nvariable "branch" { default = null }\n'
+            'output "o" { value = var.tag != null ? var.tag : "refs/${var.branch}" }\n'
+        },
+        ("main.tf", "!=", "=="),
+        "null-access",
+    ),
+    "the records that validate a certificate": Working(
+        "",
+        {
+            "main.tf": 'resource "aws_acm_certificate" "a" {}\nresource "terraform_data" "a" {\n'
+            "  for_each = { for one in aws_acm_certificate.a.domain_validation_options : one.domain_name => one }\n}\n"
+        },
+        ("main.tf", "domain_validation_options : one.domain_name", "validation_emails : one"),
+        "unknown-until-apply",
+    ),
     "an action after its resource": Working(
         "",
         {

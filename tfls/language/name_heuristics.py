@@ -12,6 +12,8 @@ IDENTIFYING_ATTRIBUTES = ("name", "id", "key")
 # Providers call these computed, and yet fill them in when they plan.
 PLANNED_ATTRIBUTES = frozenset(
     {"tags_all", "effective_labels", "effective_annotations", "terraform_labels", "project", "region", "zone"}
+    # Its elements' domain names are, and certificates are validated with a record for each.
+    | {"domain_validation_options"}
 )
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
@@ -88,6 +90,11 @@ def is_template(names: Iterable[object]) -> bool:
 def is_sample_file(name: str) -> bool:
     """Whether it is there to be copied and filled in, or rendered."""
     return not _SAMPLES.isdisjoint(_words([name]))
+
+
+def holds_only_settings(file_name: str) -> bool:
+    """Whether a file is named for a backend, for providers or for versions."""
+    return not {"backend", "provider", "providers", "version", "versions"}.isdisjoint(_words([file_name]))
 
 
 def says_deprecated(text: str) -> bool:

@@ -8,6 +8,7 @@ from tfls.inference.facts import Reached
 from tfls.inference.failures import Failure, Reach
 from tfls.inference.modules.units import Unit
 from tfls.language.addresses import address_read_by
+from tfls.review.environments import spares_every_environment
 from tfls.review.issues import Fix, Issue
 from tfls.review.placeholder_defaults import rests_on_a_placeholder
 from tfls.review.review import Circumstance, Review
@@ -20,13 +21,17 @@ _MOST_OTHERS = 5
 
 
 class Case(NamedTuple):
-    """It has an `example` or a `circumstance`. `others` are the places in its unit that fail for the same cause."""
+    """It has an `example` or a `circumstance`. `others` are the places in its unit that fail for the same cause.
+
+    It `is_hypothetical` in a root module none of whose environments is like the example.
+    """
 
     failure: Failure
     unit: Unit
     example: Example | None = None
     circumstance: Circumstance | None = None
     others: tuple[tree.Node, ...] = ()
+    is_hypothetical: bool = False
 
     @property
     def value(self) -> Value | None:
@@ -42,14 +47,21 @@ def cases(review: Review, is_wanted: Callable[[Failure], bool], cause: Callable[
             groups.setdefault((case.circumstance or case.unit, cause(case)), []).append(case)
     for first, *others in groups.values():
         places = dict.fromkeys(other.failure.node for other in others if other.failure.node is not first.failure.node)
-        yield first._replace(others=tuple(places)[:_MOST_OTHERS])
+        is_hypothetical = all(
+            case.example and spares_every_environment(review.workspace, review.module, case.example)
+            for case in (first, *others)
+        )
+        yield first._replace(others=tuple(places)[:_MOST_OTHERS], is_hypothetical=is_hypothetical)
 
 
 def issue_for(case: Case, message: str, is_warning: bool, fixes: Callable[[], Iterable[Fix]] = tuple) -> Issue:
     """What real inputs do fail on is a warning whatever the module meant."""
     failure, circumstance = case.failure, case.circumstance
-    issue = Issue(failure.node, "warning" if is_warning or circumstance else "hint", message, fixes=fixes)
+    is_warning = bool(circumstance) or (is_warning and not case.is_hypothetical)
+    issue = Issue(failure.node, "warning" if is_warning else "hint", message, fixes=fixes)
     issue.example = case.example
+    if case.is_hypothetical:
+        issue.notes.append("it fails with none of this root module's tfvars files")
     if circumstance:
         issue.message = f"{circumstance.phrase}, {message}"
         issue.related += [(call.name_place, "called here") for call in circumstance.calls]

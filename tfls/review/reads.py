@@ -25,7 +25,9 @@ def unread(review: Review, prefix: str) -> Iterator[tuple[str, tree.Item]]:
     for address, unit in module.graph.declared.items():
         if address.startswith(prefix) and address not in read and not is_excused(review, unit.declaration):
             tests = () if prefix == "var." else review.workspace.tests(module.environment.folder)
-            if not any(address in addresses_read(test.items) for test in tests):
+            if not any(address in addresses_read(test.items) for test in tests) and not review.may_be_generated(
+                address
+            ):
                 yield address, unit.declaration
 
 

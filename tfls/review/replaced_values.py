@@ -22,7 +22,7 @@ def is_overridden(module: Module, assignment: Unit) -> bool:
 def is_always_replaced(workspace: Workspace, module: Module, name: str) -> bool:
     """By every call in the workspace, or by the tfvars of every environment, of which there must be one."""
     setting = {unit.declaration.path for unit in module.graph.of_kind("assignment") if unit.name == name}
-    if any(document.path in setting for document in module.sources.automatic_tfvars):
+    if any(document.path in setting or document.is_damaged for document in module.sources.automatic_tfvars):
         return True
     if not all(document.path in setting for document in module.sources.named_tfvars):
         return False

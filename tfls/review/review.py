@@ -187,6 +187,10 @@ class Review:
         facts = (fact for unit in self._units_around(branch) for fact in generic.evaluate(unit, {}).facts)
         return any(isinstance(fact, Guarded) and fact.node is branch for fact in facts)
 
+    def may_be_generated(self, address: str) -> bool:
+        """Whether a file that Terragrunt adds to the module may declare or read this."""
+        return self.workspace.generated(self.module.environment.folder).may_mention(address.rpartition(".")[2])
+
     def trust_in(self, node: Node) -> Trust:
         return trust_in(self.workspace, self.module_of(node), node)
 
@@ -194,6 +198,14 @@ class Review:
         unit, circumstance = self._origins[id(failure)]
         if circumstance and failure.assumptions.is_contradictory:
             # A precondition has refused these values first.
+            return True
+        if (
+            circumstance
+            and circumstance.tfvars
+            and any(file.is_damaged for file in self.module.sources.automatic_tfvars)
+        ):
+            return True
+        if isinstance(failure.problem, Undeclared) and self.may_be_generated(failure.problem.address):
             return True
         if unit.kind in ("assignment", "variable") and self.versions.in_use.is_legacy:
             # For 0.11, `${…}` in a tfvars file is text.

@@ -12,6 +12,7 @@ from tfls.review.routes import route_to
 from tfls.review.rule import Rule
 from tfls.syntax import tree
 from tfls.syntax.queries import key_read_by
+from tfls.values import terms
 from tfls.values.model import Value
 from tfls.values.problems import Null
 from tfls.values.provenance import NullCause
@@ -39,7 +40,7 @@ def check(review: Review) -> Iterator[Issue]:
         issue = issue_for(
             case,
             _message(case, cause),
-            not _is_placeholder(review, case, cause),
+            not _demands_one_of_two(review, case, cause) and not _is_placeholder(review, case, cause),
             partial(null_repairs, review, case, cause),
         )
         issue.help = "test it for null first, give it a default, or make it required"
@@ -72,6 +73,20 @@ def _is_placeholder(review: Review, case: Case, cause: NullCause | None) -> bool
     # A library has more callers than the workspace shows.
     attribute = None if is_library_folder(module.environment.folder) else tree.string_of(cause.place.key)
     return any(attribute and is_always_given(workspace, module, name, attribute) for name in owners)
+
+
+def _demands_one_of_two(review: Review, case: Case, cause: NullCause | None) -> bool:
+    """As in `var.tag != null ? var.tag : "refs/${var.branch}"`, which is how the module asks for either."""
+    if not case.example or not cause or not isinstance(cause.place, tree.Attribute):
+        return False
+    inputs, assumptions = review.module.inputs(), case.example.risk.assumptions
+    others = (inputs[name] for name in terms.variables_in(assumptions.since()) & inputs.keys())
+    return any(
+        cause.place not in other.unit.items
+        and other.value.may_be_unset
+        and assumptions.holds(terms.is_null(other.value.described))
+        for other in others
+    )
 
 
 def _has_cause(cause: NullCause | None, value: Value) -> bool:
@@ -112,7 +127,8 @@ names such inputs, which tfls has evaluated, or the caller or the tfvars file th
 `count`, `for_each`, validations and preconditions all count as guards. `&&` and `||` do so only if every version that
 `required_version` allows has short circuits. A null that a caller passes takes the place of the child's default.
 It is only a hint where the null is a default that every caller or tfvars file in the workspace replaces, or an
-optional attribute that every caller writes out, outside a library of modules.""",
+optional attribute that every caller writes out, outside a library of modules. So is one that is needed only
+while another input is null.""",
     before='output "ports" {\n  value = [for port in var.service.ports : port + 1000]\n}\n',
     after='output "ports" {\n  value = [for port in coalesce(var.service.ports, []) : port + 1000]\n}\n',
     beside={"variables.tf": 'variable "service" {\n  type = object({ ports = optional(list(number)) })\n}\n'},

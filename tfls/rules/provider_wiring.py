@@ -34,7 +34,8 @@ def _functions(review: Review) -> Iterator[Issue]:
         if not review.versions.has(features.PROVIDER_FUNCTIONS):
             yield Issue(node, "error", f"a provider's function needs {who_has(features.PROVIDER_FUNCTIONS)}")
         elif provider not in requirements_in(review.module.sources.documents):
-            if file_kinds.is_configuration(node.path.name):
+            generated = review.workspace.generated(review.module.environment.folder)
+            if file_kinds.is_configuration(node.path.name) and not generated.may_configure(provider):
                 yield Issue(
                     node, "error", f"`{provider}` must be in `required_providers` for its functions to be called"
                 )
@@ -73,15 +74,21 @@ def _unknown_aliases(review: Review) -> Iterator[Issue]:
     named = [found for found in mentions(review, "provider") if "." in found.name]
     named = [found for found in named if file_kinds.is_configuration(found.node.path.name)]
     known = {*_configurations(module), *_expected(module)} if named else set()
-    for mention in (mention for mention in named if mention.name not in known):
-        callers = [review.workspace.module(caller) for caller in review.workspace.callers(folder)]
-        if any(mention.name in _passed(call.items) for caller in callers for call in caller.graph.of_kind("call")):
+    for name in dict.fromkeys(mention.name for mention in named if mention.name not in known):
+        if review.workspace.generated(folder).may_configure(name.partition(".")[2]):
             continue
-        meant = closest_name(mention.name, known)
-        message = f"there is no provider `{mention.name}`" + (f"; did you mean `{meant}`?" if meant else "")
+        callers = [review.workspace.module(caller) for caller in review.workspace.callers(folder)]
+        if any(name in _passed(call.items) for caller in callers for call in caller.graph.of_kind("call")):
+            continue
+        meant = closest_name(name, known)
+        first, *others = (mention.node for mention in named if mention.name == name)
+        message = f"there is no provider `{name}`" + (f"; did you mean `{meant}`?" if meant else "")
         help_ = "" if meant else "add a `provider` block with that `alias`, or list it in `configuration_aliases`"
-        fixes = partial(bodies.respelling, Flaw("meta-argument", mention.node, message, meant=meant))
-        yield Issue(mention.node, "error" if known or callers else "warning", message, help=help_, fixes=fixes)
+        fixes = partial(bodies.respelling, Flaw("meta-argument", first, message, meant=meant, uses=tuple(others)))
+        related = [(other, "named here too") for other in others]
+        yield Issue(
+            first, "error" if known or callers else "warning", message, help=help_, related=related, fixes=fixes
+        )
 
 
 def _passing(review: Review, call: Call) -> Iterator[Issue]:

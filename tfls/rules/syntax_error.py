@@ -4,6 +4,7 @@ from tfls.review.issues import Issue
 from tfls.review.review import Review
 from tfls.review.rule import Rule
 from tfls.workspace.checkout import is_dangling
+from tfls.workspace.files import Unreadable
 
 
 def check(review: Review) -> Iterator[Issue]:
@@ -12,6 +13,8 @@ def check(review: Review) -> Iterator[Issue]:
     for remark in review.remarks("malformed"):
         if is_dangling(remark.place.path):
             yield Issue(remark.place, "hint", f"`{remark.place.path.name}` links to a file that is not there yet")
+        elif isinstance(text := review.workspace.files.read(remark.place.path), Unreadable) and text.is_encrypted:
+            yield Issue(remark.place, "hint", remark.message)
         else:
             yield Issue(remark.place, "error", remark.message, notes=notes)
 
@@ -22,7 +25,7 @@ RULE = Rule(
     summary="Malformed text that no more specific rule explains, or a file that cannot be read.",
     why="""\
 Terraform stops at it. tfls gives up on that one attribute, and goes on typing the rest of the file. A link to a file
-that each user makes is only a hint.""",
+that each user makes is only a hint, as is a file that git-crypt, SOPS, transcrypt or Ansible Vault has encrypted.""",
     before='locals {\n  zones = ["a", "b"\n}\n',
     after='locals {\n  zones = ["a", "b"]\n}\n',
     risk="There is no automatic fix.",

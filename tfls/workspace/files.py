@@ -21,6 +21,7 @@ class Unreadable(NamedTuple):
     reason: str
     is_missing: bool = False
     is_past_limit: bool = False
+    is_encrypted: bool = False
 
 
 def canonical(path: Path) -> Path:
@@ -127,6 +128,9 @@ class Files:
         self.revision += 1
 
 
+# Those of git-crypt, transcrypt and Ansible Vault.
+_CIPHER_HEADERS = ("\0GITCRYPT", "U2FsdGVkX1", "$ANSIBLE_VAULT;")
+_SOPS_MARK = '"mac": "ENC[AES256_GCM,'
 _TOO_LARGE = Unreadable(f"it is larger than the limit of {limits.FILE_BYTES >> 20} MB", is_past_limit=True)
 
 
@@ -153,7 +157,11 @@ def read_text(path: Path) -> str | Unreadable:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
             return Unreadable("it is not a regular file")
-        return _TOO_LARGE if status.st_size > limits.FILE_BYTES else decoded(path.read_bytes()).removeprefix(BOM)
+        if status.st_size > limits.FILE_BYTES:
+            return _TOO_LARGE
+        text = decoded(path.read_bytes()).removeprefix(BOM)
+        is_encrypted = text.startswith(_CIPHER_HEADERS) or (".tfvars" in path.name and _SOPS_MARK in text)
+        return Unreadable("it is encrypted", is_encrypted=True) if is_encrypted else text
     except OSError as error:
         reason = (error.strerror or str(error)).lower()
         return Unreadable(reason, is_missing=isinstance(error, FileNotFoundError | NotADirectoryError))

@@ -21,7 +21,7 @@ from tfls.schemas.model import FunctionSchema, Schema
 from tfls.syntax.document import Document, parse, parse_template, unreadable
 from tfls.syntax.encoding import is_utf8
 from tfls.versions import Program, Version, Versions
-from tfls.workspace import checkout, layout
+from tfls.workspace import checkout, layout, terragrunt
 from tfls.workspace.call_resolver import CallResolver
 from tfls.workspace.file_sets import matching_files
 from tfls.workspace.files import Files, Unreadable, read_bytes
@@ -171,6 +171,13 @@ class Workspace:
             ("called", folder), lambda: bool(self.callers(folder))
         )
 
+    def generated(self, folder: Path) -> terragrunt.Generated:
+        """What Terragrunt may add to a module. This walks the workspace, so ask only about a likely finding."""
+        paths = self._terragrunt()
+        if not paths or not terragrunt.may_run(self.files, paths, folder):
+            return terragrunt.Generated()
+        return self.files.remembered("generated", lambda: terragrunt.generated_by(self.files, paths))
+
     def is_shared(self, path: Path) -> bool:
         """Whether other modules have this file too, through a link or as an exact copy."""
         for _ in self.index_callers():
@@ -189,6 +196,7 @@ class Workspace:
 
     def forget_callers(self) -> None:
         self._callers = CallerIndex(self.files)
+        self._terragrunt: Callable[[], list[Path]] = functools.cache(lambda: terragrunt.configuration_under(self.roots))
         self.providers.forget_callers()
         self._unindexed = (folder for root in self.roots for folder in self.module_folders(root))
 

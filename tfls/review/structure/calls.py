@@ -60,7 +60,7 @@ def given_to(call: Call) -> set[str]:
 
 def undeclared(review: Review, address: str, node: tree.Node) -> Flaw | None:
     declared = review.module.graph.declared
-    if address in declared or review.module.is_damaged():
+    if address in declared or review.module.is_damaged() or review.may_be_generated(address):
         return None
     kind, _, name = address.rpartition(".")
     siblings = [other.rpartition(".")[2] for other in declared if other.rpartition(".")[0] == kind]
