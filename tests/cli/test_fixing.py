@@ -123,3 +123,100 @@ locals {
     assert before == run_terraform(made.folder, "fmt", "-check").returncode == 0
     made.write("[s]/cdk.tf.json", generated.replace('"o"', '"new"'))
     assert tfls(made, "check").status == 1
+
+
+OLD_IN_JSON = json.dumps({"locals": {"a": '${1 == "1"}', "b": '${2 == "2"}'}})
+FIRST = '{ path = "m.tf.json", rule = "impossible-comparison", address = "local.a" }'
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        f"ignore = [{FIRST}]\n",
+        f'# ignore = [\n"ignore"=[ # why\r\n  {FIRST}\r\n]\r\n[rules]\r\nlost-order = "off"',
+        "ignore = []",
+        '[[ignore]]\npath = "m.tf.json"\nrule = "impossible-comparison"\naddress = "local.a"',
+    ],
+)
+def test_add_ignores_keeps_the_settings_valid_in_any_form(project, tfls, settings):
+    made = project({"m.tf.json": OLD_IN_JSON, "tfls.toml": settings})
+    assert tfls(made, "check", "--add-ignores").status == tfls(made, "check").status == 0
+    assert made.read("tfls.toml").count("local.") == 2
+
+
+def test_add_ignores_leaves_invalid_settings_alone(project, tfls):
+    made = project({"m.tf.json": OLD_IN_JSON, "tfls.toml": "ignore = ["})
+    run = tfls(made, "check", "--add-ignores")
+    assert (run.status, made.read("tfls.toml")) == (2, "ignore = [")
+    assert "Ignored 0 findings" in run.err
+
+
+def test_add_ignores_edits_only_under_its_paths(project, tfls):
+    child = 'variable "v" {\n  type = list(any)\n}\noutput "o" {\n  value = jsonencode(var.v)\n}\n'
+    child += 'variable "w" {}\noutput "p" {\n  value = var.w.a\n}\n'
+    made = project(
+        {"root/main.tf": 'module "m" {\n  source = "../child"\n  v = [1, "a"]\n  w = 1\n}\n', "child/main.tf": child}
+    )
+    assert "child/main.tf" in [row["file"] for row in tfls(made, "check", "root", "--format", "json").json]
+    assert tfls(made, "check", "--add-ignores", "root").status == tfls(made, "check", "root").status == 0
+    assert (made.read("child/main.tf"), sorted(os.listdir(made.folder))) == (child, ["child", "root"])
+
+
+def test_an_ignore_is_never_put_inside_a_string_or_a_comment(project, tfls):
+    text = 'locals {\n  a = [<<E\nx\nE\n  , /* a\n  b */ 1 == "1"]\n  b = ["${\n1}", 1 == "1"]\n}\n'
+    made = project(text)
+    assert tfls(made, "check", "--add-ignores").status == 0
+    assert "/* a\n  b */" in made.read() and '"${\n1}"' in made.read()
+
+
+def test_an_ignore_counts_in_a_scripts_comment_and_not_in_a_string(project, tfls):
+    main = 'locals {\n  a = [1 == "1", "# tfls: ignore[impossible-comparison]"]\n  b = templatefile("t.tftpl", {})\n}\n'
+    made = project({"main.tf": main, "t.tftpl": "cat <<E\n# tfls: ignore[unescaped-placeholder]\na ${1}\nE\n"})
+    assert [row["rule"] for row in tfls(made, "check", "--format", "json").json] == ["impossible-comparison"]
+
+
+@pytest.mark.parametrize("link", [os.symlink, os.link])
+@pytest.mark.parametrize(("flag", "said"), [("--fix", "Applied 1 fix."), ("--add-ignores", "Ignored 3 findings.")])
+def test_a_file_that_is_linked_into_several_modules_is_edited_once(project, tfls, link, flag, said):
+    made = project({"shared/common.tf": 'locals {\n  a = list("a")\n}\n', "dev/main.tf": "", "prod/main.tf": ""})
+    for module in ("dev", "prod"):
+        link(made.folder / "shared/common.tf", made.folder / module / "common.tf")
+    run = tfls(made, "check", flag)
+    assert (run.status, run.err.strip(), tfls(made, "check").status) == (0, said, 0)
+
+
+def test_a_linked_file_is_not_fixed_for_one_module_at_the_cost_of_another(project, tfls):
+    common = 'output "o" {\n  value = var.region\n}\n'
+    made = project(
+        {"prod/common.tf": common, "prod/main.tf": 'variable "region" {}', "dev/main.tf": 'variable "regions" {}'}
+    )
+    (made.folder / "dev/common.tf").symlink_to("../prod/common.tf")
+    assert "Applied 0 fixes" in tfls(made, "check", "--fix", "--unsafe-fixes", "dev").err
+    assert made.read("prod/common.tf") == common
+
+
+@pytest.mark.parametrize(
+    ("flag", "said"),
+    [("--fix", "Applied 0 fixes."), ("--add-ignores", "Ignored 0 findings."), ("--write-baseline", "")],
+)
+def test_a_write_that_fails_leaves_no_new_file_and_is_not_counted(project, tfls, monkeypatch, flag, said):
+    def full_disk(descriptor):
+        raise OSError(28, "No space left on device")
+
+    made = project({"main.tf": BOTH, "m.tf.json": OLD_IN_JSON})
+    monkeypatch.setattr(os, "fsync", full_disk)
+    run = tfls(made, "check", flag)
+    assert (run.status, made.read(), sorted(os.listdir(made.folder))) == (2, BOTH, ["m.tf.json", "main.tf"])
+    assert said in run.err and "Recorded" not in run.err
+
+
+def test_a_fix_in_two_files_is_written_to_both_or_to_neither(project, tfls, monkeypatch):
+    files = {
+        "a.tf": 'variable "c" {\n  type = object({ m = optional(string) })\n}\noutput "a" {\n  value = lookup(var.c, "m", "x")\n}\n',
+        "b.tf": 'output "b" {\n  value = lookup(var.c, "m", "x") == "x"\n}\n',
+    }
+    made = project(files)
+    monkeypatch.setattr(os, "access", lambda path, mode: not str(path).endswith("b.tf"))
+    run = tfls(made, "check", "--fix", "--unsafe-fixes")
+    assert (run.status, {name: made.read(name) for name in files}) == (2, files)
+    assert "Applied 0 fixes" in run.err

@@ -93,6 +93,10 @@ def test_a_type_from_callers_and_tfvars(typed):
         'variable "‸v" { type = any }',
         'variable "‸v" { default = [1, "a"] }',
         'variable "‸v" { default = [] }',
+        'variable "‸v" { default = { name = "x", port = 1 } }\noutput "o" { value = [var.v, try(var.v.zone, null)] }',
+        'variable "‸v" { default = { name = "x" } }\noutput "o" { value = [var.v, lookup(var.v, "port", 80)] }',
+        'variable "‸v" { default = [{ a = 1, b = "x" }] }\noutput "o" { value = [var.v, [for x in var.v : can(x.c)]] }',
+        'variable "‸v" { default = { a = 1, b = "x" } }\noutput "o" { value = [var.v, keys(var.v)] }',
         'variable "‸v" { default = ["a"] }\nlocals { same = var.v == ["a"] }',
     ],
 )

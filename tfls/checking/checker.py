@@ -12,6 +12,7 @@ from tfls.checking.failing_inputs import failing_inputs
 from tfls.checking.findings import Finding, Location, gravest_first
 from tfls.checking.ignores import ignoring_comments
 from tfls.checking.proving import proven
+from tfls.fixes.vetting import vetted
 from tfls.language.addresses import address_of
 from tfls.review.issues import Fix, Issue, Severity
 from tfls.review.review import Review
@@ -121,7 +122,7 @@ def _issues(rule: Rule, review: Review) -> list[Issue]:
 
 def _fixes(review: Review, issue: Issue) -> tuple[Fix, ...]:
     try:
-        fixes = [fix for fix in issue.fixes() if not any(is_installed(edit.path) for edit in fix.edits)]
+        fixes = [fix for fix in vetted(review, issue) if not any(is_installed(edit.path) for edit in fix.edits)]
     except Exception as error:
         _report_internal_error(review.workspace, review.module.environment.folder, "a fix", error)
         return ()

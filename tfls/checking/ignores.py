@@ -1,10 +1,11 @@
 """`# tfls: ignore[rule]`, its forms for files that have no comments, and the edits that add them."""
 
+import functools
 import glob
-import json
 import os
 import re
-from collections.abc import Iterable, Iterator
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from tfls.checking.findings import Finding
@@ -13,10 +14,12 @@ from tfls.review.directives import names_in
 from tfls.review.issues import Edit
 from tfls.syntax import tree
 from tfls.syntax.document import Document
+from tfls.syntax.tokens import Token, tokenize
+from tfls.workspace import ignore_entries
 from tfls.workspace.settings import FILE_NAME
 from tfls.workspace.workspace import Workspace
 
-_COMMENT_START = re.compile(r"#|//|/\*")
+_FOREIGN_COMMENT = re.compile(r"(?:#|//|/\*)[^\r\n]*")
 
 
 def ignoring_comments(finding: Finding, document: Document, around: list[tree.Node]) -> list[int]:
@@ -36,9 +39,19 @@ def ignoring_comments(finding: Finding, document: Document, around: list[tree.No
 
 
 def ignore_edits(workspace: Workspace, findings: Iterable[Finding]) -> list[Edit]:
-    """A comment above each finding; for JSON, generated files and templates, an entry in `tfls.toml`."""
-    comments: dict[tuple[Path, int, str], dict[str, None]] = {}
-    entries: dict[Path, dict[str, None]] = {}
+    return [edit for edit, _ in ignores_for(workspace, findings, lambda _: True)]
+
+
+def ignores_for(
+    workspace: Workspace, findings: Iterable[Finding], may_edit: Callable[[Path], bool]
+) -> Iterator[tuple[Edit, list[Finding]]]:
+    """Each edit, with the findings that it ignores.
+
+    That is a comment above them, or an entry in `tfls.toml` for a file that is JSON, generated, a template or not to
+    be edited.
+    """
+    comments: dict[tuple[Path, int, str], list[Finding]] = {}
+    listed: dict[Path, list[Finding]] = {}
     for finding in findings:
         path, start, end = finding.location[:3]
         is_terraform = any(
@@ -46,40 +59,85 @@ def ignore_edits(workspace: Workspace, findings: Iterable[Finding]) -> list[Edit
         )
         is_legacy = workspace.versions(finding.module).in_use.is_legacy
         document = workspace.document(path, ("legacy" if is_legacy else "modern") if is_terraform else "template")
-        around = tree.enclosing(document.items, start, end)
-        if is_terraform and document.text and not document.file.is_json and not document.is_generated:
-            comments.setdefault((path, *_comment_place(document, start, around)), {})[finding.rule] = None
-            continue
-        folder = workspace.settings(finding.module).folder
-        pattern = "./" + glob.escape(Path(os.path.relpath(path, folder)).as_posix())
-        fields = {"path": pattern, "rule": finding.rule, "address": finding.address}
-        table = "".join(f"{key} = {json.dumps(text, ensure_ascii=False)}\n" for key, text in fields.items() if text)
-        entries.setdefault(folder / FILE_NAME, {})[f"[[ignore]]\n{table}"] = None
-    edits = [
-        Edit(path, at, at, f"{indent}# tfls: ignore[{', '.join(rules)}]\n")
-        for (path, at, indent), rules in comments.items()
-    ]
-    for path, tables in entries.items():
+        is_written_by_hand = is_terraform and document.items and not document.file.is_json and not document.is_generated
+        if is_written_by_hand and may_edit(path):
+            comments.setdefault((path, *_comment_place(document, start, end)), []).append(finding)
+        else:
+            listed.setdefault(_settings_file(workspace, finding.module, may_edit), []).append(finding)
+    for (path, at, indent), own in comments.items():
+        rules = dict.fromkeys(finding.rule for finding in own)
+        yield Edit(path, at, at, f"{indent}# tfls: ignore[{', '.join(rules)}]\n"), own
+    for path, own in listed.items():
         text = found if isinstance(found := workspace.files.read(path), str) else ""
-        gap = "\n" if text.endswith("\n") else "\n\n" if text else ""
-        edits.append(Edit(path, len(text), len(text), gap + "\n".join(tables)))
-    return edits
+        entries = {(one.location.path, one.rule, one.address): _entry(one, path.parent) for one in own}
+        if change := ignore_entries.adding(text, list(entries.values())):
+            yield Edit(path, *change), own
+
+
+def _settings_file(workspace: Workspace, module: Path, may_edit: Callable[[Path], bool]) -> Path:
+    """The module's own. A new one goes as far up as edits may."""
+    top = workspace.settings(module).folder
+    if any(workspace.files.upwards(module, FILE_NAME)):
+        return top / FILE_NAME
+    paths = (folder / FILE_NAME for folder in (*reversed(module.parents), module) if folder.is_relative_to(top))
+    return next(filter(may_edit, paths), top / FILE_NAME)
+
+
+def _entry(finding: Finding, folder: Path) -> dict[str, str]:
+    path = glob.escape(Path(os.path.relpath(finding.location.path, folder)).as_posix())
+    entry = {"path": path if path.startswith("../") else f"./{path}", "rule": finding.rule}
+    return entry | ({"address": finding.address} if finding.address else {})
 
 
 def _comments_for(document: Document, line: int) -> Iterator[tuple[int, int]]:
-    """What may be a comment on the line itself, and the comment lines right above it."""
-    lines, first = document.file.lines, line
-    while first and lines.line(first - 1).lstrip().startswith(("#", "//", "/*")):
-        first -= 1
-    for number in range(first, line + 1):
-        if opening := _COMMENT_START.search(document.text, lines.start(number), lines.end(number)):
-            yield opening.start(), lines.end(number)
+    """The comments on the line itself, and those that have the lines right above it to themselves."""
+    is_template = any(not item.name for item in document.items[:1])
+    lines, comments = document.file.lines, _comments(document.text, is_template)
+    start = lines.start(line)
+    for at in reversed(range(bisect_right(comments, lines.end(line), key=lambda comment: comment.start))):
+        comment = comments[at]
+        first, last = (lines.position(offset)[0] for offset in (comment.start, comment.end))
+        before = comments[at - 1].end if at and comments[at - 1].end > lines.start(first) else lines.start(first)
+        is_alone = not document.text[before : comment.start].strip()
+        if last < line and (not is_alone or lines.start(last + 1) < start):
+            return
+        start = min(start, lines.start(first))
+        yield comment.start, comment.end
 
 
-def _comment_place(document: Document, start: int, around: list[tree.Node]) -> tuple[int, str]:
-    """The start and the indentation of the line to put a comment above, which must not be inside a string."""
-    lines = document.file.lines
+@functools.lru_cache(maxsize=16)
+def _comments(text: str, is_template: bool) -> list[Token]:
+    """Terraform's own, and in a heredoc or a template those of the language that it is in."""
+    found, quotes = [], 0
+    for token in tokenize(text, as_template=is_template):
+        quotes += (token.kind == "quote") - (token.kind == "end-quote")
+        if token.kind == "comment":
+            found.append(token)
+        elif token.kind == "text" and not quotes:
+            inner = _FOREIGN_COMMENT.finditer(text, token.start, token.end)
+            found += (Token("comment", comment[0], comment.start()) for comment in inner)
+    return found
+
+
+def _comment_place(document: Document, start: int, end: int) -> tuple[int, str]:
+    """The start and the indentation of the line to put a comment above, which must not begin in a string or comment."""
+    lines, around = document.file.lines, tree.enclosing(document.items, start, end)
     string = next((node for node in around if isinstance(node, tree.Template | tree.Literal | tree.Invalid)), None)
     line = lines.position(min(start, string.start) if string else start)[0]
+    if lines.start(line) not in _free_line_starts(document.text):
+        holder = next((node for node in around if isinstance(node, tree.Attribute)), None)
+        line = lines.position(holder.start)[0] if holder else line
+    while line and lines.start(line) not in _free_line_starts(document.text):
+        line -= 1
     text = lines.line(line)
     return lines.start(line), text[: len(text) - len(text.lstrip(" \t"))]
+
+
+@functools.lru_cache(maxsize=4)
+def _free_line_starts(text: str) -> set[int]:
+    starts, strings = {0}, 0
+    for token in tokenize(text):
+        strings += (token.kind in ("quote", "heredoc")) - (token.kind in ("end-quote", "end-heredoc"))
+        if token.kind == "newline" and not strings:
+            starts.add(token.end)
+    return starts

@@ -1,21 +1,24 @@
 """What `--fix`, `--add-ignores` and `--write-baseline` change."""
 
 import argparse
+import os
 import sys
 from collections.abc import Callable, Collection, Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from tfls.checking import baseline
-from tfls.checking.bulk_fixing import fix_module
+from tfls.checking.bulk_fixing import Links, fix_module
 from tfls.checking.edits import edited_texts
 from tfls.checking.findings import Finding
-from tfls.checking.ignores import ignore_edits
+from tfls.checking.ignores import ignores_for
 from tfls.cli.diffs import print_diff
+from tfls.cli.output import printable
 from tfls.cli.session import shown
 from tfls.cli.text_report import counted
 from tfls.cli.usage import UsageError
 from tfls.workspace.workspace import Workspace
-from tfls.workspace.writing import WriteRefusedError, replace_text
+from tfls.workspace.writing import WriteRefusedError, replace_texts
 
 
 class Changes:
@@ -32,7 +35,12 @@ class Changes:
         self.workspace = workspace
         self.rules = rules
         self.is_asked_for = is_asked_for
+        self.links = Links(workspace)
         self.recorded: dict[Path, list[Finding]] = {}
+        # The files of each fix, and of each finding's ignore. None unless they were asked for.
+        self.fixed: list[set[Path]] | None = None
+        self.ignored: list[Path] | None = None
+        self.held_back = 0
 
     def fix(self, findings: list[Finding]) -> bool:
         """Whether any text changed."""
@@ -41,24 +49,26 @@ class Changes:
             is_asked_for = finding.rule in self.rules and self.is_asked_for(path)
             return is_asked_for and not self.workspace.settings(finding.module).excludes(path)
 
-        folders = dict.fromkeys(finding.module for finding in findings if finding.preferred_fix)
-        applied = sum(fix_module(self.workspace, folder, self.options.unsafe_fixes, may_edit) for folder in folders)
-        verb = "Would apply" if self.options.diff else "Applied"
-        held_back = sum(
-            not fix.is_safe for found in findings if found.severity != "hint" and (fix := found.preferred_fix)
-        )
-        more = f" `--unsafe-fixes` would add {held_back}." if held_back and not self.options.unsafe_fixes else ""
-        print(f"{verb} {counted(applied, 'fix', 'fixes')}.{more}", file=sys.stderr)
-        return bool(applied)
+        unsafe = self.options.unsafe_fixes
+        offered = [(one, fix) for one in findings if one.severity != "hint" and (fix := one.preferred_fix)]
+        held_back = [(one, fix) for one, fix in offered if not fix.is_safe and not unsafe]
+        self.held_back = sum(all(may_edit(one, edit.path) for edit in fix.edits) for one, fix in held_back)
+        folders = dict.fromkeys(one.module for one, fix in offered if fix.is_safe or unsafe)
+        self.fixed = [paths for at in folders for paths in fix_module(self.workspace, at, unsafe, may_edit, self.links)]
+        return bool(self.fixed)
 
     def add_ignores(self, findings: list[Finding]) -> bool:
         """Whether any text changed."""
-        ignored = [finding for finding in findings if finding.severity != "hint"]
-        for path, text in edited_texts(self.workspace.files, ignore_edits(self.workspace, ignored)).items():
-            self.workspace.files.set_buffer(path, text)
-        verb = "Would ignore" if self.options.diff else "Ignored"
-        print(f"{verb} {counted(len(ignored), 'finding', 'findings')}.", file=sys.stderr)
-        return bool(ignored)
+        files, wanted = self.workspace.files, [finding for finding in findings if finding.severity != "hint"]
+        # The findings of a linked file go under one of its names, so that it gets one new text.
+        placed = [self._under_first_name(finding) for finding in wanted]
+        found = list(ignores_for(self.workspace, placed, self.is_asked_for))
+        for path, text in self.links.under_all_names(edited_texts(files, [edit for edit, _ in found])).items():
+            files.set_buffer(path, text)
+        self.ignored = [edit.path for edit, own in found for _ in own]
+        if left := len(wanted) - len(self.ignored):
+            self.workspace.report(f"{counted(left, 'finding', 'findings')} cannot be ignored: `tfls.toml` is not valid")
+        return bool(self.ignored)
 
     def write_baseline(self, findings: list[Finding], folders: Iterable[Path]) -> None:
         """Each baseline keeps its entries for the files that were not checked."""
@@ -76,29 +86,61 @@ class Changes:
 
     def write(self) -> bool:
         """Whether every edited file was written. One that was not goes back to what is on disk."""
-        files, refused = self.workspace.files, []
-        for path, before, after in self._changes():
+        changes, refused = self._changes(), set[Path]()
+        for paths in self._written_together(changes):
             try:
-                replace_text(path, before, after)
+                replace_texts({path: changes[path] for path in paths})
             except WriteRefusedError as error:
-                self.workspace.report(f"{shown(path)} was not written: {error}")
-                refused.append(path)
+                others = ", nor were the files that its fixes edit too" * (len(paths) > 1)
+                self.workspace.report(f"{shown(error.path)} was not written{others}: {error}")
+                refused.update(name for path in paths for name in self.links.names_of(path))
         for path in refused:
-            files.set_buffer(path, None)
+            self.workspace.files.set_buffer(path, None)
+        self._print_counts("Applied", "Ignored", refused)
         for path in self.recorded.keys() - refused:
             recorded = counted(len(self.recorded[path]), "finding", "findings")
-            print(f"Recorded {recorded} in {shown(path)}.", file=sys.stderr)
+            print(f"Recorded {recorded} in {printable(shown(path))}.", file=sys.stderr)
         return not refused
 
     def show_diff(self) -> bool:
         changes = self._changes()
-        for path, before, after in changes:
+        for path, (before, after) in changes.items():
             bom = self.workspace.files.bom(path)
-            print_diff(shown(path), bom + (before or ""), bom + after)
+            print_diff(shown(Path(os.path.realpath(path))), bom + (before or ""), bom + after)
+        self._print_counts("Would apply", "Would ignore", set())
         return bool(changes)
 
-    def _changes(self) -> list[tuple[Path, str | None, str]]:
+    def _print_counts(self, applied: str, ignored: str, refused: set[Path]) -> None:
+        if self.fixed is not None:
+            count = sum(not paths & refused for paths in self.fixed)
+            more = f" `--unsafe-fixes` would add {self.held_back}." * bool(self.held_back)
+            print(f"{applied} {counted(count, 'fix', 'fixes')}.{more}", file=sys.stderr)
+        if self.ignored is not None:
+            count = sum(path not in refused for path in self.ignored)
+            print(f"{ignored} {counted(count, 'finding', 'findings')}.", file=sys.stderr)
+
+    def _written_together(self, paths: Collection[Path]) -> list[list[Path]]:
+        """Half of a fix is worse than none, so the files that one edits stand or fall together."""
+        groups = {path: {path} for path in paths}
+        for edited in self.fixed or ():
+            names = (name for path in edited for name in self.links.names_of(path) if name in groups)
+            joined = {path for name in names for path in groups[name]}
+            groups |= dict.fromkeys(joined, joined)
+        return [sorted(group) for path, group in groups.items() if path == min(group)]
+
+    def _under_first_name(self, finding: Finding) -> Finding:
+        path = finding.location.path
+        document = self.workspace.document(path, "modern") if self.links.names_of(path)[1:] else None
+        if not document or document.file.is_json or document.is_generated or not self.is_asked_for(path):
+            return finding
+        first = min(filter(self.is_asked_for, self.links.names_of(path)))
+        return replace(finding, location=finding.location._replace(path=first))
+
+    def _changes(self) -> dict[Path, tuple[str | None, str]]:
+        """The text before and after, of each file under one of its names."""
         files = self.workspace.files
-        saved = {path: files.read_saved(path) for path in sorted(files.buffers)}
-        changed = [(path, text) for path, text in saved.items() if text != files.buffers[path]]
-        return [(path, text if isinstance(text, str) else None, files.buffers[path]) for path, text in changed]
+        paths = [
+            path for path in sorted(files.buffers) if path == min(files.buffers.keys() & self.links.names_of(path))
+        ]
+        saved = {path: text if isinstance(text := files.read_saved(path), str) else None for path in paths}
+        return {path: (text, files.buffers[path]) for path, text in saved.items() if text != files.buffers[path]}

@@ -14,6 +14,8 @@ from tfls.ide.cursor import Cursor
 from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import Unit
 from tfls.review.issues import Edit
+from tfls.shapes.parts import Part
+from tfls.shapes.uses import uses_in
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.types.model import Type
@@ -59,6 +61,7 @@ def add_type(workspace: Workspace, module: Module, variable: Unit) -> Action | N
     assert isinstance(block, tree.Block)
     callers = [caller for caller in workspace.callers(folder) if caller != folder]
     given = [value.type for value in given_values(module, name, known)]
+    parts = [opening.part for opening in uses_in(module).openings.get(name, [])]
     has_optional = module.environment.versions.oldest >= (1, 3)
     candidates: dict[Type, Edit] = {}
     for prefers_maps in (True, False):
@@ -67,7 +70,7 @@ def add_type(workspace: Workspace, module: Module, variable: Unit) -> Action | N
         except _MixedError:
             continue
         # `list(any)` would be a guess, and one that makes Terraform convert the elements.
-        if not type_.has_any:
+        if not type_.has_any and all(_serves(type_, part, given) for part in parts):
             candidates[type_] = type_edit(block, None, layout_type(type_))
     for type_, edit in candidates.items():
         is_proved = not doubt_about(workspace, module, name, [edit], known.cases)
@@ -104,6 +107,25 @@ def _constraint(given: Sequence[Type], prefers_maps: bool, has_optional: bool) -
         raise _MixedError
     parts = {name: shared([type_.attributes[name] for type_ in known if name in type_.attributes]) for name in names}
     return types.object_of(parts, optional)
+
+
+def _serves(type_: Type, part: Part, given: Sequence[Type]) -> bool:
+    """Whether the values that a type came from show all that the module reads, and the type keeps it."""
+    members = [member for one in given for member in one.members]
+    if _family(type_) in ("list", "map"):
+        if any(kind != _family(type_) for kind in part.wanted):
+            return False
+    elif part.fields or part.element or part.wanted.keys() - types.PRIMITIVE:
+        return False
+    if type_.kind == "object" and (part.element or part.has_keys_read):
+        return False
+    for name, field in part.fields.items():
+        own = [
+            one.attributes.get(name) or one.element for one in members if one.kind == "map" or name in one.attributes
+        ]
+        if not own or not _serves(type_.attributes.get(name) or type_.element, field, own):
+            return False
+    return not part.element or _serves(type_.element, part.element, [inner for one in members for inner in one.parts])
 
 
 def _family(type_: Type) -> str:

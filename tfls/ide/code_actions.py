@@ -51,7 +51,7 @@ def fix_all(workspace: Workspace, folder: Path, path: Path) -> Action | None:
     files = workspace.files
     before = files.read(path)
     with files.overlay():
-        count = fix_module(workspace, folder, False, lambda _, edited: edited == path)
+        count = len(fix_module(workspace, folder, False, lambda _, edited: edited == path))
         after = files.read(path)
     if not count or not isinstance(before, str) or not isinstance(after, str):
         return None

@@ -109,6 +109,12 @@ def adds_a_word(longer: str, name: str) -> bool:
     return set(_words([name])) < set(_words([longer]))
 
 
+ENVIRONMENT_VARIABLES = (
+    "HOME", "PATH", "PWD", "OLDPWD", "SHELL", "USER", "HOSTNAME", "TMPDIR", "RANDOM", "UID", "EUID", "IFS", "LINENO",
+    "BASH_SOURCE", "BASH_REMATCH", "PIPESTATUS", "FUNCNAME",
+)  # fmt: skip
+
+
 def is_for_another_program(name: str) -> bool:
     """Shells spell their variables in capitals, and Terraform's authors hardly ever do."""
     return not name.islower()

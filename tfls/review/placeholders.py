@@ -24,8 +24,14 @@ def foreign_placeholder(review: Review, failure: Failure) -> tree.Node | None:
     if failure.node.path not in review.templates or is_for_another_program(name):
         return None if any(isinstance(node, tree.Call) for node in nodes) else interpolation
     # A template's own variables are in lower case too, so here the script must show that it sets the name itself.
-    script, word = failure.node.anchor.file.text, re.escape(name)
-    return interpolation if re.search(rf"(?m)(?:^|[\s;(])(?:{word}=|(?:for|read)(?: -\w+)* {word}\b)", script) else None
+    return interpolation if is_set_by_script(failure.node, name) else None
+
+
+def is_set_by_script(place: tree.Node, name: str) -> bool:
+    """To set it from the placeholder itself, as in `NAME=${NAME}`, is how a script takes a template's variable."""
+    word = re.escape(name)
+    setting = rf"""(?m)(?:^|[\s;(])(?:{word}=(?!["']?\$\{{{word}\}})|(?:for|read)(?: -\w+)* {word}\b)"""
+    return bool(re.search(setting, place.anchor.file.text))
 
 
 def _is_terraforms(review: Review, failure: Failure, name: str, nodes: list[tree.Node]) -> bool:

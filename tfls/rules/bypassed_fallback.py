@@ -1,4 +1,5 @@
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from dataclasses import replace
 from functools import partial
 
 from tfls.fixes import rewriting
@@ -7,7 +8,7 @@ from tfls.review.issues import Edit, Fix, Issue
 from tfls.review.review import Review
 from tfls.review.rule import Rule
 from tfls.syntax import tree
-from tfls.syntax.queries import key_read_by
+from tfls.syntax.queries import is_same_expression, key_read_by
 from tfls.types.printing import format_key
 from tfls.values.describing import excerpt
 from tfls.values.marks import Bypassed
@@ -27,10 +28,12 @@ def check(review: Review) -> Iterator[Issue]:
     by_read: dict[tree.Node, list[tuple[Bypassed, Reached]]] = {}
     for mark, use in review.uses(Bypassed):
         by_read.setdefault(mark.read, []).append((mark, use))
+    reported: set[tree.Node] = set()
     for uses in by_read.values():
         # To a provider, an argument that is null is much like one that is empty or false.
         harms = [(mark, use) for mark, use in uses if use.sink != "argument" or not mark.fallback_is_blank]
         mark = (harms or uses)[0][0]
+        reported |= {mark.read} if harms else set()
         yield Issue(
             mark.read,
             "warning" if harms else "hint",
@@ -41,7 +44,7 @@ def check(review: Review) -> Iterator[Issue]:
                 *((use.node, _HARMS[use.sink]) for _, use in harms if use.node is not mark.read),
                 (mark.declaration, "null unless it is set"),
             ],
-            fixes=partial(_fixes, review, mark),
+            fixes=partial(_fixes, review, mark, reported),
             example=next(
                 filter(None, (review.example_at(use.node) for _, use in harms if use.sink == "required")), None
             ),
@@ -68,7 +71,40 @@ def _read_text(mark: Bypassed) -> str:
     return tree.dotted_name(mark.read) or mark.read.text
 
 
-def _fixes(review: Review, mark: Bypassed) -> Iterator[Fix]:
+def _fixes(review: Review, mark: Bypassed, reported: Collection[tree.Node]) -> Iterator[Fix]:
+    """Were its twins left, one place would take the fallback and another still null."""
+    twins = [list(_repairs(review, twin)) for twin in _twins(review, mark) if twin.read not in reported]
+    for fix in _repairs(review, mark):
+        edits = list(fix.edits)
+        for repairs in twins if fix.is_evident else ():
+            own = next((other for other in repairs if other.title == fix.title), repairs[0]).edits
+            is_apart = not any(a.path == b.path and a.start <= b.end and b.start <= a.end for a in own for b in edits)
+            edits += own if is_apart else ()
+        yield replace(fix, edits=edits)
+
+
+def _twins(review: Review, mark: Bypassed) -> Iterator[Bypassed]:
+    """The other calls that read the same attribute, with the same fallback."""
+    name = key_read_by(mark.read)
+    if not name or mark.fallback is mark.call:
+        return
+    for call in _calls_that_read(review, name):
+        if call is not mark.call and is_same_expression(call.arguments[-1], mark.fallback):
+            marks = (one for one in review.value_at(call).marks if isinstance(one, Bypassed))
+            yield from (one for one in marks if one.call is call and one.declaration is mark.declaration)
+
+
+def _calls_that_read(review: Review, name: str) -> Iterator[tree.Call]:
+    pending: list[tree.Node] = [item for document in review.module.documents for item in document.items]
+    while pending:
+        node = pending.pop()
+        if name in node.text:
+            pending += node.children()
+            if isinstance(node, tree.Call) and node.function in ("lookup", "try") and node.arguments:
+                yield node
+
+
+def _repairs(review: Review, mark: Bypassed) -> Iterator[Fix]:
     call, fallback = mark.call, mark.fallback
     assert isinstance(call, tree.Call)
     if mark.fallback is call:
@@ -141,5 +177,6 @@ that says more than null does. `try(x, null)` and a read that a condition has te
     beside={"variables.tf": 'variable "probe" {\n  type = object({ seconds = optional(number) })\n}\n'},
     risk="""\
 The fallback starts to apply, also to an empty string, so it needs `--unsafe-fixes`. `coalesce` with one argument fails
-on null, so the `try` around it serves an unset attribute and a null parent alike.""",
+on null, so the `try` around it serves an unset attribute and a null parent alike. Other calls with the same attribute
+and fallback are repaired with it.""",
 )

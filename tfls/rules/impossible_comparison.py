@@ -41,7 +41,7 @@ def check(review: Review) -> Iterator[Issue]:
             notes=["values of different types are never equal, and a comparison converts neither"],
             help="test with `length`" if tests_emptiness else "give both sides the same type",
             related=[(value.declared, "the type is declared here") for value in fact.values if value.declared],
-            fixes=partial(_fixes, fact),
+            fixes=partial(_fixes, review, fact),
         )
 
 
@@ -102,7 +102,11 @@ def _read_alike(first: tree.Node, second: tree.Node) -> bool:
     return is_same_expression(first, second)
 
 
-def _fixes(fact: Mismatched) -> Iterator[Fix]:
+def _fixes(review: Review, fact: Mismatched) -> Iterator[Fix]:
+    for text, other in zip(fact.operands, reversed(fact.values), strict=False):
+        if other.kind in ("bool", "number") and not _may_spell(review, text, other.kind):
+            # To compare it with `"false"` would silence the finding, and never hold either.
+            return
     if not isinstance(fact.node, tree.Binary):
         yield from _for_a_search(fact)
         return
@@ -113,6 +117,21 @@ def _fixes(fact: Mismatched) -> Iterator[Fix]:
     for side in (1, 0):
         if cast := _cast(fact.operands[side], fact.values[side], fact.values[1 - side]):
             yield Fix(f"Convert it to a {describe(fact.values[1 - side])}", cast)
+
+
+def _may_spell(review: Review, operand: tree.Node, kind: str) -> bool:
+    """False for a string, or strings, where the module shows only texts that are no bool, or no number."""
+    node = tree.unwrap(operand)
+    if isinstance(node, tree.For) and isinstance(node.value, tree.Variable):
+        return _may_spell(review, node.collection, kind)
+    if isinstance(node, tree.Template) and len(node.parts) > 1:
+        return kind == "number"
+    name = tree.dotted_name(node) or ""
+    variable = review.module_of(node).inputs().get(name[4:]) if name.startswith("var.") else None
+    value = (variable and variable.default) or review.value_at(node)
+    texts = [text for part in (value, *value.parts) if (text := part.string)]
+    spelt = (text in ("true", "false") if kind == "bool" else parse_number(text) is not None for text in texts)
+    return not texts or any(spelt)
 
 
 def _for_a_search(fact: Mismatched) -> Iterator[Fix]:
@@ -131,7 +150,9 @@ def _against_a_literal(fact: Mismatched, node: tree.Binary, side: int) -> list[F
     if value.kind == "object" and blank_literal(literal):
         return []
     if tree.string_of(literal) == "" and value.kind in ("number", "bool", "object"):
-        return [Fix("Compare with `null`", [rewriting.replace(literal, "null")])]
+        # Unless it can be unset, the comparison would stay as constant as it was.
+        fix = Fix("Compare with `null`", [rewriting.replace(literal, "null")], is_evident=value.may_be_unset)
+        return [] if value.null is NEVER else [fix]
     if (blank_literal(literal) and _are_collections(fact)) or tree.string_of(literal) == "":
         test = f"length({rewriting.source(other)}) {'==' if node.operator == '==' else '>'} 0"
         # `length` fails on null, which the comparison took as "not empty".
@@ -183,5 +204,5 @@ Nor does a variable ever equal a word that its validation allows only in another
     beside={"variables.tf": 'variable "reviewers" {\n  type     = list(string)\n  nullable = false\n}\n'},
     risk="""\
 The comparison starts to hold, so it needs `--unsafe-fixes`. Where the value can be null, `length` is wrapped in
-`try`, so that null gives what it gave before.""",
+`try`, so that null gives what it gave before. No fix is offered that would leave the comparison constant.""",
 )

@@ -6,6 +6,8 @@ from tfls.review.issues import Fix, Issue
 from tfls.review.review import Review
 from tfls.review.rule import Rule
 from tfls.syntax import tree
+from tfls.syntax.tokens import tokenize
+from tfls.workspace.version_choice import may_be_legacy
 
 
 def check(review: Review) -> Iterator[Issue]:
@@ -13,10 +15,10 @@ def check(review: Review) -> Iterator[Issue]:
         call = failure.node
         assert isinstance(call, tree.Call)
         cure = "tomap({…})" if call.function == "map" else "tolist([…])"
-        yield review.issue(failure, f"write `{cure}`", partial(_fixes, call, cure))
+        yield review.issue(failure, f"write `{cure}`", partial(_fixes, review, call, cure))
 
 
-def _fixes(call: tree.Call, cure: str) -> Iterator[Fix]:
+def _fixes(review: Review, call: tree.Call, cure: str) -> Iterator[Fix]:
     """Edits only the punctuation, so that calls inside this one can be fixed in the same pass."""
     if call.expands or (call.function == "map" and len(call.arguments) % 2):
         return
@@ -29,9 +31,24 @@ def _fixes(call: tree.Call, cure: str) -> Iterator[Fix]:
         rewriting.replace(call.part(len(call.text) - 1, len(call.text)), space * (not before_end.isspace()) + closing),
     ]
     for key, value in zip(call.arguments[::2], call.arguments[1::2], strict=False) if call.function == "map" else ():
-        edits += [] if isinstance(key, tree.Literal | tree.Template) else rewriting.wrap(key, "(", ")")
-        edits.append(rewriting.replace(rewriting.between(key, value), " = "))
-    yield Fix(f"Replace with `{cure}`", edits, is_safe=True)
+        gap = rewriting.between(key, value)
+        # In an object, no line may end between a key and its value.
+        ending = f"\n{rewriting.indent_at(key)}"
+        comments = "".join(token.text + ending for token in tokenize(gap.text) if token.kind == "comment")
+        before, after = ("", "") if isinstance(key, tree.Literal | tree.Template) else ("(", ")")
+        edits += [rewriting.insert_before(key, comments + before), rewriting.replace(gap, f"{after} = ")]
+    is_sure = not _may_be_for_legacy(review, call)
+    yield Fix(f"Replace with `{cure}`", [edit for edit in edits if edit.text], is_safe=is_sure, is_evident=is_sure)
+
+
+def _may_be_for_legacy(review: Review, call: tree.Call) -> bool:
+    """Whether no version was chosen and 0.11 could load the module, which it then no longer could."""
+    module, workspace = review.module_of(call), review.workspace
+    if not may_be_legacy(workspace.versions(module.environment.folder)) or call.path in review.templates:
+        return False
+    if not any(isinstance(node, tree.Interpolation) for node in review.ancestors(call)):
+        return False
+    return not any(workspace.document(document.path, "legacy").is_damaged for document in module.documents)
 
 
 RULE = Rule(
@@ -41,5 +58,7 @@ RULE = Rule(
     why="Both were removed. They are often left over from working around Terraform 0.11's nested maps.",
     before='locals {\n  tags = map("team", "net")\n}\n',
     after='locals {\n  tags = tomap({ "team" = "net" })\n}\n',
-    risk="Safe: the value is the one that the old function gave.",
+    risk="""\
+Safe: the value is the one that the old function gave. Terraform 0.11 cannot load the result, so in a module that it
+could load, and for which no version is chosen, only an editor offers the fix.""",
 )

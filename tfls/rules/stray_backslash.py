@@ -1,6 +1,7 @@
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from tfls.fixes import rewriting
 from tfls.review.issues import Fix, Issue
@@ -14,6 +15,7 @@ _PATH_TAIL = r'(?:[^\s"\\]|\\[^"\s]|(?<=\w) (?=[^\s"\\]+(?: [^\s"\\]+)?\\))*'
 _WINDOWS_PATH = re.compile(
     rf'(?:(?<![\w\\])[A-Za-z]:|(?<=")\.\.?|(?<=")\\\\[\w.-]+|%\w+%|\bHK[A-Z_]+:?|(?<=^")[A-Z]{{2,15}}(?=\\[nrt][a-z.]+"$))(?=\\){_PATH_TAIL}'
 )
+_ONLY_A_BACKSLASH = re.compile(r"\\(?:[^\W\dabefuvxU_]|[.()\[\]*+|^])")
 _LABEL = re.compile(r".:\\n[^\\]*")
 
 
@@ -29,10 +31,23 @@ def check(review: Review) -> Iterator[Issue]:
             yield _escaped_opener(openers)
         elif invalid:
             message = f"`{invalid[0].text}` is not an escape that Terraform knows"
-            yield _issue(Issue(invalid[0], "error", message), [*invalid, *in_paths])
+            is_safe = partial(_has_one_meaning, review, string, invalid, valid)
+            yield _issue(Issue(invalid[0], "error", message), [*invalid, *in_paths], is_safe)
         elif escape := next((place for place in in_paths if place in valid), None):
             message = f"`{escape.text}` in this Windows path becomes {_MEANINGS[escape.text[1]]}"
-            yield _issue(Issue(escape, "warning", message), in_paths)
+            yield _issue(Issue(escape, "warning", message), in_paths, lambda: False)
+
+
+def _has_one_meaning(review: Review, string: tree.Node, invalid: list[tree.Node], valid: set[tree.Node]) -> bool:
+    """Elsewhere, `\\'`, `\\$` or `\\x41` may as well be another language's way to write one character."""
+    if (path := _WINDOWS_PATH.search(string.text)) and path.span() == (1, len(string.text) - 1):
+        return True
+    match review.ancestors(string):
+        case [tree.Call(function="regex" | "regexall", arguments=[first, _]), *_] if first is string:
+            return True
+        case [tree.Call(function="replace", arguments=[_, wanted, _]), *_] if wanted is string:
+            return string.text.startswith('"/') and string.text.endswith('/"')
+    return not valid and all(_ONLY_A_BACKSLASH.fullmatch(place.text) for place in invalid)
 
 
 def _is_before_opener(backslash: tree.Node) -> bool:
@@ -70,10 +85,10 @@ def _inside_paths(string: tree.Node, remarks: list[Remark], is_broken: bool) -> 
             yield from (string.part(path.start() + at, path.start() + at + 2) for at in (0, 1) if is_broken or is_sure)
 
 
-def _issue(issue: Issue, backslashes: list[tree.Node]) -> Issue:
+def _issue(issue: Issue, backslashes: list[tree.Node], is_safe: Callable[[], bool]) -> Issue:
     def fixes() -> Iterator[Fix]:
         edits = [rewriting.insert_before(place, "\\") for place in backslashes]
-        yield Fix(f"Double the backslash{'es' * (len(edits) > 1)}", edits, is_safe=issue.severity == "error")
+        yield Fix(f"Double the backslash{'es' * (len(edits) > 1)}", edits, is_safe=is_safe())
 
     issue.help, issue.fixes = "write `\\\\` for a backslash", fixes
     return issue
@@ -88,5 +103,7 @@ RULE = Rule(
 has both kinds, the fix doubles them all.""",
     before='locals {\n  tools = "D:\\Apps\\tools"\n}\n',
     after='locals {\n  tools = "D:\\\\Apps\\\\tools"\n}\n',
-    risk="Safe where the string did not parse. Otherwise it changes the value, and needs `--unsafe-fixes`.",
+    risk="""\
+Safe where the string did not parse and only a backslash can be meant: in a pattern, in a Windows path, or before a
+character that no language escapes so. For `\\'`, `\\$` or `\\x41`, or a valid string, it needs `--unsafe-fixes`.""",
 )

@@ -3,14 +3,20 @@ from collections.abc import Iterator
 from functools import partial
 
 from tfls.fixes import rewriting
+from tfls.language.name_heuristics import ENVIRONMENT_VARIABLES, is_for_another_program
+from tfls.language.spelling import closest_name
 from tfls.review.issues import Fix, Issue
-from tfls.review.placeholders import foreign_placeholder
+from tfls.review.placeholders import foreign_placeholder, is_set_by_script
 from tfls.review.review import Review
 from tfls.review.rule import Rule
 from tfls.syntax import tree
 from tfls.values.describing import excerpt
 
 _TERRAFORM_REFERENCE = re.compile(r"\$\{(?!(?:var|local|module|data|each|count)\.)")
+_STARTS_WITH_REFERENCE = re.compile(r"[$%]\{[\s{~!]*(?:var|local|module|data|each|count|self|path|[a-z0-9]+_\w+)\.")
+_FIRST_WORD = re.compile(r"(?<![\w])[^\W\d]\w*")
+_DIRECTIVES = ("if", "else", "endif", "for", "endfor")
+_NEAR_DIRECTIVES = ("end", "fi", "done", "elif")
 
 
 def check(review: Review) -> Iterator[Issue]:
@@ -32,13 +38,13 @@ def _is_after_backslash(place: tree.Node) -> bool:
 
 def _issues(review: Review) -> Iterator[Issue]:
     for remark in review.remarks("placeholder"):
-        yield _issue(Issue(remark.place, "error", ""), remark.place)
+        yield _issue(review, Issue(remark.place, "error", ""), remark.place, is_expression=False)
     for failure in review.failures("name", "reference"):
         if place := foreign_placeholder(review, failure):
-            yield _issue(review.issue(failure), place)
+            yield _issue(review, review.issue(failure), place)
     for remark in review.remarks("numbered"):
         if not review.versions.in_use.is_legacy and _stands_for_a_group(review, remark):
-            issue = _issue(Issue(remark.place, "warning", ""), remark.place)
+            issue = _issue(review, Issue(remark.place, "warning", ""), remark.place)
             issue.message = f"`{remark.place.text}` is the number {remark.place.text[2:-1]}, not a group or an argument"
             yield issue
 
@@ -50,11 +56,13 @@ def _stands_for_a_group(review: Review, remark: tree.Remark) -> bool:
     return call is not None and call.function == "replace" and call.arguments[-1] is remark.string
 
 
-def _issue(issue: Issue, place: tree.Node) -> Issue:
+def _issue(review: Review, issue: Issue, place: tree.Node, is_expression: bool = True) -> Issue:
     text = place.text
     issue.node, issue.message = place, f"Terraform takes `{excerpt(text)}` for its own {_what(text)}"
     issue.help = f"write `{text[0]}{excerpt(text)}` to pass it on as text"
-    issue.fixes = partial(_fixes, place, issue.severity == "error")
+    if is_expression and not text[2:-1].isdigit():
+        issue.help += ", or pass it to the template" if place.path in review.templates else ", or correct the name"
+    issue.fixes = partial(_fixes, review, place, is_expression)
     return issue
 
 
@@ -62,14 +70,56 @@ def _what(text: str) -> str:
     return "interpolation" if text.startswith("$") else "directive"
 
 
-def _fixes(place: tree.Node, failed_before: bool) -> Iterator[Fix]:
-    sign = place.text[0]
+def _fixes(review: Review, place: tree.Node, is_expression: bool) -> Iterator[Fix]:
+    """That it fails does not show what was meant: a name may be a slip, or one that a call forgot to pass."""
+    sign, word = place.text[0], _FIRST_WORD.search(place.text)
+    name = word[0] if word else ""
+    meant = _declared_like(review, place, name)
+    if meant and word and is_expression and name.islower():
+        yield Fix(f"Replace with `{meant}`", [rewriting.replace(place.part(*word.span()), meant)])
+    is_doubtful = _may_be_terraforms(review, place, name) or bool(meant and (name.islower() or not is_expression))
+    is_evident = not is_doubtful and (not is_expression or not name or _is_a_shells(review, place, name))
     inner = [found.start() for found in _TERRAFORM_REFERENCE.finditer(place.text) if found.start()]
     edits = [
         rewriting.replace(place.part(-_is_after_backslash(place), 0), sign),
         *(rewriting.insert_before(place.part(at, at), "$") for at in inner),
     ]
-    yield Fix(f"Double the `{sign}`", edits, is_safe=failed_before)
+    yield Fix(f"Double the `{sign}`", edits, is_evident and not is_expression, is_evident)
+
+
+def _declared_like(review: Review, place: tree.Node, name: str) -> str | None:
+    units = () if place.path in review.templates else review.module_of(place).graph.of_kind("variable", "local")
+    addresses = {unit.name: unit.address for unit in units}
+    return addresses.get(closest_name(name, addresses) or "")
+
+
+def _may_be_terraforms(review: Review, place: tree.Node, name: str) -> bool:
+    """A reference with a slip in it, a misspelt directive, or a variable that the template is given elsewhere."""
+    text = place.text
+    if _STARTS_WITH_REFERENCE.match(text):
+        return True
+    if text[0] == "%" and (" " in text or name in _NEAR_DIRECTIVES or closest_name(name, _DIRECTIVES)):
+        return True
+    return name in _passed_names(review, place)
+
+
+def _is_a_shells(review: Review, place: tree.Node, name: str) -> bool:
+    """Capitals show it, unless the template's own variables are in capitals too."""
+    if is_set_by_script(place, name) or name in ENVIRONMENT_VARIABLES:
+        return True
+    return is_for_another_program(name) and not any(map(is_for_another_program, _passed_names(review, place)))
+
+
+def _passed_names(review: Review, place: tree.Node) -> set[str]:
+    """The variables that the module's calls of a template pass."""
+    units = review.module.templates().get(place.path, [])
+    calls = [
+        node
+        for unit in units
+        for node in tree.walk(unit.declaration)
+        if isinstance(node, tree.Call) and node.function == "templatefile" and node.arguments
+    ]
+    return {name for call in calls for name in review.value_at(call.arguments[-1]).attributes}
 
 
 RULE = Rule(
@@ -81,5 +131,7 @@ RULE = Rule(
 the regular expression's group or the script's argument. `$${` and `%%{` pass them on as text.""",
     before='locals {\n  own_folder = "arn:aws:s3:::drive/${aws:username}/*"\n}\n',
     after='locals {\n  own_folder = "arn:aws:s3:::drive/$${aws:username}/*"\n}\n',
-    risk="Safe where Terraform failed before. For `${1}` it changes the value, and needs `--unsafe-fixes`.",
+    risk="""\
+Safe only for what cannot be Terraform's, such as `${aws:username}`. `${HOME}` and `${1}` need `--unsafe-fixes`. Where
+the name may be a slip, or a variable that the template's call forgot, only an editor offers the fix.""",
 )

@@ -186,6 +186,8 @@ def _read_ignore(entry: Any, folder: Path, rule_names: Collection[str]) -> Ignor
     match entry:
         case {"path": str(path), "rule": str(rule), **others} if others.keys() <= {"address"}:
             _check_rule(rule, rule_names)
+            while path.startswith("../"):
+                folder, path = folder.parent, path[1:] if not path.startswith("../../") else path[3:]
             return Ignore(Pattern(folder, path), rule, str(others["address"]) if others else None)
     raise ValueError(f"each entry takes `path`, `rule` and perhaps `address`, not {entry!r}")
 

@@ -19,11 +19,7 @@ class WriteRefusedError(Exception):
 def replace_text(path: Path, before: str | None, after: str, *, keeps_bom: bool = True) -> None:
     """`before` is the text that the edits were made for, or None for a new file. Raises `WriteRefusedError`."""
     target = Path(os.path.realpath(path))
-    now = read_text(target)
-    if now == after != before:
-        # It was written a moment ago, under another of its names.
-        return
-    if os.path.lexists(target) if before is None else now != before:
+    if os.path.lexists(target) if before is None else read_text(target) != before:
         raise WriteRefusedError(path, "it changed on disk since it was read")
     if before is not None and not os.access(target, os.W_OK):
         raise WriteRefusedError(path, "it is read-only")
