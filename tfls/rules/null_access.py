@@ -90,7 +90,8 @@ def _demands_one_of_two(review: Review, case: Case, cause: NullCause | None) -> 
 
 
 def _has_cause(cause: NullCause | None, value: Value) -> bool:
-    return cause is not None and value.null_cause == cause
+    own = value.null_cause
+    return bool(cause and own and own.place is cause.place and own.passed_by is cause.passed_by)
 
 
 def _is_declared(cause: NullCause) -> bool:

@@ -8,12 +8,12 @@ from tfls.syntax.numbers import format_number, parse_number
 from tfls.syntax.tree import Literal
 from tfls.types import model as types
 from tfls.types.model import Type
-from tfls.types.unify import unify_some
+from tfls.types.unify import unify, unify_some
 from tfls.values import model as values
 from tfls.values import terms
 from tfls.values.constants import as_text, identity, may_be_untyped
 from tfls.values.faults import FaultError, for_each_member
-from tfls.values.join import element_of, join, join_all, keyed
+from tfls.values.join import element_of, join, join_all, keyed, may_lack_type
 from tfls.values.marks import Cause, Change, Dropped, LegacyBool, Reordered, Respelled, Retyped, ValuePath
 from tfls.values.model import ALWAYS, MAYBE, Value
 from tfls.values.problems import (
@@ -55,7 +55,7 @@ class Converter:
             self._note(UNCERTAIN_TYPE, implicit and value.kind != "null")
             return value
         if value.type is target and (implicit or (target.is_concrete and not value.is_marked)):
-            return value
+            return _any_spelling(value) if value.kind == "union" else value
         if value.kind == "null" and target.kind != "dynamic":
             return values.null_of(_blank_type(target, implicit)).with_null(ALWAYS, value.null_cause)
         if value.kind == "dynamic" or target.kind == "dynamic":
@@ -98,7 +98,8 @@ class Converter:
             except FaultError as fault:
                 self._note(fault.problem)
                 if fault.unless_empty and member.kind in ("list", "set", "map"):
-                    outcomes.append(_empty(member))
+                    is_filled = value.attributes.keys() - value.optional
+                    outcomes.append(values.present(member) if is_filled else _empty(member))
         if harmless and len(self.changes) > recorded:
             del self.changes[recorded:]
             return Converter(None, self.before_0_15).convert(value, target, True, path)
@@ -258,6 +259,7 @@ class Converter:
             if is_sure or not is_optional:
                 fault.place = fault.place or value.written.get(name)
                 raise
+            self._note(fault.problem)
             part = None
         self._note(MissingRequired(name), not is_sure and part is not None)
         if is_sure or not is_optional or implicit:
@@ -270,6 +272,15 @@ class Converter:
         return value.marked(change)
 
 
+def beside(value: Value, others: Sequence[Type], before_0_15: bool) -> Value | None:
+    """What a value becomes when it is unified with values of these types, or None if that fails."""
+    common = unify([value.type, *(other for other in others if other is not types.NULL)], before_0_15)
+    try:
+        return common and Converter(None, before_0_15).convert(value, common, implicit=True)
+    except FaultError:
+        return None
+
+
 def make_set(type_: Type, items: Sequence[Value]) -> Value:
     """A set's elements are known only where Terraform's order and its merging of equal ones can be followed."""
     if len(items) < 2:
@@ -277,6 +288,14 @@ def make_set(type_: Type, items: Sequence[Value]) -> Value:
     if (ordered := in_set_order(items)) is not None:
         return values.collection_of(type_, ordered)
     return values.collection_of(type_, rest=element_of(values.tuple_of(items)))
+
+
+def _any_spelling(union: Value) -> Value:
+    """Unification may turn a number or a bool into the string that the value is at other times."""
+    kinds = {member.kind for member in union.items}
+    if "string" not in kinds or kinds.isdisjoint(("number", "bool")):
+        return union
+    return union.with_parts(lambda part: values.STRING.in_place_of(part) if part.kind == "string" else part)
 
 
 def _empty(collection: Type) -> Value:
@@ -323,7 +342,8 @@ def _unknown_in_place_of(value: Value, type_: Type) -> Value:
 
 
 def _mismatch(value: Value, target: Type, path: ValuePath) -> FaultError:
-    return FaultError(NotConvertible(value, target), path, value.origin, value.may_be_unset and not value.declared)
+    may_be_bare = may_lack_type(value) or (value.may_be_unset and not value.declared)
+    return FaultError(NotConvertible(value, target), path, value.origin, may_be_bare)
 
 
 def _disagreement(parts: Mapping[_Key, Value], path: ValuePath) -> FaultError:

@@ -10,7 +10,7 @@ from tfls.types.model import Type
 from tfls.values import model as values
 from tfls.values import terms
 from tfls.values.conditions import UNDECIDED, Condition, not_
-from tfls.values.model import ALWAYS, DYNAMIC, MAYBE, Value
+from tfls.values.model import ALWAYS, DYNAMIC, MAYBE, NEVER, Value
 from tfls.values.provenance import NullCause
 from tfls.values.taints import only_when
 
@@ -22,10 +22,10 @@ def join(first: Value, second: Value, condition: Condition = UNDECIDED) -> Value
     if first is second:
         return first
     joined = _shape(first, second, condition)
-    if first.null is second.null is not MAYBE:
-        joined = joined.with_null(first.null, first.null_cause or second.null_cause)
+    if first.null is second.null is NEVER:
+        joined = joined.with_null(NEVER, first.null_cause or second.null_cause)
     else:
-        joined = joined.with_null(MAYBE, _null_cause(first) or _null_cause(second))
+        joined = joined.with_null(first.null if first.null is second.null else MAYBE, _null_cause(first, second))
     if first.taints != second.taints:
         joined = joined.with_taints([*only_when(first.taints, condition), *only_when(second.taints, not_(condition))])
     elif joined.taints != first.taints:
@@ -51,6 +51,31 @@ def first_of(alternatives: Sequence[tuple[Condition, Value]]) -> Value | None:
 def element_of(collection: Value) -> Value | None:
     """What any one element may be, or None for a collection that is empty."""
     return join_all(collection.parts)
+
+
+def may_lack_type(value: Value) -> bool:
+    """Whether it may be a bare `null`, although it has a type."""
+    return value.null_cause is not None and value.null_cause.may_lack_type
+
+
+def with_bare_null(value: Value) -> Value:
+    """The value, whose null, if it has cause to be one, may be a bare `null`."""
+    return value.with_null(value.null, _lacking_type(value.null_cause)) if value.null_cause else value
+
+
+def barest(value: Value) -> Value:
+    """What a value is when each part that may be a bare `null` is one."""
+    if may_lack_type(value):
+        return values.NULL
+    if value.kind not in ("tuple", "sequence", "object", "mapping"):
+        return value
+    items, attributes = [*map(barest, value.items)], {name: barest(part) for name, part in value.attributes.items()}
+    rest = value.rest and barest(value.rest)
+    if [*items, *attributes.values(), *([rest] if rest else [])] == value.parts:
+        return value
+    if value.kind in types.KEYED:
+        return values.object_of(attributes, value.optional, rest)
+    return values.sequence_of(rest) if rest else values.tuple_of(items)
 
 
 def keyed(
@@ -108,8 +133,20 @@ def _family(value: Value) -> str:
     return _FAMILIES.get(value.kind, value.kind)
 
 
-def _null_cause(value: Value) -> NullCause | None:
-    return value.null_cause or (NullCause() if value.null is ALWAYS else None)
+def _null_cause(first: Value, second: Value) -> NullCause | None:
+    if first.null is second.null:
+        cause = first.null_cause or second.null_cause
+    elif first.null is ALWAYS:
+        cause = first.null_cause or NullCause()
+    else:
+        cause = first.null_cause or second.null_cause or (NullCause() if second.null is ALWAYS else None)
+    if (first.kind == "null") != (second.kind == "null") or may_lack_type(second):
+        return _lacking_type(cause)
+    return cause
+
+
+def _lacking_type(cause: NullCause | None) -> NullCause:
+    return NullCause(cause.place, cause.passed_by, True) if cause else NullCause(may_lack_type=True)
 
 
 def _shape(first: Value, second: Value, condition: Condition) -> Value:

@@ -73,6 +73,8 @@ def _provider_function(context: Context, node: tree.Call, arguments: list[Value]
 
 def _convert(context: Context, node: tree.Call) -> Value:
     value, constraint = context.infer(node.arguments[0]), read_constraint(context, node.arguments[1])
+    if not value.type.is_concrete:
+        context.may_fail(UNCERTAIN_TYPE)
     try:
         return context.convert(constraint.with_defaults(value), constraint.type)
     except FaultError as fault:

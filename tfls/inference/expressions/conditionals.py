@@ -15,8 +15,9 @@ from tfls.types.unify import unify
 from tfls.values import model as values
 from tfls.values.conditions import TRUE, UNDECIDED, Condition, Term, not_, tests_in
 from tfls.values.constants import may_be_untyped
+from tfls.values.convert import beside
 from tfls.values.faults import FaultError
-from tfls.values.join import bounded, first_of, join_all, plain_type
+from tfls.values.join import barest, bounded, first_of, join_all, may_lack_type, plain_type, with_bare_null
 from tfls.values.marks import Cause, Operand
 from tfls.values.model import DYNAMIC, Value
 from tfls.values.problems import UNCERTAIN_TYPE, NoCommonType, Null, Problem
@@ -51,7 +52,7 @@ def conditional(context: Context, node: tree.Conditional) -> Value:
     working = [branch for branch in taken if not branch.outcome.fails]
     if not working:
         context.fails = True
-        return _type_of_a_failure(branches)
+        return _type_of_a_failure(context, branches)
     results = _Unification(context, node, branches, working).results()
     chosen = [
         (branch.condition, as_taken(result, branch.outcome.assumptions))
@@ -61,10 +62,12 @@ def conditional(context: Context, node: tree.Conditional) -> Value:
     return bounded(first_of(chosen) or DYNAMIC)
 
 
-def _type_of_a_failure(branches: list[_Branch]) -> Value:
+def _type_of_a_failure(context: Context, branches: list[_Branch]) -> Value:
     """A conditional that fails still gives the type of its results to one around it."""
-    first, second = (branch.value.type for branch in branches)
-    return values.present(first) if first is second and first.kind in types.PRIMITIVE else DYNAMIC
+    if any(branch.outcome.fails and _has_no_type(branch) for branch in branches):
+        return DYNAMIC
+    typed = [branch.value.type for branch in branches if branch.value.kind != "null"]
+    return values.present(unify(typed, context.before_0_15) or types.DYNAMIC)
 
 
 def _is_unsafe_out_of_turn(branch: _Branch) -> bool:
@@ -107,9 +110,18 @@ class _Unification:
         if None in converted and is_doubtful and not all(map(self._stands_alone, self.working)):
             return [DYNAMIC for _ in self.working]
         return [
-            join_all(filter(None, (result, branch.value if self._may_stay(branch, any(converted)) else None)))
+            join_all(filter(None, (result, self._otherwise(branch, any(converted)))))
             for branch, result in zip(self.working, converted, strict=True)
         ]
+
+    def _otherwise(self, branch: _Branch, has_converted: bool) -> Value | None:
+        """What a branch gives when the other turns out to have no type, as a whole or in parts."""
+        if self._may_stay(branch, has_converted):
+            return branch.value
+        other = self._other(branch).value
+        if (bare := barest(other)) is other or (bare.kind == "null" and branch.value.length == 0):
+            return None
+        return beside(branch.value, [bare.type], self.context.before_0_15)
 
     def _other(self, branch: _Branch) -> _Branch:
         return self.branches[1 - branch.position]
@@ -118,7 +130,8 @@ class _Unification:
         typed = self._other(branch).value
         if typed.kind == "dynamic":
             return branch.value if len(self.working) == 2 else DYNAMIC.with_null(values.ALWAYS, branch.value.null_cause)
-        return values.null_of(typed.type).with_null(values.ALWAYS, branch.value.null_cause)
+        null = values.null_of(typed.type).with_null(values.ALWAYS, branch.value.null_cause)
+        return with_bare_null(null) if may_lack_type(typed) or self._other_may_fail(branch) else null
 
     def _converted(self) -> list[Value | None]:
         context, (first, second) = self.context, (branch.value for branch in self.branches)
@@ -126,7 +139,7 @@ class _Unification:
         if common is None:
             self._refuse(NoCommonType("results", first.type, second.type), Use("branches"))
             return [None for _ in self.working]
-        if common.has_any or not common.is_concrete:
+        if common.has_any or not (first.type.is_concrete and second.type.is_concrete):
             context.may_fail(UNCERTAIN_TYPE)
         cause = Cause("conditional", self.node, tuple(Operand(side.node, side.value.type) for side in self.branches))
         results: list[Value | None] = []
@@ -162,11 +175,8 @@ class _Unification:
 
     def _may_stay(self, branch: _Branch, has_converted: bool) -> bool:
         """Whether a branch may be taken as it is, for want of a type from the other."""
-        return (
-            (self._stands_alone(branch) and (branch.value.length != 0 or not has_converted))
-            or self._other_may_fail(branch)
-            or _may_be_a_decoded_null(self._other(branch))
-        )
+        is_alone = self._stands_alone(branch) and (branch.value.length != 0 or not has_converted)
+        return is_alone or self._other_may_fail(branch)
 
     def _stands_alone(self, branch: _Branch) -> bool:
         """As in `create ? aws_vpc.own[0] : data.aws_vpc.given[0]`, where the branch not taken has nothing to read."""
@@ -191,13 +201,6 @@ def _has_no_type(failing: _Branch) -> bool:
     """A `for` has none if it is its collection that fails."""
     is_open_loop = isinstance(tree.unwrap(failing.node), tree.For) and failing.value.rest is not None
     return failing.value.kind == "dynamic" or is_open_loop
-
-
-def _may_be_a_decoded_null(branch: _Branch) -> bool:
-    """Such a null has no type."""
-    written = tree.unwrap(branch.node)
-    is_decoded = isinstance(written, tree.Call) and written.function in ("jsondecode", "yamldecode")
-    return is_decoded and branch.value.may_be_unset
 
 
 def _is_likely(risk: Risk) -> bool:

@@ -75,7 +75,8 @@ class Constraint:
         """Fills in optional attributes, as Terraform does before it converts."""
         if value.kind == "dynamic":
             return self.value.in_place_of(value).declared_at(self.value.declared) if value.null is not ALWAYS else value
-        if not self.has_defaults or value.null == ALWAYS:
+        keeps_its_type = value.length == 0 and value.kind in ("list", "set", "map") and None in self.parts
+        if not self.has_defaults or value.null == ALWAYS or keeps_its_type:
             return value
         if value.kind == "union":
             return join_all(map(self.with_defaults, value.items)) or value

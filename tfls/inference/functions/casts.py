@@ -11,9 +11,9 @@ from tfls.values import model as values
 from tfls.values import terms
 from tfls.values.conditions import TRUE, UNDECIDED, Condition, all_of, any_of, not_
 from tfls.values.constants import identity
-from tfls.values.convert import no_common_type
+from tfls.values.convert import beside, no_common_type
 from tfls.values.faults import FaultError, refusal
-from tfls.values.join import first_of, join_all
+from tfls.values.join import barest, first_of, join_all
 from tfls.values.marks import Bypassed
 from tfls.values.model import ALWAYS, MAYBE, NEVER, Value
 from tfls.values.problems import (
@@ -79,7 +79,8 @@ def coalesce(call: Invocation) -> Value:
     if common is None:
         odd = next((type_ for type_ in given if unify([given[0], type_]) is None), given[-1])
         raise no_common_type(NoCommonType("arguments", given[0], odd), call.arguments)
-    if len(set(given)) > 1 and any(type_.parts and _holds_dynamic(type_) for type_ in given):
+    is_mixed = len(set(given)) > 1
+    if is_mixed and any(type_.parts and not type_.is_concrete for type_ in given):
         call.context.may_fail(UNCERTAIN_TYPE)
     candidates: list[tuple[Condition, Value]] = []
     for position, argument in enumerate(call.arguments):
@@ -87,7 +88,8 @@ def coalesce(call: Invocation) -> Value:
             continue
         outcome = call.context.isolated(functools.partial(_candidate, call, position, common))
         if call.context.keep(outcome) is not values.NULL:
-            candidates.append((_counts(argument), outcome.value.with_null(NEVER)))
+            value = join_all(filter(None, (outcome.value, _beside_bare_nulls(call, position) if is_mixed else None)))
+            candidates.append((_counts(argument), (value or outcome.value).with_null(NEVER)))
             if candidates[-1][0] is TRUE and not outcome.risks:
                 break
     # One that counts for sure is followed by others only if it may refuse the common type.
@@ -98,8 +100,13 @@ def coalesce(call: Invocation) -> Value:
     return result
 
 
-def _holds_dynamic(type_: types.Type) -> bool:
-    return type_ is types.DYNAMIC or any(map(_holds_dynamic, type_.parts))
+def _beside_bare_nulls(call: Invocation, position: int) -> Value | None:
+    """What an argument gives if the others lose their types by being null, where they may."""
+    others = [argument for at, argument in enumerate(call.arguments) if at != position]
+    if (bare := [*map(barest, others)]) == others:
+        return None
+    value = beside(call.arguments[position], [other.type for other in bare], call.context.before_0_15)
+    return value and value.without(Bypassed)
 
 
 def _candidate(call: Invocation, position: int, common: types.Type) -> Value:

@@ -21,10 +21,12 @@ from tfls.types import model as types
 from tfls.values import model as values
 from tfls.values.constants import NotConstantError, from_python, to_json, to_python
 from tfls.values.faults import refusal
-from tfls.values.join import bounded, element_of, join_all, keyed
+from tfls.values.join import bounded, element_of, join_all, keyed, with_bare_null
 from tfls.values.marks import JsonText, Retyped, ValuePath
 from tfls.values.model import ALWAYS, DYNAMIC, Encoded, Value
 
+_CSV_FIELD = re.compile(r'(?:"[^"]*+"|[^,\n])++')
+_QUOTED_OR_PLAIN = re.compile(r'(?:"[^"]*+")++|[^"]*')
 _PLACEHOLDER = re.compile(r"<[A-Za-z_][\w.-]*>")
 
 
@@ -88,8 +90,10 @@ def yamldecode(call: Invocation) -> Value:
 
 def csvdecode(call: Invocation) -> Value:
     text = (call.arguments[0].string or "").replace("\r\n", "\n")
+    if call.arguments[0].string is not None and not text.strip("\n"):
+        raise refusal("the text has no header", is_blank=True)
     # Go is stricter than Python about quotes, and does not end a row at a lone carriage return.
-    if '"' in text:
+    if '"' in text and not all(map(_QUOTED_OR_PLAIN.fullmatch, _CSV_FIELD.findall(text))):
         call.may_fail()
     try:
         header, *rows = filter(None, csv.reader(io.StringIO("" if "\r" in text else text, newline="")))
@@ -141,5 +145,5 @@ def _decoded(value: Value) -> Value:
         attributes = {name: _decoded(part) for name, part in value.attributes.items()}
         result = keyed(attributes, value.optional, value.rest and _decoded(value.rest), {})
     else:
-        return value.without(Retyped)
-    return result.in_place_of(value.with_marks(())).declared_at(None)
+        return with_bare_null(value.without(Retyped))
+    return with_bare_null(result.in_place_of(value.with_marks(())).declared_at(None))

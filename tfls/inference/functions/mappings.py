@@ -13,7 +13,7 @@ from tfls.values import model as values
 from tfls.values import terms
 from tfls.values.conditions import UNDECIDED, Condition, all_of, not_
 from tfls.values.faults import FaultError, refusal
-from tfls.values.join import element_of, join, join_all, keyed
+from tfls.values.join import element_of, join, join_all, keyed, may_lack_type
 from tfls.values.model import ALWAYS, DYNAMIC, MAYBE, NEVER, Value
 from tfls.values.problems import (
     Empty,
@@ -97,7 +97,7 @@ def _merged(call: Invocation) -> Value:
     if map_type is None:
         return as_object
     as_map = values.map_of(map_type, merged.attributes, frozenset(merged.optional), merged.rest, merged.written)
-    may_be_untyped_null = any(argument.may_be_unset and not argument.declared for argument in given)
+    may_be_untyped_null = any(may_lack_type(each) or (each.may_be_unset and not each.declared) for each in given)
     is_sure = map_type.is_concrete and all(argument.kind == "map" for argument in given) and not may_be_untyped_null
     return as_map if is_sure else join(as_map, as_object)
 
@@ -110,6 +110,7 @@ def _mergeable(call: Invocation, position: int) -> Value:
         is_unchecked = any(earlier.kind == "null" for earlier in call.arguments[:position])
         argument = call.arguments[position]
         fault.unless_empty = is_unchecked and (argument.kind in types.ORDERED or argument.null_cause is not None)
+        fault.unless_empty |= may_lack_type(argument)
         raise
 
 
@@ -182,7 +183,7 @@ def zipmap(call: Invocation) -> Value:
     attributes, rest = {}, element_of(given)
     if len(known) == names.length:
         attributes, rest = dict(zip(known, given.items or [rest or DYNAMIC] * len(known), strict=True)), None
-    if rest is not None or given.length is None:
+    if len(known) != names.length or given.length is None:
         call.may_fail()
     if given.kind == "list":
         return values.map_of(types.map_of(given.type.element), attributes, rest=rest)

@@ -16,7 +16,7 @@ from tfls.values import model as values
 from tfls.values import terms
 from tfls.values.conditions import TRUE, Condition, any_of, not_
 from tfls.values.constants import equals, identity
-from tfls.values.convert import no_common_type
+from tfls.values.convert import no_common_type, without_optionals
 from tfls.values.faults import FaultError, refusal
 from tfls.values.join import element_of, first_of, join, join_all
 from tfls.values.marks import Bypassed
@@ -54,6 +54,8 @@ def concat(call: Invocation) -> Value:
     converted = [call.context.convert(given, common, call.cause, True, at) for at, given in enumerate(lists)]
     list_type = join_all(values.unknown(given.type) for given in converted if given.type.element is not types.NULL)
     as_list = _chained((list_type or converted[0]).type, converted) if common.kind == "list" else DYNAMIC
+    if as_list.length == 0 and common.has_any:
+        as_list = values.collection_of(without_optionals(common))
     must_unify = len(lists) == 1 or all(given.type.is_concrete for given in lists)
     is_sure = must_unify and all(argument.kind == "list" for argument in arguments)
     return as_list if is_sure else join(as_list, as_tuple)
