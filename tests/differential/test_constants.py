@@ -108,6 +108,7 @@ FAMILIES = {
         *('matchkeys(["a", "b", "c"], [1, 2, 1], ["1"])', 'matchkeys(["a"], ["x"], ["y"])'),
     ],
     "branches": calls("true ? {} : {}", ["{}", "{ a = 1 }", "[1]"], ['{ for v in {}.a : v => "" }', '[for v in [][0] : ""]']),
+    "caught": calls('try({}, "failed")', calls("csvdecode({})", quoted('¦\n¦a¦a,b\r\n"x,y",\n\n3,4¦a\n"x""y\nz"¦a\n""'))),
     "templates": [
         *calls("{}EOT\n{}{}{}EOT\n", ["<<", "<<-"], LINES, LINES, LINES),
         *calls('"a \\n ${{{}1{}}} \\n\\t%{{{} if true }} b %{{ endif }}"', *[["", "~"]] * 3),

@@ -100,3 +100,41 @@ def test_what_fails_unseen_or_is_one_of_several_shapes_has_the_same_type():
         "merge(var.ma, null, var.opt.a)",
     ]
     assert disagreements("terraform-1.15.5", texts) == []
+
+
+def test_a_null_with_no_type_unifies_with_anything():
+    nulls = [
+        *("try(var.ls[0], null)", "jsondecode(jsonencode(var.nm))", "jsondecode(jsonencode(var.opt)).a"),
+        *("merge({ a = null }, var.ms)", "(var.no == null ? null : var.no.a)", "{ a = try(var.ls[0], null), b = 1 }"),
+        'lookup({ for v in var.ls : v => [v] }, "b", null)',
+    ]
+    others = ["1", "[1, true]", "{ a = 1 }", '{ a = 1, b = "2" }', "var.o"]
+    forms = ["(var.b ? {} : {})", "coalesce({}, {})", "merge(var.o, {}, {})"]
+    texts = [form.format(*pair) for form in forms for pair in itertools.product(nulls, others)]
+    texts += [
+        "merge({ a = 1 }, (false ? var.no.a : null), var.ms)",
+        "convert(jsondecode(jsonencode(var.opt.a)), object({ a = string }))",
+        "setproduct([null, { a = 1 }], var.ls)",
+        "alltrue(concat(var.la, var.lo))",
+    ]
+    assert disagreements("terraform-1.15.5", texts) == []
+
+
+def test_what_may_fail_for_its_types_alone_may_leave_the_other_side_as_it_is():
+    failing = [
+        *('(false ? var.x : "007")', "zipmap(var.ls, [])", "setintersection([null], var.la)"),
+        *("coalesce([var.o], [for v in var.la : var.opt])", "convert(var.x, tuple([any, any]))"),
+        'convert(var.lm, list(object({ a = optional(string, ""), b = optional(bool) })))',
+        'convert(var.lo, list(object({ a = any, b = optional(bool, "false") })))',
+        'convert(var.ln, list(object({ a = optional(any, "a") })))',
+        '(true ? { for v in var.ln : "c" => v } : { a = null })',
+        '(var.nl != null ? var.nl : [for v in ["a"] : v.a])',
+    ]
+    forms = ["try({}, {})", "(var.b ? {} : {})"]
+    texts = [form.format(*pair) for form in forms for pair in itertools.product(failing, ['[1, "a"]', "var.o", "1"])]
+    assert disagreements("terraform-1.15.5", texts) == []
+
+
+def test_a_part_that_may_be_converted_is_no_constant():
+    texts = ['tomap({ a = 1e3, (base64gzip("a")) = "b" })', "(true ? merge({ b = 2 }, var.no) : merge(var.lopt...))"]
+    assert disagreements("terraform-1.15.5", texts) == []

@@ -77,7 +77,7 @@ class BodyReader:
 
     def attribute(self, key: Word) -> Attribute:
         scanner, anchor = self.scanner, key.anchor
-        scanner.references, scanner.remarks, scanner.depth = [], [], 0
+        scanner.references, scanner.remarks, scanner.functions, scanner.depth = [], [], [], 0
         low = scanner.position
         try:
             value = self.value()
@@ -87,7 +87,8 @@ class BodyReader:
             scanner.position = max(self._recovery_point(key.low), low)
             high = low + len(self.text[low : scanner.position].rstrip())
             return Attribute(anchor, key.low, high, key, Invalid(anchor, low, high), (), (error.remark(anchor),))
-        return Attribute(anchor, key.low, value.high, key, value, tuple(scanner.references), tuple(scanner.remarks))
+        references, remarks = tuple(scanner.references), tuple(scanner.remarks)
+        return Attribute(anchor, key.low, value.high, key, value, references, remarks, tuple(scanner.functions))
 
     def block(self, keyword: Word) -> Block:
         scanner, anchor = self.scanner, keyword.anchor

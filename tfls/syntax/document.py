@@ -106,7 +106,8 @@ def _parse_whole(path: Path, text: str, legacy: bool, as_template: bool) -> Docu
     except ParseError as error:
         value, scanner.references, scanner.remarks = Invalid(anchor, 0, len(text)), [], [error.remark(anchor)]
     remarks = tuple(scanner.remarks)
-    attribute = Attribute(anchor, 0, len(text), Word(anchor, 0, 0, ""), value, tuple(scanner.references), remarks)
+    key, references = Word(anchor, 0, 0, ""), tuple(scanner.references)
+    attribute = Attribute(anchor, 0, len(text), key, value, references, remarks, tuple(scanner.functions))
     return Document(file, text, (attribute,), remarks)
 
 

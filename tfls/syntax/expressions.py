@@ -46,7 +46,7 @@ _OPERAND_ENDS = frozenset("x.0iSs")
 
 
 class Scanner(Reader):
-    """Reads expressions from `text`, and gathers the references and remarks in them."""
+    """Reads expressions from `text`, and gathers the references, called functions and remarks in them."""
 
     def expression(self, multiline: bool) -> Node:
         shapes: list[str] = []
@@ -98,7 +98,7 @@ class Scanner(Reader):
         if kind == "quote":
             return templates.quoted(self, low)
         if kind == "call":
-            return self._group(["f"], [Word(self.anchor, low, high, "".join(spelling.split()))], ")")
+            return self._call(Word(self.anchor, low, high, "".join(spelling.split())))
         if kind == "number":
             return self.number(low, high)
         if kind == "heredoc":
@@ -118,8 +118,12 @@ class Scanner(Reader):
             return "i", self._bracketed(low, "]")
         if spelling == "(" and isinstance(name := tokens[-1], Variable):
             del shapes[-1], tokens[-1]
-            return "x", self._group(["f"], [Word(self.anchor, name.low, high, name.name)], ")")
+            return "x", self._call(Word(self.anchor, name.low, high, name.name))
         return None
+
+    def _call(self, name: Word) -> Node:
+        self.functions.append(name.name.removeprefix("core::"))
+        return self._group(["f"], [name], ")")
 
     def _parse(self, shapes: list[str], tokens: list[Node]) -> Node:
         if len(tokens) > limits.CHAINED_TERMS:

@@ -46,6 +46,7 @@ class _Lowering:
         self.legacy = legacy
         self.mentions_dynamic = mentions_dynamic
         self.references: list[GetAttr] = []
+        self.functions: list[str] = []
         self.remarks: list[Remark] = []
 
     def blocks(self, parent: Shape, keyword: Word, labels: tuple[Word, ...], entry: Entry) -> Iterator[Block]:
@@ -66,14 +67,15 @@ class _Lowering:
         if parent and (parent.nested(key.name) or self._holds_dynamic_block(parent, entry)):
             yield from self.blocks(parent, key, (), entry)
             return
-        self.references, self.remarks = [], []
+        self.references, self.remarks, self.functions = [], [], []
         value, reading = entry.value, parent.reading(key.name) if parent else "template"
         if reading == "expression" and isinstance(value, Literal) and isinstance(value.value, str):
             value = self._read_string(value, as_expression=True)
         elif key.name != "//" and reading != "literal":
             value = self._expression(value, may_be_block=bool(parent and parent.provider_block))
         # A comment stays in the tree, where it names a generated block's construct and carries ignore directives.
-        yield Attribute(entry.anchor, entry.low, entry.high, key, value, tuple(self.references), tuple(self.remarks))
+        references, remarks = tuple(self.references), tuple(self.remarks)
+        yield Attribute(entry.anchor, entry.low, entry.high, key, value, references, remarks, tuple(self.functions))
 
     def _holds_dynamic_block(self, parent: Shape, entry: Entry) -> bool:
         if not self.mentions_dynamic or not parent.provider_block:
@@ -109,6 +111,7 @@ class _Lowering:
             self.remarks.append(error.remark(anchor))
             return Invalid(string.anchor, string.low, string.high)
         self.references += scanner.references
+        self.functions += scanner.functions
         self.remarks += scanner.remarks
         return node
 

@@ -46,6 +46,7 @@ class Reader(ABC):
         self.depth = 0
         self.interpolations = 0
         self.references: list[GetAttr] = []
+        self.functions: list[str] = []
         self.remarks: list[Remark] = []
 
     @abstractmethod

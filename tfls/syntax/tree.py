@@ -287,6 +287,7 @@ class Attribute(Node):
     value: Node
     references: tuple[GetAttr, ...]
     remarks: tuple[Remark, ...]
+    functions: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:

@@ -122,8 +122,8 @@ class _Concrete(_Rules):
                 common := unify([gathered if type_ in structural else type_ for type_ in types])
             ):
                 return common
-        generality = Counter(wide for wide, narrow in itertools.permutations(types, 2) if _is_wider(narrow, wide))
-        chosen = next((type_ for type_ in sorted(types, key=generality.__getitem__) if self._takes(type_, types)), None)
+        takers = (type_ for type_ in types if self._takes(type_, types))
+        chosen = min(takers, key=lambda taker: sum(_is_wider(other, taker) for other in types), default=None)
         return ANY if chosen is NULL else chosen
 
     def _alike(self, types: Sequence[Type]) -> Type | None:
@@ -216,8 +216,11 @@ class _Vague(_Rules):
             return unify(column, self.before_0_15) if len(column) == len(types) else None
 
         required = {name for type_ in types for name in type_.attributes if name not in type_.optional}
+        names = {name for type_ in types for name in type_.attributes}
+        if len(names) * len(types) > _LARGEST_VAGUE_TYPE + 2 * sum(type_.size for type_ in types):
+            return mapping_of(DYNAMIC)
         attributes = {}
-        for name in {name for type_ in types for name in type_.attributes}:
+        for name in names:
             if common := across(functools.partial(_attribute_type, name)):
                 attributes[name] = common
             elif name in required:

@@ -104,6 +104,8 @@ def equals(first: Value, second: Value) -> bool | None:
     nulls = first.null, second.null
     if ALWAYS in nulls:
         return True if nulls == (ALWAYS, ALWAYS) else False if NEVER in nulls else None
+    if first.string is not None and second.string is not None:
+        return first.string == second.string
     if NEVER in nulls and not can_share_type(first.type, second.type):
         return False
     left, right = identity(first), identity(second)

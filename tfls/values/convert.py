@@ -8,7 +8,7 @@ from tfls.syntax.numbers import format_number, parse_number
 from tfls.syntax.tree import Literal
 from tfls.types import model as types
 from tfls.types.model import Type
-from tfls.types.unify import unify, unify_some
+from tfls.types.unify import unify_some
 from tfls.values import model as values
 from tfls.values import terms
 from tfls.values.constants import as_text, identity, may_be_untyped
@@ -270,15 +270,6 @@ class Converter:
     def _record(self, value: Value, change: Change) -> Value:
         self.changes.append(change)
         return value.marked(change)
-
-
-def beside(value: Value, others: Sequence[Type], before_0_15: bool) -> Value | None:
-    """What a value becomes when it is unified with values of these types, or None if that fails."""
-    common = unify([value.type, *(other for other in others if other is not types.NULL)], before_0_15)
-    try:
-        return common and Converter(None, before_0_15).convert(value, common, implicit=True)
-    except FaultError:
-        return None
 
 
 def make_set(type_: Type, items: Sequence[Value]) -> Value:

@@ -15,6 +15,7 @@ from tfls.values.provenance import NullCause
 from tfls.values.taints import only_when
 
 _FAMILIES = {"sequence": "tuple", "mapping": "object"}
+_FEW = 16
 
 
 def join(first: Value, second: Value, condition: Condition = UNDECIDED) -> Value:
@@ -37,6 +38,9 @@ def join(first: Value, second: Value, condition: Condition = UNDECIDED) -> Value
 
 def join_all(alternatives: Iterable[Value]) -> Value | None:
     distinct = list(dict.fromkeys(alternatives))
+    # In pairs, since a result that grows with each of many would be copied as often.
+    while len(distinct) > _FEW:
+        distinct = [functools.reduce(join, distinct[at : at + 2]) for at in range(0, len(distinct), 2)]
     return functools.reduce(join, distinct) if distinct else None
 
 
@@ -50,7 +54,28 @@ def first_of(alternatives: Sequence[tuple[Condition, Value]]) -> Value | None:
 
 def element_of(collection: Value) -> Value | None:
     """What any one element may be, or None for a collection that is empty."""
-    return join_all(collection.parts)
+    if len(collection.items) + len(collection.attributes) <= _FEW:
+        return join_all(collection.parts)
+    return _element_of_many(_Parts(collection))
+
+
+class _Parts:
+    """Equal for the copies of one collection, which share their parts."""
+
+    def __init__(self, collection: Value) -> None:
+        self.collection = collection
+        self._identity = id(collection.items), id(collection.attributes), id(collection.rest)
+
+    def __hash__(self) -> int:
+        return hash(self._identity)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Parts) and other._identity == self._identity
+
+
+@functools.lru_cache(maxsize=32)
+def _element_of_many(parts: _Parts) -> Value | None:
+    return join_all(parts.collection.parts)
 
 
 def may_lack_type(value: Value) -> bool:
@@ -61,21 +86,6 @@ def may_lack_type(value: Value) -> bool:
 def with_bare_null(value: Value) -> Value:
     """The value, whose null, if it has cause to be one, may be a bare `null`."""
     return value.with_null(value.null, _lacking_type(value.null_cause)) if value.null_cause else value
-
-
-def barest(value: Value) -> Value:
-    """What a value is when each part that may be a bare `null` is one."""
-    if may_lack_type(value):
-        return values.NULL
-    if value.kind not in ("tuple", "sequence", "object", "mapping"):
-        return value
-    items, attributes = [*map(barest, value.items)], {name: barest(part) for name, part in value.attributes.items()}
-    rest = value.rest and barest(value.rest)
-    if [*items, *attributes.values(), *([rest] if rest else [])] == value.parts:
-        return value
-    if value.kind in types.KEYED:
-        return values.object_of(attributes, value.optional, rest)
-    return values.sequence_of(rest) if rest else values.tuple_of(items)
 
 
 def keyed(

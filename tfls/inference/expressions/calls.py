@@ -14,6 +14,7 @@ from tfls.inference.flow import access
 from tfls.inference.functions.meanings import meaning_of
 from tfls.inference.functions.signatures import Function, Invocation
 from tfls.inference.functions.table import FUNCTIONS, REMOVED_IN_0_15
+from tfls.inference.operations.reading import count_walks
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.values import model as values
@@ -34,6 +35,7 @@ from tfls.values.problems import (
 )
 
 _MOST_CASES = 16
+_READ_ONE_ELEMENT = frozenset({"element", "length", "lookup"})
 _EXPANSION = Use("expansion")
 
 
@@ -86,6 +88,8 @@ def _apply(context: Context, node: tree.Call, function: Function, arguments: lis
         cases = _cases(function, _expanded(context, node, function, arguments) if node.expands else [arguments])
     except FaultError as fault:
         return context.fail(node.arguments[-1], fault, _EXPANSION, arguments[-1])
+    if function.name not in _READ_ONE_ELEMENT:
+        count_walks(context, cases[0])
     outcomes = [context.isolated(functools.partial(_invoke, context, node, function, case)) for case in cases]
     working = [outcome for outcome in outcomes if not outcome.fails]
     if len(working) < len(outcomes) > 1:

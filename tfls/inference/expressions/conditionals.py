@@ -6,18 +6,18 @@ from tfls.inference.context import Context, Outcome
 from tfls.inference.facts import Guarded
 from tfls.inference.failures import CONDITION, Reach, Risk, Use
 from tfls.inference.flow.access import as_taken
-from tfls.inference.operations.reading import condition_of, operand
+from tfls.inference.operations.reading import condition_of, count_walks, operand
 from tfls.language.addresses import referenced
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.types.printing import brief_type
 from tfls.types.unify import unify
 from tfls.values import model as values
+from tfls.values.bare_nulls import unified_with_bare_nulls
 from tfls.values.conditions import TRUE, UNDECIDED, Condition, Term, not_, tests_in
 from tfls.values.constants import may_be_untyped
-from tfls.values.convert import beside
 from tfls.values.faults import FaultError
-from tfls.values.join import barest, bounded, first_of, join_all, may_lack_type, plain_type, with_bare_null
+from tfls.values.join import bounded, first_of, join_all, may_lack_type, plain_type, with_bare_null
 from tfls.values.marks import Cause, Operand
 from tfls.values.model import DYNAMIC, Value
 from tfls.values.problems import UNCERTAIN_TYPE, NoCommonType, Null, Problem
@@ -105,23 +105,21 @@ class _Unification:
             return [branch.value for branch in self.working]
         if "null" in (first.kind, second.kind):
             return [branch.value if branch.value.kind != "null" else self._null(branch) for branch in self.working]
+        count_walks(self.context, (first, second))
         converted = self._converted()
         is_doubtful = any(branch.outcome.risks or may_be_untyped(branch.value) for branch in self.branches)
         if None in converted and is_doubtful and not all(map(self._stands_alone, self.working)):
             return [DYNAMIC for _ in self.working]
+        besides = unified_with_bare_nulls((first, second), self.context.before_0_15)
         return [
-            join_all(filter(None, (result, self._otherwise(branch, any(converted)))))
+            join_all(filter(None, (result, *self._otherwise(branch, besides[branch.position], any(converted)))))
             for branch, result in zip(self.working, converted, strict=True)
         ]
 
-    def _otherwise(self, branch: _Branch, has_converted: bool) -> Value | None:
-        """What a branch gives when the other turns out to have no type, as a whole or in parts."""
-        if self._may_stay(branch, has_converted):
-            return branch.value
-        other = self._other(branch).value
-        if (bare := barest(other)) is other or (bare.kind == "null" and branch.value.length == 0):
-            return None
-        return beside(branch.value, [bare.type], self.context.before_0_15)
+    def _otherwise(self, branch: _Branch, besides: list[Value], has_converted: bool) -> list[Value]:
+        """What else a branch gives when a type turns out to be lacking. A `[]` or `{}` passes for any that is empty."""
+        stays = [branch.value] if self._may_stay(branch, has_converted) else []
+        return [*stays, *(value for value in besides if value.length != 0 or value.kind in ("list", "set", "map"))]
 
     def _other(self, branch: _Branch) -> _Branch:
         return self.branches[1 - branch.position]

@@ -1,5 +1,6 @@
 """Which function infers which node; and literals, tuples and objects, which need little."""
 
+import itertools
 from collections.abc import Mapping
 
 from tfls.inference.context import Context, Handler
@@ -38,7 +39,8 @@ def _tuple(context: Context, node: tree.TupleOf) -> Value:
 def _object(context: Context, node: tree.ObjectOf) -> Value:
     attributes: dict[str, Value] = {}
     written: dict[str, tree.Entry] = {}
-    rest = None
+    unnamed: list[Value] = []
+    unnamed_before: dict[str, int] = {}
     for entry in node.entries:
         name = tree.string_of(entry.key)
         if name is None or not name.isascii():
@@ -46,11 +48,15 @@ def _object(context: Context, node: tree.ObjectOf) -> Value:
         value = context.infer(entry.value)
         context.show(entry, value)
         if name is not None:
-            attributes[name], written[name] = value, entry
+            attributes[name], written[name], unnamed_before[name] = value, entry, len(unnamed)
         else:
-            attributes = {name: join(earlier, value) for name, earlier in attributes.items()}
-            rest = join(rest, value) if rest else value
-    return bounded(values.object_of(attributes, rest=rest, written=written))
+            unnamed.append(value)
+    if not unnamed:
+        return bounded(values.object_of(attributes, written=written))
+    # A key that is not known may be that of any earlier entry.
+    later = list(itertools.accumulate(reversed(unnamed), lambda joined, value: join(value, joined)))[::-1]
+    attributes |= {name: join(attributes[name], later[at]) for name, at in unnamed_before.items() if at < len(later)}
+    return bounded(values.object_of(attributes, rest=later[0], written=written))
 
 
 def _invalid(context: Context, node: tree.Invalid) -> Value:

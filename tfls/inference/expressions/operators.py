@@ -7,7 +7,7 @@ from tfls.inference.context import Context, Outcome
 from tfls.inference.failures import Risk, Use
 from tfls.inference.operations.arithmetic import calculated, negated
 from tfls.inference.operations.comparing import equality, note_comparison
-from tfls.inference.operations.reading import bool_that, condition_of, operand
+from tfls.inference.operations.reading import bool_that, condition_of, count_walks, operand
 from tfls.language import features
 from tfls.syntax import tree
 from tfls.types import model as types
@@ -47,6 +47,7 @@ def binary(context: Context, node: tree.Binary) -> Value:
 
 def _equality(context: Context, node: tree.Binary) -> Value:
     sides = context.infer(node.left), context.infer(node.right)
+    count_walks(context, () if ALWAYS in (sides[0].null, sides[1].null) else sides)
     note_comparison(context, node, (node.left, node.right), sides)
     if context.is_legacy:
         return values.BOOL

@@ -9,11 +9,12 @@ from tfls.types import model as types
 from tfls.types.unify import unify
 from tfls.values import model as values
 from tfls.values import terms
+from tfls.values.bare_nulls import unified_with_bare_nulls
 from tfls.values.conditions import TRUE, UNDECIDED, Condition, all_of, any_of, not_
 from tfls.values.constants import identity
-from tfls.values.convert import beside, no_common_type
+from tfls.values.convert import no_common_type
 from tfls.values.faults import FaultError, refusal
-from tfls.values.join import barest, first_of, join_all
+from tfls.values.join import first_of, join_all
 from tfls.values.marks import Bypassed
 from tfls.values.model import ALWAYS, MAYBE, NEVER, Value
 from tfls.values.problems import (
@@ -82,13 +83,15 @@ def coalesce(call: Invocation) -> Value:
     is_mixed = len(set(given)) > 1
     if is_mixed and any(type_.parts and not type_.is_concrete for type_ in given):
         call.context.may_fail(UNCERTAIN_TYPE)
+    besides = unified_with_bare_nulls(call.arguments, call.context.before_0_15) if is_mixed else []
     candidates: list[tuple[Condition, Value]] = []
     for position, argument in enumerate(call.arguments):
         if argument.null == ALWAYS or (argument.string == "" and common is types.STRING):
             continue
         outcome = call.context.isolated(functools.partial(_candidate, call, position, common))
         if call.context.keep(outcome) is not values.NULL:
-            value = join_all(filter(None, (outcome.value, _beside_bare_nulls(call, position) if is_mixed else None)))
+            others = [one.without(Bypassed) for one in besides[position] if one.null is not ALWAYS] if besides else []
+            value = join_all([outcome.value, *others])
             candidates.append((_counts(argument), (value or outcome.value).with_null(NEVER)))
             if candidates[-1][0] is TRUE and not outcome.risks:
                 break
@@ -98,15 +101,6 @@ def coalesce(call: Invocation) -> Value:
         raise FaultError(AllBlank())
     call.fail_when(not_(any_of(*(counts for counts, _ in candidates))), AllBlank(), result)
     return result
-
-
-def _beside_bare_nulls(call: Invocation, position: int) -> Value | None:
-    """What an argument gives if the others lose their types by being null, where they may."""
-    others = [argument for at, argument in enumerate(call.arguments) if at != position]
-    if (bare := [*map(barest, others)]) == others:
-        return None
-    value = beside(call.arguments[position], [other.type for other in bare], call.context.before_0_15)
-    return value and value.without(Bypassed)
 
 
 def _candidate(call: Invocation, position: int, common: types.Type) -> Value:

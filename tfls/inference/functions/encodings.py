@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import Any
 
+from tfls import limits
 from tfls.inference.facts import EncodedAgain, YamlDecoded
 from tfls.inference.functions.signatures import Invocation
 from tfls.inference.functions.yaml_text import write_yaml
@@ -55,6 +56,7 @@ def yamlencode(call: Invocation) -> Value:
 def _encoded(call: Invocation, language: str, write: Callable[[Any], str | None]) -> str | Encoded:
     """Outside a scenario, it matters more that a value's marks outlast its decoding than that the text is known."""
     given = call.arguments[0]
+    call.context.steps += given.size // limits.ELEMENTS_IN_A_STEP
     if call.context.is_scenario or not given.is_marked:
         with contextlib.suppress(NotConstantError):
             return write(to_python(given)) or Encoded(given, language)

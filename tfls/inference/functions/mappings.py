@@ -20,6 +20,8 @@ from tfls.values.problems import (
     Null,
 )
 
+_MOST_OPEN_LAYERS = 16
+
 
 def keys(call: Invocation) -> Value:
     given = call.expect(0, "map", "object")
@@ -91,6 +93,7 @@ def _merged(call: Invocation) -> Value:
         call.context.may_fail(
             Null(call.node), all_of(*(terms.is_null(argument.described) for argument in given), UNDECIDED)
         )
+    merged.finish()
     as_object = keyed(merged.attributes, merged.optional, merged.rest, merged.written)
     # The result is a map only if every argument has the very same map type.
     map_type = _shared_map_type(given) if len(given) == len(call.arguments) else None
@@ -121,10 +124,17 @@ class _Merged:
         self.optional: set[str] = set()
         self.written: dict[str, tree.Entry] = {}
         self.rest: Value | None = None
+        self._open_layers: list[Value] = []
+
+    def finish(self) -> None:
+        """Past a few layers with unknown keys, each attribute may be from any of the others, whichever came first."""
+        if late := join_all(self._open_layers[_MOST_OPEN_LAYERS:]):
+            self.attributes = {name: join(part, late) for name, part in self.attributes.items()}
 
     def add(self, position: int, argument: Value) -> None:
         layer = join_all(map(_as_object, argument.members)) or values.EMPTY_OBJECT
-        if layer.rest:
+        self._open_layers += [layer.rest] if layer.rest else []
+        if layer.rest and len(self._open_layers) <= _MOST_OPEN_LAYERS:
             self.attributes = {name: join(earlier, layer.rest) for name, earlier in self.attributes.items()}
         attributes, written = self.attributes, self.written
         for name, part in layer.attributes.items():

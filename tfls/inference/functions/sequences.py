@@ -214,8 +214,7 @@ def index(call: Invocation) -> Value:
 
 
 def _search(call: Invocation, given: Value, wanted: Value) -> list[bool | None]:
-    parts = [part for member in given.members for part in member.parts]
-    if candidate := join_all(parts):
+    if candidate := join_all(filter(None, map(element_of, given.members))):
         note_comparison(call.context, call.node, (call.place(0), call.place(1)), (candidate, wanted))
     is_known = given.length is not None and not call.context.is_legacy
     return [equals(item, wanted) for item in given.items] if is_known else [None]

@@ -10,18 +10,7 @@ from typing import Literal, NamedTuple
 from tfls.language.addresses import address_of
 from tfls.language.blocks import RESOURCE_MODES
 from tfls.language.scopes import addresses_read, is_dynamic
-from tfls.syntax.tree import (
-    Attribute,
-    Block,
-    Call,
-    Item,
-    Node,
-    attribute_named,
-    blocks_named,
-    dotted_name,
-    string_of,
-    walk,
-)
+from tfls.syntax.tree import Attribute, Block, Item, Node, attribute_named, blocks_named, dotted_name, string_of
 from tfls.syntax.tree import Literal as Constant
 
 UnitKind = Literal[
@@ -29,6 +18,8 @@ UnitKind = Literal[
     "repetition", "resource", "body", "call", "detached-call", "other",
 ]  # fmt: skip
 Part = Literal["value", "instances", "body", "validation", "assignment"]
+
+_FILE_SEARCHES = frozenset({"fileexists", "fileset"})
 
 
 class Key(NamedTuple):
@@ -91,9 +82,7 @@ class Unit:
 
     @cached_property
     def looks_for_files(self) -> bool:
-        # The search of the text only spares most units a walk.
-        nodes = (node for item in self.items if "file" in item.text for node in walk(item))
-        return any(isinstance(node, Call) and node.function in ("fileexists", "fileset") for node in nodes)
+        return _looks_for_files(self.items)
 
     def attribute(self, name: str) -> Attribute | None:
         return attribute_named(self.items, name)
@@ -167,6 +156,13 @@ def _runs_before(trigger: Block) -> bool:
 
 def reads_of(items: Sequence[Item]) -> tuple[Key, ...]:
     return tuple(map(Key, dict.fromkeys(addresses_read(items))))
+
+
+def _looks_for_files(items: Sequence[Item]) -> bool:
+    for item in items:
+        if _looks_for_files(item.items) if isinstance(item, Block) else not _FILE_SEARCHES.isdisjoint(item.functions):
+            return True
+    return False
 
 
 def _overridden(declaration: Item, overrides: Sequence[Item]) -> tuple[Item, ...]:

@@ -1,5 +1,8 @@
 """Reads a name, an attribute or an element, and takes a value as an operand."""
 
+from collections.abc import Iterable
+
+from tfls import limits
 from tfls.inference.context import Context
 from tfls.inference.failures import EXPRESSION, Use
 from tfls.inference.flow import access
@@ -49,6 +52,13 @@ def operand(context: Context, node: tree.Node, wanted: Type, use: Use, value: Va
     except FaultError as fault:
         context.fail(node, fault, use, value)
         return values.present(wanted)
+
+
+def count_walks(context: Context, collections: Iterable[Value]) -> None:
+    """Counts the work on long collections, so that a loop which repeats it soon takes all its elements at once."""
+    for collection in collections:
+        if collection.size > limits.ELEMENTS_IN_A_STEP:
+            context.steps += (len(collection.items) + len(collection.attributes)) // limits.ELEMENTS_IN_A_STEP
 
 
 def condition_of(value: Value) -> Condition:
