@@ -77,7 +77,10 @@ class Review:
         self._origins: dict[int, tuple[Unit, Circumstance | None]] = {}
         self._gather(module.generic, None)
         automatic = tuple(document.path for document in module.sources.automatic_tfvars)
+        unreadable = {document.path for document in module.documents if document.is_damaged}
         for path, scenario in module.scenarios():
+            if not unreadable.isdisjoint((*automatic, path)):
+                continue
             self._gather(
                 scenario,
                 Circumstance((*automatic, path) if path else automatic, (), True, f"`{path.name}`" if path else ""),
@@ -198,12 +201,6 @@ class Review:
         unit, circumstance = self._origins[id(failure)]
         if circumstance and failure.assumptions.is_contradictory:
             # A precondition has refused these values first.
-            return True
-        if (
-            circumstance
-            and circumstance.tfvars
-            and any(file.is_damaged for file in self.module.sources.automatic_tfvars)
-        ):
             return True
         if isinstance(failure.problem, Undeclared) and self.may_be_generated(failure.problem.address):
             return True
