@@ -220,3 +220,16 @@ def test_a_fix_in_two_files_is_written_to_both_or_to_neither(project, tfls, monk
     run = tfls(made, "check", "--fix", "--unsafe-fixes")
     assert (run.status, {name: made.read(name) for name in files}) == (2, files)
     assert "Applied 0 fixes" in run.err
+
+
+def test_an_entry_with_nothing_left_to_ignore_is_named_by_a_run_that_can_tell(project, tfls):
+    settings = (
+        'ignore = [{ path = "*.tf.json", rule = "impossible-comparison" }, { path = "gone.tf", rule = "lost-order" }]'
+    )
+    made = project({"a/m.tf.json": OLD_IN_JSON, "b/m.tf.json": "{}", "tfls.toml": settings})
+    said = "tfls: tfls.toml: `ignore`: `gone.tf` has no `lost-order` left to ignore; remove the entry\n"
+    for flags in ([], ["--jobs", "2"], []):
+        run = tfls(made, "check", *flags)
+        assert (run.status, run.err) == (0, said)
+    for flags in (["b"], ["--ignore", "lost-order"], ["--ignore", "unused-ignore"]):
+        assert tfls(made, "check", *flags).err == ""

@@ -90,7 +90,9 @@ def _findings(review: Review) -> Iterator[tuple[Finding, Issue] | None]:
             names = [name for name in (rule.name, rule.overlaps) if name]
             comments = [at for name in names for at in ignoring_comments(replace(finding, rule=name), document, around)]
             review.used_ignores.update((node.path, offset) for offset in comments)
-            if not comments and not any(settings.ignores(node.path, name, finding.address) for name in names):
+            if entries := settings.ignores(node.path, names, finding.address):
+                review.workspace.used_ignores.setdefault(folder, set()).update(entries)
+            elif not comments:
                 yield replace(finding, example=example, overlaps=rule.overlaps), issue
         review.rules_run |= {rule.name} if has_all_examples else set()
         yield None

@@ -9,6 +9,7 @@ from tfls.language import file_kinds
 from tfls.review.trust import provider_of
 from tfls.schemas.sources import BUILT_IN_SOURCE
 from tfls.workspace.provider_choice import Trust
+from tfls.workspace.settings import Ignore
 from tfls.workspace.workspace import Workspace
 
 GapKind = Literal["module", "provider", "provider-version", "legacy", "tfvars", "test"]
@@ -24,6 +25,8 @@ class Coverage(NamedTuple):
 
     gaps: frozenset[Gap] = frozenset()
     read: frozenset[Path] = frozenset()
+    # The entries of `tfls.toml` that hid a finding, or that would if a syntax error did not.
+    used_ignores: frozenset[Ignore] = frozenset()
 
 
 def coverage_of(workspace: Workspace, folder: Path) -> Coverage:
@@ -31,7 +34,18 @@ def coverage_of(workspace: Workspace, folder: Path) -> Coverage:
     if not module.sources.documents:
         return Coverage()
     read = [*module.sources.automatic_tfvars, *module.sources.named_tfvars, *workspace.tests(folder)]
-    return Coverage(frozenset(_gaps(workspace, folder)), frozenset(document.path for document in read))
+    entries = workspace.settings(folder).ignore
+    used = frozenset(entries if entries and module.is_damaged() else workspace.used_ignores.get(folder, ()))
+    return Coverage(frozenset(_gaps(workspace, folder)), frozenset(document.path for document in read), used)
+
+
+def stale_ignores(workspace: Workspace, folders: Iterable[Path], coverages: Iterable[Coverage]) -> set[Ignore]:
+    """The entries of `tfls.toml` that no module needed, though their rule is on."""
+    used = {entry for coverage in coverages for entry in coverage.used_ignores}
+    all_settings = {settings.folder: settings for settings in map(workspace.settings, folders)}.values()
+    for settings in all_settings:
+        used |= {one for one in settings.ignore if "off" in map(settings.rules.get, (one.rule, "unused-ignore"))}
+    return {entry for settings in all_settings for entry in settings.ignore} - used
 
 
 def gaps_among(coverages: Iterable[Coverage], files: Iterable[Path]) -> set[Gap]:

@@ -7,11 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from tfls.checking.catalog import RULES
-from tfls.checking.coverage import Gap, gaps_among
+from tfls.checking.coverage import Gap, gaps_among, stale_ignores
 from tfls.checking.findings import Finding, gravest_first
 from tfls.cli import machine_reports, text_report
 from tfls.cli.changes import Changes
-from tfls.cli.gaps_report import gaps_line
+from tfls.cli.gaps_report import gaps_line, stale_line
 from tfls.cli.output import printable, warn
 from tfls.cli.session import Session, existing, shown
 from tfls.cli.usage import UsageError
@@ -45,7 +45,7 @@ def check(options: argparse.Namespace) -> int:
         findings = findings if changes.write() else run.findings()
         has_findings = any(finding.severity != "hint" for finding in findings)
         run.report(findings)
-    for problem in run.workspace.problems:
+    for problem in (*run.workspace.problems, *run.stale):
         warn(problem)
     if run.gaps:
         is_part_of_report = options.format == "text" and not options.diff
@@ -68,6 +68,7 @@ class _Run:
             self.whole |= dict.fromkeys(self._with_callers([*self.whole, *homes]))
         self.folders = list(self.whole | homes)
         self.gaps: set[Gap] = set()
+        self.stale: list[str] = []
 
     @property
     def has_failed(self) -> bool:
@@ -79,6 +80,12 @@ class _Run:
         results = check_modules(self.session, self.folders, buffers, options.hints, options.jobs)
         self.workspace.problems |= {problem: None for result in results for problem in result.problems}
         self.gaps = gaps_among((result.coverage for result in results), self._loose_files())
+        # Only a run over all that lies below a settings file can tell.
+        self.stale = sorted(
+            stale_line(entry)
+            for entry in stale_ignores(self.workspace, self.folders, (result.coverage for result in results))
+            if self.is_asked_for(entry.source.parent) and {entry.rule, "unused-ignore"} <= self.rules
+        )
         found = (finding for result in results for finding in result.findings if self._is_reported(finding))
         return gravest_first([item for item in found if item.module in self.whole or item.location.path in self.files])
 

@@ -3,7 +3,9 @@
 from collections.abc import Collection
 
 from tfls.checking.coverage import Gap, GapKind
+from tfls.cli.session import shown
 from tfls.cli.text_report import counted
+from tfls.workspace.settings import Ignore
 
 _MOST_NAMES = 5
 _OWN_SCHEMAS = "`terraform init`, then `--schema-command terraform`"
@@ -44,3 +46,8 @@ def _described(kind: GapKind, names: list[str]) -> str:
 
 def _joined(parts: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+
+
+def stale_line(entry: Ignore) -> str:
+    place = f"`{entry.path.text}`" + (f", at `{entry.address}`," if entry.address else "")
+    return f"{shown(entry.source)}: `ignore`: {place} has no `{entry.rule}` left to ignore; remove the entry"

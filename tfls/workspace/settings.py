@@ -38,6 +38,7 @@ class Ignore(NamedTuple):
     path: Pattern
     rule: str
     address: str | None
+    source: Path
 
 
 @dataclass(frozen=True)
@@ -95,11 +96,12 @@ class Settings:
     def excludes(self, path: Path) -> bool:
         return any(pattern.matches(path) for pattern in self.exclude)
 
-    def ignores(self, path: Path, rule: str, address: str | None) -> bool:
-        return any(
-            entry.rule == rule and entry.address in (None, address) and entry.path.matches(path)
+    def ignores(self, path: Path, rules: Collection[str], address: str | None) -> list[Ignore]:
+        return [
+            entry
             for entry in self.ignore
-        )
+            if entry.rule in rules and entry.address in (None, address) and entry.path.matches(path)
+        ]
 
 
 def read_settings(
@@ -117,7 +119,7 @@ def read_settings(
                     raise ValueError(f"no such setting; the settings are {', '.join(KEYS)}")
                 if key != "extend":
                     name = key.replace("-", "_")
-                    value = _read(key, given, source.parent if key == "schemas" else folder, rule_names)
+                    value = _read(key, given, source, folder, rule_names)
                     accepted[name] = _merged(accepted.get(name), value)
             except ValueError as error:
                 problems.append(f"{source}: `{key}`: {error}")
@@ -161,14 +163,14 @@ def _merged(base: object, own: object) -> object:
     return (*base, *own) if isinstance(base, tuple) and type(own) is tuple else own
 
 
-def _read(key: str, given: Any, folder: Path, rule_names: Collection[str]) -> object:
+def _read(key: str, given: Any, source: Path, folder: Path, rule_names: Collection[str]) -> object:
     match key, given:
         case "terraform-version", str() if version := parse_version(given):
             return version
         case "program", "terraform" | "opentofu":
             return Program[given.upper()]
         case "schemas", str() if "\0" not in given:
-            return folder / given
+            return source.parent / given
         case "exclude" | "var-files", list() if all(isinstance(pattern, str) for pattern in given):
             return tuple(Pattern(folder, text) for text in given) if key == "exclude" else tuple(given)
         case "rules", dict():
@@ -178,17 +180,17 @@ def _read(key: str, given: Any, folder: Path, rule_names: Collection[str]) -> ob
                     raise ValueError(f"`{rule}` must be one of {', '.join(SEVERITIES)}, not {severity!r}")
             return given
         case "ignore", list():
-            return tuple(_read_ignore(entry, folder, rule_names) for entry in given)
+            return tuple(_read_ignore(entry, source, folder, rule_names) for entry in given)
     raise ValueError(f"expected a value such as {KEYS[key].example}, not {given!r}")
 
 
-def _read_ignore(entry: Any, folder: Path, rule_names: Collection[str]) -> Ignore:
+def _read_ignore(entry: Any, source: Path, folder: Path, rule_names: Collection[str]) -> Ignore:
     match entry:
         case {"path": str(path), "rule": str(rule), **others} if others.keys() <= {"address"}:
             _check_rule(rule, rule_names)
             while path.startswith("../"):
                 folder, path = folder.parent, path[1:] if not path.startswith("../../") else path[3:]
-            return Ignore(Pattern(folder, path), rule, str(others["address"]) if others else None)
+            return Ignore(Pattern(folder, path), rule, str(others["address"]) if others else None, source)
     raise ValueError(f"each entry takes `path`, `rule` and perhaps `address`, not {entry!r}")
 
 

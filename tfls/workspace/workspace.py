@@ -29,7 +29,7 @@ from tfls.workspace.legacy_choice import is_for_legacy
 from tfls.workspace.module_sources import CallerIndex
 from tfls.workspace.provider_choice import ProviderChoice
 from tfls.workspace.schemas import OwnSchemas
-from tfls.workspace.settings import FILE_NAME, Overrides, Settings, read_settings
+from tfls.workspace.settings import FILE_NAME, Ignore, Overrides, Settings, read_settings
 from tfls.workspace.version_choice import as_legacy, choose_program, choose_versions, may_be_legacy
 
 
@@ -42,6 +42,7 @@ class Workspace:
         self.own_schemas = OwnSchemas(self.report)
         self.providers = ProviderChoice(self.files, self._documents_with, self._own_schemas, self.callers)
         self.rule_names = rule_names
+        self.used_ignores: dict[Path, set[Ignore]] = {}
         self._modules: dict[tuple[Path, Version], Module] = {}
         self._searches: dict[Module, ExampleSearch] = {}
         self._documents: dict[tuple[Path, str], tuple[object, Document]] = {}
