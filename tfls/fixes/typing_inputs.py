@@ -142,15 +142,16 @@ def _attribute(module: Module, owner: Part, name: str, known: list[Value], is_in
     part = owner.fields[name]
     given = [found for value in known if (found := value.attributes.get(name) or value.rest)]
     fallbacks = [_value_of(module, read.fallback) for read in part.reads if read.fallback]
+    is_always_given = all(name in value.attributes and name not in value.optional for value in known)
+    is_required = is_always_given and not owner.counts and _is_always_needed(owner, part)
     try:
         shape = shape_of(module, part, [*given, *fallbacks], is_in_collection)
     except LeftOpenError as error:
         # Terraform would give that attribute one type in all the elements.
-        if is_in_collection:
+        if is_in_collection and not (is_required and _may_share_a_type(part, given)):
             raise
         shape = Shape("any", reasons=[str(error)])
-    is_always_given = all(name in value.attributes and name not in value.optional for value in known)
-    if is_always_given and not owner.counts and _is_always_needed(owner, part):
+    if is_required:
         return shape
     shape.is_optional = True
     telling = [read for read in part.reads if read.kind not in ("plain", "branch")]
@@ -161,6 +162,12 @@ def _attribute(module: Module, owner: Part, name: str, known: list[Value], is_in
         changing = [read for read in telling if read.kind in ("caught", "fallback") and _default_of(read) != "null"]
         shape.edits += [edit for read in changing for edit in _failing_on_null(part, read, shape)]
     return shape
+
+
+def _may_share_a_type(part: Part, given: list[Value]) -> bool:
+    """A number that becomes a string beside others is no different to a provider, which converts it anyway."""
+    has_other_uses = part.fields or part.element or part.wanted or part.counts or part.unified
+    return part.is_only_converted and not has_other_uses and not any(value.depth for value in given)
 
 
 def _is_always_needed(owner: Part, part: Part) -> bool:

@@ -6,7 +6,7 @@ from tfls.inference.functions.table import FUNCTIONS
 from tfls.language.addresses import address_spelt_by
 from tfls.language.scopes import is_dynamic
 from tfls.shapes import parts
-from tfls.shapes.parts import Built, Count, Held, Part, built, either, elements_of
+from tfls.shapes.parts import Built, Copy, Count, Held, Part, built, either, elements_of
 from tfls.shapes.reads import read_at
 from tfls.syntax import tree
 from tfls.types import model as types
@@ -16,9 +16,13 @@ _LITERAL_KINDS = {str: "string", bool: "bool", int: "number"}
 
 
 class Follower:
-    """`declared` is what each variable and local holds, and `held` what each expression met so far does."""
+    """`declared` is what each variable and local holds, and `held` what each expression met so far does.
 
-    def __init__(self) -> None:
+    `copies` has what an earlier walk found out about the loops that copy a map or an object.
+    """
+
+    def __init__(self, copies: dict[tree.Node, Copy]) -> None:
+        self.copies = copies
         self.declared: dict[str, Held] = {}
         self.held: dict[tree.Node, Held] = {}
         self.chain: list[tree.Node] = []
@@ -110,6 +114,15 @@ class Follower:
 
     def _loop(self, node: tree.Loop, scope: Scope) -> Held:
         collection = self.value(node.collection, scope)
+        copy = self.copies.setdefault(node, Copy()) if collection and _is_copy(node) else None
+        if copy and copy.is_read_by_name and isinstance(node, tree.For):
+            if node.condition:
+                unbound = {**scope, **{word.name: () for word in node.names}}
+                parts.want(self.value(node.condition, unbound), "bool", node.condition)
+            return collection
+        return self._rounds(node, scope, collection, copy)
+
+    def _rounds(self, node: tree.Loop, scope: Scope, collection: Held, copy: Copy | None) -> Held:
         for part in collection:
             if isinstance(part, Part) and node.key_name:
                 part.has_keys_read = True
@@ -124,6 +137,8 @@ class Follower:
             if operand:
                 parts.want(self.value(operand, inner), kind, operand)
         held = self.value(node.value, inner)
+        if copy and held:
+            return (Built({}, held, False, copy),)
         return built(rest=built(rest=held, is_sequence=True) if node.groups else held, is_sequence=not node.key)
 
     def _call(self, node: tree.Call, scope: Scope) -> Held:
@@ -214,11 +229,31 @@ def _compare(held: Held, other: tree.Node, node: tree.Node) -> None:
 
 def _is_uniform(node: tree.Conditional, holder: Built) -> bool:
     """Whether its elements all come from one expression, and so have one type."""
-    written = [branch for branch in (node.then, node.otherwise) if branch.children()]
-    is_single = any(
-        isinstance(one, tree.For) or (isinstance(one, tree.TupleOf) and len(one.items) == 1) for one in written
-    )
-    return is_single and len(holder.rest) == 1
+    return any(map(_has_one_source, (node.then, node.otherwise))) and len(holder.rest) == 1
+
+
+def _has_one_source(collection: tree.Node) -> bool:
+    match collection:
+        case tree.For() | tree.TupleOf(items=[_]):
+            return True
+        case tree.Call(function="try", arguments=[first, tree.TupleOf(items=()) | tree.ObjectOf(entries=())]):
+            return _has_one_source(first)
+    return False
+
+
+def _is_copy(node: tree.Loop) -> bool:
+    """Whether it gives every entry as it is, or none, or all that are not null."""
+    if not isinstance(node, tree.For) or not node.key or node.groups:
+        return False
+    names = [word.name for word in node.names]
+    if names != [part.name if isinstance(part, tree.Variable) else "" for part in (node.key, node.value)]:
+        return False
+    match node.condition:
+        case None:
+            return True
+        case tree.Binary(operator="!=", left=tree.Variable(name=name), right=tree.Literal(value=None)):
+            return name != names[0]
+    return not any(isinstance(part, tree.Variable) and part.name in names for part in tree.walk(node.condition))
 
 
 def _flattened(held: Held, node: tree.Node) -> Held:

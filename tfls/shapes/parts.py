@@ -39,7 +39,8 @@ class Count(NamedTuple):
 class Part:
     """`whole` is a use that would notice any conversion, and `unified` one that converts it along with another value.
 
-    `wanted` has the types that it is converted to anyway: a primitive, or just `list` or `map`.
+    `wanted` has the types that it is converted to anyway: a primitive, or just `list` or `map`. A part that
+    `is_only_converted` is used whole only by a provider that converts it, to a type that is not known.
     """
 
     path: str
@@ -51,6 +52,7 @@ class Part:
     whole: tree.Node | None = None
     unified: tree.Node | None = None
     has_keys_read: bool = False
+    is_only_converted: bool = False
 
     def attribute(self, name: str) -> "Part":
         if name not in self.fields:
@@ -62,6 +64,13 @@ class Part:
         return self.element
 
 
+@dataclass
+class Copy:
+    """What `{ for k, v in x : k => v }` makes, which stands for `x` itself if its attributes are read by name."""
+
+    is_read_by_name: bool = False
+
+
 @dataclass(frozen=True, eq=False)
 class Built:
     """An object or a collection with parts of inputs in it. `rest` is what it holds under keys that are not known."""
@@ -69,6 +78,7 @@ class Built:
     fields: Mapping[str, "Held"]
     rest: "Held"
     is_sequence: bool
+    copy: Copy | None = None
 
 
 # All that the value of an expression may be, in the order met, so that types list their attributes as the code does.
@@ -103,7 +113,15 @@ def elements_of(held: Held) -> Held:
 
 def use_whole(held: Held, node: tree.Node) -> None:
     for part in parts_in(held):
-        part.whole = part.whole or node
+        part.whole, part.is_only_converted = part.whole or node, False
+
+
+def convert_somehow(held: Held, node: tree.Node) -> None:
+    for holder in held:
+        if isinstance(holder, Built):
+            use_whole((holder,), node)
+        elif not holder.whole:
+            holder.whole, holder.is_only_converted = node, True
 
 
 def unify_at(held: Held, node: tree.Node) -> None:
@@ -141,6 +159,8 @@ def attribute_of(held: Held, name: str, read: Read) -> Held:
         else:
             # An object that was taken apart and put together again, as by `merge`, is no map of like elements.
             use_whole(holder.rest, read.node)
+            if holder.copy:
+                holder.copy.is_read_by_name = True
             found.append(holder.fields.get(name, ()))
     return either(found)
 

@@ -16,13 +16,14 @@ from tfls.language.scopes import is_dynamic, iterator_of
 from tfls.schemas.model import Schema
 from tfls.shapes import parts
 from tfls.shapes.following import Follower, Scope
-from tfls.shapes.parts import Held, Part, built, either, elements_of
+from tfls.shapes.parts import Copy, Held, Part, built, either, elements_of
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.types.model import Type
 from tfls.values.marks import ValuePath
 
 _Answer = TypeVar("_Answer")
+_OF_TERRAFORM_ITSELF = ("connection", "depends_on", "lifecycle", "provider", "provisioner")
 
 
 class Opening(NamedTuple):
@@ -49,8 +50,15 @@ def uses_in(module: Module) -> Uses:
     module.refresh()
     uses = _remembered.get(module.graph)
     if not uses or any(ask(module) != seen for ask, seen in uses.observations):
-        uses = _remembered[module.graph] = _Walk(module).uses()
+        uses = _remembered[module.graph] = _followed(module)
     return uses
+
+
+def _followed(module: Module) -> Uses:
+    """That a copy is read as an object is seen only after it is made, and so takes a second walk."""
+    copies: dict[tree.Node, Copy] = {}
+    uses = _Walk(module, copies).uses()
+    return _Walk(module, copies).uses() if any(copy.is_read_by_name for copy in copies.values()) else uses
 
 
 def schema_of(module: Module, block: tree.Item) -> Schema | None:
@@ -61,9 +69,10 @@ def schema_of(module: Module, block: tree.Item) -> Schema | None:
 
 
 class _Walk:
-    def __init__(self, module: Module) -> None:
+    def __init__(self, module: Module, copies: dict[tree.Node, Copy]) -> None:
         self.module = module
-        self.follower = Follower()
+        self.follower = Follower(copies)
+        self._converts_everything = False
         self.found = Uses(held=self.follower.held)
 
     def uses(self) -> Uses:
@@ -89,10 +98,10 @@ class _Walk:
             return
         items = tree.blocks_named(unit.items, "validation") if block.name == "variable" else unit.items
         whole = tree.Block(block.anchor, block.low, block.high, block.keyword, block.labels, tuple(items), ())
-        if block.name == "module":
-            self._body(whole, {}, None, self._observed(functools.partial(_input_types, call=unit)))
-        else:
-            self._body(whole, {}, self._observed(functools.partial(schema_of, block=whole)), {})
+        schema = self._observed(functools.partial(schema_of, block=whole))
+        self._converts_everything = bool(schema and _has_only_exact_types(schema))
+        wanted = self._observed(functools.partial(_input_types, call=unit)) if block.name == "module" else {}
+        self._body(whole, {}, schema, wanted)
 
     def _body(self, block: tree.Block, scope: Scope, schema: Schema | None, wanted: dict[str, Type]) -> None:
         follower = self.follower
@@ -109,8 +118,17 @@ class _Walk:
                 name = item.labels[0].name if is_dynamic(item) else item.name
                 self._body(item, scope, schema if is_dynamic(block) else schema and schema.block(name), {})
             elif item is not repeater and not (is_dynamic(block) and item.name == "iterator"):
-                parts.convert(self._attribute(item, scope), wanted.get(item.name, types.ANY), item)
+                self._argument(item, scope, wanted.get(item.name))
         follower.chain.pop()
+
+    def _argument(self, argument: tree.Attribute, scope: Scope, wanted: Type | None) -> None:
+        held = self._attribute(argument, scope)
+        outermost = (*self.follower.chain, argument)[1]
+        is_meta = isinstance(outermost, tree.Attribute | tree.Block) and outermost.name in _OF_TERRAFORM_ITSELF
+        if not wanted and self._converts_everything and not is_meta:
+            parts.convert_somehow(held, argument)
+        else:
+            parts.convert(held, wanted or types.ANY, argument)
 
     def _attribute(self, attribute: tree.Attribute, scope: Scope) -> Held:
         self.follower.chain.append(attribute)
@@ -132,6 +150,11 @@ class _Walk:
         answer = ask(self.module)
         self.found.observations.append((ask, answer))
         return answer
+
+
+def _has_only_exact_types(schema: Schema) -> bool:
+    """An argument that such a schema lacks is of another version of the provider, and has an exact type there too."""
+    return schema.is_bundled and not any(type_.has_any for type_ in schema.arguments.values())
 
 
 def _input_types(module: Module, call: Unit) -> dict[str, Type]:
