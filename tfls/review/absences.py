@@ -113,7 +113,7 @@ def _all_cases(review: Review) -> Iterator[Case]:
         is_new = (is_real and failure.is_blank) or (circumstance and isinstance(failure.problem, Tainted))
         if is_new and failure.reach is Reach.ALWAYS and failure.site not in explained:
             unit = review.unit_of(failure)
-            if circumstance and not (failure.is_blank and rests_on_a_placeholder(review, circumstance, unit)):
+            if circumstance and not (failure.is_blank and rests_on_a_placeholder(review, circumstance, unit, failure)):
                 yield Case(failure, unit, circumstance=circumstance)
     for example in review.examples:
         if explained.isdisjoint((example.failure.site, example.failure.node)):

@@ -1,11 +1,16 @@
 """Whether a default only stands in for a value that is always given."""
 
+from tfls.inference.failures import Failure
 from tfls.inference.modules.units import Unit, reads_of
+from tfls.inference.modules.variables import Input
+from tfls.review.replaced_values import is_always_replaced
 from tfls.review.review import Circumstance, Review
-from tfls.values.model import ALWAYS
+from tfls.syntax.tree import blocks_named
+from tfls.values.model import ALWAYS, Value
+from tfls.values.problems import Null
 
 
-def rests_on_a_placeholder(review: Review, circumstance: Circumstance, failing: Unit) -> bool:
+def rests_on_a_placeholder(review: Review, circumstance: Circumstance, failing: Unit, failure: Failure) -> bool:
     """Whether what fails depends on a blank default of the module, which its own callers are there to replace."""
     graph, call = review.module.graph, circumstance.call
     if not call or circumstance.tfvars:
@@ -16,7 +21,19 @@ def rests_on_a_placeholder(review: Review, circumstance: Circumstance, failing: 
     upstream = {
         key.address for read in reads_of(arguments) if read in graph.units for key in (read, *graph.upstream_of(read))
     }
-    defaults = (variable.default for variable in review.module.inputs().values() if variable.unit.address in upstream)
-    return any(
-        default and (default.null is ALWAYS or default.string == "" or default.length == 0) for default in defaults
-    )
+    blank = [one for one in review.module.inputs().values() if one.unit.address in upstream and _is_blank(one.default)]
+    if len(blank) == len(circumstance.calls) == 1 and not call.repetition and _fails_inside(blank[0], failure):
+        return is_always_replaced(review.workspace, review.module, blank[0].name)
+    return bool(blank)
+
+
+def _is_blank(default: Value | None) -> bool:
+    return default is not None and (default.null is ALWAYS or default.string == "" or default.length == 0)
+
+
+def _fails_inside(variable: Input, failure: Failure) -> bool:
+    """Whether the child fails on its null as a part of an argument, for which no example is sought."""
+    default = variable.default and variable.default.null_cause
+    causes = (part.null_cause for value in failure.values for part in (value, *value.parts))
+    is_that_null = any(default and cause and cause.place is default.place and not cause.passed_by for cause in causes)
+    return is_that_null and isinstance(failure.problem, Null) and not blocks_named(variable.unit.items, "validation")

@@ -15,7 +15,7 @@ def check(review: Review) -> Iterator[Issue]:
         circumstance = review.circumstance(failure)
         place = _given_at(review, failure, circumstance) if circumstance and circumstance.is_scenario else None
         unit, problem = review.unit_of(failure), failure.problem
-        if circumstance and place and not rests_on_a_placeholder(review, circumstance, unit):
+        if circumstance and place and not rests_on_a_placeholder(review, circumstance, unit, failure):
             own_message = f": {excerpt(problem.message, 300)}" if isinstance(problem, Unmet) and problem.message else ""
             issue = Issue(
                 place, "warning", f"{circumstance.phrase}, a {failure.use.name} of `{unit.address}` fails{own_message}"
