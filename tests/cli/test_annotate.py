@@ -37,6 +37,9 @@ POOLS = """
         jsonencode(try(var.options.extra, path.module)),
         [for one in (path.module != "" ? [var.options] : []) : jsonencode(try(one.extra, 0))],
         [for log in try([var.options.log], []) : try(upper(log.level), "NONE")],
+        [for log in (path.module != "" ? try([var.options.log], []) : []) : try(log.days + 1, 0)],
+        [for one in [{ for k, v in var.options : k => v if path.module != "" }] : upper(try(one.mode, "safe"))],
+        try(upper({ for k, v in var.options : k => v if v != null }.mode), path.module),
       ]
     }
     """
@@ -63,7 +66,7 @@ CALLS = [
     'pools = { a = {}, b = { enabled = false }, c = { name = "", size = 0, spare = {}, unread = [1] } }',
     'pools = { a = { name = 1, size = "2", spare = { count = 1 }, tags = { n = 1 }, disks = [{ size = 1 }] } }',
     'options = { debug = false, extra = "", log = {} }',
-    'options = { extra = { a = [1, "b"] }, log = { level = "low" } }',
+    'options = { extra = { a = [1, "b"] }, log = { level = "low", days = 2 }, mode = "fast" }',
 ]
 
 
@@ -74,6 +77,8 @@ def test_terraform_gives_the_same_for_callers_that_tfls_never_saw(project, tfls)
     after = made.read("pools/main.tf")
     assert (run.status, run.out) == (0, "pools/main.tf\n")
     assert POOLS_TYPE in after
+    assert "mode = optional(string)" in after
+    assert "days  = optional(number)" in after
     assert "`var.options.extra` is used whole (main.tf:" in run.err
     assert tfls(made, "annotate").out == ""
 
@@ -121,11 +126,29 @@ def test_a_provider_gives_the_types_and_an_empty_object_still_gives_no_block(pro
     assert tfls(made, "fmt", "--check").status == 0
 
 
+def test_an_argument_of_another_provider_version_is_named_and_left_open(project, tfls):
+    made = project("""
+        variable "parts" { default = [] }
+        resource "aws_vpc" "this" {
+          dynamic "former_block" {
+            for_each = var.parts
+            content { name = former_block.value.name }
+          }
+        }
+        """)
+    tfls(made, "annotate")
+    assert "list(object({\n    name = any\n  }))" in made.read()
+    assert tfls(made, "annotate").out == ""
+
+
 @pytest.mark.parametrize(
     ("text", "others", "said"),
     [
         ('output "o" { value = [upper(var.v.a), jsonencode(var.v)] }', {}, "is used whole"),
         ('output "o" { value = [upper(var.v.a), keys(var.v)] }', {}, "is read both by attribute and otherwise"),
+        ('locals { c = { for k, v in var.v : k => v } }\noutput "o" { value = [upper(local.c.a), keys(local.c)] }', {}, "is read both"),
+        ('output "o" { value = upper({ for k, v in var.v : k => v if k != "b" }.a) }', {}, "may be a list or a map"),
+        ('resource "terraform_data" "a" {\n  for_each = var.v\n  former = each.value.a\n}', {}, "`var.v[*].a` is used whole"),
         ('output "o" { value = [upper(var.v.a), length(var.v)] }', {}, "has its attributes counted"),
         ('output "o" { value = upper(merge({ a = "x" }, var.v).a) }', {}, "is used whole"),
         ('output "o" { value = try(upper(var.v), join(",", var.v)) }', {}, "is used as a string and as a list"),
