@@ -107,6 +107,35 @@ CASES = {
         ("main.tf", "sha1", "chomp"),
         "lossy-conversion",
     ),
+    "JSON in a local that is only hashed": Working(
+        "1.15.5",
+        {
+            "main.tf": MIXED
+            + 'locals { a = jsonencode(var.all) }\nresource "terraform_data" "a" {\n  input = md5(local.a)\n  triggers_replace = var.all\n}\n'
+        },
+        ("main.tf", "md5", "chomp"),
+        "lossy-conversion",
+    ),
+    "tfvars that another tool renders": Working(
+        "1.15.5",
+        {"main.tf": 'variable "a" { default = 1 }\n', "a.tfvars": 'a = "x-${STAGE}"\n', "b.tfvars": "a = {{ a }}\n"},
+        ("a.tfvars", "STAGE", "var.stage"),
+        "unknown-reference",
+    ),
+    "an overridden argument": Working(
+        "1.15.5",
+        {"main.tf": 'output "o" { value = file("absent") }\n', "override.tf": 'output "o" { value = 1 }\n'},
+        ("override.tf", "value", "sensitive"),
+        "missing-file",
+    ),
+    "0.11: a list in brackets": Working(
+        "0.11.14",
+        {
+            "main.tf": 'variable "a" { default = ["a"] }\nlocals { a = ["${var.a}"] }\noutput "o" { value = "${join(",", flatten(local.a))}" }\noutput "p" { value = "${join(",", local.a)}" }\n'
+        },
+        ("main.tf", '"${var.a}"', "var.a"),
+        "type-error",
+    ),
     "a number or a word": Working(
         "1.15.5",
         {"main.tf": 'variable "n" { default = 1 }\noutput "o" { value = ({ idle = var.n < 0 ? "never" : 30 }) }\n'},
@@ -230,6 +259,12 @@ resource "terraform_data" "alert" {
 
 # These need a provider, another tool, or a version that is not out yet.
 UNPLANNED = {
+    "0.11: blocks that are repeated in a block": Working(
+        "",
+        {"main.tf": OLD_PIN + 'resource "acme_a" "a" {\n  rules {\n    rule { a = 1 }\n    rule { a = 2 }\n  }\n}\n'},
+        ("main.tf", "a = 1", "a = 1 a = 2"),
+        "duplicate-key",
+    ),
     "names that Terragrunt generates": Working(
         "", TERRAGRUNT, ("app/main.tf", "var.env", "var.evn"), "unknown-reference"
     ),
@@ -334,7 +369,8 @@ action "acme_call" "tell" {
         "",
         {
             "main.tf": 'terraform { required_version = "> 1.40.0" }\npolicy "a" {}\nvariable "a" { secrecy = 1 }\n'
-            "locals { a = [frobnicate(1), terraform.planning] }\n"
+            "locals { a = [frobnicate(1), terraform.planning, caller.id, terraform_data.a.store] }\n"
+            'resource "terraform_data" "a" {}\nvariable "b" { type = secret(string) }\n'
         },
         ("main.tf", "1.40", "1.4"),
         "type-error",

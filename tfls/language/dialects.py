@@ -1,6 +1,6 @@
 """Whether a file is written for OpenTofu, or for Terraform 0.11."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from tfls.language.addresses import address_of, referenced
 from tfls.language.blocks import CONFIGURATION
@@ -25,6 +25,7 @@ _LEGACY_FUNCTIONS = {
     "substr", "timeadd", "timestamp", "title", "transpose", "trimspace", "upper", "urlencode", "uuid", "values",
     "zipmap",
 }  # fmt: skip
+_LIST_FUNCTIONS = ("split", "concat", "compact", "distinct", "flatten", "formatlist", "keys", "values", "slice", "sort")
 _MAPS_WITHOUT_SCHEMA = (("template_file", "vars"), ("terraform_remote_state", "config"))
 _BARE = (tree.GetAttr, tree.Variable, tree.Call, tree.Index, tree.Splat, tree.Conditional, tree.For, tree.Binary)
 
@@ -98,25 +99,38 @@ def has_blocks_for_maps(document: Document, is_map: Callable[[tree.Block, str], 
 
 
 def relies_on_legacy_values(documents: Sequence[Document]) -> bool:
-    """Whether it calls `list` or `map`, counts with a bool, or reads a resource with `count` as if it had none."""
+    """Whether it does with a value what only 0.11 takes, or takes as it is meant."""
     blocks = {address_of(item): item for each in documents for item in each.items if isinstance(item, tree.Block)}
-    counts = {name: count for name, block in blocks.items() if (count := tree.attribute_named(block.items, "count"))}
-    for count in counts.values():
-        variable = blocks.get(tree.dotted_name(tree.unwrap(count.value)))
+    nodes = (node for document in documents for item in document.items for node in tree.walk(item))
+    return any(_is_legacy_use(node, blocks) for node in nodes)
+
+
+def _is_legacy_use(node: tree.Node, blocks: Mapping[str | None, tree.Block]) -> bool:
+    def default_of(reference: tree.Node) -> tree.Node | None:
+        variable = blocks.get(tree.dotted_name(tree.unwrap(reference)))
         default = tree.attribute_named(variable.items, "default") if variable else None
-        if default and isinstance(default.value, tree.Literal) and isinstance(default.value.value, bool):
+        return default.value if default else None
+
+    def is_bool(reference: tree.Node) -> bool:
+        return isinstance(default := default_of(reference), tree.Literal) and isinstance(default.value, bool)
+
+    def is_list(item: tree.Node) -> bool:
+        is_made = isinstance(item, tree.Splat) or (isinstance(item, tree.Call) and item.name in _LIST_FUNCTIONS)
+        return is_made or isinstance(default_of(item), tree.TupleOf)
+
+    match node:
+        case tree.Call(name="list" | "map"):
             return True
-    return any(
-        (isinstance(node, tree.Call) and node.name in ("list", "map"))
-        or (
-            isinstance(node, tree.GetAttr)
-            and (found := referenced(node))
-            and found[1] is node.base
-            and found[0] in counts
-        )
-        for document in documents
-        for node in _interpolated(document)
-    )
+        case tree.Attribute(name="count"):
+            return is_bool(node.value)
+        case tree.Binary(operator="+" | "-" | "*"):
+            return is_bool(node.left) or is_bool(node.right)
+        case tree.TupleOf():
+            # 0.11 splices a list into the brackets around it.
+            return any(is_list(tree.unwrap(item)) for item in node.items)
+        case tree.GetAttr() if (found := referenced(node)) and found[1] is node.base and found[0] in blocks:
+            return bool(tree.attribute_named(blocks[found[0]].items, "count"))
+    return False
 
 
 def _interpolated(document: Document) -> Iterator[tree.Node]:

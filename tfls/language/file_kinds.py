@@ -1,5 +1,6 @@
 """Which files Terraform reads, by their names."""
 
+import re
 from collections.abc import Iterable
 
 from tfls.language.blocks import CONFIGURATION
@@ -12,6 +13,9 @@ _CONFIGURATION = (".tf", ".tf.json", ".tofu", ".tofu.json")
 _TESTS = (".tftest.hcl", ".tftest.json", ".tofutest.hcl", ".tofutest.json")
 _MOCKS = (".tfmock.hcl", ".tfmock.json")
 _VARIABLES = (".tfvars", ".tfvars.json")
+_PLACEHOLDER = re.compile(
+    r"(?m)^[ \t]*(?:\{[%{]|[\w-]+[ \t]*=[ \t]*(?:\{\{|<\w|#\{|__\w|\$|\"[^\"\n$]*\$\{[A-Z][A-Z\d_]*\}))"
+)
 _DEFAULT_VARIABLES = ("terraform.tfvars", "terraform.tfvars.json")
 
 
@@ -59,6 +63,11 @@ def named_tfvars_among(names: list[str]) -> list[str]:
     """Those that may be given with `-var-file`. An editor's lock file is none, nor is a sample to be filled in."""
     others = (name for name in names if is_tfvars(name) and not name.startswith(".") and not is_sample_file(name))
     return [name for name in others if name not in automatic_tfvars_among(names)]
+
+
+def is_unrendered(tfvars: str) -> bool:
+    """Whether a tfvars file has the placeholders of Jinja, envsubst or a pipeline where Terraform takes none."""
+    return bool(_PLACEHOLDER.search(tfvars))
 
 
 def tests_among(names: Iterable[str]) -> list[str]:

@@ -12,9 +12,9 @@ from tfls.inference.modules.instance import Instance
 from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import Unit
 from tfls.review.issues import Fix, Issue, Severity
+from tfls.review.newer_names import is_unfamiliar
 from tfls.review.replaced_values import has_replaced_default, is_overridden
 from tfls.review.runs import runs_of
-from tfls.review.structure.near_names import near_miss
 from tfls.review.trust import trust_in
 from tfls.review.wording import message_of
 from tfls.syntax import tree
@@ -209,7 +209,7 @@ class Review:
             return True
         if unit.kind == "assignment" and failure.kind == "value":
             return is_overridden(self.module, unit)
-        return self._is_of_other_names(failure) or (self.versions.is_newer_than_known and _is_unfamiliar(failure))
+        return self._is_of_other_names(failure) or (self.versions.is_newer_than_known and is_unfamiliar(failure))
 
     def _is_of_other_names(self, failure: Failure) -> bool:
         """A bundled schema of a version that is ruled out says nothing about names."""
@@ -253,16 +253,6 @@ def rests_on_bundled_schema(failure: Failure) -> bool:
 
 def _holds_part_of_bundled_schema(value: Value) -> bool:
     return value.is_from_bundled_schema or any(map(_holds_part_of_bundled_schema, value.parts))
-
-
-def _is_unfamiliar(failure: Failure) -> bool:
-    """Whether it is about a name of the language's own that is like none that we know."""
-    match failure.problem, failure.node:
-        case UnknownFunction(name=name, known=known), _:
-            return not near_miss(name, list(known))
-        case MissingKey(), tree.GetAttr(base=tree.Variable(name="terraform" | "tofu" | "path")):
-            return True
-    return False
 
 
 def _is_in_a_dead_branch(failure: Failure) -> bool:

@@ -15,6 +15,9 @@ from tfls.values.describing import excerpt
 def check(review: Review) -> Iterator[Issue]:
     for node in notable(review, tree.ObjectOf):
         for earlier, later in repeated_entries(node):
+            # For 0.11, that is a nested block, which may be repeated.
+            if review.versions.in_use.is_legacy and isinstance(later.value, tree.ObjectOf):
+                continue
             name = excerpt(tree.string_of(later.key) or later.key.text)
             is_same = is_same_expression(earlier.value, later.value)
             yield Issue(

@@ -24,7 +24,6 @@ _HARMS = {
     "untyped-argument": "passed on as a {type} here",
 }
 _HASHES = ("md5", "sha1", "sha256", "sha512", "base64sha256", "base64sha512", "uuidv5", "bcrypt")
-_WRAPPERS = (tree.Parentheses, tree.Interpolation, tree.Template)
 
 
 def check(review: Review) -> Iterator[Issue]:
@@ -64,11 +63,27 @@ def _false_for_nothing(review: Review) -> Iterator[Issue]:
 def _ends_as_text(review: Review, change: Retyped, use: Reached) -> bool:
     """JSON that is only hashed, or an output of what is a number or a word by design."""
     if use.sink == "encoding":
-        outer = (node for node in review.ancestors(use.node) if not isinstance(node, _WRAPPERS))
-        return isinstance(call := next(outer, None), tree.Call) and call.function in _HASHES
+        return _is_hashed(review, use.node)
+    if use.sink == "untyped-argument":
+        # Terraform only compares it with its earlier self.
+        return use.by == "triggers_replace"
     others = (operand.node for position, operand in enumerate(change.cause.operands) if position != change.operand)
     words = (text for text in map(tree.string_of, others) if text and text not in ("true", "false"))
     return use.sink == "output" and not change.path and any(parse_number(word) is None for word in words)
+
+
+def _is_hashed(review: Review, node: Node, may_be_stored: bool = True) -> bool:
+    """Where it stands, or by every reader of the local that holds it."""
+    around = review.ancestors(node)
+    if any(isinstance(outer, tree.Call) and outer.function in _HASHES for outer in around):
+        return True
+    graph = review.module_of(node).graph
+    local = next((unit for unit in graph.of_kind("local") if unit.declaration in around), None)
+    if not local or not may_be_stored:
+        return False
+    items = (item for key in graph.readers.get(local.key, ()) for item in graph.units[key].items)
+    reads = [read for item in items for read in tree.walk(item) if tree.dotted_name(read) == local.address]
+    return bool(reads) and all(_is_hashed(review, read, may_be_stored=False) for read in reads)
 
 
 def _is_cast_back(review: Review, site: Node, changes: list[Retyped]) -> bool:

@@ -21,6 +21,8 @@ def check(review: Review) -> Iterator[Issue]:
         written = _path_in(review, node) if file_kinds.is_configuration(node.path.name) else None
         if not written or not workspace.lacks(folder / written[0], folder):
             continue
+        if _is_overridden(review, node):
+            continue
         text, is_from_module = written
         # Any other path starts where Terraform runs, which is at one of the callers or here.
         roots = [] if is_from_module else _callers(review, folder)
@@ -33,6 +35,13 @@ def check(review: Review) -> Iterator[Issue]:
         message += f"; did you mean `{meant}`?" if meant else ""
         note = "Terraform reads it before it applies anything, so no resource can be what writes it"
         yield Issue(node, "warning", message, [note], fixes=partial(_renaming, node, path.name, meant))
+
+
+def _is_overridden(review: Review, node: tree.Node) -> bool:
+    if not any(file_kinds.is_override(document.path.name) for document in review.module.sources.documents):
+        return False
+    around = set(review.ancestors(node))
+    return all(around.isdisjoint(unit.items) for unit in review.module.graph.units.values())
 
 
 def _path_in(review: Review, node: tree.Node) -> tuple[str, bool] | None:

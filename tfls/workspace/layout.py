@@ -46,9 +46,10 @@ def walk(root: Path, is_excluded: Callable[[Path], bool]) -> Iterator[tuple[Path
 
 
 def _is_skipped(parent: Path, name: str) -> bool:
+    """A name such as `{{project}}` is that of a template for new projects."""
     is_stack_copy = name == "assets" and parent.parent.name == "stacks" and parent.parent.parent.suffix == ".out"
     return (
-        name.startswith(".")
+        name.startswith((".", "{{"))
         or name == "node_modules"
         or is_stack_copy
         or (name == "modules" and is_installed(parent / name))

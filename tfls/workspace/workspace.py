@@ -254,6 +254,7 @@ class Workspace:
         names = self.files.names_in(folder)
         automatic = file_kinds.automatic_tfvars_among(names)
         named = [folder / name for name in file_kinds.named_tfvars_among(names)]
+        named = [path for path in named if not file_kinds.is_unrendered(str(self.files.read(path)))]
         others = dict.fromkeys([*self._var_files(folder), *self._taken_up(folder, file_kinds.is_tfvars)])
         named += [
             path for path in others if path not in named and (path.parent != folder or path.name not in automatic)
