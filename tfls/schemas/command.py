@@ -1,6 +1,7 @@
 """Asks Terraform or OpenTofu for provider schemas. This runs provider programs, so only a user's own flag or editor
 setting leads here."""
 
+import atexit
 import contextlib
 import functools
 import os
@@ -74,16 +75,23 @@ def _initialized(
 def _run(program: str, folder: str, home: Path, *arguments: str, may_fail: bool = False) -> bytes:
     environment = {name: value for name, value in os.environ.items() if not name.startswith(_FOREIGN_VARIABLES)}
     try:
-        run = subprocess.run(
+        with subprocess.Popen(
             [os.path.abspath(program), *arguments],
             cwd=folder,
             env={"TFENV_DIR": str(home), "TOFUENV_DIR": str(home), **environment, "CHECKPOINT_DISABLE": "1"},
             stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=_SECONDS,
-        )
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+        ) as process:
+            # The server asks on a thread that it does not wait for when it ends.
+            atexit.register(process.kill)
+            try:
+                output, errors = process.communicate(timeout=_SECONDS)
+            finally:
+                process.kill()
+                atexit.unregister(process.kill)
     except (OSError, subprocess.TimeoutExpired) as error:
         raise ValueError(str(error)) from error
-    if run.returncode and not may_fail:
-        raise ValueError(f"`{arguments[0]}` failed: {' '.join(run.stderr.decode(errors='replace').split())[-300:]}")
-    return run.stdout
+    if process.returncode and not may_fail:
+        raise ValueError(f"`{arguments[0]}` failed: {' '.join(errors.decode(errors='replace').split())[-300:]}")
+    return output

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import gc
 import logging
+import signal
 import sys
 import threading
 
@@ -30,6 +31,8 @@ from tfls.server.workers import Workers
 _STACK_BYTES = 16 * 2**20
 # How long a thread waits for its turn. A message needs several turns before long work has given way to it.
 _TURN_SECONDS = 0.001
+# A collection holds up every request. These keep the young ones short, and leave the full ones to `Garbage`.
+_GENERATIONS = 30_000, 2, 200
 
 
 def serve() -> int:
@@ -49,10 +52,17 @@ def serve() -> int:
     actions.register(server, checks, workers)
     # What the imports made lives to the end, so no collection during an edit need look at it.
     gc.freeze()
+    gc.set_threshold(*_GENERATIONS)
     threading.stack_size(_STACK_BYTES)
     sys.setswitchinterval(_TURN_SECONDS)
-    with contextlib.suppress(BrokenPipeError):
-        asyncio.run(transport.run(server, checks, workers))
+    # An orderly exit also stops a schema command, and removes its scratch folder.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        with contextlib.suppress(BrokenPipeError):
+            asyncio.run(transport.run(server, checks, workers))
+    finally:
+        # Or else Python would take every module apart before it exits.
+        gc.freeze()
     return 0 if server.phase == "shut down" else 1
 
 

@@ -22,7 +22,7 @@ from tfls.workspace.layout import file_names
 
 _log = logging.getLogger(__name__)
 # Closed callers stay loaded up to this much text, so that the next save need not read them again.
-_MOST_SPARE_CHARACTERS = 1_000_000
+_MOST_SPARE_CHARACTERS = 500_000
 
 
 class _Checked(NamedTuple):
@@ -165,7 +165,8 @@ class Checks:
             self._search()
         elif self._needs_unloading:
             self._unload()
-        else:
+        # A rule may ask who calls its module, and would then search the whole workspace in one step.
+        elif not self._homes or next(self._engine.index_callers(), None) is None:
             self._server.show_problems()
             return False
         return True
@@ -269,7 +270,7 @@ class Checks:
                 self._unpublished |= {finding.location.path for finding in self._checked.pop(folder).findings}
                 self._stale.pop(folder, None)
         self._engine.retain([self._engine.module(folder) for folder in (*self._checked, *self._under_way)])
-        self._server.has_garbage = True
+        self._server.garbage.collect_if_due()
         self._needed_characters = self._engine.loaded_characters
         # Unloading forgets what was read from disk, and only what has been read again is polled.
         self._stale |= dict.fromkeys(self._checked)

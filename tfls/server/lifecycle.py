@@ -5,6 +5,7 @@ from typing import Any
 
 from lsprotocol import types as lsp
 
+from tfls.language.file_kinds import is_configuration
 from tfls.server import companion, uris
 from tfls.server.checks import Checks
 from tfls.server.server import Server
@@ -86,7 +87,8 @@ def register(server: Server, checks: Checks) -> None:
     def did_close(params: lsp.DidCloseTextDocumentParams) -> None:
         if path := documents.close(params.text_document.uri):
             # The index goes by the buffer for as long as there is one, and may be older than the last save.
-            server.forget_callers()
+            if is_configuration(path.name):
+                server.forget_callers([path])
             configure()
             checks.edited(path)
 
@@ -99,8 +101,9 @@ def register(server: Server, checks: Checks) -> None:
 
     @server.feature(lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES)
     def did_change_watched_files(params: lsp.DidChangeWatchedFilesParams) -> None:
-        if any(documents.path(change.uri) not in documents.opened for change in params.changes):
-            server.forget_callers()
+        changed = [uris.path_of(change.uri) for change in params.changes]
+        if any(path not in documents.opened for path in changed):
+            server.forget_callers([path for path in changed if path])
             checks.recheck_callers()
         checks.poll()
 

@@ -2,7 +2,7 @@
 
 import enum
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any, Literal
 
@@ -16,6 +16,7 @@ from tfls.checking.catalog import RULES
 from tfls.ide.cursor import Cursor, cursor_at
 from tfls.ide.scenarios import Scenarios
 from tfls.server.documents import Documents
+from tfls.server.garbage import Garbage
 from tfls.server.settings import EditorSettings
 from tfls.workspace.settings import Overrides
 from tfls.workspace.workspace import Workspace
@@ -36,7 +37,7 @@ class Server(LanguageServer):
         self.client_name = ""
         self.is_companion = False
         self.callers_revision = 0
-        self.has_garbage = False
+        self.garbage = Garbage()
         self.idle_hooks: list[Callable[[], None]] = []
         self._shown_problems: set[str] = set()
         for method in (lsp.TEXT_DOCUMENT_DID_OPEN, lsp.TEXT_DOCUMENT_DID_CHANGE, lsp.TEXT_DOCUMENT_DID_CLOSE):
@@ -63,8 +64,8 @@ class Server(LanguageServer):
         place = self.place(document, position)
         return cursor_at(self.engine, *place) if place else None
 
-    def forget_callers(self) -> None:
-        self.engine.forget_callers()
+    def forget_callers(self, changed: Collection[Path] = ()) -> None:
+        self.engine.forget_callers(changed)
         self.callers_revision += 1
 
     def tell(self, message: str, kind: lsp.MessageType = lsp.MessageType.Warning) -> None:

@@ -73,10 +73,11 @@ class Workers:
         self._server = server
         self._spare: _Engine | None = None
         self._last_used = 0.0
+        self._count = 0
         self._may_go_on = threading.Event()
         self._may_go_on.set()
         self._running: dict[asyncio.Future[None], dict[Path, str]] = {}
-        server.idle_hooks.append(self._drop_spare)
+        server.idle_hooks.append(self._tidy)
 
     async def run(self, title: str, work: Callable[[Snapshot], _Answer], outlasts_edits: bool = False) -> _Answer:
         """`work` must touch nothing of the server but its snapshot. An edit meanwhile ends it with an error."""
@@ -86,6 +87,7 @@ class Workers:
         answer = asyncio.wrap_future(_in_thread(lambda: (engine.files.poll(), work(snapshot))[1]))
         overtaken = asyncio.get_running_loop().create_future()
         self._running |= {} if outlasts_edits else {overtaken: dict(engine.files.buffers)}
+        self._count += 1
         try:
             with working(server, title, asyncio.current_task()) as report:
                 while not (await _first_of(answer, overtaken)):
@@ -93,11 +95,11 @@ class Workers:
         finally:
             self._running.pop(overtaken, None)
             engine.is_abandoned = answer.cancel()
+            self._count -= 1
             if not engine.is_abandoned:
                 self._spare = engine
                 server.engine.problems |= engine.problems
             self._last_used = time.monotonic()
-            server.has_garbage = True
         if overtaken.done():
             raise content_modified()
         return answer.result()
@@ -130,9 +132,13 @@ class Workers:
         engine.folders_read = set()
         return Snapshot(engine, server.documents.copy(engine.files))
 
-    def _drop_spare(self) -> None:
-        if self._spare and time.monotonic() - self._last_used > _SPARE_SECONDS:
-            self._spare, self._server.has_garbage = None, True
+    def _tidy(self) -> None:
+        if self._count:
+            return
+        if self._last_used and time.monotonic() - self._last_used > _SPARE_SECONDS:
+            self._spare, self._last_used = None, 0.0
+            self._server.garbage.expect()
+        self._server.garbage.collect_if_due()
 
 
 def content_modified() -> JsonRpcException:

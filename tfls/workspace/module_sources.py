@@ -101,6 +101,7 @@ class CallerIndex:
     def __init__(self, files: Files) -> None:
         self._files = files
         self._children: dict[Path, set[Path]] = {}
+        self._parents: dict[Path, set[Path]] = {}
         self._contents: dict[Path, int] = {}
         self._copies: dict[int | None, set[Path]] = {}
         self._linked_to: set[Path] = set()
@@ -110,9 +111,21 @@ class CallerIndex:
         texts = [read_text(path) for path in paths]
         self._linked_to.update(Path(os.path.realpath(path)) for path in paths if path.is_symlink())
         self._children[folder] = called_from(folder, texts)
+        for child in self._children[folder]:
+            self._parents.setdefault(child, set()).add(folder)
         for path, text in zip(paths, texts, strict=True):
             self._contents[path] = hash(text)
             self._copies.setdefault(hash(text), set()).add(folder)
+
+    def rescan(self, path: Path) -> bool:
+        """After a change of one file. False where that may not be enough, as for a new file or a link."""
+        if path not in self._contents or self.is_linked(path) or not path.is_file():
+            return False
+        for child in self._children[path.parent]:
+            self._parents[child].discard(path.parent)
+        self._copies[self._contents[path]].discard(path.parent)
+        self.scan(path.parent)
+        return True
 
     def is_linked(self, path: Path) -> bool:
         return path.is_symlink() or path in self._linked_to
@@ -121,7 +134,7 @@ class CallerIndex:
         return path.is_symlink() or len(self._copies.get(self._contents.get(path), ())) > 1
 
     def callers(self, child: Path) -> list[Path]:
-        saved = {folder for folder, children in self._children.items() if child in children}
+        saved = self._parents.get(child, set())
         edited = self._files.remembered("edited calls", self._called_from_buffers)
         return sorted(saved | {path.parent for path, children in edited.items() if child in children})
 

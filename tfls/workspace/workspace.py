@@ -195,11 +195,13 @@ class Workspace:
             self._callers.scan(folder)
             yield folder
 
-    def forget_callers(self) -> None:
-        self._callers = CallerIndex(self.files)
+    def forget_callers(self, changed: Collection[Path] = ()) -> None:
+        """Where the files that have `changed` are known, the rest of the workspace is not searched again."""
         self._terragrunt: Callable[[], list[Path]] = functools.cache(lambda: terragrunt.configuration_under(self.roots))
         self.providers.forget_callers()
-        self._unindexed = (folder for root in self.roots for folder in self.module_folders(root))
+        if not changed or not all(map(self._callers.rescan, changed)):
+            self._callers: CallerIndex = CallerIndex(self.files)
+            self._unindexed = (folder for root in self.roots for folder in self.module_folders(root))
 
     def module_folders(self, root: Path) -> Iterator[Path]:
         return layout.module_folders(root, lambda folder: self.settings(folder.parent).excludes(folder))
