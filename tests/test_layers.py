@@ -73,4 +73,7 @@ def test_no_module_imports_itself_through_others():
 
 
 def test_no_rule_imports_another_and_no_editor_feature_imports_a_rule():
-    assert {file for file, name in imports() if name[:2] == ["tfls", "rules"]} == {"checking/catalog.py"}
+    assert {file for file, name in imports() if name[:2] == ["tfls", "rules"]} == {
+        "checking/catalog.py",
+        "checking/rule_names.py",
+    }

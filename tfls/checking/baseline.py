@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from tfls.checking.findings import Finding
 from tfls.workspace.files import Files
-from tfls.workspace.workspace import Workspace
+from tfls.workspace.workspace_files import WorkspaceFiles
 
 FILE_NAME = "tfls-baseline.json"
 _LONGEST_CODE = 10_000
@@ -34,13 +34,13 @@ def fingerprint(finding: Finding, files: Files) -> str:
     return hashlib.sha256(f"{finding.rule}\0{finding.address}\0{code}".encode(errors="replace")).hexdigest()[:16]
 
 
-def baseline_for(workspace: Workspace, folder: Path) -> Path:
+def baseline_for(workspace: WorkspaceFiles, folder: Path) -> Path:
     """The one that is named, or the nearest at or above a module, or else the place for a new one."""
     nearest = next((path for path, _ in workspace.files.upwards(folder, FILE_NAME)), None)
     return workspace.overrides.baseline or nearest or workspace.settings(folder).folder / FILE_NAME
 
 
-def without_known(workspace: Workspace, folder: Path, findings: list[Finding]) -> list[Finding]:
+def without_known(workspace: WorkspaceFiles, folder: Path, findings: list[Finding]) -> list[Finding]:
     """An entry covers one finding, so a second one like it is new."""
     if not findings or workspace.overrides.skips_baseline:
         return findings

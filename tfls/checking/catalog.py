@@ -1,11 +1,11 @@
 """Every rule, by name."""
 
 import importlib
-import pkgutil
 
 from tfls import rules
+from tfls.checking.rule_names import RULE_NAMES
 from tfls.review.rule import Rule
 
-_MODULES = [importlib.import_module(f"{rules.__name__}.{found.name}") for found in pkgutil.iter_modules(rules.__path__)]
+_MODULES = [importlib.import_module(f"{rules.__name__}.{name.replace('-', '_')}") for name in RULE_NAMES]
 
 RULES: dict[str, Rule] = {module.RULE.name: module.RULE for module in _MODULES}

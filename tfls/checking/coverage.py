@@ -1,32 +1,14 @@
 """What a check could not see, so that silence means checked."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Literal, NamedTuple
 
+from tfls.checking.gaps import Coverage, Gap
 from tfls.inference.host import Unavailable
-from tfls.language import file_kinds
 from tfls.review.trust import provider_of
 from tfls.schemas.sources import BUILT_IN_SOURCE
 from tfls.workspace.provider_choice import Trust
-from tfls.workspace.settings import Ignore
 from tfls.workspace.workspace import Workspace
-
-GapKind = Literal["module", "provider", "provider-version", "legacy", "tfvars", "test"]
-
-
-class Gap(NamedTuple):
-    kind: GapKind
-    name: str
-
-
-class Coverage(NamedTuple):
-    """A file that one module leaves out may be `read` by another."""
-
-    gaps: frozenset[Gap] = frozenset()
-    read: frozenset[Path] = frozenset()
-    # The entries of `tfls.toml` that hid a finding, or that would if a syntax error did not.
-    used_ignores: frozenset[Ignore] = frozenset()
 
 
 def coverage_of(workspace: Workspace, folder: Path) -> Coverage:
@@ -37,25 +19,6 @@ def coverage_of(workspace: Workspace, folder: Path) -> Coverage:
     entries = workspace.settings(folder).ignore
     used = frozenset(entries if entries and module.is_damaged() else workspace.used_ignores.get(folder, ()))
     return Coverage(frozenset(_gaps(workspace, folder)), frozenset(document.path for document in read), used)
-
-
-def stale_ignores(workspace: Workspace, folders: Iterable[Path], coverages: Iterable[Coverage]) -> set[Ignore]:
-    """The entries of `tfls.toml` that no module needed, though their rule is on."""
-    used = {entry for coverage in coverages for entry in coverage.used_ignores}
-    all_settings = {settings.folder: settings for settings in map(workspace.settings, folders)}.values()
-    for settings in all_settings:
-        used |= {one for one in settings.ignore if "off" in map(settings.rules.get, (one.rule, "unused-ignore"))}
-    return {entry for settings in all_settings for entry in settings.ignore} - used
-
-
-def gaps_among(coverages: Iterable[Coverage], files: Iterable[Path]) -> set[Gap]:
-    """`files` are the tfvars and test files under the paths that were checked."""
-    gaps: set[Gap] = set()
-    unread = set(files)
-    for coverage in coverages:
-        gaps |= coverage.gaps
-        unread -= coverage.read
-    return gaps | {Gap("tfvars" if file_kinds.is_tfvars(path.name) else "test", str(path)) for path in unread}
 
 
 def _gaps(workspace: Workspace, folder: Path) -> Iterator[Gap]:

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from tfls.review.issues import Fix, Severity
-from tfls.syntax.tree import Node
+
+if TYPE_CHECKING:
+    from tfls.syntax.tree import Node
 
 _RANKS = {"error": 0, "warning": 1, "hint": 2}
 
@@ -22,7 +24,7 @@ class Location(NamedTuple):
     end_column: int
 
     @classmethod
-    def of(cls, node: Node) -> "Location":
+    def of(cls, node: "Node") -> "Location":
         lines, start, end = node.anchor.file.lines, node.start, node.end
         return cls(node.path, start, end, *lines.position(start), *lines.position(end))
 

@@ -6,21 +6,20 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from tfls.checking.catalog import RULES
-from tfls.checking.coverage import Gap, gaps_among, stale_ignores
 from tfls.checking.findings import Finding, gravest_first
+from tfls.checking.gaps import Gap, gaps_among, stale_ignores
+from tfls.checking.rule_names import RULE_NAMES
 from tfls.cli import machine_reports, text_report
-from tfls.cli.changes import Changes
 from tfls.cli.gaps_report import gaps_line, stale_line
 from tfls.cli.output import printable, warn
+from tfls.cli.result_cache import Checked, ResultCache
 from tfls.cli.session import Session, existing, shown
 from tfls.cli.usage import UsageError
-from tfls.cli.workers import check_modules
 from tfls.language import file_kinds
 from tfls.language.spelling import did_you_mean
 from tfls.workspace import layout
 from tfls.workspace.files import canonical
-from tfls.workspace.schemas import COMMAND_FAILED
+from tfls.workspace.settings import COMMAND_FAILED
 
 
 def check(options: argparse.Namespace) -> int:
@@ -30,7 +29,25 @@ def check(options: argparse.Namespace) -> int:
     if options.unsafe_fixes and not (options.fix or options.diff):
         print("tfls: `--unsafe-fixes` does nothing without `--fix` or `--diff`", file=sys.stderr)
     findings = run.findings()
-    changes = Changes(options, run.workspace, run.rules, run.is_asked_for)
+    if options.fix or options.diff or options.add_ignores or options.write_baseline:
+        has_findings = _change(run, findings)
+    else:
+        has_findings = run.report(findings)
+    for problem in (*run.workspace.problems, *run.stale):
+        warn(problem)
+    if run.gaps:
+        is_part_of_report = options.format == "text" and not options.diff
+        print(printable(gaps_line(run.gaps)), file=sys.stdout if is_part_of_report else sys.stderr)
+    return 2 if run.has_failed else int(has_findings or (options.strict and bool(run.gaps)))
+
+
+def _change(run: "_Run", findings: list[Finding]) -> bool:
+    """Whether any finding, or any edit that is only shown, is left."""
+    from tfls.cli.changes import Changes
+
+    options, workspace = run.options, run.session.workspace()
+    workspace.problems, run.workspace = run.workspace.problems, workspace
+    changes = Changes(options, workspace, run.rules, run.is_asked_for)
     if (options.fix or (options.diff and not options.add_ignores)) and changes.fix(findings):
         findings = run.findings()
     if options.add_ignores and changes.add_ignores(findings):
@@ -40,17 +57,8 @@ def check(options: argparse.Namespace) -> int:
         run.session = replace(run.session, overrides=replace(run.session.overrides, skips_baseline=False))
         findings = [finding for finding in findings if finding.severity == "hint"]
     if options.diff:
-        has_findings = changes.show_diff() or any(finding.severity != "hint" for finding in findings)
-    else:
-        findings = findings if changes.write() else run.findings()
-        has_findings = any(finding.severity != "hint" for finding in findings)
-        run.report(findings)
-    for problem in (*run.workspace.problems, *run.stale):
-        warn(problem)
-    if run.gaps:
-        is_part_of_report = options.format == "text" and not options.diff
-        print(printable(gaps_line(run.gaps)), file=sys.stdout if is_part_of_report else sys.stderr)
-    return 2 if run.has_failed else int(has_findings or (options.strict and bool(run.gaps)))
+        return changes.show_diff() or any(finding.severity != "hint" for finding in findings)
+    return run.report(findings if changes.write() else run.findings())
 
 
 class _Run:
@@ -61,11 +69,11 @@ class _Run:
         self.trees = [path for path in paths if path.is_dir()]
         self.rules = _chosen_rules(options)
         self.session = _session(options, paths, self.files)
-        self.workspace = self.session.workspace()
+        self.workspace = self.session.files()
         self.whole = {folder: None for tree in self.trees for folder in self.workspace.module_folders(tree)}
         homes = {self._module_of(path): None for path in sorted(self.files)}
         if options.with_callers:
-            self.whole |= dict.fromkeys(self._with_callers([*self.whole, *homes]))
+            self.whole |= {at: None for own in (*self.whole, *homes) for at in (own, *self.workspace.all_callers(own))}
         self.folders = list(self.whole | homes)
         self.gaps: set[Gap] = set()
         self.stale: list[str] = []
@@ -76,8 +84,7 @@ class _Run:
         return any(not problem.startswith(COMMAND_FAILED) for problem in self.workspace.problems)
 
     def findings(self) -> list[Finding]:
-        options, buffers = self.options, self.workspace.files.buffers
-        results = check_modules(self.session, self.folders, buffers, options.hints, options.jobs)
+        results = self._results()
         self.workspace.problems |= {problem: None for result in results for problem in result.problems}
         self.gaps = gaps_among((result.coverage for result in results), self._loose_files())
         # Only a run over all that lies below a settings file can tell.
@@ -89,25 +96,35 @@ class _Run:
         found = (finding for result in results for finding in result.findings if self._is_reported(finding))
         return gravest_first([item for item in found if item.module in self.whole or item.location.path in self.files])
 
-    def report(self, findings: list[Finding]) -> None:
+    def report(self, findings: list[Finding]) -> bool:
+        """Whether any of them fails the check."""
         if self.options.format == "text":
             text_report.print_report(findings, self.workspace.files, len(self.folders), not self.has_failed)
         else:
             print(machine_reports.FORMATS[self.options.format](findings, self.workspace.files), end="")
+        return any(finding.severity != "hint" for finding in findings)
 
     def is_asked_for(self, path: Path) -> bool:
         return path in self.files or any(path.is_relative_to(tree) for tree in self.trees)
+
+    def _results(self) -> list[Checked]:
+        options, buffers = self.options, self.workspace.files.buffers
+        cache = None if options.no_cache or buffers else ResultCache(self.session, options.hints)
+        results = cache.valid_among(self.folders, self.workspace) if cache else {}
+        if unchecked := [folder for folder in self.folders if folder not in results]:
+            from tfls.cli.workers import Task, check_modules
+
+            checked = check_modules(Task(self.session, buffers, options.hints, cache), unchecked, options.jobs)
+            results |= zip(unchecked, checked, strict=True)
+            if cache:
+                cache.trim()
+        return [results[folder] for folder in self.folders]
 
     def _is_reported(self, finding: Finding) -> bool:
         """The one hint that a worker sends unasked, about a stale ignore, is for people."""
         return finding.rule in self.rules and (
             finding.severity != "hint" or self.options.hints or self.options.format == "text"
         )
-
-    def _with_callers(self, folders: list[Path]) -> list[Path]:
-        for folder in folders:
-            folders += [caller for caller in self.workspace.callers(folder) if caller not in folders]
-        return folders
 
     def _loose_files(self) -> Iterator[Path]:
         """The tfvars and test files that were asked for, which some module should have read."""
@@ -124,7 +141,7 @@ class _Run:
         if (
             _is_loose(path)
             or path.suffix in (".tftpl", ".tpl")
-            or (folder and path in self.workspace.module(folder).templates())
+            or (folder and path in self.session.workspace().module(folder).templates())
         ):
             return folder or path.parent
         raise UsageError(f"{shown(path)}: not a Terraform file, nor a template of a module at or above it")
@@ -136,16 +153,18 @@ def _is_loose(path: Path) -> bool:
 
 def _chosen_rules(options: argparse.Namespace) -> set[str]:
     for name in (*options.select, *options.ignore):
-        if name not in RULES:
-            raise UsageError(f"there is no rule `{name}`{did_you_mean(name, RULES) or '; `tfls explain` lists them'}")
-    return set(options.select or RULES) - set(options.ignore)
+        if name not in RULE_NAMES:
+            raise UsageError(
+                f"there is no rule `{name}`{did_you_mean(name, RULE_NAMES) or '; `tfls explain` lists them'}"
+            )
+    return set(options.select or RULE_NAMES) - set(options.ignore)
 
 
 def _session(options: argparse.Namespace, paths: list[Path], files: set[Path]) -> Session:
     session = Session.of(options, paths)
     overrides = replace(
         session.overrides,
-        named_files=tuple(filter(_is_loose, files)),
+        named_files=tuple(filter(_is_loose, sorted(files))),
         selected=tuple(options.select),
         baseline=options.baseline and (canonical if options.write_baseline else existing)(options.baseline),
         skips_baseline=options.write_baseline,

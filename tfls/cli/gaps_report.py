@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from tfls.checking.coverage import Gap, GapKind
+from tfls.checking.gaps import Gap, GapKind
 from tfls.cli.session import shown
 from tfls.cli.text_report import counted
 from tfls.workspace.settings import Ignore

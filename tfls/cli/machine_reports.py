@@ -11,13 +11,12 @@ from urllib.parse import quote
 
 from tfls import __version__
 from tfls.checking.baseline import fingerprint
-from tfls.checking.catalog import RULES
 from tfls.checking.findings import Finding, Location
+from tfls.checking.rule_names import RULE_NAMES
 from tfls.cli.output import printable_lines
 from tfls.cli.session import shown
-from tfls.review.pages import rule_page
 from tfls.workspace.files import Files, canonical
-from tfls.workspace.workspace import repository_root
+from tfls.workspace.workspace_files import repository_root
 
 _LINK_TEXT = re.compile(r"\[([^\[\]]*)\](?=\()")
 
@@ -79,18 +78,10 @@ def _sarif(findings: list[Finding], files: Files) -> str:
         seen[finding.location.path, mark] += 1
         return {"tfls/v1": f"{mark}:{seen[finding.location.path, mark]}"}
 
-    rules = [
-        {
-            "id": name,
-            "shortDescription": {"text": rule.summary},
-            "help": {"text": rule.why, "markdown": rule_page(rule)},
-        }
-        for name, rule in RULES.items()
-    ]
     results = [
         {
             "ruleId": finding.rule,
-            "ruleIndex": list(RULES).index(finding.rule),
+            "ruleIndex": RULE_NAMES.index(finding.rule),
             "level": "note" if finding.severity == "hint" else finding.severity,
             "message": message(finding.full_text),
             "locations": [place(finding.location)],
@@ -102,7 +93,7 @@ def _sarif(findings: list[Finding], files: Files) -> str:
         }
         for finding in findings
     ]
-    driver = {"name": "tfls", "version": __version__, "rules": rules}
+    driver = {"name": "tfls", "version": __version__, "rules": _sarif_rules()}
     run = {"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results}
     schema = "https://json.schemastore.org/sarif-2.1.0.json"
     return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
@@ -138,3 +129,18 @@ def _top_for(here: Path, folder: Path) -> Path | None:
 
 
 FORMATS: dict[str, Callable[[list[Finding], Files], str]] = {"json": _json, "sarif": _sarif, "github": _github}
+
+
+def _sarif_rules() -> list[dict[str, object]]:
+    # No other format needs the rules loaded.
+    from tfls.checking.catalog import RULES
+    from tfls.review.pages import rule_page
+
+    return [
+        {
+            "id": name,
+            "shortDescription": {"text": rule.summary},
+            "help": {"text": rule.why, "markdown": rule_page(rule)},
+        }
+        for name, rule in RULES.items()
+    ]

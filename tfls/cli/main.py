@@ -4,7 +4,9 @@ import argparse
 import io
 import logging
 import os
+import signal
 import sys
+import threading
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -28,6 +30,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     prepare_interpreter()
     if options.command != "serve" and isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+    if options.command != "serve" and threading.current_thread() is threading.main_thread():
+        # An exit, unlike the default, stops the workers and removes a half-written draft.
+        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         status = _run(options)
         sys.stdout.flush()
@@ -100,6 +105,7 @@ def _parser() -> argparse.ArgumentParser:
     check.add_argument("--write-baseline", action="store_true", help="record every finding, so that only new ones fail")
     check.add_argument("--strict", action="store_true", help="exit 1 if anything could not be checked")
     check.add_argument("--with-callers", action="store_true", help="check each file's whole module, and its callers")
+    check.add_argument("--no-cache", action="store_true", help="neither use nor keep results of earlier checks")
     check.add_argument("--jobs", type=_positive, metavar="N", help="how many processes to use (default: one per core)")
 
     types = commands.add_parser("type", help="print the types of expressions, or of every variable, local and output")

@@ -5,12 +5,16 @@ import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from tfls.checking.catalog import RULES
+from tfls.checking.rule_names import RULE_NAMES
 from tfls.cli.usage import UsageError
 from tfls.workspace.files import canonical
 from tfls.workspace.settings import Overrides
-from tfls.workspace.workspace import Workspace, repository_root
+from tfls.workspace.workspace_files import WorkspaceFiles, repository_root
+
+if TYPE_CHECKING:
+    from tfls.workspace.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -27,8 +31,14 @@ class Session:
         schemas = options.schemas and existing(options.schemas)
         return cls(tuple(dict.fromkeys(roots)), Overrides(options.terraform_version, schemas, options.schema_command))
 
-    def workspace(self, buffers: Mapping[Path, str] | None = None) -> Workspace:
-        workspace = Workspace(self.roots, self.overrides, RULES.keys())
+    def files(self) -> WorkspaceFiles:
+        return WorkspaceFiles(self.roots, self.overrides, RULE_NAMES)
+
+    def workspace(self, buffers: Mapping[Path, str] | None = None) -> "Workspace":
+        # A check whose results are all cached never loads the inference.
+        from tfls.workspace.workspace import Workspace
+
+        workspace = Workspace(self.roots, self.overrides, RULE_NAMES, knows_all_callers=True)
         workspace.files.buffers.update(buffers or {})
         return workspace
 

@@ -1,15 +1,21 @@
 """Checks many modules, on all cores when that pays."""
 
+import contextlib
 import gc
+import multiprocessing
 import os
+import signal
 import sys
+import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
 from tfls.checking.checker import check_module
-from tfls.checking.coverage import Coverage, coverage_of
+from tfls.checking.coverage import coverage_of
 from tfls.checking.findings import Finding
+from tfls.cli.result_cache import Checked, ResultCache
 from tfls.cli.session import Session
 from tfls.runtime import prepare_interpreter
 from tfls.syntax.skeleton import load_grammar
@@ -18,55 +24,74 @@ _FEWEST_MODULES_FOR_WORKERS = 8
 _MOST_CHARACTERS_LOADED = 3_000_000
 
 
-class Checked(NamedTuple):
-    findings: list[Finding]
-    problems: list[str]
-    coverage: Coverage
+class Task(NamedTuple):
+    """How every module is to be checked."""
+
+    session: Session
+    buffers: Mapping[Path, str]
+    wants_hints: bool
+    cache: ResultCache | None
 
 
 class _Worker:
-    def __init__(self, session: Session, buffers: Mapping[Path, str], wants_hints: bool) -> None:
-        self.workspace = session.workspace(buffers)
-        self.wants_hints = wants_hints
+    def __init__(self, task: Task) -> None:
+        self._task = task
+        self._workspace = task.session.workspace(task.buffers)
 
     def check(self, folder: Path) -> Checked:
-        def is_wanted(finding: Finding) -> bool:
-            return self.wants_hints or finding.severity != "hint" or finding.rule == "unused-ignore"
-
+        workspace, cache = self._workspace, self._task.cache
         # Modules stay loaded for those that call them later, but not so many that memory grows with the repository.
-        if self.workspace.loaded_characters > _MOST_CHARACTERS_LOADED:
-            self.workspace.retain([])
+        if workspace.loaded_characters > _MOST_CHARACTERS_LOADED:
+            workspace.retain([])
             gc.collect()
-        findings = check_module(self.workspace, folder, is_wanted)
-        coverage = coverage_of(self.workspace, folder)
-        return Checked(list(filter(is_wanted, findings)), list(self.workspace.problems), coverage)
+        with contextlib.ExitStack() as stack:
+            asked = stack.enter_context(workspace.files.noting()) if cache else {}
+            findings = check_module(workspace, folder, self._is_wanted)
+            coverage = coverage_of(workspace, folder)
+        result = Checked(list(filter(self._is_wanted, findings)), list(workspace.problems), coverage)
+        if cache:
+            cache.store(folder, asked, result)
+        return result
+
+    def _is_wanted(self, finding: Finding) -> bool:
+        return self._task.wants_hints or finding.severity != "hint" or finding.rule == "unused-ignore"
 
 
 _worker: _Worker
 
 
-def check_modules(
-    session: Session, folders: Sequence[Path], buffers: Mapping[Path, str], wants_hints: bool, jobs: int | None
-) -> list[Checked]:
+def check_modules(task: Task, folders: Sequence[Path], jobs: int | None) -> list[Checked]:
     jobs = min(jobs or _cores(), len(folders)) if jobs or len(folders) >= _FEWEST_MODULES_FOR_WORKERS else 1
     if jobs <= 1:
-        return list(_with_progress(map(_Worker(session, buffers, wants_hints).check, folders), len(folders)))
-    from concurrent.futures import ProcessPoolExecutor
-
+        return list(_with_progress(map(_Worker(task).check, folders), len(folders)))
     load_grammar()
-    with ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=(session, buffers, wants_hints)) as pool:
-        checked = pool.map(_check_in_worker, folders, chunksize=max(1, len(folders) // (jobs * 32)))
-        return list(_with_progress(checked, len(folders)))
+    with ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=(task,)) as pool:
+        try:
+            checked = pool.map(_check_in_worker, folders, chunksize=max(1, len(folders) // (jobs * 32)))
+            return list(_with_progress(checked, len(folders)))
+        finally:
+            # They have nothing to save, and would be slow to finish their modules or to free their memory.
+            for worker in multiprocessing.active_children():
+                worker.kill()
 
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else min(os.cpu_count() or 1, 32)
 
 
-def _start_worker(session: Session, buffers: Mapping[Path, str], wants_hints: bool) -> None:
+def _start_worker(task: Task) -> None:
     global _worker
     prepare_interpreter()
-    _worker = _Worker(session, buffers, wants_hints)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    _worker = _Worker(task)
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def _check_in_worker(folder: Path) -> Checked:

@@ -1,14 +1,10 @@
 """The tfvars files with which a root module is deployed, and whether a failure happens with any of them."""
 
-from collections.abc import Iterator
-from pathlib import Path
-
 from tfls.inference.examples.search import Example
 from tfls.inference.failures import Failure
 from tfls.inference.modules.instance import Instance, Mode
 from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import assignment_unit
-from tfls.language import file_kinds
 from tfls.language.name_heuristics import holds_only_settings
 from tfls.syntax import tree
 from tfls.syntax.document import Document
@@ -38,21 +34,12 @@ def _environments(workspace: Workspace, module: Module) -> list[_Environment]:
     if not any(item.name in ("backend", "cloud") for block in settings for item in block.items):
         return []
     folder = module.environment.folder
-    below = workspace.files.searched(("tfvars below", folder), lambda: list(_tfvars_below(folder)))
+    below = workspace.files.searched(layout.tfvars_below, folder)
     if len(below) > 2 * _MOST_ENVIRONMENTS:
         return []
     documents = dict.fromkeys([*module.sources.named_tfvars, *(workspace.document(path, "modern") for path in below)])
     layers = [file for file in documents if _is_for(module, file)] or module.sources.automatic_tfvars[-1:]
     return [_environment(module, file) for file in layers]
-
-
-def _tfvars_below(folder: Path) -> Iterator[Path]:
-    def is_module(inner: Path) -> bool:
-        return any(map(file_kinds.is_configuration, layout.file_names(inner)))
-
-    for inner, names in layout.walk(folder, is_module):
-        chosen = [*file_kinds.automatic_tfvars_among(sorted(names)), *file_kinds.named_tfvars_among(sorted(names))]
-        yield from (inner / name for name in chosen if inner != folder)
 
 
 def _is_for(module: Module, file: Document) -> bool:

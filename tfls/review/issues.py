@@ -1,12 +1,16 @@
 """What a rule reports."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from tfls.inference.examples.search import Example
-from tfls.syntax.tree import Node
+if TYPE_CHECKING:
+    # A check whose results are all cached reads fixes, but never loads the inference.
+    from tfls.inference.examples.search import Example
+    from tfls.syntax.tree import Node
 
 Severity = Literal["error", "warning", "hint"]
 

@@ -48,7 +48,7 @@ def inferred(
     old = now.get((instance, attribute)) or earlier.get((instance, attribute))
     unit = old.unit if old else assignment_unit(attribute) if is_assignment else expression_unit(attribute)
     reads = [instance.result(key) if key in instance.module.graph.units else None for key in unit.reads]
-    if not old or old.reads != reads or any(ask() != seen for ask, seen in old.observations):
+    if not old or old.reads != reads or not old.sees_the_same():
         old = instance.evaluate(unit)
     now[instance, attribute] = old
     return old
@@ -74,9 +74,8 @@ def _target(workspace: Workspace, module: Module, run: tree.Block) -> Module | N
         return module
     if not source or not module_sources.is_local(source):
         return None
-    target = workspace.module(
-        module_sources.local_folder(module.environment.folder, source), module.environment.versions.in_use
-    )
+    folder = workspace.files.searched(module_sources.local_folder, module.environment.folder, source)
+    target = workspace.module(folder, module.environment.versions.in_use)
     return target if target.sources.documents else None
 
 

@@ -11,7 +11,7 @@ def check(review: Review) -> Iterator[Issue]:
     versions = review.module.environment.versions
     notes = [f"read as Terraform {versions.in_use}, chosen by {versions.source}"] if versions.in_use.is_legacy else []
     for remark in review.remarks("malformed"):
-        if is_dangling(remark.place.path):
+        if review.workspace.files.searched(is_dangling, remark.place.path):
             yield Issue(remark.place, "hint", f"`{remark.place.path.name}` links to a file that is not there yet")
         elif isinstance(text := review.workspace.files.read(remark.place.path), Unreadable) and text.is_encrypted:
             yield Issue(remark.place, "hint", remark.message)

@@ -10,7 +10,7 @@ from tfls.server import companion, uris
 from tfls.server.checks import Checks
 from tfls.server.server import Server
 from tfls.server.settings import read_editor_settings
-from tfls.workspace.workspace import repository_root
+from tfls.workspace.workspace_files import repository_root
 
 _WATCHED = (
     "**/*.{tf,tofu,tfvars,tftpl,yaml,yml}",

@@ -17,11 +17,11 @@ _NOT_INSTALLED = Unavailable("it is not installed; `terraform init` would let tf
 
 class CallResolver:
     def __init__(
-        self, files: Files, load: Callable[[Path, Version], Module], loaded_folders: Callable[[], list[Path]]
+        self, files: Files, load: Callable[[Path, Version], Module], likely_roots: Callable[[Path], list[Path]]
     ) -> None:
         self._files = files
         self._load = load
-        self._loaded_folders = loaded_folders
+        self._likely_roots = likely_roots
 
     def child(self, caller: Module, name: str, source: str) -> Module | Unavailable:
         child = self._direct_child(caller, name, source)
@@ -63,17 +63,22 @@ class CallResolver:
     def _folder(self, caller: Path, wanted: module_sources.Wanted) -> Path | Unavailable:
         if module_sources.is_local(wanted.source):
             return self._local_folder(caller, wanted.source)
-        # `terraform init` was run in some root module, which for a child is seldom a folder above it.
-        roots = [caller, *caller.parents, *(root for root in self._loaded_folders() if not layout.is_installed(root))]
+        roots = self._files.remembered(("manifests", caller), lambda: self._initialized_roots(caller))
         installed = module_sources.installed_folder(self._files, caller, roots, wanted)
         return installed if installed and self._files.names_in(installed) else _NOT_INSTALLED
 
+    def _initialized_roots(self, caller: Path) -> list[Path]:
+        """`terraform init` was run in some root module, which for a child is seldom a folder above it."""
+        others = (root for root in self._likely_roots(caller) if not layout.is_installed(root))
+        roots = dict.fromkeys([caller, *caller.parents, *others])
+        return [root for root in roots if isinstance(self._files.read(module_sources.manifest_of(root)), str)]
+
     def _local_folder(self, caller: Path, source: str) -> Path | Unavailable:
-        local = module_sources.local_folder(caller, source)
+        local = self._files.searched(module_sources.local_folder, caller, source)
         if self._files.names_in(local):
             return local
-        if checkout.may_come_later(self._files, caller / source.replace("\\", "/")) or checkout.is_outside(
-            local, caller
-        ):
+        may_come_later = checkout.may_come_later(self._files, caller / source.replace("\\", "/"))
+        if may_come_later or self._files.searched(checkout.is_outside, local, caller):
             return Unavailable(f"`{source}` is not in this checkout", is_fault=False)
-        return local if os.path.isdir(local) else Unavailable(f"there is no module at `{source}`", is_fault=True)
+        is_there = self._files.searched(os.path.isdir, local)
+        return local if is_there else Unavailable(f"there is no module at `{source}`", is_fault=True)

@@ -12,14 +12,20 @@ _SUBMODULE_PATH = re.compile(r'(?m)^\s*path\s*=\s*"?([^"\r\n]*[^"\s])')
 
 def may_come_later(files: Files, path: Path) -> bool:
     """Whether what is missing lies in a git submodule, behind a dangling link, or where git is told to look away."""
-    real = Path(os.path.realpath(path))
+    real = files.real(path)
     return (
-        any(map(is_dangling, (path, *path.parents))) or _is_in_empty_submodule(files, real) or _is_ignored(files, real)
+        files.searched(_is_behind_dangling_link, path)
+        or _is_in_empty_submodule(files, real)
+        or _is_ignored(files, real)
     )
 
 
 def is_dangling(path: Path) -> bool:
     return os.path.islink(path) and not os.path.exists(path)
+
+
+def _is_behind_dangling_link(path: Path) -> bool:
+    return any(map(is_dangling, (path, *path.parents)))
 
 
 def is_outside(path: Path, member: Path) -> bool:

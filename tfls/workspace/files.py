@@ -6,13 +6,17 @@ import os
 import stat
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, TypeVarTuple, cast
 
 from tfls import limits
 from tfls.workspace.layout import file_names
 
 BOM = "\ufeff"
 
+# A function with its arguments, all of which can be pickled.
+Question = tuple[Any, ...]
+
+_Arguments = TypeVarTuple("_Arguments")
 _Answer = TypeVar("_Answer")
 _Stamp = tuple[int, int, int, int] | None
 
@@ -38,7 +42,8 @@ class Files:
         self.buffers: dict[Path, str] = {}
         self._texts: dict[Path, tuple[_Stamp, str | Unreadable]] = {}
         self._listings: dict[Path, list[str]] = {}
-        self._searches: dict[Hashable, tuple[Callable[[], Any], Any]] = {}
+        self._searches: dict[Question, Any] = {}
+        self._asked: dict[Question, object] | None = None
         self._answers: dict[Hashable, Any] = {}
         self._answered_at = 0
 
@@ -51,11 +56,15 @@ class Files:
     def read_saved(self, path: Path) -> str | Unreadable:
         if path not in self._texts:
             self._texts[path] = stamp_of(path), read_text(path)
-        return self._texts[path][1]
+        return self.noted((read_text, path), self._texts[path][1])
 
     def bom(self, path: Path) -> str:
         """What the file on disk has before its text."""
-        return BOM * self.searched(("bom", path), lambda: has_bom(path))
+        return BOM * self.searched(has_bom, path)
+
+    def real(self, path: Path) -> Path:
+        """Where a path leads, through every link."""
+        return self.searched(_real_path, path)
 
     def upwards(self, folder: Path, *names: str) -> Iterator[tuple[Path, str | Unreadable]]:
         """The files of these names that exist at or above a folder, nearest first."""
@@ -68,13 +77,30 @@ class Files:
         """The files of a folder, with those that exist only as buffers."""
         if folder not in self._listings:
             self._listings[folder] = file_names(folder)
-        return sorted({*self._listings[folder], *(path.name for path in self.buffers if path.parent == folder)})
+        saved = self.noted((file_names, folder), self._listings[folder])
+        return sorted({*saved, *(path.name for path in self.buffers if path.parent == folder)})
 
-    def searched(self, question: Hashable, search: Callable[[], _Answer]) -> _Answer:
-        """The result of a search of the disk, which only `poll` repeats."""
-        if question not in self._searches:
-            self._searches[question] = search, search()
-        return cast(_Answer, self._searches[question][1])
+    def searched(self, search: Callable[[*_Arguments], _Answer], *arguments: *_Arguments) -> _Answer:
+        """The result of any other look at the disk, which only `poll` repeats."""
+        if (question := (search, *arguments)) not in self._searches:
+            self._searches[question] = search(*arguments)
+        return cast(_Answer, self.noted(question, self._searches[question]))
+
+    def noted(self, question: Question, answer: _Answer) -> _Answer:
+        if self._asked is not None:
+            self._asked[question] = answer
+        return answer
+
+    @contextlib.contextmanager
+    def noting(self) -> Iterator[Mapping[Question, object]]:
+        """Gathers what is asked of the disk meanwhile. A new revision has all that is remembered ask again."""
+        self.revision += 1
+        self.disk_revision += 1
+        self._asked = asked = dict[Question, object]()
+        try:
+            yield asked
+        finally:
+            self._asked = None
 
     def set_buffer(self, path: Path, text: str | None) -> None:
         """None goes back to the disk."""
@@ -105,7 +131,7 @@ class Files:
             del self._texts[path]
         for folder in listings:
             del self._listings[folder]
-        searches = [question for question, (search, found) in self._searches.items() if search() != found]
+        searches = [asked for asked, found in self._searches.items() if asked[0](*asked[1:]) != found]
         for question in searches:
             del self._searches[question]
         self.revision += bool(texts or listings or searches)
@@ -137,6 +163,10 @@ _TOO_LARGE = Unreadable(f"it is larger than the limit of {limits.FILE_BYTES >> 2
 @functools.lru_cache(maxsize=256)
 def _candidates(folder: Path, names: tuple[str, ...]) -> list[Path]:
     return [parent / name for parent in (folder, *folder.parents) for name in names]
+
+
+def _real_path(path: Path) -> Path:
+    return Path(os.path.realpath(path))
 
 
 def decoded(content: bytes) -> str:

@@ -4,7 +4,9 @@ import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from tfls.language.file_kinds import is_configuration, is_tfvars
+from tfls.language.file_kinds import automatic_tfvars_among, is_configuration, is_test, is_tfvars, named_tfvars_among
+
+TERRAGRUNT_UNIT = "terragrunt.hcl"
 
 
 def data_folder() -> str:
@@ -43,6 +45,25 @@ def walk(root: Path, is_excluded: Callable[[Path], bool]) -> Iterator[tuple[Path
             name for name in folders if not _is_skipped(folder, name) and not is_excluded(folder / name)
         )
         yield folder, names
+
+
+def tfvars_below(module: Path) -> list[Path]:
+    """Those in the folders below a module that are no modules themselves."""
+    listings = walk(module, lambda inner: any(map(is_configuration, file_names(inner))))
+    return [
+        folder / name
+        for folder, names in listings
+        if folder != module
+        for name in (*automatic_tfvars_among(sorted(names)), *named_tfvars_among(sorted(names)))
+    ]
+
+
+def terragrunt_files(*roots: Path) -> list[Path]:
+    """Terragrunt's files, which may have any name."""
+    listings = [(folder, names) for root in roots for folder, names in walk(root, lambda _: False)]
+    paths = [folder / name for folder, names in listings for name in names if name.endswith(".hcl")]
+    own = [path for path in paths if not path.name.startswith(".") and not is_test(path.name)]
+    return own if any(path.name == TERRAGRUNT_UNIT for path in own) else []
 
 
 def _is_skipped(parent: Path, name: str) -> bool:

@@ -52,7 +52,8 @@ def is_for_legacy(workspace: _Surroundings, folder: Path) -> bool:
         return age(folder) is _Age.OLD
 
     def children(module: Path) -> Iterable[Path]:
-        return module_sources.called_from(module, map(workspace.files.read, _paths(workspace, module)))
+        sources = module_sources.local_sources_in(map(workspace.files.read, _paths(workspace, module)))
+        return {workspace.files.searched(module_sources.local_folder, module, source) for source in sources}
 
     return _leads_to_old(folder, children, age) or _leads_to_old(folder, workspace.callers, age)
 

@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 from urllib.parse import unquote
@@ -49,11 +50,14 @@ def local_folder(caller: Path, source: str) -> Path:
     return Path(os.path.realpath(caller / source.replace("\\", "/")))
 
 
+def manifest_of(root: Path) -> Path:
+    return root / layout.data_folder() / "modules/modules.json"
+
+
 def installed_folder(files: Files, caller: Path, roots: Iterable[Path], wanted: Wanted) -> Path | None:
     """Where `terraform init` put a call's child, by the manifest of the first of `roots` that knows the caller."""
     for root in roots:
-        text = files.read(root / layout.data_folder() / "modules/modules.json")
-        entries = _manifest_entries(text, root) if isinstance(text, str) else {}
+        entries = files.remembered(("manifest", root), partial(_manifest_entries, files, root))
         prefixes = [""] if caller == root else [f"{key}." for key, entry in entries.items() if entry.folder == caller]
         for prefix in prefixes:
             if (entry := entries.get(prefix + wanted.name)) and _is_current(entry, wanted):
@@ -61,11 +65,13 @@ def installed_folder(files: Files, caller: Path, roots: Iterable[Path], wanted: 
     return None
 
 
-def _manifest_entries(text: str, root: Path) -> dict[str, _Installed]:
+def _manifest_entries(files: Files, root: Path) -> dict[str, _Installed]:
     try:
         return {
-            entry["Key"]: _Installed(local_folder(root, entry["Dir"]), str(entry["Source"]), str(entry.get("Version")))
-            for entry in json.loads(text)["Modules"]
+            entry["Key"]: _Installed(
+                files.searched(local_folder, root, entry["Dir"]), str(entry["Source"]), str(entry.get("Version"))
+            )
+            for entry in json.loads(str(files.read(manifest_of(root))))["Modules"]
         }
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         return {}
@@ -143,5 +149,8 @@ class CallerIndex:
 
 
 def called_from(folder: Path, texts: Iterable[object]) -> set[Path]:
-    sources = {source for text in texts if isinstance(text, str) for source in _LOCAL_SOURCE.findall(text)}
-    return {local_folder(folder, source) for source in sources}
+    return {local_folder(folder, source) for source in local_sources_in(texts)}
+
+
+def local_sources_in(texts: Iterable[object]) -> set[str]:
+    return {source for text in texts if isinstance(text, str) for source in _LOCAL_SOURCE.findall(text)}

@@ -52,9 +52,6 @@ class ProviderChoice:
         self._callers = callers
         self._trusts: dict[tuple[Path, Bundled], tuple[object, Trust]] = {}
 
-    def forget_callers(self) -> None:
-        self._trusts.clear()
-
     def provider(self, folder: Path, local_name: str) -> Provider:
         return self._files.remembered(("provider", folder, local_name), lambda: self._choose(folder, local_name))
 

@@ -12,10 +12,9 @@ from tfls.cache import cache_folder
 from tfls.schemas.archive import ProviderSchemas, read_archive
 from tfls.schemas.command import locked_schemas
 from tfls.schemas.packing import FORMAT, pack
-from tfls.workspace.files import stamp_of
+from tfls.workspace.files import Files, stamp_of
 from tfls.workspace.layout import data_folder
-
-COMMAND_FAILED = "cannot get provider schemas"
+from tfls.workspace.settings import COMMAND_FAILED
 
 
 class OwnSchemas:
@@ -29,13 +28,13 @@ class OwnSchemas:
         self._archives: dict[str, dict[str, ProviderSchemas]] = {}
         self.on_ready: Callable[[], None] | None = None
 
-    def from_file(self, path: Path) -> dict[str, ProviderSchemas]:
+    def from_file(self, path: Path, files: Files) -> dict[str, ProviderSchemas]:
         def read() -> bytes:
             if not path.is_file():
                 raise ValueError("there is no such file")
             return path.read_bytes()
 
-        key = f"{path} {stamp_of(path)}"
+        key = f"{path} {files.searched(stamp_of, path)}"
         if key not in self._archives:
             self._load(key, read, f"cannot use the schemas in {path}")
         return self._archives[key]

@@ -2,17 +2,18 @@
 
 import fnmatch
 import functools
-import os
 import tomllib
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from tfls.versions import Program, Version, parse_version
-from tfls.workspace.files import Unreadable
+from tfls.workspace.files import Files
 
 FILE_NAME = "tfls.toml"
+# How the problem starts when `Overrides.schema_command` gives no schemas.
+COMMAND_FAILED = "cannot get provider schemas"
 SEVERITIES = ("error", "warning", "hint", "off")
 
 
@@ -104,13 +105,11 @@ class Settings:
         ]
 
 
-def read_settings(
-    path: Path, read: Callable[[Path], str | Unreadable], rule_names: Collection[str]
-) -> tuple[Settings, list[str]]:
+def read_settings(path: Path, files: Files, rule_names: Collection[str]) -> tuple[Settings, list[str]]:
     """A bad setting earns a message and keeps its default."""
     accepted: dict[str, Any] = {}
     problems: list[str] = []
-    for source, table in reversed(list(_chain(path, read, problems))):
+    for source, table in reversed(list(_chain(path, files, problems))):
         # The patterns of a file that lies elsewhere are for whoever extends it.
         folder = source.parent if path.is_relative_to(source.parent) else path.parent
         for key, given in table.items():
@@ -126,13 +125,11 @@ def read_settings(
     return Settings(path.parent, **accepted), problems
 
 
-def _chain(
-    path: Path, read: Callable[[Path], str | Unreadable], problems: list[str]
-) -> Iterator[tuple[Path, dict[str, Any]]]:
+def _chain(path: Path, files: Files, problems: list[str]) -> Iterator[tuple[Path, dict[str, Any]]]:
     """A file, the one that it extends, and so on."""
     seen: list[Path] = []
     while path not in seen:
-        text = read(path)
+        text = files.read(path)
         table = _table(text) if isinstance(text, str) else f"it cannot be read: {text.reason}"
         if isinstance(table, str):
             problems.append(f"{seen[-1]}: `extend`: {path}: {table}" if seen else f"{path}: {table}")
@@ -144,7 +141,7 @@ def _chain(
             if base is not None:
                 problems.append(f"{path}: `extend`: expected a value such as {KEYS['extend'].example}, not {base!r}")
             return
-        path = Path(os.path.realpath(path.parent / base))
+        path = files.real(path.parent / base)
     problems.append(f"{seen[-1]}: `extend`: {path} leads back to this file")
 
 

@@ -12,7 +12,6 @@ from tfls.syntax.document import parse
 from tfls.workspace import layout
 from tfls.workspace.files import Files
 
-_UNIT = "terragrunt.hcl"
 _SOURCE = re.compile(r"(?m)^\s*\w*source\w*\s*=(.*)")
 _LAST_STEP = re.compile(r'/(?:([\w.-]+)|\$\{[^\n]*\})/*(?:\?|")')
 _NAME = re.compile(r"[\w-]+")
@@ -32,18 +31,10 @@ class Generated(NamedTuple):
         return self.has_unknown_settings or self.may_mention(alias)
 
 
-def configuration_under(roots: Sequence[Path]) -> list[Path]:
-    """Terragrunt's files, which may have any name. It walks the workspace, so ask only about a likely finding."""
-    listings = [(folder, names) for root in roots for folder, names in layout.walk(root, lambda _: False)]
-    paths = [folder / name for folder, names in listings for name in names if name.endswith(".hcl")]
-    own = [path for path in paths if not path.name.startswith(".") and not file_kinds.is_test(path.name)]
-    return own if any(path.name == _UNIT for path in own) else []
-
-
 def may_run(files: Files, paths: Sequence[Path], folder: Path) -> bool:
     """A `source` is an expression, often a URL of this very repository, so only its last step is compared."""
     steps = files.remembered("terragrunt sources", lambda: set(_last_steps(files, paths)))
-    return folder / _UNIT in paths or not steps.isdisjoint(("", folder.name))
+    return folder / layout.TERRAGRUNT_UNIT in paths or not steps.isdisjoint(("", folder.name))
 
 
 def generated_by(files: Files, paths: Sequence[Path]) -> Generated:

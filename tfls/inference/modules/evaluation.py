@@ -77,6 +77,9 @@ class Memo:
     working_folder: Path | None = None
     trace: dict[tree.Node, Value] | None = None
 
+    def sees_the_same(self) -> bool:
+        return not self.observations or all(ask() == seen for ask, seen in self.observations)
+
 
 def evaluate(owner: Owner, unit: Unit, reads: list[Result | None], trace: dict[tree.Node, Value] | None = None) -> Memo:
     """`reads` has a result for each of the unit's reads, or None for a name that is not declared."""

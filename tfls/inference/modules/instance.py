@@ -228,7 +228,7 @@ class Instance:
 
     def _update(self, unit: Unit) -> Memo:
         reads, old = self._reads(unit), self._memos.get(unit.key)
-        if old and old.unit is unit and old.reads == reads and all(ask() == seen for ask, seen in old.observations):
+        if old and old.unit is unit and old.reads == reads and old.sees_the_same():
             return old
         is_shared = self.base and not self.mode.is_exact and unit.kind not in ("call", "detached-call")
         memo = self._memos[unit.key] = self._shared_memo(unit, reads) if is_shared else evaluate(self, unit, reads)

@@ -61,8 +61,9 @@ class Module:
     def refresh(self) -> None:
         if self._revision != self.host.revision:
             self._revision, self._inputs = self.host.revision, None
-            self.shared = SharedWork(self.environment.folder)
             earlier, self.sources = self.sources, self._load()
+            if self.sources != earlier:
+                self.shared = SharedWork(self.environment.folder)
             if self.sources[1:] != earlier[1:]:
                 self.graph = self._build_graph(self.graph)
 

@@ -16,7 +16,7 @@ _MOST_RESULTS_OF_A_UNIT = 4
 class SharedWork:
     """Callers and examples leave most variables at their defaults, so most units get the same operands each time.
 
-    It holds for one revision of the host.
+    It holds until the module's own text changes.
     """
 
     def __init__(self, folder: Path) -> None:
@@ -27,7 +27,7 @@ class SharedWork:
 
     def memo(self, operands: Hashable, working_folder: Path) -> Memo | None:
         memo = self._memos.get(operands)
-        return memo if memo and memo.working_folder in (None, working_folder) else None
+        return memo if memo and memo.working_folder in (None, working_folder) and memo.sees_the_same() else None
 
     def add(self, operands: Hashable, memo: Memo) -> None:
         if len(self._memos) + len(self._bindings) >= _MOST_MEMOS:

@@ -1,0 +1,198 @@
+"""The files of a workspace: its settings, its modules and who calls whom, and what modules may read as data."""
+
+import functools
+import glob
+import os
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeVar
+
+from tfls import limits
+from tfls.language import file_kinds
+from tfls.syntax.encoding import is_utf8
+from tfls.workspace import checkout, layout
+from tfls.workspace.file_sets import matching_files
+from tfls.workspace.files import Files, Question, read_bytes, read_text
+from tfls.workspace.module_sources import CallerIndex
+from tfls.workspace.settings import FILE_NAME, Overrides, Settings, read_settings
+
+_Answer = TypeVar("_Answer")
+_ABOUT_CALLERS = "callers"
+
+
+class WorkspaceFiles:
+    """Takes canonical paths. No file outside `roots` is read as data. `problems` gathers messages for the user.
+
+    It parses no Terraform, so a command that needs no more than this starts quickly.
+    """
+
+    def __init__(self, roots: Iterable[Path], overrides: Overrides, rule_names: Collection[str]) -> None:
+        self.files = Files()
+        self.problems: dict[str, None] = {}
+        self.rule_names = rule_names
+        self.configure(roots, overrides)
+
+    @property
+    def revision(self) -> int:
+        return self.files.revision
+
+    def configure(self, roots: Iterable[Path], overrides: Overrides) -> None:
+        self.roots, self.overrides = list(roots), overrides
+        self.forget_callers()
+        self.invalidate()
+
+    def invalidate(self) -> None:
+        """Has everything outside the files asked for again, such as schemas that have become ready."""
+        self.files.revision += 1
+
+    def report(self, problem: str) -> None:
+        self.problems[problem] = None
+
+    def is_module(self, folder: Path) -> bool:
+        return any(map(file_kinds.is_configuration, self.files.names_in(folder)))
+
+    def home_of(self, path: Path) -> Path | None:
+        """The nearest module at or above a tfvars or a test file."""
+        return next(filter(self.is_module, path.parents), None)
+
+    def settings(self, folder: Path) -> Settings:
+        """From the nearest `tfls.toml` at or above a folder."""
+        return self.files.remembered(("settings", folder), lambda: self._find_settings(folder))
+
+    def callers(self, folder: Path) -> list[Path]:
+        """The modules of the workspace that may call this one."""
+        return self._ask_callers(CallerIndex.callers, folder)
+
+    def all_callers(self, folder: Path) -> list[Path]:
+        """Those that may call it through any others too, the nearest first."""
+        found, seen = [folder], {folder}
+        for module in found:
+            found += [caller for caller in self.callers(module) if caller not in seen]
+            seen.update(found[len(seen) :])
+        return found[1:]
+
+    def is_called(self, folder: Path) -> bool:
+        return layout.is_installed(folder) or self.files.remembered(
+            ("called", folder), lambda: bool(self.callers(folder))
+        )
+
+    def is_shared(self, path: Path) -> bool:
+        """Whether other modules have this file too, through a link or as an exact copy."""
+        return self._ask_callers(CallerIndex.is_shared, path)
+
+    def is_linked(self, path: Path) -> bool:
+        """Whether an edit to this file is one to another module too."""
+        return self._ask_callers(CallerIndex.is_linked, path)
+
+    def terragrunt_files(self) -> list[Path]:
+        """This walks the workspace, so ask only about a likely finding."""
+        return self.files.noted((layout.terragrunt_files, *self.roots), self._terragrunt_files())
+
+    def answer(self, question: Question) -> object:
+        """Asks again what `Files.noting` has gathered."""
+        search, *arguments = question
+        if search == _ABOUT_CALLERS:
+            return self._ask_callers(*arguments)
+        return self.files.read_saved(*arguments) if search is read_text else self.files.searched(search, *arguments)
+
+    def index_callers(self) -> Iterator[Path]:
+        """Builds what `callers` needs a module at a time, so that a server can answer requests in between."""
+        for folder in self._unindexed:
+            self._callers.scan(folder)
+            yield folder
+
+    def forget_callers(self, changed: Collection[Path] = ()) -> None:
+        """Where the files that have `changed` are known, the rest of the workspace is not searched again."""
+        self.files.disk_revision += 1
+        self._terragrunt_files = functools.cache(lambda: layout.terragrunt_files(*self.roots))
+        if not changed or not all(map(self._callers.rescan, changed)):
+            self._callers: CallerIndex = CallerIndex(self.files)
+            self._unindexed = (folder for root in self.roots for folder in self.module_folders(root))
+
+    def module_folders(self, root: Path) -> Iterator[Path]:
+        return layout.module_folders(root, lambda folder: self.settings(folder.parent).excludes(folder))
+
+    def data_file(self, path: Path, folder: Path) -> str | None:
+        readable = self._readable(path, folder)
+        text = readable and self.files.read(readable)
+        if readable and isinstance(text, str) and len(text) <= limits.DATA_FILE_BYTES and is_utf8(text):
+            return self.files.bom(readable) + text
+        return None
+
+    def file_bytes(self, path: Path, folder: Path) -> bytes | None:
+        readable = self._readable(path, folder)
+        return self.files.searched(read_bytes, readable) if readable else None
+
+    def file_exists(self, path: Path, folder: Path) -> bool | None:
+        return self.files.searched(_is_file, path) if self._readable(path, folder) else None
+
+    def file_set(self, path: Path, pattern: str, folder: Path) -> tuple[str, ...] | None:
+        return self.files.searched(_files_within, path, pattern, folder, *self.roots)
+
+    def lacks(self, path: Path, folder: Path) -> bool:
+        """Whether a file that a module names is not in the workspace, and is not one that may yet be put there."""
+        real = None if "\0" in str(path) else self._readable(path, folder)
+        if not real or real.name in self.files.names_in(real.parent) or self.files.searched(os.path.lexists, path):
+            return False
+        return not checkout.may_come_later(self.files, path)
+
+    def _taken_up(self, folder: Path, is_kind: Callable[[str], bool]) -> list[Path]:
+        """The files below a module that are its own because they are open, or named on the command line."""
+        paths = {path for path in (*self.files.buffers, *self.overrides.named_files) if is_kind(path.name)}
+        return sorted(path for path in paths if path.is_relative_to(folder) and self.home_of(path) == folder)
+
+    def _var_files(self, folder: Path) -> Iterator[Path]:
+        for pattern in self.settings(folder).var_files:
+            found = (self._readable(folder / name, folder) for name in self.files.searched(_globbed, folder, pattern))
+            yield from (path for path in found if path and file_kinds.is_tfvars(path.name))
+
+    def _find_settings(self, folder: Path) -> Settings:
+        for path, text in self.files.upwards(folder, FILE_NAME):
+            if isinstance(text, str):
+                return self.files.remembered(("settings file", path), functools.partial(self._read_settings, path))
+            self.report(f"cannot read {path}: {text.reason}")
+        return Settings(self._root_of(folder) or folder)
+
+    def _read_settings(self, path: Path) -> Settings:
+        settings, problems = read_settings(path, self.files, self.rule_names)
+        self.problems |= dict.fromkeys(problems)
+        off = {rule for rule in self.overrides.selected if settings.rules.get(rule) == "off"}
+        return replace(settings, rules={rule: level for rule, level in settings.rules.items() if rule not in off})
+
+    def _readable(self, path: Path, folder: Path) -> Path | None:
+        """Where a path leads, if that is in the workspace or in the folder of the module that names it."""
+        real = self.files.real(path)
+        return real if self._root_of(real) or real.is_relative_to(folder) else None
+
+    def _may_show(self, path: Path) -> bool:
+        """A finding quotes its line, so a link must not pass some other file off as Terraform."""
+        name = self.files.real(path).name
+        return bool(
+            file_kinds.is_configuration(name) or file_kinds.is_tfvars(name) or self._readable(path, path.parent)
+        )
+
+    def _root_of(self, path: Path) -> Path | None:
+        return next((root for root in self.roots if path.is_relative_to(root)), None)
+
+    def _ask_callers(self, question: Callable[[CallerIndex, Path], _Answer], path: Path) -> _Answer:
+        for _ in self.index_callers():
+            pass
+        return self.files.noted((_ABOUT_CALLERS, question, path), question(self._callers, path))
+
+
+def _is_file(path: Path) -> bool | None:
+    return True if os.path.isfile(path) else None if os.path.exists(path) else False
+
+
+def _files_within(path: Path, pattern: str, *allowed: Path) -> tuple[str, ...] | None:
+    return matching_files(path, pattern, lambda real: any(map(real.is_relative_to, allowed)))
+
+
+def _globbed(folder: Path, pattern: str) -> list[str]:
+    return sorted(glob.glob(pattern, root_dir=folder))
+
+
+def repository_root(folder: Path) -> Path | None:
+    """The nearest folder, at or above this one, that is a git checkout."""
+    return next((parent for parent in (folder, *folder.parents) if (parent / ".git").exists()), None)
