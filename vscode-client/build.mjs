@@ -1,7 +1,14 @@
-// Bundles the extension, and gathers the licences of the libraries that end up in the bundle.
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+// Bundles the extension with the server's wheel, and gathers the licences of the bundled libraries.
+import { execFileSync } from "node:child_process";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
+
+rmSync("dist", { recursive: true, force: true });
+const python = process.platform === "win32" ? "py" : "python3";
+execFileSync(python, ["-m", "pip", "wheel", "--quiet", "--no-deps", "--wheel-dir=dist", ".."], {
+  stdio: "inherit",
+});
 
 const { metafile } = await build({
   entryPoints: ["src/extension.ts"],

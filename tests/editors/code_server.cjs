@@ -23,13 +23,13 @@ const BROWSER_FLAGS = [
   "--no-first-run",
 ];
 
-async function withEditor({ codeServer, browserProgram, serverCommand, folder, home }, use) {
+async function withEditor({ codeServer, browserProgram, serverCommand, searchPath, folder, home }, use) {
   setServerCommand(home, serverCommand);
   writeJson(path.join(home, "data/User/settings.json"), USER_SETTINGS);
   const env = {
     ...process.env,
     // Extensions start only under the Node.js that comes with code-server.
-    PATH: path.dirname(codeServer) + path.delimiter + process.env.PATH,
+    PATH: path.dirname(codeServer) + path.delimiter + searchPath,
     EXTENSIONS_GALLERY: "{}",
     XDG_CONFIG_HOME: home,
     XDG_DATA_HOME: home,

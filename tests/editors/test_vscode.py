@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -12,6 +13,7 @@ import pytest
 from tests.editors.repository import make_repository
 from tests.server.samples import ESCAPED, LOSSY, NEVER_EQUAL, NEW_MODULE, UNTYPED, VARIABLES, ZONES
 from tests.tools import ROOT, need, tool
+from tfls import __version__
 
 VISITS = [
     {
@@ -112,6 +114,21 @@ REPAIRING_THE_SETTING = [
     ["untilNo", TOAST, "does not work"],
     ["until", STATUS, "1.9.8"],
 ]
+SETTING_UP_A_SERVER = [
+    ["useServer", []],
+    ["click", f"{TOAST} a", "Set up the server"],
+    ["until", TOAST, "Setting up"],
+    ["untilNo", TOAST, "Setting up", 600_000],
+    ["until", STATUS, "1.9.8"],
+]
+
+
+def _path_without_tfls(home):
+    """It starts with the Python that this environment was made from."""
+    (home / "bin").mkdir(parents=True)
+    (home / "bin/python3").symlink_to(Path(sys.executable).resolve())
+    others = (entry for entry in os.get_exec_path() if not shutil.which("tfls", path=entry))
+    return os.pathsep.join([str(home / "bin"), *others])
 
 
 def use_vs_code(folder, home, steps):
@@ -122,6 +139,7 @@ def use_vs_code(folder, home, steps):
         "codeServer": tool("code-server", "code-server"),
         "browserProgram": shutil.which("chromium"),
         "serverCommand": SERVER,
+        "searchPath": _path_without_tfls(home),
         "folder": folder,
         "home": home,
         "steps": steps,
@@ -142,11 +160,16 @@ def folder(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def seen(folder, tmp_path_factory):
+def home(tmp_path_factory):
+    return tmp_path_factory.mktemp("home")
+
+
+@pytest.fixture(scope="module")
+def seen(folder, home):
     """One session for all the tests, as starting the editor takes most of the time."""
     steps = [*(["visit", visit] for visit in VISITS), *WRITING_A_MODULE, *CHOOSING_A_SCENARIO, *WRITING_A_TYPE]
-    steps += [*FOLLOWING_A_CHECKOUT, *CHECKING_THE_WORKSPACE, *REPAIRING_THE_SETTING]
-    return use_vs_code(folder, tmp_path_factory.mktemp("home"), steps)
+    steps += [*FOLLOWING_A_CHECKOUT, *CHECKING_THE_WORKSPACE, *REPAIRING_THE_SETTING, *SETTING_UP_A_SERVER]
+    return use_vs_code(folder, home, steps)
 
 
 def test_a_module_is_written_from_an_empty_file(seen, folder):
@@ -181,6 +204,12 @@ def test_a_rule_page_opens_beside_the_file(seen):
 def test_a_wrong_server_command_is_to_be_corrected(seen):
     [advice] = [text for text in seen["advice"] if "does not work" in text]
     assert "Correct it" in advice and "pipx" not in advice
+
+
+def test_the_extension_sets_up_a_server_of_its_own(seen, home):
+    [server] = home.glob("data/User/globalStorage/tfls.tfls/server-*/bin/tfls")
+    assert subprocess.check_output([server, "--version"], text=True) == f"tfls {__version__}\n"
+    assert json.loads((ROOT / "vscode-client/package.json").read_text())["version"] == __version__
 
 
 def test_the_lossy_and_the_escaping_fault(seen, folder):

@@ -108,7 +108,7 @@ function stepsIn(page, { folder, home }, seen) {
     click: (selector, text) => shown(selector, text).first().click(),
     summon: (place, keys, selector) => summon(page, place, keys, page.locator(selector)),
     until: (selector, text) => shown(selector, text).first().waitFor(),
-    untilNo: (selector, text) => shown(selector, text).first().waitFor({ state: "hidden" }),
+    untilNo: (selector, text, timeout) => shown(selector, text).first().waitFor({ state: "hidden", timeout }),
     untilLine: (text) => shown(".view-line", new RegExp(`^${text.replaceAll(" ", "\\s")}`)).waitFor(),
     save: () => save(page),
     write: (file, text) => fs.writeFileSync(path.join(folder, file), text),

@@ -1,8 +1,6 @@
 import { execFile } from "node:child_process";
-import { accessSync, constants, statSync } from "node:fs";
-import { homedir } from "node:os";
-import path from "node:path";
-import { type Environment, type Host, searchPath, serverEnvironment } from "./environment";
+import { type Environment, type Host, locate, serverEnvironment } from "./environment";
+import { ownPython } from "./own-server";
 
 export type Discovery =
   | { kind: "found"; program: string; args: string[]; environment: Environment; version: string }
@@ -31,9 +29,9 @@ export async function findServer(setting: unknown, host: Host): Promise<Discover
     }));
   }
   const reasons: string[] = [];
-  for (const command of DEFAULT_COMMANDS) {
+  for (const command of [...DEFAULT_COMMANDS, undefined]) {
     try {
-      return await probe(command, host);
+      return await probe(command ?? [ownPython(host), "-I", "-m", "tfls"], host);
     } catch (error) {
       reasons.push((error as Error).message);
     }
@@ -46,30 +44,6 @@ async function probe([name, ...args]: Command, host: Host): Promise<Discovery> {
   const program = locate(name, environment, host.trusted);
   const version = await askVersion([program, ...args, "--version"], environment);
   return { kind: "found", program, args, environment, version };
-}
-
-function locate(name: string, { cwd, env }: Environment, trusted: boolean): string {
-  const file = name.replace(/^~(?=[/\\])/, homedir);
-  const bare = path.basename(file) === file;
-  if (!trusted && !bare && !path.isAbsolute(file)) {
-    throw new Error(`"${name}" is relative to a workspace that is not trusted`);
-  }
-  const suffix = process.platform === "win32" && !/\.exe$/i.test(file) ? ".exe" : "";
-  const program = (bare ? searchPath(env, "PATH") : [cwd])
-    .map((folder) => path.resolve(cwd, folder, file + suffix))
-    .find(isExecutable);
-  if (program) return program;
-  throw new Error(`"${name}" is not ${bare ? "on PATH" : "an executable file"}`);
-}
-
-function isExecutable(file: string): boolean {
-  try {
-    accessSync(file, constants.X_OK);
-    // The Microsoft Store's python.exe is an alias that can be run but not inspected.
-    return process.platform === "win32" || statSync(file).isFile();
-  } catch {
-    return false;
-  }
 }
 
 function askVersion([program, ...args]: Command, environment: Environment): Promise<string> {

@@ -1,10 +1,12 @@
-import { existsSync, realpathSync } from "node:fs";
+import { accessSync, constants, existsSync, realpathSync, statSync } from "node:fs";
+import { homedir } from "node:os";
 import path from "node:path";
 
 export interface Host {
   trusted: boolean;
   folders: readonly string[];
   extensionPath: string;
+  storagePath: string;
   env: NodeJS.ProcessEnv;
 }
 
@@ -30,7 +32,31 @@ export function serverEnvironment(host: Host): Environment {
   return { cwd: host.extensionPath, env };
 }
 
-export function searchPath(env: NodeJS.ProcessEnv, name: string): string[] {
+export function locate(name: string, { cwd, env }: Environment, trusted: boolean): string {
+  const file = name.replace(/^~(?=[/\\])/, homedir);
+  const bare = path.basename(file) === file;
+  if (!trusted && !bare && !path.isAbsolute(file)) {
+    throw new Error(`"${name}" is relative to a workspace that is not trusted`);
+  }
+  const suffix = process.platform === "win32" && !/\.exe$/i.test(file) ? ".exe" : "";
+  const program = (bare ? searchPath(env, "PATH") : [cwd])
+    .map((folder) => path.resolve(cwd, folder, file + suffix))
+    .find(isExecutable);
+  if (program) return program;
+  throw new Error(`"${name}" is not ${bare ? "on PATH" : "an executable file"}`);
+}
+
+function isExecutable(file: string): boolean {
+  try {
+    accessSync(file, constants.X_OK);
+    // The Microsoft Store's python.exe is an alias that can be run but not inspected.
+    return process.platform === "win32" || statSync(file).isFile();
+  } catch {
+    return false;
+  }
+}
+
+function searchPath(env: NodeJS.ProcessEnv, name: string): string[] {
   return (env[spelling(env, name)] ?? "").split(path.delimiter).filter(Boolean);
 }
 

@@ -13,7 +13,7 @@ let running: Server | undefined;
 
 export function activate(context: ExtensionContext): void {
   const log = window.createOutputChannel("tfls", { log: true });
-  const server = new Server(context.extensionPath, log);
+  const server = new Server(context.extensionPath, context.globalStorageUri.fsPath, log);
   const status = new StatusItem(server);
   running = server;
 
@@ -32,6 +32,7 @@ export function activate(context: ExtensionContext): void {
     status,
     registerScenarios(server),
     commands.registerCommand("tfls.restart", () => server.restart()),
+    commands.registerCommand("tfls.setUpServer", () => server.setUp()),
     commands.registerCommand("tfls.showLog", () => log.show()),
     commands.registerCommand("tfls.checkWorkspace", () => checkWorkspace(server)),
     commands.registerCommand(SHOW_RULE, showRule),

@@ -19,7 +19,8 @@ import {
 } from "vscode-languageclient/node";
 import { type Discovery, findServer } from "./discovery";
 import { documentSelector } from "./documents";
-import { explainMissingServer } from "./installation";
+import type { Host } from "./environment";
+import { explainMissingServer, setUpWithProgress } from "./installation";
 import { middleware } from "./presentation";
 import { serverCommand, serverSettings } from "./settings";
 import { withoutBackticks } from "./wording";
@@ -51,6 +52,7 @@ export class Server {
 
   constructor(
     private readonly extensionPath: string,
+    private readonly storagePath: string,
     private readonly log: LogOutputChannel,
   ) {}
 
@@ -58,6 +60,15 @@ export class Server {
     this.setState("starting");
     this.stop();
     return this.enqueue(() => this.start());
+  }
+
+  setUp(): Promise<void> {
+    this.setState("starting");
+    this.stop();
+    return this.enqueue(async () => {
+      await setUpWithProgress(this.host(), this.log);
+      await this.start();
+    });
   }
 
   stop(): Promise<void> {
@@ -100,12 +111,7 @@ export class Server {
 
   private async start(): Promise<void> {
     this.setState("starting");
-    const discovery = await findServer(serverCommand(), {
-      trusted: workspace.isTrusted,
-      folders: (workspace.workspaceFolders ?? []).map((folder) => folder.uri.fsPath),
-      extensionPath: this.extensionPath,
-      env: process.env,
-    });
+    const discovery = await findServer(serverCommand(), this.host());
     if (discovery.kind !== "found") {
       this.setState("stopped");
       explainMissingServer(discovery, this.log, this.onDidChangeState);
@@ -126,6 +132,16 @@ export class Server {
     });
     // A server that never answers must not hold up the restart that would replace it.
     await Promise.race([client.start(), delay(START_PATIENCE_MS, undefined, { ref: false })]);
+  }
+
+  private host(): Host {
+    return {
+      trusted: workspace.isTrusted,
+      folders: (workspace.workspaceFolders ?? []).map((folder) => folder.uri.fsPath),
+      extensionPath: this.extensionPath,
+      storagePath: this.storagePath,
+      env: process.env,
+    };
   }
 
   // Granting trust can change the command too, and two restarts at once would leak a process.

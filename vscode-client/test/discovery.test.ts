@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
-import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { afterEach, beforeEach, describe, test } from "node:test";
 import { findServer } from "../src/discovery";
 import { type Host, serverEnvironment } from "../src/environment";
+import { setUpServer } from "../src/own-server";
 
 let root: string;
 
@@ -19,7 +20,8 @@ function install(file: string, script = "echo tfls 0.1.0"): void {
 
 function host(trusted: boolean, searchPath = [at("bin")]): Host {
   const env = { PATH: searchPath.join(path.delimiter) };
-  return { trusted, folders: [at("workspace")], extensionPath: at("extension"), env };
+  const paths = { extensionPath: at("extension"), storagePath: at("storage") };
+  return { trusted, folders: [at("workspace")], ...paths, env };
 }
 
 async function outcome(setting: unknown, where = host(true)): Promise<string> {
@@ -27,6 +29,18 @@ async function outcome(setting: unknown, where = host(true)): Promise<string> {
   if (discovery.kind === "missing") return "missing";
   if (discovery.kind === "misconfigured") return discovery.reason;
   return [path.relative(root, discovery.program), ...discovery.args].join(" ");
+}
+
+// Stands in for a Python that has no tfls. Its environments have one, if their `pip` succeeds.
+function installPython(file: string, pip: string): void {
+  install("made", `case "$3" in pip) ${pip};; *) echo tfls 0.2.0;; esac`);
+  const venv = `/bin/mkdir -p "$5/bin" && /bin/cp "${at("made")}" "$5/bin/python"`;
+  install(file, `case "$2 $3" in "-m venv") ${venv};; -c*) ;; *) exit 1;; esac`);
+  install("extension/dist/tfls.whl");
+}
+
+function setUp(where = host(true)): Promise<void> {
+  return setUpServer(where, () => {}, new AbortController().signal);
 }
 
 describe("server discovery", { skip: process.platform === "win32" && "needs /bin/sh" }, () => {
@@ -53,6 +67,29 @@ describe("server discovery", { skip: process.platform === "win32" && "needs /bin
     install("bin/python3", "exit 1");
     install("bin/python", '[ "$*" = "-m tfls --version" ] && echo tfls 0.1.0');
     assert.equal(await outcome([]), "bin/python -m tfls");
+  });
+
+  test("a server that was set up serves until the extension brings another wheel", async () => {
+    install("bin/python3", "exit 1");
+    installPython("bin/python3.12", "exit 0");
+    await setUp();
+    assert.match(await outcome([]), /^storage\/server-\w+\/bin\/python -I -m tfls$/);
+    install("extension/dist/tfls.whl", "newer");
+    assert.equal(await outcome([]), "missing");
+    await setUp();
+    assert.notEqual(await outcome([]), "missing");
+    assert.equal(readdirSync(at("storage")).length, 1);
+  });
+
+  test("a set-up that fails names the cause and leaves nothing", async () => {
+    installPython("bin/python3", "echo 'ERROR: no network' >&2; echo notice >&2; exit 1");
+    await assert.rejects(setUp(), /ERROR: no network/);
+    assert.deepEqual(readdirSync(at("storage")), []);
+  });
+
+  test("a set-up takes no Python from the workspace", async () => {
+    installPython("workspace/bin/python3", "exit 0");
+    await assert.rejects(setUp(host(true, [at("workspace/bin")])), /no Python 3.11 or newer/);
   });
 
   test("with nothing installed the server is missing", async () => {
