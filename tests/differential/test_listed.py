@@ -116,6 +116,11 @@ def test_a_null_with_no_type_unifies_with_anything():
         "convert(jsondecode(jsonencode(var.opt.a)), object({ a = string }))",
         "setproduct([null, { a = 1 }], var.ls)",
         "alltrue(concat(var.la, var.lo))",
+        "convert(try([for v in var.ml : var.lm], 2), list(bool))",
+        "(false ? { for k, v in var.ml : k => v } : { for k, v in var.mo : k => v })",
+        "(var.b ? [1] : (var.c ? null : rsadecrypt(var.s, var.s)))",
+        '(var.s != "" ? ([] ? var.b : var.x) : null)',
+        'coalesce({ a = null }, { for k, v in { (var.s) = [1], b = "b" } : k => v if v != null })',
     ]
     assert disagreements("terraform-1.15.5", texts) == []
 
@@ -123,6 +128,7 @@ def test_a_null_with_no_type_unifies_with_anything():
 def test_what_may_fail_for_its_types_alone_may_leave_the_other_side_as_it_is():
     failing = [
         *('(false ? var.x : "007")', "zipmap(var.ls, [])", "setintersection([null], var.la)"),
+        *("merge(var.no)", "[for v in var.lb : v if var.ma]", '(var.c ? [{ a = 1 }, { a = "x" }] : var.lo)'),
         *("coalesce([var.o], [for v in var.la : var.opt])", "convert(var.x, tuple([any, any]))"),
         'convert(var.lm, list(object({ a = optional(string, ""), b = optional(bool) })))',
         'convert(var.lo, list(object({ a = any, b = optional(bool, "false") })))',

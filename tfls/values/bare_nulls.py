@@ -1,4 +1,4 @@
-"""What unification gives where a value that has a type turns out to be a bare `null`, which has none."""
+"""What unification gives where a value that has a type turns out to be a bare `null`, or empty."""
 
 import contextlib
 from collections import Counter
@@ -9,7 +9,7 @@ from tfls.types.unify import unify
 from tfls.values import model as values
 from tfls.values.convert import Converter
 from tfls.values.faults import FaultError
-from tfls.values.join import may_lack_type
+from tfls.values.join import element_of, may_lack_type
 from tfls.values.model import Value
 
 
@@ -27,6 +27,20 @@ def unified_with_bare_nulls(operands: Sequence[Value], before_0_15: bool) -> lis
             with contextlib.suppress(FaultError):
                 found += [Converter(None, before_0_15).convert(value, common, implicit=True)] if common else []
     return results
+
+
+def unified_if_empty(value: Value, other: Value) -> Value | None:
+    """What a `for` that gives nothing becomes beside another: an empty collection of that one's elements."""
+    if value.kind not in ("sequence", "mapping") or value.attributes or other.kind != value.kind:
+        return None
+    if not (element := element_of(other)):
+        return None
+    is_ordered = value.kind == "sequence"
+    return (
+        values.collection_of(types.list_of(element.type))
+        if is_ordered
+        else values.map_of(types.map_of(element.type), {})
+    )
 
 
 def _barest(value: Value) -> Value:

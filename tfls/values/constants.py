@@ -10,6 +10,7 @@ from typing import Any
 from tfls.types import model as types
 from tfls.types.model import Type
 from tfls.values import model as values
+from tfls.values.join import may_lack_type
 from tfls.values.model import ALWAYS, NEVER, Value
 from tfls.values.precision import number_text
 
@@ -96,7 +97,7 @@ def may_be_untyped(value: Value) -> bool:
     if value.kind in ("list", "set", "map") and value.declared:
         return False
     is_open = value.rest is not None or bool(value.optional) or value.may_be_unset or value.kind == "union"
-    return is_open or any(map(may_be_untyped, value.parts))
+    return is_open or may_lack_type(value) or any(map(may_be_untyped, value.parts))
 
 
 def equals(first: Value, second: Value) -> bool | None:

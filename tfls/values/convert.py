@@ -57,7 +57,7 @@ class Converter:
         if value.type is target and (implicit or (target.is_concrete and not value.is_marked)):
             return _any_spelling(value) if value.kind == "union" else value
         if value.kind == "null" and target.kind != "dynamic":
-            return values.null_of(_blank_type(target, implicit)).with_null(ALWAYS, value.null_cause)
+            return values.unknown(_blank_type(target, implicit)).with_null(ALWAYS, value.null_cause)
         if value.kind == "dynamic" or target.kind == "dynamic":
             self._note(UNCERTAIN_TYPE, value.kind != "null")
             return _unknown_in_place_of(value, target if implicit else without_optionals(target, types.DYNAMIC))

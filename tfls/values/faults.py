@@ -39,4 +39,5 @@ def for_each_member(value: Value, operation: Callable[[Value], Value], note_risk
             note_risk(fault.problem)
     if result := join_all(results):
         return result
+    faults[0].unless_empty = any(fault.unless_empty for fault in faults)
     raise faults[0]

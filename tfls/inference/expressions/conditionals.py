@@ -10,10 +10,11 @@ from tfls.inference.operations.reading import condition_of, count_walks, operand
 from tfls.language.addresses import referenced
 from tfls.syntax import tree
 from tfls.types import model as types
+from tfls.types.model import Type
 from tfls.types.printing import brief_type
 from tfls.types.unify import unify
 from tfls.values import model as values
-from tfls.values.bare_nulls import unified_with_bare_nulls
+from tfls.values.bare_nulls import unified_if_empty, unified_with_bare_nulls
 from tfls.values.conditions import TRUE, UNDECIDED, Condition, Term, not_, tests_in
 from tfls.values.constants import may_be_untyped
 from tfls.values.faults import FaultError
@@ -101,6 +102,8 @@ class _Unification:
         """What each working branch gives when it is taken."""
         first, second = (branch.value for branch in self.branches)
         is_typeless = any(branch.outcome.fails and _has_no_type(branch) for branch in self.branches)
+        if is_typeless and not self.context.is_scenario and any(map(_may_hide_a_type, self.branches)):
+            return [_of_any_type(branch.value) for branch in self.working]
         if is_typeless or (first.type is second.type and first.type.is_concrete):
             return [branch.value for branch in self.working]
         if "null" in (first.kind, second.kind):
@@ -119,6 +122,8 @@ class _Unification:
     def _otherwise(self, branch: _Branch, besides: list[Value], has_converted: bool) -> list[Value]:
         """What else a branch gives when a type turns out to be lacking. A `[]` or `{}` passes for any that is empty."""
         stays = [branch.value] if self._may_stay(branch, has_converted) else []
+        if len(self.working) == 1 and (emptied := unified_if_empty(branch.value, self._other(branch).value)):
+            stays.append(emptied)
         return [*stays, *(value for value in besides if value.length != 0 or value.kind in ("list", "set", "map"))]
 
     def _other(self, branch: _Branch) -> _Branch:
@@ -137,7 +142,8 @@ class _Unification:
         if common is None:
             self._refuse(NoCommonType("results", first.type, second.type), Use("branches"))
             return [None for _ in self.working]
-        if common.has_any or not (first.type.is_concrete and second.type.is_concrete):
+        is_vague = common.has_any or not (first.type.is_concrete and second.type.is_concrete)
+        if is_vague or _takes_two_steps(first.type, second.type, common):
             context.may_fail(UNCERTAIN_TYPE)
         cause = Cause("conditional", self.node, tuple(Operand(side.node, side.value.type) for side in self.branches))
         results: list[Value | None] = []
@@ -199,6 +205,26 @@ def _has_no_type(failing: _Branch) -> bool:
     """A `for` has none if it is its collection that fails."""
     is_open_loop = isinstance(tree.unwrap(failing.node), tree.For) and failing.value.rest is not None
     return failing.value.kind == "dynamic" or is_open_loop
+
+
+def _may_hide_a_type(branch: _Branch) -> bool:
+    """Whether a branch that fails may still have a type in Terraform, which is only not known here."""
+    written = tree.unwrap(branch.node)
+    while isinstance(written, tree.GetAttr | tree.Index):
+        written = tree.unwrap(written.base)
+    return branch.outcome.fails and isinstance(written, tree.Conditional | tree.TupleOf | tree.ObjectOf)
+
+
+def _of_any_type(value: Value) -> Value:
+    return DYNAMIC.with_null(values.ALWAYS, value.null_cause) if value.kind == "null" else value
+
+
+def _takes_two_steps(first: Type, second: Type, common: Type) -> bool:
+    """Terraform may fail on a mixed tuple or object that it makes a collection of, and then converts again."""
+    if {first.kind, second.kind} not in ({"tuple", "list"}, {"object", "map"}) or common.kind not in ("list", "map"):
+        return False
+    parts = (first if first.kind in ("tuple", "object") else second).parts
+    return len(set(parts)) > 1 and unify(parts) is not common.element
 
 
 def _is_likely(risk: Risk) -> bool:

@@ -161,12 +161,20 @@ def _run(context: Context, node: tree.For, collection: Value) -> Value:
             produced.append(Round(key, value, when, round_.repeats))
         return passes is not False
 
+    if node.condition and collection.length == 0 and not _reads_its_names(node, node.condition):
+        # Terraform tries the filter once before the first element.
+        operand(context, node.condition, types.BOOL, CONDITION)
     iterate(context, node, collection, body)
     if node.key:
         result = _grouped(produced) if node.groups else _as_object(context, node, node.key, collection, produced)
     else:
         result = _as_tuple(produced).marked(*(mark for mark in collection.marks if isinstance(mark, Reordered)))
     return result if result.length is not None else result.with_term(_amount(node, collection, produced))
+
+
+def _reads_its_names(node: tree.For, part: tree.Node) -> bool:
+    names = [word.name for word in node.names]
+    return any(isinstance(inner, tree.Variable) and inner.name in names for inner in tree.walk(part))
 
 
 def _amount(node: tree.For, collection: Value, produced: list[Round]) -> Term:

@@ -15,10 +15,7 @@ from tfls.values.conditions import UNDECIDED, Condition, all_of, not_
 from tfls.values.faults import FaultError, refusal
 from tfls.values.join import element_of, join, join_all, keyed, may_lack_type
 from tfls.values.model import ALWAYS, DYNAMIC, MAYBE, NEVER, Value
-from tfls.values.problems import (
-    Empty,
-    Null,
-)
+from tfls.values.problems import UNCERTAIN_TYPE, Empty, Null
 
 _MOST_OPEN_LAYERS = 16
 
@@ -90,9 +87,9 @@ def _merged(call: Invocation) -> Value:
             merged.add(position, argument)
     # Terraform expects the type of a lone null object back, and fails when it has made an empty one.
     if all(argument.null != NEVER for argument in given):
-        call.context.may_fail(
-            Null(call.node), all_of(*(terms.is_null(argument.described) for argument in given), UNDECIDED)
-        )
+        is_likely = given and all(one.kind == "object" and (one.null is ALWAYS or one.may_be_unset) for one in given)
+        when = all_of(*(terms.is_null(argument.described) for argument in given), UNDECIDED)
+        call.context.may_fail(UNCERTAIN_TYPE if is_likely else Null(call.node), when)
     merged.finish()
     as_object = keyed(merged.attributes, merged.optional, merged.rest, merged.written)
     # The result is a map only if every argument has the very same map type.
