@@ -1,6 +1,10 @@
 import json
+from pathlib import Path
 
 import pytest
+
+from tfls.language.file_kinds import model_of
+from tfls.syntax.document import parse
 
 
 def test_ranges_land_in_the_file_as_written(project):
@@ -40,3 +44,15 @@ def test_a_mistake_costs_one_member(project, broken):
 )
 def test_what_is_not_json_is_an_error(project, text):
     assert [finding.rule for finding in project({"main.tf.json": text}).findings()] == ["syntax-error"]
+
+
+def test_an_edit_reads_one_member_again_and_moves_the_rest():
+    path, shape = Path("main.tf.json"), model_of("main.tf.json")
+    boxes = {"a": {"size": 1}, "b": {"size": 2, "name": "${var.n}"}, "c": {"size": 3}}
+    first = parse(path, json.dumps({"resource": {"box": boxes}}), shape=shape)
+    (a, b, c), (size, name) = first.items, first.items[1].items
+    second = parse(path, "\n\n" + first.text.replace("2", "20"), previous=first, shape=shape)
+    pairs = zip((*second.items, *second.items[1].items), (a, b, c, size, name), strict=True)
+    assert [new is old for new, old in pairs] == [True, False, True, False, True]
+    places = (c.keyword, *c.labels, name.references[0])
+    assert [second.text[node.start : node.end] for node in places] == ["resource", "box", "c", "var.n"]

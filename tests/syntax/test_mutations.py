@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 from hypothesis import given, settings
@@ -5,6 +6,7 @@ from hypothesis import strategies as st
 
 from tests.projects import Project
 from tests.syntax.samples import AWKWARD, SAMPLES, assert_formats, assert_reads, assert_tokenizes
+from tfls.language.file_kinds import model_of
 from tfls.syntax import tree
 from tfls.syntax.document import parse
 
@@ -69,6 +71,32 @@ def test_parsing_after_edits_equals_parsing_afresh(sample, changes, legacy):
     for text in (*versions_of(sample, changes), sample):
         document = parse(document.path, text, legacy, document)
         assert outline(document) == outline(parse(document.path, text, legacy))
+
+
+STACK = {
+    "//": {"metadata": 1},
+    "variable": {"a": {"type": "list(string)", "validation": [{"condition": "${var.a != []}"}]}, "b": {}},
+    "locals": [{"n": 12, "s": 'é"${var.a[0]}'}, {"n": True, "o": {"${local.s}": [None]}}],
+    "resource": [
+        {"box": {"a": {"count": 1, "rule": {"dynamic": {"m": {"for_each": "${var.a}"}}}}, "b": [{}, {"k": "${"}]}},
+        {"box": {"c": {"lifecycle": {"ignore_changes": ["k"]}}}},
+    ],
+}
+JSON_PIECES = [*'"{}[],:\n 1.x', '"k": 1,', '"box": {"z": {}},', '}, "locals": {', '}}, "box": {"a": {', "${", ""]
+
+
+@settings(max_examples=400)
+@given(
+    st.sampled_from(["main.tf.json", "a.tfvars.json"]),
+    st.sampled_from([json.dumps(STACK, indent=indent) for indent in (None, 0, 2)]),
+    st.lists(st.tuples(st.integers(0, 999), st.sampled_from([0, 0, 1, 9]), st.sampled_from(JSON_PIECES)), max_size=5),
+)
+def test_parsing_json_after_edits_equals_parsing_afresh(name, sample, changes):
+    path, shape = Path(name), model_of(name)
+    document = parse(path, sample, shape=shape)
+    for text in (*versions_of(sample, [(at / 1000, cut, piece) for at, cut, piece in changes]), sample):
+        document = parse(path, text, previous=document, shape=shape)
+        assert outline(document) == outline(parse(path, text, shape=shape))
 
 
 @settings(max_examples=200)

@@ -1,5 +1,7 @@
 """These count the work that is done, never the time that it takes."""
 
+import json
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -125,20 +127,35 @@ def _files(state):
     }
 
 
+def _json_files(state):
+    def template(name):
+        return f"${{{state[name]}}}"
+
+    main = {
+        "locals": {name: template(name) for name in "abcd" if state.get(name)},
+        "module": {"m": {"source": "./m", "v": template("argument")}},
+        "resource": {"terraform_data": {"r": {"input": template("input")}, "s": {"input": "${local.c}", "nope": 1}}},
+        "output": {"o": {"value": "${local.a}"}},
+    }
+    others = {name: text for name, text in _files(state).items() if name != "main.tf"}
+    return others | {"main.tf.json": json.dumps(main, indent=2)}
+
+
 def _answers(made):
     findings = made.findings(hints=True)
     return findings, {key: made.type_of(key) for key in made.workspace.module(made.folder).graph.declared}
 
 
+@pytest.mark.parametrize("files", [_files, _json_files])
 @settings(max_examples=60)
 @given(edits=st.lists(_EDITS, min_size=4, max_size=12))
-def test_any_sequence_of_edits_ends_as_a_cold_start_does(tmp_path_factory, edits):
+def test_any_sequence_of_edits_ends_as_a_cold_start_does(tmp_path_factory, files, edits):
     state = {"a": "local.b", "b": "module.m.o", "argument": "var.v", "input": "1", "version": ">= 1.3"}
     state |= {"type": "any", "child_type": "any", "default": "1", "tfvars": "1"}
-    warm = Project(tmp_path_factory.mktemp("edited"), _files(state))
+    warm = Project(tmp_path_factory.mktemp("edited"), files(state))
     for name, text in edits:
         _answers(warm)
         state[name] = text
-        for file, content in _files(state).items():
+        for file, content in files(state).items():
             warm.workspace.files.set_buffer(warm.folder / file, content)
-    assert _answers(warm) == _answers(Project(warm.folder, _files(state)))
+    assert _answers(warm) == _answers(Project(warm.folder, files(state)))

@@ -12,6 +12,7 @@ from tfls.syntax.bodies import BodyReader, Place
 from tfls.syntax.encoding import refused_byte
 from tfls.syntax.expressions import Scanner
 from tfls.syntax.json_bodies import read_json_body
+from tfls.syntax.json_reuse import Earlier
 from tfls.syntax.json_shape import Shape
 from tfls.syntax.legacy import LegacyBodyReader
 from tfls.syntax.source import Anchor, SourceFile
@@ -35,6 +36,7 @@ class Document:
     text: str
     items: tuple[Item, ...]
     remarks: tuple[Remark, ...]
+    json_root: Node | None = None
 
     @property
     def path(self) -> Path:
@@ -75,7 +77,8 @@ def parse(
     # Terraform 0.11 tells JSON by its first character.
     file.is_json = path.suffix == ".json" or (legacy and bool(_JSON_START.match(text)))
     if file.is_json:
-        return Document(file, text, *read_json_body(file, legacy, shape))
+        earlier = Earlier(previous.text, previous.json_root) if previous else Earlier("", None)
+        return Document(file, text, *read_json_body(file, legacy, shape, earlier))
     unchanged = dict(_unchanged(previous.items, previous.text, text, 0, is_top_level=True)) if previous else {}
     return Document(file, text, *(LegacyBodyReader if legacy else BodyReader)(file, unchanged).read())
 

@@ -1,9 +1,11 @@
 """Gives JSON the meaning that Terraform does: which keys are blocks, and which strings are templates."""
 
-from collections.abc import Iterator
+import functools
+from collections.abc import Iterable, Iterator
 
 from tfls.syntax import templates
 from tfls.syntax.expressions import Scanner
+from tfls.syntax.json_reuse import Earlier, Member, members_of
 from tfls.syntax.json_shape import Shape
 from tfls.syntax.json_values import JsonStringAnchor, read_json
 from tfls.syntax.source import SourceFile
@@ -26,38 +28,58 @@ from tfls.syntax.tree import (
 )
 
 
-def read_json_body(file: SourceFile, legacy: bool, shape: Shape | None) -> tuple[tuple[Item, ...], tuple[Remark, ...]]:
-    """A file with no `shape` holds only values."""
-    root, remarks = read_json(file)
+def read_json_body(
+    file: SourceFile, legacy: bool, shape: Shape | None, earlier: Earlier
+) -> tuple[tuple[Item, ...], tuple[Remark, ...], Node]:
+    """A file with no `shape` holds only values. The last result is for the next reading to be `earlier` with."""
+    root, remarks = read_json(file, earlier, functools.partial(_levels_below, shape))
     if not isinstance(root, ObjectOf | TupleOf | Invalid):
         remarks.append(Remark("malformed", root, "a Terraform JSON file holds one object"))
-    lowering = _Lowering(legacy, '"dynamic"' in file.text)
-    members = [entry for entry in _members(root) if string_of(entry.key) != "//"]
-    items: list[Item]
-    if shape is None:
-        items = [Attribute(entry.anchor, entry.low, entry.high, _word(entry), entry.value, (), ()) for entry in members]
-    else:
-        items = [block for entry in members for block in lowering.blocks(shape, _word(entry), (), entry)]
-    return tuple(items), (*remarks, *(remark for item in items for remark in item.remarks))
+    lowering = _Lowering(legacy)
+    items = [
+        item
+        for entry in members_of(root)
+        if string_of(entry.key) != "//"
+        for item in _kept(entry, lowering.blocks(shape, _word(entry), (), entry) if shape else _assignment(entry))
+    ]
+    return tuple(items), (*remarks, *(remark for item in items for remark in item.remarks)), root
+
+
+def _levels_below(file: Shape | None, keyword: str) -> int:
+    """One for each label, and one for the body."""
+    block = file and file.nested(keyword)
+    return len(block.labels) + 1 if block else 0
+
+
+def _kept(entry: Entry, unread: Iterator[Item]) -> Iterable[Item]:
+    """Reading changes an entry's strings into templates, so a member that an edit has left alone is not read again."""
+    if not isinstance(entry, Member):
+        return unread
+    if entry.items is None:
+        entry.items = tuple(unread)
+    return entry.items
+
+
+def _assignment(entry: Entry) -> Iterator[Item]:
+    yield Attribute(entry.anchor, entry.low, entry.high, _word(entry), entry.value, (), ())
 
 
 class _Lowering:
-    def __init__(self, legacy: bool, mentions_dynamic: bool) -> None:
+    def __init__(self, legacy: bool) -> None:
         self.legacy = legacy
-        self.mentions_dynamic = mentions_dynamic
         self.references: list[GetAttr] = []
         self.functions: list[str] = []
         self.remarks: list[Remark] = []
 
-    def blocks(self, parent: Shape, keyword: Word, labels: tuple[Word, ...], entry: Entry) -> Iterator[Block]:
+    def blocks(self, parent: Shape, keyword: Word, labels: tuple[Word, ...], entry: Entry) -> Iterator[Item]:
         shape = parent.nested(keyword.name, [label.name for label in labels]) or parent.provider_block
         if shape and len(labels) < len(shape.labels):
-            for member in _members(entry.value):
+            for member in members_of(entry.value):
                 if string_of(member.key) != "//":
-                    yield from self.blocks(parent, keyword, (*labels, _word(member)), member)
+                    yield from _kept(member, self.blocks(parent, keyword, (*labels, _word(member)), member))
             return
         for body in entry.value.items if isinstance(entry.value, TupleOf) else (entry.value,):
-            items = [item for member in _members(body) for item in self._items(shape, member)]
+            items = [item for member in members_of(body) for item in _kept(member, self._items(shape, member))]
             remarks = tuple(remark for item in items for remark in item.remarks)
             low = entry.low if body is entry.value else body.low
             yield Block(body.anchor, low, body.high, keyword, labels, tuple(items), remarks)
@@ -78,13 +100,15 @@ class _Lowering:
         yield Attribute(entry.anchor, entry.low, entry.high, key, value, references, remarks, tuple(self.functions))
 
     def _holds_dynamic_block(self, parent: Shape, entry: Entry) -> bool:
-        if not self.mentions_dynamic or not parent.provider_block:
+        if not parent.provider_block or '"dynamic"' not in entry.text:
             return False
         return any(
             isinstance(node, Entry)
             and string_of(node.key) == "dynamic"
             and any(
-                string_of(inner.key) == "for_each" for label in _members(node.value) for inner in _members(label.value)
+                string_of(inner.key) == "for_each"
+                for label in members_of(node.value)
+                for inner in members_of(label.value)
             )
             for node in walk(entry)
         )
@@ -116,11 +140,7 @@ class _Lowering:
         return node
 
 
-def _members(node: Node) -> list[Entry]:
-    """The members of an object, or of every object in an array, which Terraform reads alike."""
-    bodies = node.items if isinstance(node, TupleOf) else (node,)
-    return [entry for body in bodies if isinstance(body, ObjectOf) for entry in body.entries]
-
-
 def _word(entry: Entry) -> Word:
+    if isinstance(entry, Member):
+        return entry.word
     return Word(entry.anchor, entry.key.low + 1, entry.key.high - 1, string_of(entry.key) or "")

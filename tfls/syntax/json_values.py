@@ -3,12 +3,14 @@
 import json
 import re
 from bisect import bisect_right
-from typing import cast
+from collections.abc import Callable
+from typing import NamedTuple, cast
 
 from tfls import limits
+from tfls.syntax.json_reuse import Earlier, Member, move
 from tfls.syntax.numbers import parse_number
 from tfls.syntax.source import Anchor, SourceFile
-from tfls.syntax.tree import Entry, Invalid, Literal, Node, ObjectOf, ParseError, Remark, TupleOf
+from tfls.syntax.tree import Entry, Invalid, Literal, Node, ObjectOf, ParseError, Remark, TupleOf, Word
 
 _TOKEN = re.compile(
     r"""[ \t\r\n\ufeff]*+(?:
@@ -61,10 +63,17 @@ def is_json(text: str) -> bool:
     return True
 
 
-def read_json(file: SourceFile) -> tuple[Node, list[Remark]]:
+class _Level(NamedTuple):
+    """The entries of an object here are `Member`s. `below` says, by a key, how many more such levels it holds."""
+
+    earlier: Earlier
+    below: Callable[[str], int]
+
+
+def read_json(file: SourceFile, earlier: Earlier, levels_below: Callable[[str], int]) -> tuple[Node, list[Remark]]:
     reader = _Reader(file)
     try:
-        root = reader.value(reader.next_token(), 0)
+        root = reader.value(reader.next_token(), 0, _Level(earlier, levels_below))
         if (extra := reader.next_token())["other"] != "":
             reader.remarks.append(_unexpected("the end of the file", extra).remark(reader.anchor))
     except ParseError as error:
@@ -85,7 +94,7 @@ class _Reader:
         self.position = token.end()
         return token
 
-    def value(self, token: re.Match[str], depth: int) -> Node:
+    def value(self, token: re.Match[str], depth: int, level: _Level | None = None) -> Node:
         kind = cast(str, token.lastgroup)
         spelling, low, high = token[kind], token.start(kind), token.end()
         if kind == "plain":
@@ -105,9 +114,9 @@ class _Reader:
             raise _unexpected("a JSON value", token)
         if depth >= limits.NESTING_DEPTH:
             raise ParseError(f"nested more than {limits.NESTING_DEPTH} levels deep", low, high, "limit")
-        return self._object(low, depth + 1) if spelling == "{" else self._array(low, depth + 1)
+        return (self._object if spelling == "{" else self._array)(low, depth + 1, level)
 
-    def _array(self, low: int, depth: int) -> Node:
+    def _array(self, low: int, depth: int, level: _Level | None) -> Node:
         items: list[Node] = []
         token = self.next_token()
         while token["other"] != "]" and not self.abandoned:
@@ -115,38 +124,63 @@ class _Reader:
                 if token["other"] != ",":
                     raise _unexpected("`,` or `]`", token)
                 token = self.next_token()
-            items.append(self.value(token, depth))
+            items.append(self.value(token, depth, level))
             token = self.next_token()
         return TupleOf(self.anchor, low, self.position, tuple(items))
 
-    def _object(self, low: int, depth: int) -> Node:
+    def _object(self, low: int, depth: int, level: _Level | None) -> Node:
         entries: list[Entry] = []
-        needs_comma = False
+        anchor, needs_comma = self.anchor, False
         token = self.next_token()
         while token["other"] != "}" and not self.abandoned:
             key, member = None, token.end()
             try:
                 if needs_comma:
                     if token["other"] != ",":
-                        member = entries[-1].low if entries else member
+                        member = entries[-1].start if entries else member
                         raise _unexpected("`,` or `}`", token)
                     token = self.next_token()
                 member = token.start(cast(str, token.lastgroup))
                 if token.lastgroup not in ("plain", "string"):
                     raise _unexpected("a key in double quotes", token)
-                key = self.value(token, depth)
-                if (colon := self.next_token())["other"] != ":":
-                    raise _unexpected("`:`", colon)
-                value = self.value(self.next_token(), depth)
+                self.anchor = Anchor(anchor.file) if level else anchor
+                key = cast(Literal, self.value(token, depth))
+                entries.append(self._member(key, depth, level) if level else self._entry(key, depth))
                 needs_comma = True
             except ParseError as error:
-                self.remarks.append(error.remark(self.anchor))
+                self.remarks.append(error.remark(anchor))
                 self._recover(member)
-                value, needs_comma = Invalid(self.anchor, key.high if key else member, self.position), False
-            if key:
-                entries.append(Entry(self.anchor, key.low, value.high, key, value))
+                if key:
+                    value = Invalid(key.anchor, key.high, self.position)
+                    entries.append(Entry(key.anchor, key.low, value.high, key, value))
+                needs_comma = False
+            self.anchor = anchor
             token = self.next_token()
-        return ObjectOf(self.anchor, low, self.position, tuple(entries))
+        return ObjectOf(anchor, low, self.position, tuple(entries))
+
+    def _entry(self, key: Literal, depth: int, level: _Level | None = None) -> Entry:
+        if (colon := self.next_token())["other"] != ":":
+            raise _unexpected("`:`", colon)
+        value = self.value(self.next_token(), depth, level)
+        return Entry(key.anchor, key.low, value.high, key, value)
+
+    def _member(self, key: Literal, depth: int, level: _Level) -> Member:
+        name, earlier = cast(str, key.value), level.earlier
+        old = earlier.take(self.text[key.low : key.high])
+        if old and old.depth == depth and earlier.stands_at(old, self.text, key.low):
+            if distance := key.low - old.start:
+                move(old, distance)
+            self.position = old.end
+            return old
+        below, faults, inner = level.below(name), len(self.remarks), None
+        word = Word(Anchor(key.anchor.file) if below else key.anchor, key.low + 1, key.high - 1, name)
+        if below:
+            inner = _Level(Earlier(earlier.text, old.value if old else None), lambda _: below - 1)
+        if below and old:
+            old.word.anchor.shift += word.start - old.word.start
+            word = old.word
+        entry = self._entry(key, depth, inner)
+        return Member(key.anchor, key.low, entry.high, key, entry.value, word, depth, faults == len(self.remarks))
 
     def _recover(self, member: int) -> None:
         """Moves to the next line that is indented like a neighbour of `member`, or like its object's end."""
