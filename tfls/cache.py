@@ -1,10 +1,16 @@
 """Where tfls keeps what it can always compute again."""
 
 import contextlib
+import functools
 import os
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 import platformdirs
+
+_Reading = TypeVar("_Reading")
+_forgetters: list[Callable[[], None]] = []
 
 
 def cache_folder(name: str) -> Path:
@@ -13,3 +19,16 @@ def cache_folder(name: str) -> Path:
     with contextlib.suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
     return folder
+
+
+def by_text(read: Callable[[str], _Reading]) -> Callable[[str], _Reading]:
+    """Remembers what was read from the texts of data files, until `forget_texts`."""
+    cached = functools.lru_cache(maxsize=1024)(read)
+    _forgetters.append(cached.cache_clear)
+    return cached
+
+
+def forget_texts() -> None:
+    """Each keystroke in a data file makes another text, whose reading is many times its size."""
+    for forget in _forgetters:
+        forget()

@@ -1,5 +1,6 @@
 """Input that would hang tfls or exhaust its memory if a limit were missing, and files that it must not read."""
 
+import json
 import os
 
 import pytest
@@ -115,3 +116,28 @@ def test_an_internal_error_costs_one_value_and_is_logged(project, monkeypatch, c
     assert made.type_of("local.b") == "tuple([dynamic, number])"
     assert "internal error while inferring local.a" in caplog.text
     caplog.clear()
+
+
+@pytest.mark.parametrize(
+    ("reading", "text"),
+    [
+        ('jsondecode(file("${path.module}/data"))', '{"port": 1, "note": "PADDING"}'),
+        ('yamldecode(file("${path.module}/data"))', "port: 1\n# PADDING"),
+        ('yamldecode(templatefile("${path.module}/data", { n = 1 }))', "port: ${n}\n# PADDING"),
+    ],
+)
+@pytest.mark.parametrize(("excess", "expected"), [(0, "number"), (1, "dynamic")])
+def test_a_data_file_is_read_up_to_the_stated_size(project, reading, text, excess, expected):
+    padding = "x" * (limits.DATA_FILE_BYTES + excess - len(text.replace("PADDING", "")))
+    made = project({"main.tf": f"locals {{\n  port = {reading}.port\n}}\n", "data": text.replace("PADDING", padding)})
+    assert made.type_of("local.port") == expected
+
+
+@pytest.mark.parametrize("function", ["jsondecode", "yamldecode"])
+def test_data_with_too_many_parts_loses_only_the_elements_of_its_long_collections(project, monkeypatch, function):
+    monkeypatch.setattr(limits, "VALUE_SIZE", 100)
+    data = {"port": 1, "rows": [{"n": n} for n in range(99)], "named": {f"k{n}": {"on": True} for n in range(99)}}
+    reads = "[local.data.port, local.data.rows[7].n, local.data.named.k7.on]"
+    main = f'locals {{\n  data = {function}(file("${{path.module}}/data"))\n  reads = {reads}\n}}\n'
+    made = project({"main.tf": main, "data": json.dumps(data)})
+    assert (made.type_of("local.reads"), made.findings()) == ("tuple([number, number, bool])", [])

@@ -1,11 +1,11 @@
 """The YAML that a module decodes, as its plain scalars and the places where they are written."""
 
-import functools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from tfls.cache import by_text
 from tfls.inference.facts import FileRead, YamlDecoded
 from tfls.review.review import Review
 from tfls.syntax import tree
@@ -64,7 +64,7 @@ def decoded_yaml(review: Review) -> dict[tree.Node, list[YamlSource]]:
     return {call: list(sources.values()) for call, sources in found.items()}
 
 
-@functools.lru_cache(maxsize=1024)
+@by_text
 def _scalars(text: str) -> list[Scalar]:
     """Only those that may be retyped or are repeated. The text has been decoded, so it is neither broken nor deep."""
     import yaml

@@ -3,6 +3,8 @@
 import gc
 import sys
 
+from tfls.cache import forget_texts
+
 _GROWTH = 1.15
 
 
@@ -18,5 +20,6 @@ class Garbage:
 
     def collect_if_due(self) -> None:
         if sys.getallocatedblocks() > _GROWTH * self._blocks_left:
+            forget_texts()
             gc.collect()
             self._blocks_left = sys.getallocatedblocks()

@@ -12,6 +12,7 @@ from typing import Any
 
 from tfls import limits
 from tfls.inference.facts import EncodedAgain, YamlDecoded
+from tfls.inference.functions.large_data import fitted
 from tfls.inference.functions.signatures import Invocation
 from tfls.inference.functions.yaml_text import write_yaml
 from tfls.inference.functions.yaml_values import read_yaml
@@ -71,7 +72,8 @@ def jsondecode(call: Invocation) -> Value:
         call.may_fail()
         return DYNAMIC
     try:
-        return from_python(json.loads(given.string, parse_int=_number, parse_float=_number, parse_constant=_refuse))
+        data = json.loads(given.string, parse_int=_number, parse_float=_number, parse_constant=_refuse)
+        return fitted(from_python(data))
     except RecursionError:
         return DYNAMIC
     except ValueError as error:

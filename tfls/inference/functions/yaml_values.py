@@ -1,16 +1,16 @@
 """The value that `yamldecode` gives for a text. Whatever is in doubt is unknown."""
 
-import functools
 import re
 from collections.abc import Iterator
 from typing import Any
 
 from tfls import limits
+from tfls.cache import by_text
+from tfls.inference.functions.large_data import fitted
 from tfls.syntax.numbers import parse_number
 from tfls.values import model as values
 from tfls.values.constants import as_text
 from tfls.values.faults import FaultError, refusal
-from tfls.values.join import bounded
 from tfls.values.model import ALWAYS, DYNAMIC, Value
 from tfls.values.problems import Problem
 
@@ -33,7 +33,7 @@ def read_yaml(text: str) -> Value:
     raise FaultError(result)
 
 
-@functools.lru_cache(maxsize=1024)
+@by_text
 def _read(text: str) -> Value | Problem:
     import yaml
 
@@ -77,7 +77,7 @@ def _node(event: Any, events: Iterator[Any], anchors: dict[str, Value], depth: i
         parts = []
         while not isinstance(inner := next(events), yaml.CollectionEndEvent):
             parts.append(_node(inner, events, anchors, depth + 1))
-        value = bounded(values.tuple_of(parts) if isinstance(event, yaml.SequenceStartEvent) else _mapping(parts))
+        value = fitted(values.tuple_of(parts) if isinstance(event, yaml.SequenceStartEvent) else _mapping(parts))
     if event.anchor:
         anchors[event.anchor] = value
     return value
