@@ -151,6 +151,15 @@ CASES = {
         ("main.tf", 'text = "a"', ""),
         "type-error",
     ),
+    "a default that is meant to be used": Working(
+        "1.15.5",
+        {
+            "main.tf": 'module "m" {\n  source = "./m"\n  pool = { zone = "a" }\n}\n',
+            "m/main.tf": 'variable "pool" { default = { zone = "a" } }\noutput "o" { value = index(["a"], var.pool.zone) }\n',
+        },
+        ("m/main.tf", 'zone = "a"', 'zone = "b"'),
+        "type-error",
+    ),
     "an optional attribute that the caller gives": Working(
         "1.15.5",
         {
@@ -259,6 +268,12 @@ resource "terraform_data" "alert" {
 
 # These need a provider, another tool, or a version that is not out yet.
 UNPLANNED = {
+    "a number that a provider converts back": Working(
+        "",
+        {"main.tf": MIXED + 'resource "acme_a" "a" { size = var.all.size }\noutput "o" { value = var.all }\n'},
+        ("main.tf", "value = var.all", "value = yamlencode(var.all)"),
+        "lossy-conversion",
+    ),
     "0.11: blocks that are repeated in a block": Working(
         "",
         {"main.tf": OLD_PIN + 'resource "acme_a" "a" {\n  rules {\n    rule { a = 1 }\n    rule { a = 2 }\n  }\n}\n'},

@@ -31,7 +31,7 @@ _MARKS_HARMED: dict[Sink, tuple[type[Mark], ...]] = {
     "encoding": (Retyped, Respelled, Reordered, Bypassed, LegacyBool),
     "comparison": (Retyped, LegacyBool),
     "output": (Retyped, Respelled, Reordered, Bypassed, LegacyBool, JsonText),
-    "argument": (Bypassed, JsonText),
+    "argument": (Retyped, Bypassed, JsonText),
     "untyped-argument": (Retyped, Reordered, Bypassed, JsonText),
     "required": (Bypassed,),
     "text": (Respelled, LegacyBool),

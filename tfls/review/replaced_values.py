@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import Unit
+from tfls.language.name_heuristics import is_library_folder
 from tfls.syntax import tree
-from tfls.values.model import NEVER, Value
+from tfls.values.model import ALWAYS, NEVER, Value
 from tfls.workspace.workspace import Workspace
 
 
@@ -35,18 +36,24 @@ def is_always_replaced(workspace: Workspace, module: Module, name: str) -> bool:
 
 
 def has_replaced_default(workspace: Workspace, module: Module, unit: Unit) -> bool:
-    """Whether a unit depends on a default that Terraform is never run with, or on `{}` in place of a type."""
+    """Whether a unit depends on a stand-in that Terraform is never run with, or on a child's `{}` for a type."""
     upstream = {key.address for key in module.graph.upstream_of(unit.key)} if unit.key in module.graph.units else ()
-    return any(
-        is_always_replaced(workspace, module, name)
-        or (
-            variable.default.length == 0
+    folder = module.environment.folder
+    for name, variable in module.inputs().items():
+        if not (default := variable.default) or variable.unit.address not in upstream:
+            continue
+        is_empty = default.length == 0
+        if (
+            is_empty
             and not variable.unit.attribute("type")
-            and workspace.is_called(module.environment.folder)
-        )
-        for name, variable in module.inputs().items()
-        if variable.default and variable.unit.address in upstream
-    )
+            and (is_library_folder(folder) or workspace.is_called(folder))
+        ):
+            return True
+        if (is_empty or default.null is ALWAYS or default.kind == "string") and is_always_replaced(
+            workspace, module, name
+        ):
+            return True
+    return False
 
 
 def is_always_given(workspace: Workspace, module: Module, name: str, attribute: str) -> bool:

@@ -33,13 +33,17 @@ def check(review: Review) -> Iterator[Issue]:
     uses: dict[Node, list[tuple[Retyped, Reached]]] = {}
     for change in review.changes(Retyped):
         changes.setdefault(change.cause.site, []).append(change)
+    for_providers: set[Node] = set()
     for change, use in review.uses(Retyped):
-        uses.setdefault(change.cause.site, []).append((change, use))
+        if use.sink != "argument":
+            uses.setdefault(change.cause.site, []).append((change, use))
+        elif not review.unit_of(use).address.startswith("terraform_data."):
+            for_providers.add(change.cause.site)
     for site in {**changes, **uses}:
         harms = [(change, use) for change, use in uses.get(site, ()) if _is_harm(change, use)]
         harms = [(change, use) for change, use in harms if not _ends_as_text(review, change, use)]
         is_only_output = bool(harms) and all(use.sink == "output" for _, use in harms)
-        if is_only_output and _is_cast_back(review, site, [change for change, _ in harms]):
+        if is_only_output and (site in for_providers or _is_cast_back(review, site, [change for change, _ in harms])):
             harms = []
         shown = [change for change, _ in harms] or changes.get(site)
         if site not in stand_ins and shown and not is_numeric_sort(shown[0]):
@@ -162,8 +166,8 @@ Conditionals, `concat`, `coalesce`, `lookup` defaults, `tolist`, `toset`, `tomap
 `==`, `contains`, a structured output or an untyped argument, through any number of locals and modules. With no harm
 in sight it is a hint, as it is under `tags`, `labels`, `annotations` or `environment`, which hold only strings. A cast
 such as `tobool` clears it, until a later unification undoes the cast. `c ? key.id : false` is a warning too.
-A local that is cast where it is read, and otherwise only shown by outputs, gets a hint. So do JSON that is only
-hashed, and an output of what is a number or a word by design, as in `c ? "never" : 30`.""",
+A value that a cast or a provider's argument converts back, and that outputs only show, gets a hint. So do JSON that is
+only hashed, and an output of what is a number or a word by design, as in `c ? "never" : 30`.""",
     before="""\
 output "disks" {
   value = jsonencode([
