@@ -1,9 +1,12 @@
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tfls.syntax import tree
 from tfls.syntax.document import parse, parse_expression
+from tfls.syntax.source import Lines
 
 
 def shape(node):
@@ -133,3 +136,15 @@ def test_for_after_a_bracket_always_starts_a_loop(loop):
 def test_a_label_is_plain_text(label, faults):
     document = parse(Path("main.tf"), f'a "{label}" {{}}')
     assert (len(document.items), len(document.remarks)) == (1, faults)
+
+
+@given(
+    old=st.text("a\r\n", max_size=12),
+    start=st.integers(0, 12),
+    length=st.integers(0, 4),
+    new=st.text("a\r\n", max_size=4),
+)
+def test_lines_after_an_edit_are_those_of_a_fresh_text(old, start, length, new):
+    text = old[:start] + new + old[start + length :]
+    edited, fresh = Lines(text, Lines(old)), Lines(text)
+    assert [edited.start(line) for line in range(len(edited))] == [fresh.start(line) for line in range(len(fresh))]

@@ -1,6 +1,7 @@
 """These count the work that is done, never the time that it takes."""
 
 import json
+import random
 
 import pytest
 from hypothesis import given, settings
@@ -159,3 +160,39 @@ def test_any_sequence_of_edits_ends_as_a_cold_start_does(tmp_path_factory, files
         for file, content in files(state).items():
             warm.workspace.files.set_buffer(warm.folder / file, content)
     assert _answers(warm) == _answers(Project(warm.folder, files(state)))
+
+
+_BLOCKS = [
+    'variable "{0}" {{\n  type = object({{ p = optional(string), q = optional(number) }})\n  default = {{}}\n}}\n',
+    'variable "{0}" {{\n  default = null\n}}\n',
+    "locals {{\n  {0} = {1}\n}}\n",
+    "locals {{\n  {0} = {1}\n  twin_{0} = {1}\n}}\n",
+    'resource "aws_vpc" "{0}" {{\n  cidr_block = {1}\n}}\n',
+    'resource "aws_vpc" "{0}" {{\n  count = {1} == null ? 0 : 1\n  cidr_blok = "x"\n}}\n',
+    'output "{0}" {{\n  value = {1}\n}}\n',
+    'module "{0}" {{\n  source = "./m"\n  v = {1}\n}}\n',
+    'provider "aws" {{\n  alias = "{0}"\n}}\n',
+    "# {0}\n",
+]
+_READS = ["var.{}", "upper(var.{}.p)", "local.{}", "aws_vpc.{}.id", "aws_vpc.{}[0].id", "module.{}.o", '"$${}"', "[1,"]
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_declarations_that_come_and_go_leave_what_a_cold_start_gives(project, seed):
+    chance = random.Random(seed)
+    files = {"a.tf": [], "b.tf": []}
+    warm = project({**dict.fromkeys(files, ""), "m/main.tf": 'variable "v" {}\noutput "o" { value = upper(var.v) }\n'})
+    for _ in range(25):
+        name = chance.choice(list(files))
+        start = chance.randint(0, len(files[name]))
+        read = chance.choice(_READS).format(chance.choice("abcde"))
+        block = chance.choice(_BLOCKS).format(chance.choice("abcde"), read)
+        files[name][start : start + chance.choice([0, 0, 0, 1, 2])] = [block] * chance.choice([0, 1, 1, 1])
+        warm.workspace.files.set_buffer(warm.folder / name, "".join(files[name]))
+        # Some edits reach only the graph, so that the instances fall behind it.
+        graph = warm.workspace.module(warm.folder).graph
+        if chance.random() < 0.6:
+            cold = project({"m/main.tf": warm.read("m/main.tf")} | {name: "".join(files[name]) for name in files})
+            cold_graph = cold.workspace.module(cold.folder).graph
+            assert (list(graph.units), list(graph.declared)) == (list(cold_graph.units), list(cold_graph.declared))
+            assert str(_answers(warm)).replace(warm.folder.name, cold.folder.name) == str(_answers(cold))

@@ -50,7 +50,7 @@ def check_module(
 def check_steps(workspace: Workspace, folder: Path) -> Generator[None, None, list[Finding]]:
     """A check with no search, in steps between which a server can answer requests. An edit makes the rest void."""
     module = workspace.module(folder)
-    for key in module.generic.own_keys():
+    for key in module.generic.stale_keys():
         module.generic.result(key)
         yield
     findings: dict[Finding, Issue] = {}

@@ -28,6 +28,8 @@ class Surroundings(Protocol):
     def is_damaged(self) -> bool:
         """Whether a declaration may have been lost to a syntax error."""
 
+    def schema(self, mode: str, resource_type: str, provider: str) -> Schema | None: ...
+
 
 class Unavailable(NamedTuple):
     """Why a module call's child is unknown. It `is_fault` unless `terraform init` would bring the child."""

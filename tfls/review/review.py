@@ -223,9 +223,8 @@ class Review:
         return [unit for unit in module.graph.units.values() if unit.declaration in around]
 
     def _gather(self, instance: Instance, circumstance: Circumstance | None) -> None:
-        for key in instance.own_keys():
-            memo = instance.memo(key)
-            facts = memo.facts
+        for memo in instance.noteworthy():
+            key, facts = memo.unit.key, memo.facts
             if facts and instance.base:
                 general = set(map(_whatever_the_values, instance.base.memo(key).facts))
                 facts = [fact for fact in facts if _whatever_the_values(fact) not in general]

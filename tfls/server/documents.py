@@ -165,5 +165,5 @@ class Documents:
         if text is None:
             text = saved if isinstance(saved := self._files.read_saved(path), str) else ""
         if path not in self._lines or self._lines[path].text != text:
-            self._lines[path] = Lines(text)
+            self._lines[path] = Lines(text, self._lines.get(path))
         return self._lines[path]

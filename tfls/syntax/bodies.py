@@ -1,7 +1,11 @@
 """Cuts native syntax into blocks and attributes, so that a mistake costs one attribute and no more."""
 
+import itertools
 import re
-from typing import cast
+from bisect import bisect_left
+from collections.abc import Sequence
+from operator import attrgetter
+from typing import NamedTuple, cast
 
 from tfls import limits
 from tfls.syntax import escapes
@@ -26,6 +30,14 @@ _LONGEST_INDENTED_LINE = 10_000
 Place = tuple[int, bool]
 
 
+class Body(NamedTuple):
+    """`faulty` has the offsets at which top-level text with a fault starts."""
+
+    items: tuple[Item, ...]
+    remarks: tuple[Remark, ...]
+    faulty: tuple[int, ...]
+
+
 class _UnclosedBlockError(Exception):
     pass
 
@@ -44,21 +56,33 @@ class BodyReader:
         # Once a block has proved unclosed it is read again, with indentation deciding which brace closes what.
         self.trusts_indentation = False
 
-    def read(self) -> tuple[tuple[Item, ...], tuple[Remark, ...]]:
+    def read(self, before: Sequence[Item] = (), after: Sequence[Item] = (), growth: int = 0) -> Body:
+        """The last item `before` an edit is read again. Those `after` it are taken whole once one is reached."""
         scanner = self.scanner
-        scanner.position = int(self.text.startswith("\ufeff"))
-        items: list[Item] = []
-        remarks: list[Remark] = []
+        scanner.position = before[-1].start if before else int(self.text.startswith("\ufeff"))
+        items, remarks = list(before[:-1]), _remarks_of(before[:-1])
+        faulty: list[int] = []
         while scanner.skip_trivia():
-            start = scanner.position
-            try:
-                self._next_item(items, remarks, one_line=False)
-            except _UnclosedBlockError:
-                scanner.position, self.trusts_indentation = start, True
-                self.parents.clear()
-                self._next_item(items, remarks, one_line=False)
-                self.trusts_indentation = False
-        return tuple(items), (*remarks, *self._duplicates(items))
+            start, count = scanner.position, len(remarks)
+            if after and (rest := _starting_at(after, start - growth)):
+                for item in rest if growth else ():
+                    _move(item, growth)
+                items += rest
+                remarks += _remarks_of(rest)
+                break
+            self._next_top_level_item(items, remarks)
+            faulty += [start] if any(remark.is_fault for remark in remarks[count:]) else []
+        return Body(tuple(items), (*remarks, *self._duplicates(items)), tuple(faulty))
+
+    def _next_top_level_item(self, items: list[Item], remarks: list[Remark]) -> None:
+        start = self.scanner.position
+        try:
+            self._next_item(items, remarks, one_line=False)
+        except _UnclosedBlockError:
+            self.scanner.position, self.trusts_indentation = start, True
+            self.parents.clear()
+            self._next_item(items, remarks, one_line=False)
+            self.trusts_indentation = False
 
     def item(self, start: int) -> Item:
         key = _KEY.match(self.text, start)
@@ -186,6 +210,15 @@ def _fault_in(label: Word) -> str:
         if mark[0][0] == "\\" and escapes.decode(label.name, mark.start(), legacy=False)[0] is None:
             return f"`{mark[0]}` is not an escape; write `\\\\` for a backslash"
     return ""
+
+
+def _remarks_of(items: Sequence[Item]) -> list[Remark]:
+    return [*itertools.chain.from_iterable(map(attrgetter("remarks"), items))]
+
+
+def _starting_at(items: Sequence[Item], offset: int) -> Sequence[Item]:
+    at = bisect_left(items, offset, key=attrgetter("start"))
+    return items[at:] if at < len(items) and items[at].start == offset else ()
 
 
 def _move(item: Item, distance: int) -> None:

@@ -1,14 +1,17 @@
 """Parses a whole file, reusing every attribute and block that an edit did not touch."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
 from pathlib import Path
 from typing import cast
 
 from tfls.syntax import templates
-from tfls.syntax.bodies import BodyReader, Place
+from tfls.syntax.bodies import Body, BodyReader, Place
+from tfls.syntax.differences import difference
 from tfls.syntax.encoding import refused_byte
 from tfls.syntax.expressions import Scanner
 from tfls.syntax.json_bodies import read_json_body
@@ -36,6 +39,7 @@ class Document:
     text: str
     items: tuple[Item, ...]
     remarks: tuple[Remark, ...]
+    faulty: tuple[int, ...] = ()
     json_root: Node | None = None
 
     @property
@@ -78,7 +82,10 @@ def parse(
     file.is_json = path.suffix == ".json" or (legacy and bool(_JSON_START.match(text)))
     if file.is_json:
         earlier = Earlier(previous.text, previous.json_root) if previous else Earlier("", None)
-        return Document(file, text, *read_json_body(file, legacy, shape, earlier))
+        items, remarks, root = read_json_body(file, legacy, shape, earlier)
+        return Document(file, text, items, remarks, json_root=root)
+    if previous and not legacy:
+        return Document(file, text, *_read_again(file, previous))
     unchanged = dict(_unchanged(previous.items, previous.text, text, 0, is_top_level=True)) if previous else {}
     return Document(file, text, *(LegacyBodyReader if legacy else BodyReader)(file, unchanged).read())
 
@@ -112,6 +119,16 @@ def _parse_whole(path: Path, text: str, legacy: bool, as_template: bool) -> Docu
     key, references = Word(anchor, 0, 0, ""), tuple(scanner.references)
     attribute = Attribute(anchor, 0, len(text), key, value, references, remarks, tuple(scanner.functions))
     return Document(file, text, (attribute,), remarks)
+
+
+def _read_again(file: SourceFile, previous: Document) -> Body:
+    """Where a faulty item ends depends on text far beyond it, so all from the first one to the last is read."""
+    old, items = previous.text, previous.items
+    start, old_end, new_end = difference(old, file.text)
+    first = bisect_left(items, min((start, *previous.faulty)), key=attrgetter("start"))
+    past = bisect_right(items, max((old_end, *previous.faulty)), key=attrgetter("start"))
+    unchanged = dict(_unchanged(items[max(first - 1, 0) : past], old, file.text, 0, is_top_level=True))
+    return BodyReader(file, unchanged).read(items[:first], items[past:], new_end - old_end)
 
 
 def _unchanged(

@@ -1,10 +1,12 @@
 """Files, and how a node finds its place in one after the text around it has moved."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
+
+from tfls.syntax.differences import difference
 
 _LINE_BREAK = re.compile(r"\r\n|\r|\n")
 
@@ -12,9 +14,9 @@ _LINE_BREAK = re.compile(r"\r\n|\r|\n")
 class Lines:
     """Converts between offsets and zero-based lines and columns, all counted in characters."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, earlier: "Lines | None" = None) -> None:
         self.text = text
-        self._starts = [0, *(match.end() for match in _LINE_BREAK.finditer(text))]
+        self._starts: list[int] = earlier._starts_in(text) if earlier else [0, *_line_starts(text, 0, len(text))]
 
     def __len__(self) -> int:
         return len(self._starts)
@@ -36,6 +38,18 @@ class Lines:
     def line(self, line: int) -> str:
         return self.text[self.start(line) : self.end(line)]
 
+    def _starts_in(self, edited: str) -> list[int]:
+        """The lines next to the edit are searched too, as it may join or part a CR and an LF."""
+        start, old_end, new_end = difference(self.text, edited)
+        first, past = max(bisect_left(self._starts, start), 1), bisect_right(self._starts, old_end + 1)
+        later = [offset + new_end - old_end for offset in self._starts[past:]]
+        between = _line_starts(edited, self._starts[first - 1], later[0] if later else len(edited))
+        return [*self._starts[:first], *between, *later[1:]]
+
+
+def _line_starts(text: str, start: int, end: int) -> list[int]:
+    return [match.end() for match in _LINE_BREAK.finditer(text, start, end)]
+
 
 class SourceFile:
     """One file across its edits: `text` is always the latest."""
@@ -49,7 +63,7 @@ class SourceFile:
     @property
     def lines(self) -> Lines:
         if self._lines is None or self._lines.text is not self.text:
-            self._lines = Lines(self.text)
+            self._lines = Lines(self.text, self._lines)
         return self._lines
 
 

@@ -40,7 +40,7 @@ class Confirmer:
         self._with_children = Instance(module, module.generic, Mode(True, short_circuits))
         self._with_children.allowance = 1
         self._upstream = functools.cache(module.graph.upstream_of)
-        self._checked = [key for key in module.graph.units if module.generic.memo(key).checks]
+        self._checked = module.graph.in_order({key for key, memo in module.generic.memos().items() if memo.checks})
 
     def fails_when(self, risk: Risk) -> list[Goal]:
         return goals_of(risk, self._short_circuits)
@@ -113,10 +113,9 @@ class Confirmer:
         passed = {
             item.name: trace[item.key] for item in call.items if isinstance(item, tree.Attribute) and item.key in trace
         }
-        defaults = {name: variable.default for name, variable in inputs.items() if variable.default}
         instance = Instance(child, child.generic, caller.mode)
         instance.allowance = 0
-        instance.bind({name: value for name, value in (defaults | passed).items() if name in inputs})
+        instance.bind({name: value for name, value in (child.defaults() | passed).items() if name in inputs})
         return [check for key in keys for check in instance.memo(key).checks]
 
 

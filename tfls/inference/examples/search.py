@@ -49,7 +49,9 @@ class ExampleSearch:
 
     def __init__(self, module: Module) -> None:
         self._module = module
-        self._seen: dict[Key, tuple[Memo, object]] = {}
+        self._seen: dict[Key, Memo] = {}
+        self._children: dict[Key, object] = {}
+        self._risky: set[Key] = set()
         self._found: dict[Key, list[Example]] = {}
         self._revision: int | None = None
         self._searcher: _Searcher | None = None
@@ -58,18 +60,20 @@ class ExampleSearch:
     def examples(self) -> list[Example]:
         """Those that are known for the present text."""
         self._forget_what_changed()
-        return [example for key in self._seen for example in self._found.get(key, ())]
+        keys = self._module.graph.in_order({key for key, found in self._found.items() if found})
+        return [example for key in keys for example in self._found[key]]
 
     @property
     def is_done(self) -> bool:
         self._forget_what_changed()
-        return len(self._found) == len(self._seen)
+        return len(self._found) == len(self._risky)
 
     def steps(self) -> Iterator[None]:
         """Searches what is still open. A change of the module ends the steps."""
         self._forget_what_changed()
         revision, searched = self._revision, 0
-        for key, (memo, _) in self._seen.items():
+        for key in () if self.is_done else self._module.graph.in_order(self._risky):
+            memo = self._seen[key]
             sites = _by_site(memo.risks)[: max(limits.SEARCHED_PLACES - searched, 0)]
             searched += len(sites)
             if key in self._found:
@@ -89,17 +93,18 @@ class ExampleSearch:
         they did, and does not shrink what it finds. Afterwards it forgets all that it learnt.
         """
         self._forget_what_changed()
-        kept = self._seen, dict(self._found)
+        kept = self._seen, self._children, self._risky, dict(self._found)
         self._in_vain = {
             _place_and_condition(risk)
             for key, examples in self._found.items()
-            for risk in self._seen[key][0].risks
+            for risk in self._seen[key].risks
             if not any(example.risk.site is risk.site for example in examples)
         }
         try:
             yield
         finally:
-            (self._seen, self._found), self._in_vain, self._revision = kept, None, None
+            self._seen, self._children, self._risky, self._found = kept
+            self._in_vain = self._revision = None
 
     def _search(self, unit: Unit, risks: list[Risk]) -> list[Example]:
         if self._in_vain is not None and self._in_vain.issuperset(map(_place_and_condition, risks)):
@@ -108,7 +113,7 @@ class ExampleSearch:
         return list(itertools.islice(self._searcher.examples(unit, risks), 1))
 
     def give_up(self) -> None:
-        self._found = {key: self._found.get(key, []) for key in self._seen}
+        self._found = {key: self._found.get(key, []) for key in self._risky}
 
     def _forget_what_changed(self) -> None:
         module = self._module
@@ -116,17 +121,20 @@ class ExampleSearch:
             return
         module.refresh()
         self._revision, self._searcher, graph = module.host.revision, None, module.graph
-        now = {key: (module.generic.memo(key), self._child_graph(unit)) for key, unit in graph.units.items()}
-        changed = [key for key in (*now, *(self._seen.keys() - now.keys())) if now.get(key) != self._seen.get(key)]
+        now = dict(module.generic.memos())
+        children = {call.key: self._child_graph(call) for call in graph.of_kind("call")}
+        changed = {key for key, _ in (now.items() ^ self._seen.items()) | (children.items() ^ self._children.items())}
         stale = graph.downstream_of(changed) if self._found else set()
-        memos = (entry[0] for key in stale for entry in (now.get(key), self._seen.get(key)) if entry)
-        affects_all = any(memo.checks or memo.variable for memo in memos)
-        self._found = {} if affects_all else {key: found for key, found in self._found.items() if key not in stale}
-        self._found |= {key: [] for key, (memo, _) in now.items() if not memo.risks}
-        self._seen = now
+        memos = filter(None, (side.get(key) for key in stale for side in (now, self._seen)))
+        if any(memo.checks or memo.variable for memo in memos):
+            self._found = {}
+        for key in stale:
+            self._found.pop(key, None)
+        self._risky = self._risky - changed | {key for key in changed if key in now and now[key].risks}
+        self._seen, self._children = now, children
 
     def _child_graph(self, unit: Unit) -> object:
-        child = self._module.child(unit) if unit.kind == "call" else None
+        child = self._module.child(unit)
         return child.graph if isinstance(child, Module) else None
 
 

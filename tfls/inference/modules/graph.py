@@ -1,12 +1,16 @@
 """A module's units, and which of them each one reads."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import itertools
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
+from tfls.inference.modules.cycles import cycles_in
+from tfls.inference.modules.patching import reads_by, spliced, with_other_reads
 from tfls.inference.modules.units import Key, Part, Unit, assignment_unit, detached, reads_in_order, units_of
 from tfls.language.addresses import address_of, declarations_in
 from tfls.language.file_kinds import is_override
+from tfls.syntax.differences import difference
 from tfls.syntax.document import Document
 from tfls.syntax.tree import Attribute, Item
 
@@ -20,35 +24,51 @@ class Graph:
     """
 
     def __init__(self, documents: Sequence[Document], tfvars: Sequence[Document], previous: "Graph | None") -> None:
+        self._items = [*itertools.chain.from_iterable(document.items for document in documents)]
+        self._tfvars = tfvars
         self._earlier = previous._built if previous else {}
         self._built: dict[object, list[Unit]] = {}
         self.units: dict[Key, Unit] = {}
         self.declared: dict[str, Unit] = {}
         self.duplicates: list[tuple[Unit, Unit]] = []
         self.cycles: list[list[Unit]] = []
-        self._declare(documents)
-        for item in (item for document in tfvars for item in document.items if isinstance(item, Attribute)):
-            self._add(item, self._earlier.get(item) or [assignment_unit(item)])
         self._broken: dict[Key, frozenset[Key]] = {}
-        self._untangle()
+        self._by_kind: dict[tuple[str, ...], list[Unit]] = {}
+        self._readers: dict[Key, list[Key]] | None = None
+        self._last_change: tuple[object, set[Key]] = None, set()
+        self._is_plain = not any(is_override(document.path.name) for document in documents)
+        if not (previous and self._is_plain and previous._is_plain and self._patch(previous)):
+            self._build(documents)
         self._earlier = {}
+
+    def changed_since(self, old: "Graph") -> set[Key]:
+        """The keys whose units are new, gone or other, or may have other needs."""
+        if old is self:
+            return set()
+        if self._last_change[0] is old.units:
+            return self._last_change[1]
+        return {key for key, _ in self.units.items() ^ old.units.items()}.union(self._broken, old._broken)
 
     def needs(self, unit: Unit) -> Sequence[Key]:
         """What must be inferred before the unit. Reads that close a cycle are left out, and are unknown."""
-        cycle = self._broken.get(unit.key)
+        cycle = self._broken and self._broken.get(unit.key)
         return [key for key in unit.reads if key not in cycle] if cycle else unit.reads
 
     def of_kind(self, *kinds: str) -> list[Unit]:
-        return [unit for unit in self.units.values() if unit.kind in kinds]
+        if kinds not in self._by_kind:
+            self._by_kind[kinds] = [unit for unit in self.units.values() if unit.kind in kinds]
+        return self._by_kind[kinds]
+
+    def in_order(self, keys: Collection[Key]) -> list[Key]:
+        return [*filter(keys.__contains__, self.units)] if len(keys) > 1 else [*keys]
 
     def readers_of(self, keys: Iterable[Key]) -> set[Key]:
         """These units, and all that read them through any number of others."""
-        found = set(keys)
-        pending = list(found)
-        while pending:
-            fresh = [reader for reader in self.readers.get(pending.pop(), ()) if reader not in found]
-            found.update(fresh)
-            pending += fresh
+        found, readers = set(keys), self.readers
+        level = found
+        while level:
+            level = {reader for key in level for reader in readers.get(key, ())} - found
+            found |= level
         return found
 
     def upstream_of(self, key: Key) -> list[Key]:
@@ -94,13 +114,57 @@ class Graph:
     def call_count(self) -> int:
         return len(self.of_kind("call"))
 
-    @cached_property
+    @property
     def readers(self) -> dict[Key, list[Key]]:
-        readers: dict[Key, list[Key]] = {}
-        for unit in self.units.values():
-            for key in unit.reads:
-                readers.setdefault(key, []).append(unit.key)
-        return readers
+        if self._readers is None:
+            self._readers = {}
+            for unit in self.units.values():
+                for key in unit.reads:
+                    self._readers.setdefault(key, []).append(unit.key)
+        return self._readers
+
+    def _patch(self, previous: "Graph") -> bool:
+        """Replaces only the declarations that differ. It gives up on those that are not simply named, and on cycles."""
+        start, old_end, new_end = difference(previous._items, self._items)
+        gone, come = [*declarations_in(previous._items[start:old_end])], [*declarations_in(self._items[start:new_end])]
+        freed, addresses = set(map(address_of, gone)), [address_of(item) or "" for item in come]
+        is_named = None not in freed and all(addresses) and len(set(addresses)) == len(come)
+        if not is_named or self._tfvars != previous._tfvars or any(previous.declared.keys() & set(addresses) - freed):
+            return False
+        self._built = previous._built.copy()
+        old = [unit for item in gone for unit in self._built.pop(item)]
+        for item, address in zip(come, addresses, strict=True):
+            self._built[item] = self._earlier.get(item) or units_of(item, Key(address))
+        new = [unit for item in come for unit in self._built[item]]
+        before = next((address for at in reversed(range(start)) for address in _last_address(self._items[at])), None)
+        return before != "" and self._replace(previous, old, new, previous.declared[before] if before else None)
+
+    def _replace(self, previous: "Graph", old: list[Unit], new: list[Unit], after: Unit | None) -> bool:
+        """`after` is the declared unit that comes before the old ones."""
+        last = self._built[after.declaration][-1].key if after else None
+        self.units = spliced(previous.units, last, [unit.key for unit in old], {unit.key: unit for unit in new})
+        owners = {unit.address: unit for unit in new if unit.owns_address}
+        addresses = [unit.address for unit in old if unit.owns_address]
+        self.declared = spliced(previous.declared, after.address if after else None, addresses, owners)
+        changed = set(old) ^ set(new)
+        kinds = {unit.kind for unit in (*old, *new)}
+        self._by_kind = {asked: units for asked, units in previous._by_kind.items() if kinds.isdisjoint(asked)}
+        was, now = reads_by(changed.intersection(old)), reads_by(changed.intersection(new))
+        self._readers = with_other_reads(previous.readers, was - now, now - was)
+        # Whether a resource waits for an action depends on more than what it reads.
+        rewired = (reader for read, reader in now if (read, reader) not in was or read.address.startswith("action."))
+        if any(cycles_in(self._edges(self.downstream_of(rewired)))):
+            return False
+        self._last_change = previous.units, {unit.key for unit in changed}
+        return True
+
+    def _build(self, documents: Sequence[Document]) -> None:
+        self._built, self.units, self.declared, self._by_kind, self._readers = {}, {}, {}, {}, None
+        self._declare(documents)
+        for item in (item for document in self._tfvars for item in document.items if isinstance(item, Attribute)):
+            self._add(item, self._earlier.get(item) or [assignment_unit(item)])
+        self._is_plain &= not self.duplicates
+        self._untangle()
 
     def _declare(self, documents: Sequence[Document]) -> None:
         overrides: dict[str | None, list[Item]] = {}
@@ -119,7 +183,7 @@ class Graph:
                 unnamed += 1
             key = Key(address or item.name, copy=unnamed) if not address or first else Key(address)
             overriding = () if key.copy else overrides.get(address, ())
-            identity = (item, key, *overriding)
+            identity = (item, key, *overriding) if key.copy or overriding else item
             self._add(identity, self._earlier.get(identity) or units_of(item, key, overriding))
             if first:
                 self.duplicates.append((self.units[key], first))
@@ -131,48 +195,27 @@ class Graph:
             if unit.owns_address:
                 self.declared[unit.address] = unit
 
-    def _untangle(self) -> None:
-        edges = {key: unit.reads for key, unit in self.units.items() if unit.reads and unit.kind != "validation"}
-        for unit in self.of_kind("body"):
+    def _edges(self, keys: Iterable[Key]) -> dict[Key, Sequence[Key]]:
+        units = [unit for unit in map(self.units.get, keys) if unit and unit.reads and unit.kind != "validation"]
+        edges: dict[Key, Sequence[Key]] = {unit.key: unit.reads for unit in units}
+        for body in (unit for unit in units if unit.kind == "body"):
             # Terraform orders whole resources, so a cycle through their arguments is one too.
-            own = unit.key._replace(part="value")
-            edges[own] = (*edges.get(own, ()), *(key for key in reads_in_order(unit) if key != own))
-        for component in _cycles_in(edges):
+            own = body.key._replace(part="value")
+            edges[own] = (*edges.get(own, ()), *(key for key in reads_in_order(body) if key != own))
+        return edges
+
+    def _untangle(self) -> None:
+        edges = self._edges(self.units)
+        for component in cycles_in(edges):
+            self._is_plain = False
             for call in [self.units[key] for key in component if self.units[key].kind == "call"]:
                 self._add(call, self._earlier.get(call) or detached(call))
                 edges[call.key] = self.units[call.key].reads
-            for cycle in _cycles_in({key: edges[key] for key in component}):
+            for cycle in cycles_in({key: edges[key] for key in component}):
                 self._broken |= dict.fromkeys(cycle, frozenset(cycle))
                 self.cycles.append([self.units[key] for key in sorted(cycle)])
 
 
-def _cycles_in(edges: Mapping[Key, Sequence[Key]]) -> Iterator[list[Key]]:
-    """The strongly connected components that hold a cycle, by Tarjan's method with an explicit stack."""
-    lowest: dict[Key, int] = {}
-    stack: list[Key] = []
-    done = len(edges) + 1
-    for root in edges:
-        if root in lowest:
-            continue
-        lowest[root] = len(stack)
-        path = [(root, len(stack), iter(edges[root]))]
-        stack.append(root)
-        while path:
-            key, position, targets = path[-1]
-            for target in targets:
-                if target in edges and target not in lowest:
-                    lowest[target] = len(stack)
-                    path.append((target, len(stack), iter(edges[target])))
-                    stack.append(target)
-                    break
-                lowest[key] = min(lowest[key], lowest.get(target, done))
-            else:
-                path.pop()
-                if lowest[key] < position:
-                    lowest[path[-1][0]] = min(lowest[path[-1][0]], lowest[key])
-                    continue
-                component = stack[position:]
-                del stack[position:]
-                lowest |= dict.fromkeys(component, done)
-                if len(component) > 1 or key in edges[key]:
-                    yield component
+def _last_address(item: Item) -> list[str]:
+    """That of the last declaration in a top-level item, if it has any. It is empty if that has no address."""
+    return [address_of(last) or "" for last in [*declarations_in([item])][-1:]]

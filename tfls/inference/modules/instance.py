@@ -1,5 +1,6 @@
 """A module inferred under one set of variable values, incrementally."""
 
+import itertools
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -15,6 +16,7 @@ from tfls.inference.modules.module_calls import Result
 from tfls.inference.modules.repetition import InstanceKey
 from tfls.inference.modules.sharing import SharedWork
 from tfls.inference.modules.units import Key, Unit, variable_key
+from tfls.inference.modules.variables import Input
 from tfls.syntax.tree import Node
 from tfls.values.model import Value, is_same
 
@@ -25,6 +27,7 @@ class InferredModule(Declarations, Protocol):
     graph: Graph
     generic: "Instance"
     shared: SharedWork
+    restarts: int
 
     def refresh(self) -> None: ...
 
@@ -68,9 +71,14 @@ class Instance:
         self._children: dict[Key, dict[InstanceKey, Instance]] = {}
         self._own: set[Key] = set()
         self._fresh: dict[Key, Result] = {}
+        self._observing: set[Key] = set()
+        self._noteworthy: set[Key] = set()
+        self._rebound: set[Key] = set()
+        self._inputs: dict[str, Input] | None = None
         self._outputs: dict[str, Result] | None = None
         self._revision: int | None = None
-        self._shape: tuple[object, ...] = ()
+        self._graph = module.graph
+        self._restarts: int | None = None
 
     @property
     def is_generic(self) -> bool:
@@ -81,14 +89,18 @@ class Instance:
         return self.allowance > 0
 
     def bind(self, bindings: Mapping[str, Value]) -> None:
-        earlier, self._bindings = self._bindings, {}
-        for name, given in bindings.items():
-            old = earlier.get(key := variable_key(name))
-            new = old if old and self._given.get(name) is given else self.module.shared.binding(key, given)
-            self._bindings[key] = old if old and is_same(old.value, new.value) else new
+        if bindings == self._given:
+            return
+        for name in self._given.keys() - bindings.keys():
+            del self._bindings[variable_key(name)]
+            self._rebound.add(variable_key(name))
+        for name in [name for name, given in bindings.items() if self._given.get(name) is not given]:
+            old = self._bindings.get(key := variable_key(name))
+            new = self.module.shared.binding(key, bindings[name])
+            if not old or not is_same(old.value, new.value):
+                self._bindings[key] = new
+                self._rebound.add(key)
         self._given = bindings
-        if self._bindings != earlier:
-            self._revision = None
 
     def value(self, address: str) -> Value:
         return self.result(Key(address)).value
@@ -96,9 +108,9 @@ class Instance:
     def result(self, key: Key) -> Result:
         """Infers what is stale among the unit and all that it reads. Chains run deeper than Python's stack."""
         self._refresh()
-        fresh, graph = self._fresh, self.module.graph
-        if key in fresh:
-            return fresh[key]
+        if result := (fresh := self._fresh).get(key):
+            return result
+        graph = self.module.graph
         units, pending = graph.with_arguments if self.mode.is_exact else graph.units, [key]
         while pending:
             current = pending[-1]
@@ -119,11 +131,30 @@ class Instance:
         is_own = not self.base or (key in self._own and key not in self._bindings)
         return self._memos[key] if is_own or not self.base else self.base.memo(key)
 
-    def own_keys(self) -> list[Key]:
-        """The units that this instance infers itself."""
+    def stale_keys(self) -> list[Key]:
+        """The units that this instance infers itself, and has yet to for the present text."""
         self._refresh()
-        units = self.module.graph.units
-        return [key for key in units if key in self._own and key not in self._bindings] if self.base else list(units)
+        stale = itertools.filterfalse(self._fresh.__contains__, self.module.graph.units)
+        return [*filter(self._own.__contains__, stale)] if self.base else [*stale]
+
+    def memos(self) -> Mapping[Key, Memo]:
+        """Those of the generic instance are one for each unit."""
+        for key in self.stale_keys():
+            self.result(key)
+        return self._memos
+
+    def noteworthy(self) -> list[Memo]:
+        """Its own memos that have facts, templates or children, in the order of the units."""
+        memos = self.memos()
+        return [memos[key] for key in self.module.graph.in_order(self._noteworthy)]
+
+    def inputs(self) -> dict[str, Input]:
+        self._refresh()
+        if self._inputs is None:
+            units = (unit for unit in self.module.graph.of_kind("variable") if unit.owns_address)
+            declared = (self.memo(unit.key).variable for unit in units)
+            self._inputs = {variable.name: variable for variable in declared if variable}
+        return self._inputs
 
     def outputs(self) -> dict[str, Result]:
         self._refresh()
@@ -199,26 +230,62 @@ class Instance:
         return self.mode.working_folder or self.module.environment.folder
 
     def _refresh(self) -> None:
+        """Takes for stale all that reads a changed unit, a changed variable, or anything outside the module."""
         module = self.module
-        if self._revision == module.host.revision:
+        if self._revision == module.host.revision and not self._rebound:
             return
         module.refresh()
         graph = module.graph
-        self._revision, self._fresh, self._outputs = module.host.revision, {}, None
-        if self._shape[:2] != (module.environment, graph.call_count):
-            self._memos.clear()
-        shape = module.environment, graph.call_count, graph, list(self._bindings)
-        if shape != self._shape:
-            self._shape = shape
-            self._own = graph.readers_of([*self._bindings, *self._unlike_in_a_scenario()]) if self.base else set()
-            self._memos = {key: memo for key, memo in self._memos.items() if key in graph.units}
-            self._children = {key: children for key, children in self._children.items() if key in graph.units}
+        edited = graph.changed_since(self._graph)
+        for key in edited - graph.units.keys():
+            self._forget(key)
+        if module.restarts != self._restarts:
+            self._start_over()
+        elif self.mode.is_exact:
+            self._own = set(graph.units)
+            self._expire(self._own | edited)
+        else:
+            is_new_revision = self._revision != module.host.revision
+            outside = self._observing.union(self.base._observing if self.base else ()) if is_new_revision else ()
+            stale = graph.readers_of([*edited, *self._rebound, *outside])
+            if self.base and (edited or not self._rebound <= self._bindings.keys() & self._own):
+                self._find_own_among(stale)
+            self._expire(stale)
+        self._revision, self._graph, self._restarts, self._rebound = module.host.revision, graph, module.restarts, set()
 
-    def _unlike_in_a_scenario(self) -> list[Key]:
-        if self.mode.is_exact:
-            return list(self.module.graph.units)
-        units = self.module.graph.units.values() if self.mode.is_scenario else ()
-        return [unit.key for unit in units if unit.kind in ("call", "repetition") or unit.looks_for_files]
+    def _start_over(self) -> None:
+        graph = self.module.graph
+        self._fresh, self._memos, self._inputs, self._outputs = {}, {}, None, None
+        self._observing, self._noteworthy = set(), set()
+        if self.base:
+            unlike = [unit.key for unit in graph.units.values() if self._is_unlike_its_base(unit)]
+            self._own = graph.readers_of([*self._bindings, *unlike])
+
+    def _expire(self, stale: set[Key]) -> None:
+        for key in stale:
+            self._fresh.pop(key, None)
+            if key.address.startswith("var."):
+                self._inputs = None
+            elif key.address.startswith("output."):
+                self._outputs = None
+        self._noteworthy -= stale
+
+    def _forget(self, key: Key) -> None:
+        self._memos.pop(key, None)
+        self._children.pop(key, None)
+        self._observing.discard(key)
+
+    def _find_own_among(self, stale: set[Key]) -> None:
+        graph = self.module.graph
+        self._own -= stale
+        units = filter(None, map(graph.units.get, stale))
+        unlike = [unit.key for unit in units if self._is_unlike_its_base(unit) or not self._own.isdisjoint(unit.reads)]
+        self._own |= graph.readers_of([*unlike, *filter(self._bindings.__contains__, stale)])
+
+    def _is_unlike_its_base(self, unit: Unit) -> bool:
+        """Whatever the variables are."""
+        mode = self.mode
+        return mode.is_scenario and (mode.is_exact or unit.kind in ("call", "repetition") or unit.looks_for_files)
 
     def _reads(self, unit: Unit) -> list[Result | None]:
         needs = self.module.graph.needs(unit)
@@ -227,19 +294,24 @@ class Instance:
         return [self._fresh.get(key) if key in needs else UNKNOWN for key in unit.reads]
 
     def _update(self, unit: Unit) -> Memo:
-        reads, old = self._reads(unit), self._memos.get(unit.key)
-        if old and old.unit is unit and old.reads == reads and old.sees_the_same():
-            return old
+        reads, memo = self._reads(unit), self._memos.get(unit.key)
+        if not (memo and memo.unit is unit and memo.reads == reads and memo.sees_the_same()):
+            memo = self._memos[unit.key] = self._inferred_again(unit, reads, memo)
+            (self._observing.add if memo.observations else self._observing.discard)(unit.key)
+        if memo.facts or memo.templates or memo.specialized:
+            self._noteworthy.add(unit.key)
+        return memo
+
+    def _inferred_again(self, unit: Unit, reads: list[Result | None], old: Memo | None) -> Memo:
         is_shared = self.base and not self.mode.is_exact and unit.kind not in ("call", "detached-call")
-        memo = self._memos[unit.key] = self._shared_memo(unit, reads) if is_shared else evaluate(self, unit, reads)
+        memo = self._shared_memo(unit, reads) if is_shared else evaluate(self, unit, reads)
         if children := self._children.get(unit.key):
             self._children[unit.key] = {
                 key: children[key] for key in children if key in memo.specialized or key is None
             }
         # Readers compare results by identity, so keeping an equal one is what spares them.
-        if old and old.result is not memo.result and is_same(old.result.value, memo.result.value):
-            memo = self._memos[unit.key] = replace(memo, result=old.result)
-        return memo
+        is_unchanged = old and old.result is not memo.result and is_same(old.result.value, memo.result.value)
+        return replace(memo, result=old.result) if old and is_unchanged else memo
 
     def _shared_memo(self, unit: Unit, reads: list[Result | None]) -> Memo:
         shared, operands = self.module.shared, (unit, self.mode.is_scenario, self.mode.short_circuits, *reads)

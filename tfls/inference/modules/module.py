@@ -12,6 +12,7 @@ from tfls.inference.modules.instance import Instance, Mode
 from tfls.inference.modules.sharing import SharedWork
 from tfls.inference.modules.units import Unit, expression_unit
 from tfls.inference.modules.variables import Input
+from tfls.schemas.model import Schema
 from tfls.syntax.document import Document
 from tfls.syntax.tree import Attribute, string_of
 from tfls.values.model import Value
@@ -40,12 +41,15 @@ class Module:
         self.sources = load()
         self.graph = self._build_graph(None)
         self.shared = SharedWork(self.environment.folder)
+        # How often something has changed that any unit may depend on.
+        self.restarts = 0
+        self._schemas: dict[tuple[str, str, str], Schema | None] = {}
         self.generic = Instance(self)
         self._scenarios: dict[Path | None, Instance] = {}
         # What checking the module's test files remembers.
         self.test_scenarios: dict[tuple[Attribute, ...], Instance] = {}
         self.test_memos: dict[tuple[Instance, Attribute], Memo] = {}
-        self._inputs: dict[str, Input] | None = None
+        self._defaults: tuple[object, dict[str, Value]] = None, {}
 
     @property
     def environment(self) -> Environment:
@@ -59,22 +63,27 @@ class Module:
         return any(document.is_damaged for document in self.sources.documents)
 
     def refresh(self) -> None:
-        if self._revision != self.host.revision:
-            self._revision, self._inputs = self.host.revision, None
-            earlier, self.sources = self.sources, self._load()
-            if self.sources != earlier:
-                self.shared = SharedWork(self.environment.folder)
-            if self.sources[1:] != earlier[1:]:
-                self.graph = self._build_graph(self.graph)
+        if self._revision == self.host.revision:
+            return
+        self._revision, call_count = self.host.revision, self.graph.call_count
+        earlier, self.sources = self.sources, self._load()
+        schemas, self._schemas = self._schemas, {}
+        has_other_schemas = any(self.schema(*asked) is not schema for asked, schema in schemas.items())
+        if self.sources[1:] != earlier[1:]:
+            self.graph = self._build_graph(self.graph)
+        if has_other_schemas or self.sources != earlier:
+            self.shared = SharedWork(self.environment.folder)
+        if has_other_schemas or self.environment != earlier.environment or self.graph.call_count != call_count:
+            self.restarts += 1
 
     def inputs(self) -> dict[str, Input]:
-        self.refresh()
-        if self._inputs is None:
-            declared = (
-                self.generic.memo(unit.key).variable for unit in self.graph.of_kind("variable") if unit.owns_address
-            )
-            self._inputs = {variable.name: variable for variable in declared if variable}
-        return self._inputs
+        return self.generic.inputs()
+
+    def schema(self, mode: str, resource_type: str, provider: str) -> Schema | None:
+        """Many resources ask, so it is the module that sees whether an answer still holds."""
+        if (asked := (mode, resource_type, provider)) not in self._schemas:
+            self._schemas[asked] = self.host.schema(mode, resource_type, self.environment.folder, provider)
+        return self._schemas[asked]
 
     def child(self, call: Unit) -> "Module | Unavailable":
         source = string_of(call.attribute("source"))
@@ -93,7 +102,7 @@ class Module:
     def templates(self) -> dict[Path, list[Unit]]:
         """The template files that the module renders, with the units that render each."""
         rendered: dict[Path, list[Unit]] = {}
-        for memo in map(self.generic.memo, self.generic.own_keys()):
+        for memo in self.generic.noteworthy():
             for path in dict.fromkeys(memo.templates):
                 rendered.setdefault(path, []).append(memo.unit)
         return rendered
@@ -110,9 +119,13 @@ class Module:
             scenario.bind(bindings | named[path] if path else bindings)
             yield path, scenario
 
+    def defaults(self) -> dict[str, Value]:
+        if (inputs := self.inputs()) is not self._defaults[0]:
+            self._defaults = inputs, {name: variable.default for name, variable in inputs.items() if variable.default}
+        return self._defaults[1]
+
     def default_bindings(self) -> dict[str, Value]:
-        defaults = {name: variable.default for name, variable in self.inputs().items() if variable.default}
-        return defaults | self._assigned(self.sources.automatic_tfvars)
+        return self.defaults() | self._assigned(self.sources.automatic_tfvars)
 
     def _assigned(self, tfvars: Sequence[Document]) -> dict[str, Value]:
         paths = [document.path for document in tfvars]

@@ -34,6 +34,8 @@ class Child(Protocol):
 
     def inputs(self) -> dict[str, Input]: ...
 
+    def defaults(self) -> dict[str, Value]: ...
+
     def is_damaged(self) -> bool: ...
 
 
@@ -84,9 +86,8 @@ class ModuleCall:
 
     def _pass_arguments(self, child: Child, key: InstanceKey) -> bool:
         inputs = self.context.observe(child.inputs)
-        bindings = {name: variable.default for name, variable in inputs.items() if variable.default}
-        bindings |= {argument.name: self._pass(child, inputs, argument) for argument in self._arguments}
-        bindings = {name: value for name, value in bindings.items() if name in inputs}
+        passed = {argument.name: self._pass(child, inputs, argument) for argument in self._arguments}
+        bindings = child.defaults() | {name: value for name, value in passed.items() if name in inputs}
         is_telling = self.context.is_scenario or any(
             _tells_more(value, inputs[name]) for name, value in bindings.items()
         )

@@ -6,7 +6,6 @@ from tfls.inference.context import Context
 from tfls.inference.modules.units import Unit
 from tfls.language import features
 from tfls.language.name_heuristics import PLANNED_ATTRIBUTES
-from tfls.language.providers import provider_name
 from tfls.schemas.model import BUILT_IN, Schema
 from tfls.syntax import tree
 from tfls.types import model as types
@@ -20,11 +19,8 @@ _TERRAFORM_DATA = BUILT_IN["resource", "terraform_data"]
 
 
 def schema_of(context: Context, unit: Unit) -> Schema | None:
-    (mode, resource_type), host, folder = _mode_and_type(unit), context.host, context.environment.folder
-    provider = provider_name(resource_type, unit.items)
-    return BUILT_IN.get((mode, resource_type)) or context.observe(
-        lambda: host.schema(mode, resource_type, folder, provider)
-    )
+    mode, resource_type = _mode_and_type(unit)
+    return BUILT_IN.get((mode, resource_type)) or context.module.schema(mode, resource_type, unit.provider)
 
 
 @functools.lru_cache(maxsize=512)

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from tfls.language.addresses import address_of
 from tfls.language.blocks import RESOURCE_MODES
+from tfls.language.providers import provider_name
 from tfls.language.scopes import addresses_read, is_dynamic
 from tfls.syntax.tree import Attribute, Block, Item, Node, attribute_named, blocks_named, dotted_name, string_of
 from tfls.syntax.tree import Literal as Constant
@@ -79,6 +80,12 @@ class Unit:
     def enabled(self) -> Attribute | None:
         """OpenTofu's switch for a block that has no `count` or `for_each`."""
         return _enabled_in(self.items)
+
+    @cached_property
+    def provider(self) -> str:
+        """The local name of a resource's provider."""
+        assert isinstance(self.declaration, Block)
+        return provider_name(self.declaration.labels[0].name, self.items)
 
     @cached_property
     def looks_for_files(self) -> bool:
