@@ -128,6 +128,15 @@ CASES = {
         ("override.tf", "value", "sensitive"),
         "missing-file",
     ),
+    "a child that only 0.13 runs": Working(
+        "0.13.7",
+        {
+            "main.tf": 'terraform { required_version = "~> 0.13.0" }\nmodule "m" { source = "./m" }\n',
+            "m/main.tf": 'variable "a" {\n  type = "string"\n  default = "a"\n}\noutput "o" { value = list(var.a) }\n',
+        },
+        ("main.tf", "~> 0.13.0", ">= 0.13"),
+        "removed-function",
+    ),
     "0.11: a list in brackets": Working(
         "0.11.14",
         {
@@ -268,6 +277,18 @@ resource "terraform_data" "alert" {
 
 # These need a provider, another tool, or a version that is not out yet.
 UNPLANNED = {
+    "a required list that must not be empty": Working(
+        "",
+        {
+            "main.tf": 'variable "zones" { type = list(string) }\nresource "terraform_data" "a" { count = length(var.zones) }\n'
+            'output "o" { value = terraform_data.a[0].id }\n'
+        },
+        ("main.tf", "type = list(string)", "\ntype = list(string)\ndefault = []\n"),
+        "missing-instance",
+    ),
+    "a module in a repository beside this one": Working(
+        "", {"main.tf": 'module "m" { source = "../other/m" }\n'}, ("main.tf", "../", "./"), "missing-module"
+    ),
     "a number that a provider converts back": Working(
         "",
         {"main.tf": MIXED + 'resource "acme_a" "a" { size = var.all.size }\noutput "o" { value = var.all }\n'},
@@ -426,6 +447,11 @@ def test_the_real_program_plans_it(project, case):
         assert run.returncode == 0, run.stderr
 
 
+def test_a_file_that_is_too_new_for_its_version_has_one_finding(project):
+    [finding] = project(OLD_PIN + "locals {\n  a = var.a\n  b = var.b\n}\n").findings()
+    assert (finding.rule, len(finding.related)) == ("syntax-error", 1)
+
+
 def test_a_dangling_link_is_only_a_hint(project):
     made = project('variable "a" {}\nmodule "m" {\n  source = "./shared/m"\n}\n')
     for name in ("terraform.tfvars", "backend.tf", "shared"):
@@ -435,7 +461,7 @@ def test_a_dangling_link_is_only_a_hint(project):
 
 
 def test_a_module_in_a_sibling_checkout_is_no_fault(project):
-    made = project({"main.tf": 'module "m" {\n  source = "../sibling/m"\n}\n'})
+    made = project({"main.tf": 'module "m" {\n  source = "../sibling"\n}\n'})
     assert [finding.rule for finding in made.findings()] == ["missing-module"]
     made.write(".git/HEAD", "")
     made.workspace.invalidate()

@@ -33,6 +33,7 @@ from tfls.values.problems import (
     WrongKind,
 )
 from tfls.workspace.provider_choice import Trust
+from tfls.workspace.version_choice import is_open_ended
 from tfls.workspace.workspace import Workspace
 
 _Fact = TypeVar("_Fact", bound=Fact)
@@ -194,6 +195,18 @@ class Review:
         """Whether a file that Terragrunt adds to the module may declare or read this."""
         return self.workspace.generated(self.module.environment.folder).may_mention(address.rpartition(".")[2])
 
+    def is_only_run_before_0_15(self) -> bool:
+        """Whether the module leaves the version to its callers, of which there must be one, and each is that old."""
+        workspace, found, is_bound = self.workspace, [self.module.environment.folder], False
+        for folder in found:
+            versions = workspace.versions(folder)
+            is_bound |= versions.in_use < (0, 15)
+            callers = workspace.callers(folder) if is_open_ended(versions) else []
+            if not callers and versions.in_use >= (0, 15):
+                return False
+            found += [caller for caller in callers if caller not in found]
+        return is_bound
+
     def trust_in(self, node: Node) -> Trust:
         return trust_in(self.workspace, self.module_of(node), node)
 
@@ -201,6 +214,8 @@ class Review:
         unit, circumstance = self._origins[id(failure)]
         if circumstance and failure.assumptions.is_contradictory:
             # A precondition has refused these values first.
+            return True
+        if failure.kind == "removed-function" and self.is_only_run_before_0_15():
             return True
         if isinstance(failure.problem, Undeclared) and self.may_be_generated(failure.problem.address):
             return True

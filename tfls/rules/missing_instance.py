@@ -26,7 +26,10 @@ def check(review: Review) -> Iterator[Issue]:
         block = block_read_by(review, case.failure)
         assert block and block.repetition
         issue = issue_for(
-            case, _message(case, block), not _is_chosen_by_an_input(review, case), partial(_fixes, review, case, block)
+            case,
+            _message(case, block),
+            not _is_chosen_by_an_input(review, case) and not _demands_elements(review, case),
+            partial(_fixes, review, case, block),
         )
         issue.help = f"read it only where its `{block.repetition.name}` gives it that instance"
         issue.related.append((block.repetition.value, "this decides which instances there are"))
@@ -52,6 +55,19 @@ def _is_chosen_by_an_input(review: Review, case: Case) -> bool:
     inputs = review.module.inputs()
     only_there = variables_in(example.risk.when) - variables_in(example.risk.assumptions.since())
     return any(inputs[name].value.depth for name in only_there & inputs.keys())
+
+
+def _demands_elements(review: Review, case: Case) -> bool:
+    """Whether a required list, such as one of zones, alone decides the instances. Nothing offers it empty."""
+    if not case.example:
+        return False
+    inputs, risk = review.module.inputs(), case.example.risk
+    deciding = [
+        inputs[name] for name in (variables_in(risk.when) - variables_in(risk.assumptions.since())) & inputs.keys()
+    ]
+    return bool(deciding) and all(
+        not given.default and given.value.kind in ("list", "set", "map") for given in deciding
+    )
 
 
 def _fixes(review: Review, case: Case, block: Unit) -> Iterator[Fix]:
@@ -104,7 +120,7 @@ RULE = Rule(
     why="""\
 `resource[0]`, `resource["key"]` and `element(resource[*].id, 0)` fail once the `count` or `for_each` gives no such
 instance, as when the module is switched off. Where an input supplies the key, the lookup is the module's way to
-demand a valid one, and the finding is a hint.""",
+demand a valid one, and the finding is a hint. So it is where only an empty required list leaves no instance.""",
     before='output "journal" {\n  value = terraform_data.journal[0].id\n}\n',
     after='output "journal" {\n  value = one(terraform_data.journal[*].id)\n}\n',
     beside={

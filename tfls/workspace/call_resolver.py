@@ -17,10 +17,15 @@ _NOT_INSTALLED = Unavailable("it is not installed; `terraform init` would let tf
 
 class CallResolver:
     def __init__(
-        self, files: Files, load: Callable[[Path, Version], Module], likely_roots: Callable[[Path], list[Path]]
+        self,
+        files: Files,
+        load: Callable[[Path, Version], Module],
+        likely_roots: Callable[[Path], list[Path]],
+        workspace_roots: Callable[[], list[Path]],
     ) -> None:
         self._files = files
         self._load = load
+        self._workspace_roots = workspace_roots
         self._likely_roots = likely_roots
 
     def child(self, caller: Module, name: str, source: str) -> Module | Unavailable:
@@ -78,7 +83,7 @@ class CallResolver:
         if self._files.names_in(local):
             return local
         may_come_later = checkout.may_come_later(self._files, caller / source.replace("\\", "/"))
-        if may_come_later or self._files.searched(checkout.is_outside, local, caller):
+        if may_come_later or self._files.searched(checkout.is_outside, local, caller, tuple(self._workspace_roots())):
             return Unavailable(f"`{source}` is not in this checkout", is_fault=False)
         is_there = self._files.searched(os.path.isdir, local)
         return local if is_there else Unavailable(f"there is no module at `{source}`", is_fault=True)

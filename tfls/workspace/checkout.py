@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from tfls.workspace.files import Files
@@ -28,10 +29,15 @@ def _is_behind_dangling_link(path: Path) -> bool:
     return any(map(is_dangling, (path, *path.parents)))
 
 
-def is_outside(path: Path, member: Path) -> bool:
-    """Whether a path leaves the git checkout that holds `member`, as one to a sibling repository does."""
+def is_outside(path: Path, member: Path, roots: Iterable[Path]) -> bool:
+    """Whether a path leaves the git checkout that holds `member`, as one to a sibling repository does.
+
+    Without git, it must leave the workspace for a folder that is not there either.
+    """
     top = next((parent for parent in (member, *member.parents) if os.path.exists(parent / ".git")), None)
-    return top is not None and not path.is_relative_to(top)
+    if top:
+        return not path.is_relative_to(top)
+    return not any(map(path.is_relative_to, roots)) and not os.path.isdir(path.parent)
 
 
 def _is_in_empty_submodule(files: Files, path: Path) -> bool:

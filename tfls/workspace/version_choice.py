@@ -60,6 +60,11 @@ def may_be_legacy(versions: Versions) -> bool:
     return versions.program is Program.TERRAFORM and (is_open or versions.source == _NEWEST)
 
 
+def is_open_ended(versions: Versions) -> bool:
+    """Whether the version in use is the newest only because nothing says otherwise."""
+    return versions.source in (_NEWEST, "required_version") and versions.in_use >= LATEST
+
+
 def as_legacy(versions: Versions) -> Versions:
     return Versions(_LAST_LEGACY, min(versions.oldest, _LAST_LEGACY), _BY_SYNTAX)
 

@@ -46,7 +46,8 @@ class Workspace(WorkspaceFiles):
         self._searches: dict[Module, ExampleSearch] = {}
         self._documents: dict[tuple[Path, str], tuple[object, Document]] = {}
         self._for_opentofu: WeakKeyDictionary[Document, bool] = WeakKeyDictionary()
-        self._calls = CallResolver(self.files, self.module, self.all_callers if knows_all_callers else self._loaded)
+        likely_roots = self.all_callers if knows_all_callers else self._loaded
+        self._calls = CallResolver(self.files, self.module, likely_roots, lambda: self.roots)
 
     @property
     def loaded_characters(self) -> int:

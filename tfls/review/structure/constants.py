@@ -105,7 +105,7 @@ def _constraint(node: tree.Node, is_of_program: bool = False) -> Iterator[Flaw]:
 def _type(node: tree.Node, version: Version) -> Iterator[Flaw]:
     """Inference reads the rest of a type."""
     if (meant := _QUOTED_TYPES.get(tree.string_of(node) or "")) and version.has(features.NO_QUOTED_TYPES):
-        yield Flaw("setting", node, "a type is written with no quotes", meant=meant)
+        yield Flaw("setting", node, "a type is written with no quotes", meant=meant, is_since_0_15=True)
     for call in tree.walk(node):
         if isinstance(call, tree.Call) and call.name == "optional":
             if version < (0, 14) or (len(call.arguments) > 1 and not version.has(features.OPTIONAL_ATTRIBUTES)):

@@ -51,6 +51,7 @@ class Flaw:
     provider: str | None = None
     may_be_newer: bool = False
     may_have_stand_in: bool = False
+    is_since_0_15: bool = False
 
 
 class Mention(NamedTuple):

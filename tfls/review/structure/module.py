@@ -72,6 +72,8 @@ def mentions(review: Review, kind: str) -> list[Mention]:
 
 def issue_for(review: Review, flaw: Flaw) -> Issue | None:
     issue = Issue(flaw.node, flaw.severity, flaw.message, help=flaw.help, related=list(flaw.related))
+    if flaw.is_since_0_15 and review.is_only_run_before_0_15():
+        return None
     if flaw.provider is None:
         if review.versions.is_newer_than_known and flaw.kind in ("unknown-name", "unknown-type"):
             issue.severity = "warning"
