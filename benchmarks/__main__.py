@@ -14,6 +14,7 @@ from benchmarks.editing import Editor
 
 TFLS = [sys.executable, "-m", "tfls"]
 _RUNS = 3
+_ROUNDS_OF_SITTING = 10
 
 
 def main() -> None:
@@ -55,6 +56,10 @@ def _editing_figures(command: list[str], file: Path) -> dict[str, float | None]:
         figures["Edit in the most-read local (ms)"] = editor.edit_ms(editing.inside_busiest_local(file))
         figures["Hover (ms)"] = editor.hover_ms()
         figures["Memory (MB)"] = editor.megabytes()
+        busiest = editing.inside_busiest_local(file)
+        figures["Slowest hover during a check (ms)"] = editor.hover_during_check_ms(busiest)
+        figures["Slowest hover during a long request (ms)"] = editor.hover_during_requests_ms()
+        figures["Memory after a long sitting (MB)"] = editor.megabytes_after_sitting(busiest, _ROUNDS_OF_SITTING)
     declaring_file, edit = editing.inside_busiest_type(file.parent)
     with closing(Editor(command, declaring_file)) as editor:
         figures["Edit in the most-read variable's type (ms)"] = editor.edit_ms(edit)
@@ -93,6 +98,12 @@ def _growth(scratch: Path) -> None:
             with closing(Editor([*TFLS, "serve"], file, root=scratch / path.partition("/")[0] / str(size))) as editor:
                 figures.append((editor.first_diagnostics_ms, editor.edit_ms(editing.at_the_end)))
         rows += [(f"{name}: {what} (ms)", *pair) for what, *pair in zip(("open", "edit"), *figures, strict=True)]
+    hovers = []
+    for size in (2000, 200):
+        root = scratch / "repository" / str(size)
+        with closing(Editor([*TFLS, "serve"], root / "module0/main.tf", root=root)) as editor:
+            hovers.append(editor.hover_during_requests_ms())
+    rows.append(("2,000 callers: slowest hover during a long request (ms)", *hovers))
     _table("Growth", "Full size", "A tenth", rows)
     file = generate.module(scratch / "edited", 1000)
     with closing(Editor([*TFLS, "serve"], file)) as editor:

@@ -15,6 +15,9 @@ import psutil
 
 Edit = Callable[[str, int], str]
 _EDITS = 20
+_PAUSE_SECONDS = 0.005
+_REST_SECONDS = 1.5
+_HOVERED = re.compile(r"\blocal\.")
 
 
 class Editor:
@@ -25,6 +28,8 @@ class Editor:
         self.text = file.read_text("utf-8").rstrip("\n") + "\n"
         self.uri = file.as_uri()
         self.version = 0
+        self._answers: dict[str, Any] = {}
+        self._flagged_lines: list[int] | None = None
         started = time.perf_counter()
         self.server = subprocess.Popen(
             command, cwd=file.parent, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
@@ -32,37 +37,76 @@ class Editor:
         start = {"processId": None, "rootUri": (root or file.parent).as_uri(), "capabilities": {}}
         self.abilities = self._request("initialize", start)
         self._send(method="initialized", params={})
-        document = {"uri": self.uri, "languageId": "terraform", "version": 0, "text": self.text + self._probe()}
-        self._send(method="textDocument/didOpen", params={"textDocument": document})
-        self._await_diagnostics()
+        self._open()
         self.first_diagnostics_ms = _since(started)
 
     def edit_ms(self, edit: Edit, count: int = _EDITS) -> float:
         times = []
         for _ in range(count):
-            self.version += 1
-            change = {"text": edit(self.text, self.version) + self._probe()}
-            started = time.perf_counter()
-            document = {"uri": self.uri, "version": self.version}
-            self._send(method="textDocument/didChange", params={"textDocument": document, "contentChanges": [change]})
+            started = self._change(edit)
             self._await_diagnostics()
             times.append(_since(started))
         return statistics.median(times)
 
     def hover_ms(self) -> float | None:
         """Each hover follows an edit, so that nothing is left over from the one before."""
-        places = [(row, line.index("local.") + 7) for row, line in enumerate(self.text.split("\n")) if "local." in line]
-        if not places or not self.abilities["capabilities"].get("hoverProvider"):
+        if not self._can_hover():
             return None
         times = []
         for number in range(_EDITS):
             self.edit_ms(at_the_end, 1)
-            row, column = places[number * 7 % len(places)]
-            started = time.perf_counter()
-            position = {"line": row, "character": column}
-            self._request("textDocument/hover", {"textDocument": {"uri": self.uri}, "position": position})
-            times.append(_since(started))
+            times.append(self._hover_ms(number))
         return statistics.median(times)
+
+    def hover_during_check_ms(self, edit: Edit) -> float | None:
+        """The slowest of the hovers that are each sent once the check of an edit is under way."""
+        if not self._can_hover():
+            return None
+        times = []
+        for number in range(_EDITS):
+            self._change(edit)
+            time.sleep(_PAUSE_SECONDS)
+            times.append(self._hover_ms(number))
+            self._await_diagnostics()
+        return max(times)
+
+    def hover_during_requests_ms(self) -> float | None:
+        """The slowest hover while references, a rename, code actions and symbols are sought for a variable."""
+        if not self._can_hover() or not (variable := re.search(r'(?m)^variable "|\bvar\.', self.text)):
+            return None
+        at = self._position(variable.end())
+        place = {"textDocument": {"uri": self.uri}, "position": at}
+        requests = {
+            "textDocument/references": {**place, "context": {"includeDeclaration": True}},
+            "textDocument/rename": {**place, "newName": "renamed"},
+            "textDocument/codeAction": {**place, "range": {"start": at, "end": at}, "context": {"diagnostics": []}},
+            "workspace/symbol": {"query": "name"},
+        }
+        times: list[float] = []
+        for method, params in requests.items():
+            self._send(id=method, method=method, params=params)
+            while method not in self._answers:
+                time.sleep(_PAUSE_SECONDS)
+                times.append(self._hover_ms(len(times)))
+            del self._answers[method]
+        return max(times)
+
+    def megabytes_after_sitting(self, edit: Edit, rounds: int) -> float | None:
+        """In each round: edits, hovers, searches, a save, a pause, and the file is closed and opened again."""
+        if not self._can_hover():
+            return None
+        document = {"textDocument": {"uri": self.uri}}
+        for _ in range(rounds):
+            self.edit_ms(edit)
+            self.hover_ms()
+            self.hover_during_requests_ms()
+            self._send(method="textDocument/didSave", params=document)
+            self._rest()
+            self._send(method="textDocument/didClose", params=document)
+            self._rest()
+            self._open()
+        self._rest()
+        return self.megabytes()
 
     def megabytes(self) -> float:
         process = psutil.Process(self.server.pid)
@@ -77,34 +121,70 @@ class Editor:
     def _probe(self) -> str:
         return "" if self.version % 2 else f'locals {{ probe = tolist(["{self.version}"]) == [] }}\n'
 
+    def _open(self) -> None:
+        self.version += 2 - self.version % 2
+        self._flagged_lines = None
+        item = {"uri": self.uri, "languageId": "terraform", "version": self.version, "text": self.text + self._probe()}
+        self._send(method="textDocument/didOpen", params={"textDocument": item})
+        self._await_diagnostics()
+
+    def _change(self, edit: Edit) -> float:
+        """Gives the moment at which it was sent."""
+        self.version += 1
+        self._flagged_lines = None
+        document, change = {"uri": self.uri, "version": self.version}, edit(self.text, self.version) + self._probe()
+        started, params = time.perf_counter(), {"textDocument": document, "contentChanges": [{"text": change}]}
+        self._send(method="textDocument/didChange", params=params)
+        return started
+
+    def _can_hover(self) -> bool:
+        return bool(self.abilities["capabilities"].get("hoverProvider") and _HOVERED.search(self.text))
+
+    def _hover_ms(self, number: int) -> float:
+        places = list(_HOVERED.finditer(self.text))
+        position = self._position(places[number * 7 % len(places)].end() + 1)
+        started = time.perf_counter()
+        self._request("textDocument/hover", {"textDocument": {"uri": self.uri}, "position": position})
+        return _since(started)
+
+    def _position(self, offset: int) -> dict[str, int]:
+        return {"line": self.text.count("\n", 0, offset), "character": offset - self.text.rfind("\n", 0, offset) - 1}
+
+    def _rest(self) -> None:
+        """Until the server has nothing left to do. A request now and then keeps its output from filling the pipe."""
+        process = psutil.Process(self.server.pid)
+        while process.cpu_percent(_REST_SECONDS) > 10:
+            self._hover_ms(0)
+
     def _await_diagnostics(self) -> None:
         last_line, is_flagged = self.text.count("\n"), self.version % 2 == 0
-        while True:
-            message = self._receive()
-            if message.get("method") == "textDocument/publishDiagnostics":
-                lines = [found["range"]["start"]["line"] for found in message["params"]["diagnostics"] or ()]
-                if unquote(message["params"]["uri"]) == unquote(self.uri) and (last_line in lines) == is_flagged:
-                    return
+        while self._flagged_lines is None or (last_line in self._flagged_lines) != is_flagged:
+            self._receive()
 
     def _request(self, method: str, params: dict[str, Any]) -> Any:
         self._send(id=method, method=method, params=params)
-        while (message := self._receive()).get("id") != method:
-            pass
-        return message.get("result")
+        while method not in self._answers:
+            self._receive()
+        return self._answers.pop(method)
 
     def _send(self, **message: Any) -> None:
         body = json.dumps({"jsonrpc": "2.0", **message}).encode()
         self.server.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
         self.server.stdin.flush()
 
-    def _receive(self) -> dict[str, Any]:
+    def _receive(self) -> None:
         headers = b"".join(iter(lambda: self.server.stdout.readline().strip(), b""))
         if not (length := re.search(rb"(?i)content-length: *(\d+)", headers)):
             raise RuntimeError(f"{self.server.args[0]} closed its output")
         message = json.loads(self.server.stdout.read(int(length[1])))
         if "method" in message and "id" in message:
             self._send(id=message["id"], result=None)
-        return message
+        elif "id" in message:
+            self._answers[message["id"]] = message.get("result")
+        elif message["method"] == "textDocument/publishDiagnostics":
+            published = message["params"]
+            if unquote(published["uri"]) == unquote(self.uri):
+                self._flagged_lines = [found["range"]["start"]["line"] for found in published["diagnostics"] or ()]
 
 
 def at_the_end(text: str, version: int) -> str:

@@ -1,38 +1,14 @@
 """What the server loads and keeps, counted in this process."""
 
 import gc
+import weakref
 
 import pytest
-from lsprotocol import types as lsp
 
 from tests.server.samples import LOSSY, VARIABLES
+from tests.server.session import Session
 from tfls.ide.cursor import cursor_at
 from tfls.ide.hover import hover
-from tfls.server.checks import Checks
-from tfls.server.server import Server
-from tfls.server.workers import Workers
-
-
-class Session:
-    """A server with no client, whose published diagnostics are only counted."""
-
-    def __init__(self, folder):
-        self.server, self.published = Server(), 0
-        self.server.protocol.client_capabilities = lsp.ClientCapabilities()
-        self.server.text_document_publish_diagnostics = self._count
-        self.server.engine.configure([folder], self.server.engine.overrides)
-        self.server.phase = "running"
-        self.checks = Checks(self.server, Workers(self.server))
-
-    def write(self, path, text):
-        self.checks.edited(self.server.documents.open(lsp.TextDocumentItem(path.as_uri(), "terraform", 1, text)))
-
-    def settle(self):
-        while self.checks.step():
-            pass
-
-    def _count(self, parameters):
-        self.published += parameters.version is not None
 
 
 @pytest.fixture(autouse=True)
@@ -47,7 +23,7 @@ def test_opening_loads_one_module_and_its_child_and_closing_unloads_them(project
     session.write(path, call)
     session.settle()
     assert session.server.engine.loaded_characters == len(call + VARIABLES)
-    session.checks.edited(session.server.documents.close(path.as_uri()))
+    session.close(path)
     session.settle()
     assert session.server.engine.loaded_characters == 0
 
@@ -77,3 +53,27 @@ def test_memory_is_flat_over_many_edits(project):
 
     warm = objects_after(range(400))
     assert objects_after(range(400, 1000)) < warm + 300
+
+
+def test_a_module_that_is_closed_is_collected_without_waiting_for_python(project):
+    folder = project(VARIABLES).folder
+    session, path = Session(folder), folder / "disks.tf"
+    session.write(path, LOSSY)
+    session.settle()
+    module = weakref.ref(session.server.engine.module(folder))
+    session.server.garbage.expect()
+    session.close(path)
+    session.settle()
+    assert module() is None
+
+
+def test_a_changed_file_has_only_its_own_module_searched_for_calls_again(project):
+    call = 'module "m" {\n  source = "../child"\n}\n'
+    made = project({"a/main.tf": call, "b/main.tf": "", "child/main.tf": ""})
+    engine, (a, b, child) = made.workspace, (made.folder / name for name in ("a", "b", "child"))
+    assert engine.callers(child) == [a]
+    (a / "main.tf").write_text("# no call")
+    (b / "main.tf").write_text(call)
+    engine.forget_callers([a / "main.tf", b / "main.tf"])
+    assert (list(engine.index_callers()), engine.callers(child)) == ([], [b])
+    assert not engine.is_shared(child / "main.tf")
