@@ -150,6 +150,7 @@ class Files:
         self._texts.clear()
         self._listings.clear()
         self._searches.clear()
+        self._answers = {}
         self.disk_revision += 1
         self.revision += 1
 
