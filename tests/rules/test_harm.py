@@ -139,6 +139,8 @@ def test_code_that_0_11_could_load_keeps_its_functions(project):
         ('type = string\n  default = "eu"', "var.v == false", None),
         ('type = string\n  default = "eu"', "var.v == 0", None),
         ('type = list(string)\n  default = ["a"]', 'contains([for x in var.v : x if x != ""], false)', None),
+        ("type = map(string)", 'contains([for x in var.v : x if x != ""], false)', None),
+        ('type = list(string)\n  default = ["true"]', "contains(var.v, true)", 'contains(var.v, "true")'),
         ("type = number", 'var.v == "many"', None),
         ("type = number\n  default = null", 'var.v != ""', "var.v != null"),
         ("type = bool\n  default = false", 'var.v != ""', None),
@@ -172,3 +174,20 @@ def test_no_fix_changes_a_hashed_key_unasked(project, key, expected):
     }}
     """
     assert standing(project({"v.tf": OPTIONAL, "main.tf": text})) == expected
+
+
+@pytest.mark.parametrize(
+    ("key", "expected"),
+    [("storage_acount", "unsafe"), ("storageaccount", "unsafe"), ("storage_account_keys", "editor")],
+)
+def test_a_name_with_one_more_word_is_not_taken_for_a_slip(project, key, expected):
+    child = 'variable "s" {}\noutput "o" {\n  value = try(var.s.storage_account, 1)\n}\n'
+    call = f'module "m" {{\n  source = "./m"\n  s = {{ {key} = 1 }}\n}}\n'
+    assert standing(project({"main.tf": call, "m/main.tf": child})) == expected
+
+
+@pytest.mark.parametrize(
+    ("comment", "expected"), [("The role.", "unsafe"), ("Literal local.role is never used.", "editor")]
+)
+def test_text_that_a_comment_speaks_of_is_not_made_a_reference(project, comment, expected):
+    assert standing(project(f'locals {{\n  role = "a"\n  id = "local.role" # {comment}\n}}\n')) == expected

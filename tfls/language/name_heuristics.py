@@ -109,6 +109,12 @@ def adds_a_word(longer: str, name: str) -> bool:
     return set(_words([name])) < set(_words([longer]))
 
 
+def differ_by_a_word(first: str, second: str) -> bool:
+    """As `account_keys` and `account` do, which may well be two things and not one with a slip in it."""
+    words = [list(_words([name])) for name in (first, second)]
+    return len(words[0]) != len(words[1]) and abs(len("".join(words[0])) - len("".join(words[1]))) > 1
+
+
 ENVIRONMENT_VARIABLES = (
     "HOME", "PATH", "PWD", "OLDPWD", "SHELL", "USER", "HOSTNAME", "TMPDIR", "RANDOM", "UID", "EUID", "IFS", "LINENO",
     "BASH_SOURCE", "BASH_REMATCH", "PIPESTATUS", "FUNCNAME",

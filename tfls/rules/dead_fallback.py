@@ -4,6 +4,7 @@ from functools import partial
 from tfls.fixes import rewriting
 from tfls.fixes.declaring import declaring
 from tfls.inference.facts import DeadRead
+from tfls.language.name_heuristics import differ_by_a_word
 from tfls.language.spelling import closest_name
 from tfls.review import dead_reads
 from tfls.review.issues import Edit, Fix, Issue
@@ -79,7 +80,11 @@ def _verdict(review: Review, read: DeadRead) -> dead_reads.Verdict | None:
 
 def _fixes(review: Review, read: DeadRead, nodes: list[tree.Node], meant: str | None) -> Iterator[Fix]:
     if meant:
-        yield Fix(f"Read `{meant}`", [_reading(node, meant) for node in nodes])
+        yield Fix(
+            f"Read `{meant}`",
+            [_reading(node, meant) for node in nodes],
+            is_evident=not differ_by_a_word(read.name, meant),
+        )
     declared = read.owner.declared
     if isinstance(declared, tree.Attribute):
         variable = next((block for block in review.ancestors(declared) if isinstance(block, tree.Block)), None)

@@ -20,13 +20,15 @@ def check(review: Review) -> Iterator[Issue]:
                 continue
             name = excerpt(tree.string_of(later.key) or later.key.text)
             is_same = is_same_expression(earlier.value, later.value)
+            # Terraform 0.11 joins the lists and maps of a repeated key.
+            is_idle = is_same and (isinstance(earlier.value, tree.Literal) or not review.versions.in_use.is_legacy)
             yield Issue(
                 later.key,
                 "warning",
                 f"the key `{name}` is given twice" + ("" if is_same else ", and its first value is lost"),
                 help="rename one of them, or remove the first",
                 related=[(earlier.key, "first given here")],
-                fixes=partial(_fixes, node, earlier, is_same),
+                fixes=partial(_fixes, node, earlier, is_idle),
             )
     for call, sources in decoded_yaml(review).items():
         repeats = [(source, key) for source in sources for key in source.scalars if key.is_repeated]
@@ -37,11 +39,11 @@ def check(review: Review) -> Iterator[Issue]:
             yield Issue(call, "warning", message, help="rename one of them, or remove the first", related=related)
 
 
-def _fixes(node: tree.ObjectOf, earlier: tree.Entry, is_same: bool) -> Iterator[Fix]:
+def _fixes(node: tree.ObjectOf, earlier: tree.Entry, is_idle: bool) -> Iterator[Fix]:
     following = node.entries[node.entries.index(earlier) + 1]
     place = tree.Node(earlier.anchor, earlier.low, following.low)
     if earlier.anchor is following.anchor and not rewriting.has_comment(place):
-        yield Fix("Remove the first one", [rewriting.replace(place, "")], is_safe=is_same, is_evident=is_same)
+        yield Fix("Remove the first one", [rewriting.replace(place, "")], is_safe=is_idle, is_evident=is_idle)
 
 
 RULE = Rule(

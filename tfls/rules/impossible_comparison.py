@@ -104,7 +104,9 @@ def _read_alike(first: tree.Node, second: tree.Node) -> bool:
 
 def _fixes(review: Review, fact: Mismatched) -> Iterator[Fix]:
     for text, other in zip(fact.operands, reversed(fact.values), strict=False):
-        if other.kind in ("bool", "number") and not _may_spell(review, text, other.kind):
+        # A search for `false` among strings is mostly one for the results of a test, which a `for` filtered by instead.
+        is_presumed = other.kind == "number" or isinstance(fact.node, tree.Binary) or text is not fact.operands[0]
+        if other.kind in ("bool", "number") and not _may_spell(review, text, other.kind, is_presumed):
             # To compare it with `"false"` would silence the finding, and never hold either.
             return
     if not isinstance(fact.node, tree.Binary):
@@ -119,11 +121,11 @@ def _fixes(review: Review, fact: Mismatched) -> Iterator[Fix]:
             yield Fix(f"Convert it to a {describe(fact.values[1 - side])}", cast)
 
 
-def _may_spell(review: Review, operand: tree.Node, kind: str) -> bool:
+def _may_spell(review: Review, operand: tree.Node, kind: str, is_presumed: bool) -> bool:
     """False for a string, or strings, where the module shows only texts that are no bool, or no number."""
     node = tree.unwrap(operand)
     if isinstance(node, tree.For) and isinstance(node.value, tree.Variable):
-        return _may_spell(review, node.collection, kind)
+        return _may_spell(review, node.collection, kind, is_presumed)
     if isinstance(node, tree.Template) and len(node.parts) > 1:
         return kind == "number"
     name = tree.dotted_name(node) or ""
@@ -131,7 +133,9 @@ def _may_spell(review: Review, operand: tree.Node, kind: str) -> bool:
     value = (variable and variable.default) or review.value_at(node)
     texts = [text for part in (value, *value.parts) if (text := part.string)]
     spelt = (text in ("true", "false") if kind == "bool" else parse_number(text) is not None for text in texts)
-    return not texts or any(spelt)
+    return (
+        any(spelt) if texts else is_presumed or "string" not in (part.kind for part in review.value_at(node).type.parts)
+    )
 
 
 def _for_a_search(fact: Mismatched) -> Iterator[Fix]:

@@ -12,6 +12,7 @@ from tfls.review.rule import Rule
 from tfls.review.written import declared, notable
 from tfls.syntax import tree
 from tfls.syntax.document import parse_expression
+from tfls.syntax.tokens import tokenize
 from tfls.values.describing import excerpt
 
 _REFERENCE = r"[a-z]\w*+(?:\.\w++(?:-\w++)*+|\[\w+\])++"
@@ -82,10 +83,15 @@ def _may_interpolate(review: Review, literal: tree.Literal, is_bare: bool) -> bo
 
 def _fixes(review: Review, literal: tree.Literal, place: tree.Node, reference: str) -> Iterator[Fix]:
     is_whole = literal.text == f'"{place.text}"' and isinstance(review.ancestors(literal)[0], tree.Attribute)
+    lines = literal.anchor.file.lines
+    line = lines.position(literal.start)[0]
+    beside = lines.text[lines.start(max(line - 1, 0)) : lines.end(line)]
+    # A comment that speaks of the very text shows that its author knows that it is one.
+    is_evident = not any(token.kind == "comment" and reference in token.text for token in tokenize(beside))
     if is_whole and rewriting.is_native(literal) and not review.versions.in_use.is_legacy:
-        yield Fix("Remove the quotes", [rewriting.replace(literal, reference)])
+        yield Fix("Remove the quotes", [rewriting.replace(literal, reference)], is_evident=is_evident)
     else:
-        yield Fix("Interpolate it", [rewriting.replace(place, f"${{{reference}}}")])
+        yield Fix("Interpolate it", [rewriting.replace(place, f"${{{reference}}}")], is_evident=is_evident)
 
 
 RULE = Rule(

@@ -3,6 +3,7 @@ from functools import partial
 
 from tfls.fixes.rewriting import replace
 from tfls.inference.modules.module import Module
+from tfls.language.name_heuristics import differ_by_a_word
 from tfls.language.spelling import closest_name
 from tfls.review.issues import Fix, Issue
 from tfls.review.review import Review
@@ -65,7 +66,13 @@ def _unread(part: Part, given: dict[str, tree.Entry]) -> Iterator[Issue]:
 
 
 def _renaming(key: tree.Node, name: str, meant: str) -> list[Fix]:
-    return [Fix(f"Change to `{meant}`", [replace(key, key.text.replace(name, meant))])]
+    return [
+        Fix(
+            f"Change to `{meant}`",
+            [replace(key, key.text.replace(name, meant))],
+            is_evident=not differ_by_a_word(name, meant),
+        )
+    ]
 
 
 RULE = Rule(
