@@ -3,7 +3,12 @@
 -- Neovim takes an empty .tf file for TinyFugue, and knows neither .tofu nor .tftpl.
 vim.filetype.add({
   extension = { tf = "terraform", tofu = "terraform", tftpl = "terraform-template" },
-  pattern = { [".*%.tftest%.hcl"] = "terraform", [".*%.tofutest%.hcl"] = "terraform", [".*%.tfmock%.hcl"] = "terraform" },
+  pattern = {
+    [".*%.tftest%.hcl"] = "terraform",
+    [".*%.tofutest%.hcl"] = "terraform",
+    [".*%.tfmock%.hcl"] = "terraform",
+    [".*%.tfquery%.hcl"] = "terraform",
+  },
 })
 
 vim.lsp.config("tfls", {

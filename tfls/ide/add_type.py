@@ -13,6 +13,7 @@ from tfls.ide.code_actions import Action, finished
 from tfls.ide.cursor import Cursor
 from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import Unit
+from tfls.language.file_kinds import is_query
 from tfls.review.issues import Edit
 from tfls.shapes.parts import Part
 from tfls.shapes.uses import uses_in
@@ -31,7 +32,7 @@ class _MixedError(Exception):
 def untyped_variable(cursor: Cursor) -> Unit | None:
     """The variable whose first line the cursor is on, if it could be given a type."""
     unit, document = cursor.unit, cursor.document
-    if not unit or unit.kind != "variable" or not unit.owns_address:
+    if not unit or unit.kind != "variable" or not unit.owns_address or is_query(document.path.name):
         return None
     if not (variable := cursor.module.inputs().get(unit.name)) or not variable.constraint.type.has_any:
         return None

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tfls.ide.subjects import is_module, module_at_or_above, subject_of, values_in_test
+from tfls.ide.subjects import is_module, module_at_or_above, subject_of, values_in_test, with_queries
 from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import Unit
 from tfls.language import file_kinds
@@ -60,14 +60,14 @@ def document_at(workspace: Workspace, path: Path) -> tuple[Module, Document] | N
     folder = module_folder(workspace, path)
     if folder is None:
         return None
-    module = workspace.module(folder)
+    module = with_queries(workspace, folder) if file_kinds.is_query(path.name) else workspace.module(folder)
     dialect = "legacy" if module.environment.versions.in_use.is_legacy else "modern"
     return module, workspace.document(path, dialect if is_terraform(path) else "template")
 
 
 def module_folder(workspace: Workspace, path: Path) -> Path | None:
     """The module that reads a file. A tfvars file or a template need not lie in its module's folder."""
-    if file_kinds.is_configuration(path.name):
+    if file_kinds.is_configuration(path.name) or file_kinds.is_query(path.name):
         return path.parent
     if file_kinds.is_test(path.name):
         return module_at_or_above(workspace, path.parent) or path.parent
@@ -81,7 +81,8 @@ def module_folder(workspace: Workspace, path: Path) -> Path | None:
 
 
 def is_terraform(path: Path) -> bool:
-    return file_kinds.is_configuration(path.name) or file_kinds.is_tfvars(path.name) or file_kinds.is_test(path.name)
+    kinds = file_kinds.is_configuration, file_kinds.is_tfvars, file_kinds.is_test, file_kinds.is_query
+    return any(is_kind(path.name) for is_kind in kinds)
 
 
 def traced(module: Module, units: Sequence[Unit]) -> Mapping[tree.Node, Value]:

@@ -42,7 +42,7 @@ class Reach:
         return self._documents(lambda path: file_kinds.is_test(path.name), name)
 
     def queries(self, name: str) -> list[Document]:
-        return self._documents(lambda path: path.parent == self.folder and path.name.endswith(".tfquery.hcl"), name)
+        return self._documents(lambda path: path.parent == self.folder and file_kinds.is_query(path.name), name)
 
     def tfvars_below(self, name: str) -> list[Document]:
         """Those in a folder of the module that is no module itself, such as `envs`."""

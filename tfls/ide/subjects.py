@@ -1,8 +1,8 @@
-"""Which module a test file or a tfvars file speaks of, where that is not the module of its own folder."""
+"""Which module a test, query or tfvars file speaks of, where that is not just the module of its own folder."""
 
 from pathlib import Path
 
-from tfls.inference.modules.module import Module
+from tfls.inference.modules.module import Module, Sources
 from tfls.language import file_kinds
 from tfls.language.addresses import referenced
 from tfls.syntax import tree
@@ -18,6 +18,17 @@ def module_at_or_above(workspace: Workspace, folder: Path) -> Path | None:
 
 def is_module(workspace: Workspace, folder: Path) -> bool:
     return bool(file_kinds.configuration_among(workspace.files.names_in(folder)))
+
+
+def with_queries(workspace: Workspace, folder: Path) -> Module:
+    """The module as `terraform query` sees it: its query files may read all of it, and declare more."""
+
+    def load() -> Sources:
+        own, names = workspace.module(folder).sources, filter(file_kinds.is_query, workspace.files.names_in(folder))
+        dialect = "legacy" if own.environment.versions.in_use.is_legacy else "modern"
+        return own._replace(documents=[*own.documents, *(workspace.document(folder / name, dialect) for name in names)])
+
+    return workspace.files.remembered(("with queries", folder), lambda: Module(workspace, load))
 
 
 def folder_under_test(root: Path, run: tree.Node | None) -> Path | None:

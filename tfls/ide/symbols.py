@@ -185,7 +185,7 @@ def _bound_at(cursor: Cursor) -> Bound | None:
 
 
 def _declaration_at(cursor: Cursor) -> Declared | None:
-    if not file_kinds.is_configuration(cursor.document.path.name):
+    if not file_kinds.is_configuration(name := cursor.document.path.name) and not file_kinds.is_query(name):
         return None
     for item in declarations_in([node for node in cursor.nodes[:1] if isinstance(node, tree.Block)]):
         if (address := address_of(item)) and name_of(item) is cursor.nodes[-1]:

@@ -200,7 +200,8 @@ _TOP = CONFIGURATION.blocks
 _IN_BODIES = [RESOURCE, MODULE, DYNAMIC, *(kind for _, kind in RESOURCE.descendants())]
 
 RESOURCE_MODES = tuple(name for name, kind in _TOP.items() if kind.labels == RESOURCE.labels)
-REPEATABLE_BLOCKS = tuple(name for name, kind in _TOP.items() if "for_each" in kind.arguments)
+# `list` is the one of query files.
+REPEATABLE_BLOCKS = (*(name for name, kind in _TOP.items() if "for_each" in kind.arguments), "list")
 # Blocks that say something of the module, and hold nothing to infer.
 SETTINGS_BLOCKS = ("terraform", "language", "moved", "removed")
 # These arguments name things without reading their values. `//` is a comment in JSON.

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from tfls.language.blocks import CONFIGURATION
 from tfls.language.model import BlockKind
 from tfls.language.name_heuristics import is_sample_file
+from tfls.language.queries import QUERY_FILE
 from tfls.language.testing import MOCK_FILE, TEST_FILE
 from tfls.versions import Program
 
@@ -35,10 +36,16 @@ def is_test(name: str) -> bool:
     return name.endswith((*_TESTS, *_MOCKS)) and not name.startswith(".")
 
 
+def is_query(name: str) -> bool:
+    return name.endswith((".tfquery.hcl", ".tfquery.json")) and not name.startswith(".")
+
+
 def model_of(name: str) -> BlockKind | None:
     """What a file may hold. None for a tfvars file, which has no blocks."""
     if name.endswith(_VARIABLES):
         return None
+    if is_query(name):
+        return QUERY_FILE
     return TEST_FILE if name.endswith(_TESTS) else MOCK_FILE if name.endswith(_MOCKS) else CONFIGURATION
 
 

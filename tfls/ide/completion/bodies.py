@@ -17,7 +17,7 @@ from tfls.syntax import tree
 from tfls.versions import Versions
 
 # The label of each of these is picked from a list, and brings the body along.
-_BODY_COMES_WITH_LABEL = (*RESOURCE_MODES, "dynamic", "mock_resource", "mock_data")
+_BODY_COMES_WITH_LABEL = (*RESOURCE_MODES, "dynamic", "list", "mock_resource", "mock_data")
 _RARELY_WRITTEN = ("_", "language", "experiments", "provider_meta")
 
 

@@ -20,7 +20,12 @@ from tfls.syntax import tree
 # Each type that is offered has its schema read, so the rest wait for more letters.
 MOST_TYPES = 60
 
-_MODES = {**{mode: mode for mode in RESOURCE_MODES}, "mock_resource": "resource", "mock_data": "data"}
+_MODES = {
+    **{mode: mode for mode in RESOURCE_MODES},
+    "mock_resource": "resource",
+    "mock_data": "data",
+    "list": "resource",
+}
 
 
 def labels(cursor: Cursor, typed: str) -> list[Suggestion]:
@@ -70,7 +75,8 @@ def _types(cursor: Cursor, keyword: str, typed: str) -> Iterator[Suggestion]:
         owner = owners.get(type_)
         schema = owner.get(mode, type_) if owner else BUILT_IN[mode, type_]
         body = required_by_schema(schema) if keyword in ("resource", "data", "ephemeral") else Outline()
-        name = ' "${1:this}"' * (keyword in RESOURCE_MODES)
+        body = Outline(["provider"]) if keyword == "list" else body
+        name = ' "${1:this}"' * (keyword in (*RESOURCE_MODES, "list"))
         yield Suggestion(
             type_,
             "type",

@@ -149,7 +149,7 @@ def _in_terragrunt(reach: Reach, symbol: Declared) -> Iterator[str]:
     files = [
         path
         for path in reach.paths
-        if path.suffix == ".hcl" and not is_terraform(path) and not path.name.endswith((".lock.hcl", ".tfquery.hcl"))
+        if path.suffix == ".hcl" and not is_terraform(path) and not path.name.endswith(".lock.hcl")
     ]
     texts = {path: str(reach.workspace.files.buffers.get(path) or read_text(path)) for path in files}
     users = [path for path, text in texts.items() if _sources(path, text, reach.folder)]

@@ -59,10 +59,10 @@ def infer_condition(context: Context, block: tree.Block) -> Check:
 
 
 def infer_loose_block(context: Context, unit: Unit) -> None:
-    """A `provider`, `check` or `import` block, or one that we do not know."""
+    """A `provider`, `check` or `import` block, a query's `list`, or one that we do not know."""
     block, body = unit.declaration, _Body(context, DYNAMIC, is_stored=False)
     items = [item for item in unit.items if item.name not in ("for_each", "to", "data")]
-    if isinstance(block, tree.Block) and block.name in ("provider", "check", "import"):
+    if isinstance(block, tree.Block) and block.name in ("provider", "check", "import", "list"):
         if collection := tree.attribute_named(block.items, "for_each"):
             body.repeat(collection, "each", lambda: body.infer(items, None))
         else:
