@@ -5,11 +5,12 @@ import functools
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar, cast
 
 import platformdirs
 
 _Reading = TypeVar("_Reading")
+_Function = TypeVar("_Function", bound=Callable[..., Any])
 _forgetters: list[Callable[[], None]] = []
 
 
@@ -22,13 +23,20 @@ def cache_folder(name: str) -> Path:
 
 
 def by_text(read: Callable[[str], _Reading]) -> Callable[[str], _Reading]:
-    """Remembers what was read from the texts of data files, until `forget_texts`."""
+    """Remembers what was read from the texts of data files, until `forget_recent`."""
     cached = functools.lru_cache(maxsize=1024)(read)
     _forgetters.append(cached.cache_clear)
     return cached
 
 
-def forget_texts() -> None:
-    """Each keystroke in a data file makes another text, whose reading is many times its size."""
+def recent(function: _Function) -> _Function:
+    """Remembers the latest results of a function of things that are compared by identity, until `forget_recent`."""
+    cached = functools.lru_cache(maxsize=8192)(function)
+    _forgetters.append(cached.cache_clear)
+    return cast(_Function, cached)
+
+
+def forget_recent() -> None:
+    """These hold on to texts and trees that are no longer in use, many times the size of a file."""
     for forget in _forgetters:
         forget()

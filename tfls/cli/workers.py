@@ -12,6 +12,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
+from tfls.cache import forget_recent
 from tfls.checking.checker import check_module
 from tfls.checking.coverage import coverage_of
 from tfls.checking.findings import Finding
@@ -43,6 +44,7 @@ class _Worker:
         # Modules stay loaded for those that call them later, but not so many that memory grows with the repository.
         if workspace.loaded_characters > _MOST_CHARACTERS_LOADED:
             workspace.retain([])
+            forget_recent()
             gc.collect()
         with contextlib.ExitStack() as stack:
             asked = stack.enter_context(workspace.files.noting()) if cache else {}

@@ -358,7 +358,10 @@ def unwrap(node: Node) -> Node:
 
 
 def attribute_named(items: Sequence[Item], name: str) -> Attribute | None:
-    return next((item for item in items if isinstance(item, Attribute) and item.key.name == name), None)
+    for item in items:
+        if isinstance(item, Attribute) and item.key.name == name:
+            return item
+    return None
 
 
 def blocks_named(items: Sequence[Item], name: str) -> list[Block]:

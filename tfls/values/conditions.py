@@ -3,8 +3,10 @@
 import threading
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeVar, cast
+from typing import Any, Literal, TypeVar
 from weakref import WeakValueDictionary
+
+from tfls.cache import recent
 
 # `filled` is true for a bool, above zero for a number, and not empty for a string or a collection. `above` compares a
 # number, or else a length. `has` asks for a key of a map or an element of a list. `refused` is a call that fails.
@@ -20,28 +22,29 @@ _interning = threading.Lock()
 class Interned:
     """It `is_exact` if two places that have it are sure to mean the same, and `is_fixed` if no loop changes it."""
 
-    size: int = field(init=False, default=1)
-    is_exact: bool = field(init=False, default=True)
-    is_fixed: bool = field(init=False, default=True)
+    size: int = field(init=False)
+    is_exact: bool = field(init=False)
+    is_fixed: bool = field(init=False)
 
     def settle(self) -> None:
         """Corrects the three fields above, which were worked out from the parts alone."""
 
 
+@recent
 def interned(kind: type[_Made], *fields: Any) -> _Made:
-    made = _interned.get(key := (kind, *fields))
+    made: _Made | None = _interned.get(key := (kind, *fields))
     if made is None:
         made = kind(*fields)
+        size, is_exact, is_fixed = 1, True, True
         for given in fields:
             for part in given if type(given) is tuple else (given,):
                 if isinstance(part, Interned):
-                    made.size += part.size
-                    made.is_exact &= part.is_exact
-                    made.is_fixed &= part.is_fixed
+                    size, is_exact, is_fixed = size + part.size, is_exact and part.is_exact, is_fixed and part.is_fixed
+        made.size, made.is_exact, made.is_fixed = size, is_exact, is_fixed
         made.settle()
         with _interning:
             made = _interned.setdefault(key, made)
-    return cast(_Made, made)
+    return made
 
 
 @dataclass(eq=False, slots=True)
@@ -116,10 +119,12 @@ def not_(condition: Condition) -> Condition:
     return condition if isinstance(condition, Undecided) else interned(Not, condition)
 
 
+@recent
 def all_of(*conditions: Condition) -> Condition:
     return _combined(AllOf, conditions, FALSE)
 
 
+@recent
 def any_of(*conditions: Condition) -> Condition:
     return _combined(AnyOf, conditions, TRUE)
 
@@ -155,7 +160,8 @@ def _combined(kind: type[AllOf] | type[AnyOf], conditions: Iterable[Condition], 
             parts[condition] = None
     if len(parts) == 1:
         return next(iter(parts))
-    if any(isinstance(part, Not) and part.is_exact and part.inner in parts for part in parts):
-        return deciding
-    combined = cast(Condition, interned(kind, tuple(parts)))
+    for part in parts:
+        if type(part) is Not and part.is_exact and part.inner in parts:
+            return deciding
+    combined = interned(AllOf, tuple(parts)) if kind is AllOf else interned(AnyOf, tuple(parts))
     return combined if combined.size <= LARGEST else UNDECIDED

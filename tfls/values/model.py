@@ -32,6 +32,7 @@ ALWAYS: Final = Nullness.ALWAYS
 
 _MOST_LISTED_MEMBERS = 64
 _MOST_MARKS = 8
+_PLAIN_CONSTANTS = (str, int, Fraction)
 _NO_ATTRIBUTES: Mapping[str, "Value"] = MappingProxyType({})
 _NO_ENTRIES: Mapping[str, Entry] = MappingProxyType({})
 _NO_NAMES: frozenset[str] = frozenset()
@@ -66,7 +67,8 @@ class Value:
     """
 
     __slots__ = (
-        "_type", "attributes", "constant", "declared", "depth", "has_terms", "is_from_bundled_schema", "is_marked",
+        "_type", "attributes", "constant", "declared", "depth", "has_terms", "holds_null_cause",
+        "is_from_bundled_schema", "is_marked",
         "is_tainted", "items", "kind", "marks", "null", "null_cause", "optional", "origin", "rest", "size", "taints",
         "term", "unknowable", "written",
     )  # fmt: skip
@@ -92,8 +94,9 @@ class Value:
         self.is_from_bundled_schema = False
         self.marks: tuple[Mark, ...] = ()
 
-        # These five cover the parts too.
+        # These cover the parts too, or in the case of `holds_null_cause` only them.
         self.is_marked = self.is_tainted = self.has_terms = False
+        self.holds_null_cause = False
         self.size = 1
         self.depth = 0
 
@@ -141,7 +144,7 @@ class Value:
         """Its term, or else as much as its shape and its constant say."""
         if self.null is ALWAYS:
             return terms.NULL
-        if self.constant is not None and self.null is NEVER and isinstance(self.constant, str | int | Fraction):
+        if self.constant is not None and self.null is NEVER and isinstance(self.constant, _PLAIN_CONSTANTS):
             return terms.constant(self.constant)
         if self.term or self.null is MAYBE:
             return self.term or terms.ANYTHING
@@ -153,7 +156,7 @@ class Value:
     def with_null(self, null: Nullness, cause: NullCause | None = None) -> "Value":
         if null is self.null and cause == self.null_cause:
             return self
-        copy = self._with_members(lambda member: member.with_null(null, cause))
+        copy = self._copy() if self.kind != "union" else self._with_members(lambda one: one.with_null(null, cause))
         copy.null, copy.null_cause = null, cause
         return copy
 
@@ -193,8 +196,8 @@ class Value:
         term = None if term is terms.ANYTHING else term
         if term is self.term:
             return self
-        copy = self._with_members(lambda member: member.with_term(term))
-        copy.term, copy.has_terms = term, bool(term) or any(part.has_terms for part in copy.parts)
+        copy = self._copy() if self.kind != "union" else self._with_members(lambda member: member.with_term(term))
+        copy.term, copy.has_terms = term, bool(term or (self.depth and any(part.has_terms for part in copy.parts)))
         return copy
 
     def declared_at(self, declaration: Node | None) -> "Value":
@@ -224,7 +227,7 @@ class Value:
         copy = self._with_members(lambda member: member.in_place_of(other))
         copy.null, copy.null_cause, copy.term, copy.declared = other.null, other.null_cause, other.term, other.declared
         copy.has_terms |= bool(other.term)
-        return copy.marked(*other.marks).tainted(*other.taints)
+        return copy.marked(*other.marks).tainted(*other.taints) if other.marks or other.taints else copy
 
     def with_parts(self, change: Callable[["Value"], "Value"], only: str | None = None) -> "Value":
         """Changes every part, or the attribute named `only`, in a way that keeps its type."""
@@ -250,7 +253,7 @@ class Value:
         copy.declared, copy.null_cause, copy.unknowable = self.declared, self.null_cause, self.unknowable
         copy.is_from_bundled_schema, copy.marks, copy.size = self.is_from_bundled_schema, self.marks, self.size
         copy.is_marked, copy.is_tainted, copy.has_terms = self.is_marked, self.is_tainted, self.has_terms
-        copy.depth = self.depth
+        copy.depth, copy.holds_null_cause = self.depth, self.holds_null_cause
         return copy
 
     def _structural_type(self) -> Type:
@@ -332,8 +335,11 @@ def _assemble(
 ) -> Value:
     value.items, value.attributes, value.rest = items, attributes, rest
     size, depth, is_marked, is_tainted, has_terms = 1, 0, bool(value.marks), bool(value.taints), bool(value.term)
-    for part in value.parts:
+    value.holds_null_cause = False
+    for part in (*items, *attributes.values(), rest) if rest else (*items, *attributes.values()):
         size += part.size
+        if part.null_cause or part.holds_null_cause:
+            value.holds_null_cause = True
         is_marked = is_marked or part.is_marked
         is_tainted = is_tainted or part.is_tainted
         has_terms = has_terms or part.has_terms

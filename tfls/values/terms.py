@@ -4,6 +4,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from pathlib import Path
 
+from tfls.cache import recent
 from tfls.syntax.numbers import Number
 from tfls.values.conditions import (
     FALSE,
@@ -212,6 +213,7 @@ def only_nullness(term: Term) -> Term:
     return choice(is_null(term), NULL, PRESENT)
 
 
+@recent
 def test(question: Question, subject: Term, argument: Term | None = None) -> Condition:
     """The condition under which the answer is yes, as tests of variables and of what has only a name."""
     match subject:

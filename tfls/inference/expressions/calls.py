@@ -90,6 +90,11 @@ def _apply(context: Context, node: tree.Call, function: Function, arguments: lis
         return context.fail(node.arguments[-1], fault, _EXPANSION, arguments[-1])
     if function.name not in _READ_ONE_ELEMENT:
         count_walks(context, cases[0])
+    if len(cases) == 1:
+        failed_before, context.fails = context.fails, False
+        result = bounded(_invoke(context, node, function, cases[0]))
+        fails, context.fails = context.fails, context.fails or failed_before
+        return result if fails else _traced_to(arguments, node, function, result)
     outcomes = [context.isolated(functools.partial(_invoke, context, node, function, case)) for case in cases]
     working = [outcome for outcome in outcomes if not outcome.fails]
     if len(working) < len(outcomes) > 1:

@@ -76,7 +76,7 @@ def refined(value: Value, assumptions: Assumptions) -> Value:
 
     Terraform takes the type of a branch also when its condition is false, so what shapes types is left as it is.
     """
-    if not assumptions.outer or not value.term:
+    if not (value.null_cause or value.holds_null_cause) or not assumptions.outer or not value.term:
         return value
     for steps in assumptions.present_within(value.term):
         value = _without_null_cause(value, steps)

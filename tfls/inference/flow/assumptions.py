@@ -1,7 +1,5 @@
 """The conditions that lead to a place, and what follows from them."""
 
-from typing import assert_never
-
 from tfls.values import terms
 from tfls.values.conditions import TRUE, AllOf, AnyOf, Condition, Not, Term, Test, Undecided, all_of, not_
 from tfls.values.terms import Constant, Given, Named
@@ -72,18 +70,20 @@ class _Knowledge:
         self.is_contradictory: bool = bool(outer and outer.is_contradictory)
 
     def holds(self, condition: Condition) -> bool | None:
-        match condition:
-            case Test():
-                return self._answer(condition)
-            case Not():
-                inner = self.holds(condition.inner)
-                return None if inner is None else not inner
-            case AllOf() | AnyOf():
-                answers, deciding = [self.holds(part) for part in condition.parts], isinstance(condition, AnyOf)
-                return deciding if deciding in answers else None if None in answers else not deciding
-            case Undecided():
-                return None
-        assert_never(condition)
+        if isinstance(condition, Test):
+            return self._answer(condition)
+        if isinstance(condition, Not):
+            inner = self.holds(condition.inner)
+            return None if inner is None else not inner
+        if isinstance(condition, Undecided):
+            return None
+        deciding = isinstance(condition, AnyOf)
+        result: bool | None = not deciding
+        for part in condition.parts:
+            if (answer := self.holds(part)) is deciding:
+                return deciding
+            result = None if answer is None else result
+        return result
 
     def learn_with_consequences(self, condition: Condition) -> None:
         self._learn(condition, True)
@@ -98,7 +98,7 @@ class _Knowledge:
             self._learn_answer(condition, truth)
         elif isinstance(condition, Not):
             self._learn(condition.inner, not truth)
-        elif isinstance(condition, AllOf | AnyOf):
+        elif not isinstance(condition, Undecided):
             self._learn_parts(condition, truth)
 
     def _learn_parts(self, condition: AllOf | AnyOf, truth: bool) -> None:

@@ -111,11 +111,11 @@ class Function:
     converts_silently: bool = False
     keeps_marks: tuple[MarkKind, ...] = ()
 
-    @property
+    @cached_property
     def name(self) -> str:
         return self.signature.partition("(")[0]
 
-    @property
+    @cached_property
     def is_partial(self) -> bool:
         return self.signature.endswith("!")
 
