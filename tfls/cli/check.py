@@ -109,12 +109,13 @@ class _Run:
 
     def _results(self) -> list[Checked]:
         options, buffers = self.options, self.workspace.files.buffers
-        cache = None if options.no_cache or buffers else ResultCache(self.session, options.hints)
+        wanted = options.hints, options.format in ("text", "json") or options.fix or options.diff
+        cache = None if options.no_cache or buffers else ResultCache(self.session, wanted)
         results = cache.valid_among(self.folders, self.workspace) if cache else {}
         if unchecked := [folder for folder in self.folders if folder not in results]:
             from tfls.cli.workers import Task, check_modules
 
-            checked = check_modules(Task(self.session, buffers, options.hints, cache), unchecked, options.jobs)
+            checked = check_modules(Task(self.session, buffers, *wanted, cache), unchecked, options.jobs)
             results |= zip(unchecked, checked, strict=True)
             if cache:
                 cache.trim()

@@ -31,10 +31,10 @@ class Checked(NamedTuple):
 class ResultCache:
     """One file for each module and way of checking it: a digest of the rest, and then a pickle."""
 
-    def __init__(self, session: Session, wants_hints: bool) -> None:
+    def __init__(self, session: Session, wanted: tuple[bool, ...]) -> None:
         variables = sorted(item for item in os.environ.items() if item[0].startswith(_VARIABLES_OF_TERRAFORM))
         self._folder = cache_folder("results")
-        self._circumstances = _digest((__version__, sys.version, _own_files(), session, wants_hints, variables))
+        self._circumstances = _digest((__version__, sys.version, _own_files(), session, wanted, variables))
 
     def valid_among(self, modules: Iterable[Path], workspace: WorkspaceFiles) -> dict[Path, Checked]:
         digests: dict[bytes, bytes] = {}

@@ -31,6 +31,7 @@ class Task(NamedTuple):
     session: Session
     buffers: Mapping[Path, str]
     wants_hints: bool
+    wants_fixes: bool
     cache: ResultCache | None
 
 
@@ -48,7 +49,7 @@ class _Worker:
             gc.collect()
         with contextlib.ExitStack() as stack:
             asked = stack.enter_context(workspace.files.noting()) if cache else {}
-            findings = check_module(workspace, folder, self._is_wanted)
+            findings = check_module(workspace, folder, self._is_wanted if self._task.wants_fixes else None)
             coverage = coverage_of(workspace, folder)
         result = Checked(list(filter(self._is_wanted, findings)), list(workspace.problems), coverage)
         if cache:

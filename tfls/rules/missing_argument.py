@@ -34,7 +34,9 @@ def _missing_inputs(review: Review) -> Iterator[tuple[Flaw, Issue]]:
 
 def _is_required(body: tuple[tree.Item, ...]) -> bool:
     """Anything that may be meant for a default is the child's own fault."""
-    return not any(is_damaged(item) or closest_name(item.name, ["default"]) for item in body)
+    names = [item.name for item in body if item.name not in ("type", "description")]
+    has_default = "default" in names or any(closest_name(name, ["default"]) for name in names)
+    return not has_default and not any(map(is_damaged, body))
 
 
 RULE = Rule(
