@@ -143,7 +143,7 @@ def _json_files(state):
 
 
 def _answers(made):
-    findings = made.findings(hints=True)
+    findings = made.findings(hints=True, unused=True)
     return findings, {key: made.type_of(key) for key in made.workspace.module(made.folder).graph.declared}
 
 
@@ -174,7 +174,17 @@ _BLOCKS = [
     'provider "aws" {{\n  alias = "{0}"\n}}\n',
     "# {0}\n",
 ]
-_READS = ["var.{}", "upper(var.{}.p)", "local.{}", "aws_vpc.{}.id", "aws_vpc.{}[0].id", "module.{}.o", '"$${}"', "[1,"]
+_READS = [
+    "var.{}",
+    "var.{}.q",
+    "upper(var.{}.p)",
+    "local.{}",
+    "aws_vpc.{}.id",
+    "aws_vpc.{}[0].id",
+    "module.{}.o",
+    '"$${}"',
+    "[1,",
+]
 
 
 @pytest.mark.parametrize("seed", range(30))

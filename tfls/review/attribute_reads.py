@@ -4,7 +4,9 @@ Each expression is reduced to the parts of variables that its value may hold. Re
 use that is not understood, or that hands a value on, marks all that the value holds.
 """
 
-from collections.abc import Iterator, Mapping
+import itertools
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -12,8 +14,9 @@ from weakref import WeakKeyDictionary
 from tfls.inference.modules.module import Module
 from tfls.language.addresses import address_of
 from tfls.language.scopes import addresses_read, is_dynamic, iterator_of
-from tfls.review.reads import top_level_parts
+from tfls.review.by_item import Parts
 from tfls.syntax import tree
+from tfls.syntax.differences import difference
 
 
 @dataclass(eq=False)
@@ -32,6 +35,7 @@ class Holder:
 
 Held = frozenset[Holder]
 _Scope = Mapping[str, Held]
+_Unread = tuple[tree.Block, str, tree.Entry]
 _NOTHING: Held = frozenset()
 
 _GIVES_AN_ARGUMENT = {"try", "coalesce", "coalescelist", "merge", "concat", "tomap", "sensitive", "nonsensitive"}
@@ -48,34 +52,68 @@ class _Summary(NamedTuple):
     marked: Held
 
 
-class _Summaries(NamedTuple):
-    """`sources` are the variables and the locals, and `values` what each of their addresses holds."""
+class _Summaries:
+    def __init__(self) -> None:
+        self._splitter = Parts()
+        self._parts: list[tree.Item] = []
+        self._summaries: dict[tree.Item, _Summary] = {}
+        self._values: dict[str, Held] = {}
+        self._marks = Counter[Holder]()
+        self._unread: list[_Unread] = []
+        self._is_tangled = False
 
-    sources: dict[tree.Item, _Summary]
-    values: dict[str, Held]
-    others: dict[tree.Item, _Summary]
+    def unread_in(self, module: Module) -> list[_Unread]:
+        earlier, self._parts = self._parts, self._splitter.of(module.sources.documents)
+        if earlier is not self._parts:
+            start, old_end, new_end = difference(earlier, self._parts)
+            gone, come = set(earlier[start:old_end]), set(self._parts[start:new_end])
+            was_tangled, self._is_tangled = self._is_tangled, bool(module.graph.duplicates or module.graph.cycles)
+            if was_tangled or self._is_tangled or not self._replace(gone - come, come - gone):
+                self._summarize_all()
+        return self._unread
+
+    def _replace(self, gone: set[tree.Item], come: set[tree.Item]) -> bool:
+        """It gives up where a variable or a local that holds anything is among them."""
+        if not self._summaries or any(self._summaries[part].value for part in gone):
+            return False
+        added = {part: _updated(part, None, self._values) for part in come}
+        if any(summary.value for summary in added.values()):
+            return False
+        lost = [holder for part in gone for holder in self._summaries.pop(part).marked]
+        gained = [holder for summary in added.values() for holder in summary.marked]
+        were_marked = {holder for holder in (*lost, *gained) if self._marks[holder]}
+        self._summaries |= added
+        self._marks.update(gained)
+        self._marks.subtract(lost)
+        if were_marked != {holder for holder in (*lost, *gained) if self._marks[holder]}:
+            self._find_unread()
+        return True
+
+    def _summarize_all(self) -> None:
+        sources = [part for part in self._parts if isinstance(part, tree.Attribute) or part.name == "variable"]
+        done, self._values = _in_order(sources, self._summaries)
+        self._summaries = {
+            part: done.get(part) or _updated(part, self._summaries.get(part), self._values) for part in self._parts
+        }
+        self._marks = Counter(itertools.chain.from_iterable(summary.marked for summary in self._summaries.values()))
+        self._find_unread()
+
+    def _find_unread(self) -> None:
+        marked = frozenset(filter(self._marks.get, self._marks))
+        self._unread = [
+            (part, path, entry)
+            for part in self._parts
+            if (held := self._summaries[part].value) & marked and isinstance(part, tree.Block)
+            for path, entry in _unmarked(held, marked, address_of(part) or "")
+        ]
 
 
 _remembered: WeakKeyDictionary[Module, _Summaries] = WeakKeyDictionary()
 
 
-def unread_attributes(module: Module) -> Iterator[tuple[tree.Block, str, tree.Entry]]:
+def unread_attributes(module: Module) -> Sequence[_Unread]:
     """Each with its variable and its owner's path. Nothing is given of what is itself unread."""
-    old = _remembered.get(module, _Summaries({}, {}, {}))
-    parts = list(top_level_parts(module.sources.documents))
-    declared = {part: None for part in parts if isinstance(part, tree.Attribute) or part.name == "variable"}
-    is_same = declared.keys() == old.sources.keys()
-    sources, values = (old.sources, old.values) if is_same else _in_order(list(declared), old.sources)
-    others = {
-        part: old.others[part] if is_same and part in old.others else _updated(part, old.others.get(part), values)
-        for part in parts
-        if values and part not in declared
-    }
-    _remembered[module] = _Summaries(sources, values, others)
-    marked = _NOTHING.union(*(summary.marked for summary in (*sources.values(), *others.values())))
-    for part, summary in sources.items():
-        if summary.value & marked and isinstance(part, tree.Block):
-            yield from ((part, path, entry) for path, entry in _unmarked(summary.value, marked, address_of(part) or ""))
+    return _remembered.setdefault(module, _Summaries()).unread_in(module)
 
 
 def _unmarked(held: Held, marked: Held, path: str) -> Iterator[tuple[str, tree.Entry]]:

@@ -1,6 +1,8 @@
 """Which declarations a module reads."""
 
-from collections.abc import Iterable, Iterator
+import itertools
+from collections import Counter
+from collections.abc import Iterator
 from weakref import WeakKeyDictionary
 
 from tfls.inference.modules.module import Module
@@ -8,12 +10,29 @@ from tfls.language.addresses import address_of
 from tfls.language.name_heuristics import says_deprecated
 from tfls.language.scopes import addresses_read
 from tfls.language.static_references import split_address, steps_of, unquoted
+from tfls.review.by_item import ByItem, Parts
 from tfls.review.review import Review
 from tfls.syntax import tree
-from tfls.syntax.document import Document
 
-_remembered: WeakKeyDictionary[Module, dict[tree.Item, frozenset[str]]] = WeakKeyDictionary()
 _TFLINT_IGNORE = "tflint-ignore: terraform_unused_declarations"
+
+
+class _Reads:
+    def __init__(self) -> None:
+        self._parts, self._reads = Parts(), ByItem[str]()
+        self._counts = Counter[str]()
+        self._unread: tuple[object, list[str]] = None, []
+
+    def unread_in(self, module: Module) -> list[str]:
+        if self._unread[0] is not module.graph:
+            gone, come = self._reads.update(self._parts.of(module.sources.documents), lambda part: [*_read_by(part)])
+            self._counts.update(come)
+            self._counts.subtract(gone)
+            self._unread = module.graph, [*itertools.filterfalse(self._counts.get, module.graph.declared)]
+        return self._unread[1]
+
+
+_remembered: WeakKeyDictionary[Module, _Reads] = WeakKeyDictionary()
 
 
 def unread(review: Review, prefix: str) -> Iterator[tuple[str, tree.Item]]:
@@ -21,13 +40,11 @@ def unread(review: Review, prefix: str) -> Iterator[tuple[str, tree.Item]]:
     module = review.module
     if module.is_damaged() or review.versions.in_use.is_legacy:
         return
-    read = review.workspace.files.remembered(("read", module), lambda: _read_in(module))
-    for address, unit in module.graph.declared.items():
-        if address.startswith(prefix) and address not in read and not is_excused(review, unit.declaration):
+    for address in _remembered.setdefault(module, _Reads()).unread_in(module):
+        if address.startswith(prefix) and not is_excused(review, (unit := module.graph.declared[address]).declaration):
             tests = () if prefix == "var." else review.workspace.tests(module.environment.folder)
-            if not any(address in addresses_read(test.items) for test in tests) and not review.may_be_generated(
-                address
-            ):
+            is_tested = any(address in addresses_read(test.items) for test in tests)
+            if not is_tested and not review.may_be_generated(address):
                 yield address, unit.declaration
 
 
@@ -42,21 +59,6 @@ def is_excused(review: Review, node: tree.Node) -> bool:
 def is_deprecated(variable: tree.Block) -> bool:
     description = tree.string_of(tree.attribute_named(variable.items, "description")) or ""
     return bool(tree.attribute_named(variable.items, "deprecated")) or says_deprecated(description)
-
-
-def top_level_parts(documents: Iterable[Document]) -> Iterator[tree.Item]:
-    """Each top-level block, with each local in place of its `locals`."""
-    for document in documents:
-        for item in document.items:
-            yield from item.items if isinstance(item, tree.Block) and item.name == "locals" else (item,)
-
-
-def _read_in(module: Module) -> frozenset[str]:
-    earlier = _remembered.get(module, {})
-    parts = top_level_parts(module.sources.documents)
-    now = {part: earlier[part] if part in earlier else _read_by(part) for part in parts}
-    _remembered[module] = now
-    return frozenset().union(*now.values())
 
 
 def _read_by(item: tree.Item) -> frozenset[str]:

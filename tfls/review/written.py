@@ -1,19 +1,20 @@
-"""The few nodes that rules judge by how they are written. An attribute is walked once, however often it is checked."""
+"""The few nodes that rules judge by how they are written."""
 
+import itertools
 import re
 from collections.abc import Iterator, Sequence
-from typing import TypeVar
+from typing import TypeVar, cast
 from weakref import WeakKeyDictionary
 
 from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import Key, Unit
+from tfls.review.by_item import ByItem, Parts
 from tfls.review.review import Review
 from tfls.syntax import tree
 from tfls.syntax.document import Document
 from tfls.syntax.queries import is_false, is_same_expression, key_read_by, repeated_entries
 
 _Node = TypeVar("_Node", bound=tree.Node)
-_Found = dict[tree.Attribute, list[tree.Node]]
 
 CASTS = ("tonumber", "tobool", "tostring")
 _TEXT_FUNCTIONS = frozenset(
@@ -23,18 +24,29 @@ _NOTABLE_TEXT = re.compile(
     r"\$\$|(?<![^\W_])(?:var|local|each|count|path|module|data)\.\w|\w_\w+\.[\w-]+[.\[]"
     r"|Token\[|[eE]\+?2[89]\d|\[object |object at 0x"
 )
-_remembered: WeakKeyDictionary[Module, dict[Document, tuple[_Found, list[tree.Node]]]] = WeakKeyDictionary()
 
 
-def notable(review: Review, kind: type[_Node], child: Module | None = None) -> list[_Node]:
+class _Notable:
+    def __init__(self) -> None:
+        self._parts, self._nodes = Parts(), ByItem[tree.Node]()
+        self._by_kind: dict[type, list[tree.Node]] = {}
+
+    def among(self, documents: Sequence[Document], kind: type) -> list[tree.Node]:
+        for node in itertools.chain(*self._nodes.update(self._parts.of(documents), _search)):
+            self._by_kind.pop(type(node), None)
+        if kind not in self._by_kind:
+            self._by_kind[kind] = [node for node in self._nodes.found if type(node) is kind]
+        return self._by_kind[kind]
+
+
+_remembered: WeakKeyDictionary[Module, _Notable] = WeakKeyDictionary()
+
+
+def notable(review: Review, kind: type[_Node], child: Module | None = None) -> Sequence[_Node]:
     """Those of one kind that `_is_notable` picks, in the module's files and templates, or in a child's files."""
     module = child or review.module
     documents = [*module.documents, *(review.templates.values() if module is review.module else ())]
-    known = _remembered.get(module, {})
-    if list(known) != documents:
-        earlier = {item: nodes for old in known if old not in documents for item, nodes in known[old][0].items()}
-        known = _remembered[module] = {doc: known.get(doc) or _search(doc, earlier) for doc in documents}
-    return [node for _, nodes in known.values() for node in nodes if isinstance(node, kind)]
+    return cast(list[_Node], _remembered.setdefault(module, _Notable()).among(documents, kind))
 
 
 def text_searches(review: Review) -> list[tree.Call]:
@@ -54,12 +66,8 @@ def text_literal(review: Review, node: tree.Node) -> tree.Literal | None:
     return node if isinstance(node, tree.Literal) and isinstance(node.value, str) else None
 
 
-def _search(document: Document, earlier: _Found) -> tuple[_Found, list[tree.Node]]:
-    found = {
-        attribute: earlier[attribute] if attribute in earlier else [*filter(_is_notable, tree.walk(attribute.value))]
-        for attribute in _attributes(document.items)
-    }
-    return found, [node for nodes in found.values() for node in nodes]
+def _search(part: tree.Item) -> list[tree.Node]:
+    return [node for attribute in _attributes([part]) for node in filter(_is_notable, tree.walk(attribute.value))]
 
 
 def _attributes(items: Sequence[tree.Item]) -> Iterator[tree.Attribute]:

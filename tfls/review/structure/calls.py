@@ -6,7 +6,6 @@ from typing import NamedTuple
 from tfls.inference.modules.module import Module
 from tfls.language.addresses import address_of
 from tfls.language.blocks import META_ARGUMENTS
-from tfls.language.providers import provider_name
 from tfls.language.spelling import closest_name
 from tfls.review.review import Review
 from tfls.review.structure.flaws import Flaw
@@ -39,17 +38,12 @@ def _calls(review: Review) -> Iterator[Call]:
 
 def schema_of(review: Review, address: str) -> tuple[str | None, Schema | None]:
     """The local name of a resource's provider, which is None for the built-in one, and the resource's schema."""
-
-    def find() -> tuple[str | None, Schema | None]:
-        unit = review.module.graph.declared.get(address)
-        if not unit or not isinstance(block := unit.declaration, tree.Block) or len(block.labels) != 2:
-            return None, None
-        if (key := (block.name, block.labels[0].name)) in BUILT_IN:
-            return None, BUILT_IN[key]
-        provider = provider_name(key[1], unit.items)
-        return provider, review.workspace.schema(*key, review.module.environment.folder, provider)
-
-    return review.workspace.files.remembered((review.module, address), find)
+    unit = review.module.graph.declared.get(address)
+    if not unit or not isinstance(block := unit.declaration, tree.Block) or len(block.labels) != 2:
+        return None, None
+    if (key := (block.name, block.labels[0].name)) in BUILT_IN:
+        return None, BUILT_IN[key]
+    return unit.provider, review.module.schema(*key, unit.provider)
 
 
 def given_to(call: Call) -> set[str]:

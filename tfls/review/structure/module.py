@@ -1,6 +1,7 @@
 """The flaws of a whole module. Each top-level block is walked again only when it, or what it is held to, changes."""
 
-from collections.abc import Hashable, Iterator, Sequence
+import itertools
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from tfls.language import features, file_kinds
 from tfls.language.blocks import CONFIGURATION, RESOURCE_MODES
 from tfls.language.model import BlockKind
 from tfls.language.providers import provider_name
+from tfls.review.by_item import ByItem
 from tfls.review.issues import Issue
 from tfls.review.review import Review
 from tfls.review.structure import resources
@@ -42,14 +44,23 @@ class _Subject(NamedTuple):
     schemas: ProviderSchemas | None = None
 
 
-class _Walked(NamedTuple):
+class _Walked:
     """One file, with the provider schemas that it was held to. `blocks` are by keyword, and `found` by kind."""
 
-    context: tuple[object, ...]
-    providers: dict[str, ProviderSchemas | None]
-    subjects: dict[_Subject, _Found]
-    blocks: dict[str, list[tree.Block]]
-    found: dict[str, _Found]
+    def __init__(self, context: tuple[object, ...]) -> None:
+        self.context = context
+        self.providers: dict[str, ProviderSchemas | None] = {}
+        self.blocks: dict[str, list[tree.Block]] = {}
+        self.found: dict[str, _Found] = {}
+        self._blocks, self._found = ByItem[tree.Block](), ByItem[Flaw | Mention]()
+
+    def update(self, document: Document, walk: Callable[[tree.Item], _Found]) -> None:
+        kinds = {found.kind for found in itertools.chain(*self._found.update(document.items, walk))}
+        self.found |= {kind: [found for found in self._found.found if found.kind == kind] for kind in kinds}
+        if file_kinds.model_of(document.path.name) is CONFIGURATION:
+            replaced = self._blocks.update(document.items, lambda item: [item] if isinstance(item, tree.Block) else [])
+            for name in {block.name for block in itertools.chain(*replaced)}:
+                self.blocks[name] = [block for block in self._blocks.found if block.keyword.name == name]
 
 
 _by_module: WeakKeyDictionary[Module, dict[Path, _Walked]] = WeakKeyDictionary()
@@ -92,10 +103,8 @@ def issue_for(review: Review, flaw: Flaw) -> Issue | None:
 
 def blocks(review: Review, *names: str, overrides: bool = False) -> list[tree.Block]:
     """The top-level blocks of some kinds, in the module's ordinary files or in its override files."""
-    found = (
-        (path, block) for path, file in _files(review).items() for name in names for block in file.blocks.get(name, ())
-    )
-    return [block for path, block in found if file_kinds.is_override(path.name) == overrides]
+    files = (file for path, file in _files(review).items() if file_kinds.is_override(path.name) == overrides)
+    return [block for file in files for name in names for block in file.blocks.get(name, ())]
 
 
 def identity(block: tree.Block) -> Hashable:
@@ -120,27 +129,18 @@ def _files(review: Review) -> dict[Path, _Walked]:
 
 def _file(review: Review, document: Document, supplied: dict[Hashable, frozenset[str]], old: _Walked | None) -> _Walked:
     folder, version, choice = review.module.environment.folder, review.versions.in_use, review.workspace.providers
-    context = document, version, supplied
-    if (
-        old
-        and old.context == context
-        and all(choice.provider(folder, name).schemas is schemas for name, schemas in old.providers.items())
-    ):
-        return old
-    walked = _Walked(context, {}, {}, {}, {})
+    providers = old.providers.items() if old else ()
+    is_held_to_the_same = all(choice.provider(folder, name).schemas is schemas for name, schemas in providers)
+    walked = old if old and old.context == (version, supplied) and is_held_to_the_same else _Walked((version, supplied))
     model, is_override = file_kinds.model_of(document.path.name), file_kinds.is_override(document.path.name)
-    for item in document.items:
+
+    def walk(item: tree.Item) -> _Found:
         if isinstance(item, tree.Attribute):
-            subject = _Subject(item, model, version, None)
-        else:
-            names = None if is_override else supplied.get(identity(item), frozenset()) if supplied else frozenset()
-            subject = _Subject(item, model, version, names, *_provider_of(review, item, walked.providers))
-            if model is CONFIGURATION:
-                walked.blocks.setdefault(item.name, []).append(item)
-        results = old.subjects.get(subject) if old else None
-        walked.subjects[subject] = results = _walk(subject) if results is None else results
-        for found in results:
-            walked.found.setdefault(found.kind, []).append(found)
+            return _walk(_Subject(item, model, version, None))
+        names = None if is_override else supplied.get(identity(item), frozenset()) if supplied else frozenset()
+        return _walk(_Subject(item, model, version, names, *_provider_of(review, item, walked.providers)))
+
+    walked.update(document, walk)
     return walked
 
 
