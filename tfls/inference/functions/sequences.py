@@ -217,6 +217,8 @@ def _search(call: Invocation, given: Value, wanted: Value) -> list[bool | None]:
     if candidate := join_all(filter(None, map(element_of, given.members))):
         note_comparison(call.context, call.node, (call.place(0), call.place(1)), (candidate, wanted))
     is_known = given.length is not None and not call.context.is_legacy
+    # What stands for any element has the attributes of them all, and would be walked once for each.
+    is_known = is_known and (len(given.items) * wanted.size <= limits.VALUE_SIZE or identity(wanted) is not None)
     return [equals(item, wanted) for item in given.items] if is_known else [None]
 
 
