@@ -14,7 +14,7 @@ pytestmark = pytest.mark.asyncio
 PROJECT = {"main.tf": LOSSY, "variables.tf": VARIABLES}
 BOX = {"block": {"attributes": {"size": {"type": "number", "optional": True}}}}
 SCHEMAS = json.dumps({"format_version": "1.0", "provider_schemas": {"acme": {"resource_schemas": {"acme_box": BOX}}}})
-OLD_MAP = 'locals {\n  a = "${map("k", "v")}"\n}\n'
+OLD_MAP = 'locals {\n  a = map("k", "v")\n}\n'
 
 
 @pytest.mark.parametrize(("profile", "encoding"), [(VS_CODE, "utf-16"), (NEOVIM, "utf-8")])

@@ -1,5 +1,7 @@
 """Decides which modules to check and when, and publishes what they find."""
 
+import contextlib
+import itertools
 import logging
 import time
 from collections.abc import Generator, Iterable, Iterator
@@ -149,7 +151,8 @@ class Checks:
 
     def _step(self) -> bool:
         """Checking and publishing are separate steps, so an edit that came in between is seen first."""
-        with self._workers.paused():
+        is_urgent = self._edited or any(map(self._is_open, itertools.islice(self._stale, 1)))
+        with self._workers.paused() if is_urgent else contextlib.nullcontext():
             self._absorb_edits()
             if self._publish_ready():
                 return True
