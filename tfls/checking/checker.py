@@ -13,10 +13,13 @@ from tfls.checking.findings import Finding, Location, gravest_first
 from tfls.checking.ignores import ignoring_comments
 from tfls.checking.proving import proven
 from tfls.fixes.vetting import vetted
+from tfls.inference.modules.instance import Instance
+from tfls.inference.modules.module import Module
 from tfls.language.addresses import address_of
 from tfls.review.issues import Fix, Issue, Severity
 from tfls.review.review import Review
 from tfls.review.rule import Rule
+from tfls.review.runs import runs_of
 from tfls.syntax.tree import Attribute, Block, Node, enclosing
 from tfls.workspace.layout import is_installed
 from tfls.workspace.workspace import Workspace
@@ -50,14 +53,21 @@ def check_module(
 def check_steps(workspace: Workspace, folder: Path) -> Generator[None, None, list[Finding]]:
     """A check with no search, in steps between which a server can answer requests. An edit makes the rest void."""
     module = workspace.module(folder)
-    for key in module.generic.stale_keys():
-        module.generic.result(key)
-        yield
+    for instance in _instances(workspace, module):
+        for key in instance.stale_keys():
+            instance.result(key)
+            yield
     findings: dict[Finding, Issue] = {}
     for found in _findings(Review(workspace, module)):
         findings.update([found] if found else [])
         yield
     return without_known(workspace, folder, gravest_first(list(findings)))
+
+
+def _instances(workspace: Workspace, module: Module) -> Iterator[Instance]:
+    yield module.generic
+    yield from (scenario for _, scenario in module.scenarios())
+    yield from (run.scenario for run in runs_of(workspace, module) if run.scenario)
 
 
 def search_steps(workspace: Workspace, folder: Path) -> Iterator[None]:
