@@ -191,3 +191,12 @@ def test_a_name_with_one_more_word_is_not_taken_for_a_slip(project, key, expecte
 )
 def test_text_that_a_comment_speaks_of_is_not_made_a_reference(project, comment, expected):
     assert standing(project(f'locals {{\n  role = "a"\n  id = "local.role" # {comment}\n}}\n')) == expected
+
+
+@pytest.mark.parametrize(("fallback", "ending"), [("var.any.mode", ", var.c.mode)"), ("var.any", ")")])
+def test_a_null_does_not_become_a_failure_where_the_fallback_fails_too(project, fallback, ending):
+    variables = OPTIONAL + 'variable "any" {}\n'
+    made = project(
+        {"v.tf": variables, "main.tf": f'output "o" {{\n  value = jsonencode(try(var.c.mode, {fallback}))\n}}\n'}
+    )
+    assert f"jsonencode(try(coalesce(var.c.mode), {fallback}{ending})" in fixed(made)

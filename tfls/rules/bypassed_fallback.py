@@ -73,7 +73,7 @@ def _read_text(mark: Bypassed) -> str:
 
 def _fixes(review: Review, mark: Bypassed, reported: Collection[tree.Node]) -> Iterator[Fix]:
     """Were its twins left, one place would take the fallback and another still null."""
-    twins = [list(_repairs(review, twin)) for twin in _twins(review, mark) if twin.read not in reported]
+    twins = [list(_repairs(review, twin)) for twin in _twins(review, mark, reported)]
     for fix in _repairs(review, mark):
         edits = list(fix.edits)
         for repairs in twins if fix.is_evident else ():
@@ -83,13 +83,14 @@ def _fixes(review: Review, mark: Bypassed, reported: Collection[tree.Node]) -> I
         yield replace(fix, edits=edits)
 
 
-def _twins(review: Review, mark: Bypassed) -> Iterator[Bypassed]:
-    """The other calls that read the same attribute, with the same fallback."""
+def _twins(review: Review, mark: Bypassed, reported: Collection[tree.Node]) -> Iterator[Bypassed]:
+    """The other calls that read the same attribute, with the same fallback, and have no warning of their own."""
     name = key_read_by(mark.read)
     if not name or mark.fallback is mark.call:
         return
     for call in _calls_that_read(review, name):
-        if call is not mark.call and is_same_expression(call.arguments[-1], mark.fallback):
+        has_warning = any(node in reported for node in (call, *call.arguments))
+        if call is not mark.call and not has_warning and is_same_expression(call.arguments[-1], mark.fallback):
             marks = (one for one in review.value_at(call).marks if isinstance(one, Bypassed))
             yield from (one for one in marks if one.call is call and one.declaration is mark.declaration)
 
@@ -151,7 +152,13 @@ def _coalescing(review: Review, mark: Bypassed, call: tree.Call) -> list[Edit]:
         return [rewriting.replace(call.name_place, name), rewriting.replace(owner_and_key, read)]
     if is_plain and len(call.arguments) == 2 and _cannot_fail(review, mark.read):
         return [rewriting.replace(call.name_place, "coalesce")]
-    return rewriting.wrap(mark.read, "coalesce(", ")")
+    last = call.arguments[-1]
+    reads = any(isinstance(node, tree.GetAttr | tree.Index) for node in tree.walk(last))
+    # Where the last fallback fails too, the result is still the null that it was, and no failure.
+    as_before = (
+        [rewriting.insert_after(last, f", {mark.read.text}")] if reads and not _cannot_fail(review, last) else []
+    )
+    return [*rewriting.wrap(mark.read, "coalesce(", ")"), *as_before]
 
 
 def _cannot_fail(review: Review, read: tree.Node) -> bool:
