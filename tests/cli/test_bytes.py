@@ -106,3 +106,11 @@ def test_sarif_doubles_braces_and_lets_no_link_form(project, tfls):
     )
     assert "x[0]{{1}}" in first
     assert "\\[a\\](1)" in second
+
+
+@pytest.mark.parametrize("name", ["d.json", "m.tf.json"])
+def test_a_check_sees_a_bom_come_and_go(project, tfls, name):
+    made = project({"main.tf": 'output "o" {\n  value = jsondecode(file("d.json"))\n}\n', "d.json": "{}"})
+    for bom in ("", BOM, ""):
+        made.write(name, bom + "{}")
+        assert tfls(made, "check").status == len(bom)

@@ -46,10 +46,11 @@ class Pattern:
         """The first matches. Unlike Python, Go allows no empty match right after another match."""
         compiled, at = self._compiled, 0
         matches: list[Any] = []
-        deadline = time.process_time() + limits.PATTERN_SECONDS
+        deadline = time.thread_time() + limits.PATTERN_SECONDS
         while not self._is_too_slow:
             try:
-                match = compiled.search(subject, at, timeout=max(deadline - time.process_time(), 0))
+                # The package counts the whole process's time, so no other thread may run meanwhile.
+                match = compiled.search(subject, at, concurrent=False, timeout=max(deadline - time.thread_time(), 0))
             except (TimeoutError, MemoryError):
                 self._is_too_slow = True
                 break
