@@ -9,6 +9,7 @@ from tests.server.samples import LOSSY, VARIABLES
 from tests.server.session import Session
 from tfls.ide.cursor import cursor_at
 from tfls.ide.hover import hover
+from tfls.server import checks
 
 
 @pytest.fixture(autouse=True)
@@ -77,3 +78,15 @@ def test_a_changed_file_has_only_its_own_module_searched_for_calls_again(project
     engine.forget_callers([a / "main.tf", b / "main.tf"])
     assert (list(engine.index_callers()), engine.callers(child)) == ([], [b])
     assert not engine.is_shared(child / "main.tf")
+
+
+def test_closed_modules_are_unloaded_even_if_the_client_never_pauses(project, monkeypatch):
+    monkeypatch.setattr(checks, "_MOST_SPARE_CHARACTERS", 2 * len(VARIABLES))
+    made = project({f"m{number}/main.tf": VARIABLES for number in range(12)})
+    session = Session(made.folder)
+    for number in range(12):
+        session.write(path := made.folder / f"m{number}/main.tf", VARIABLES)
+        while session.published <= number:
+            session.checks.step()
+        session.close(path)
+    assert session.server.engine.loaded_characters <= 4 * len(VARIABLES)

@@ -154,6 +154,9 @@ class Checks:
         is_urgent = self._edited or any(map(self._is_open, itertools.islice(self._stale, 1)))
         with self._workers.paused() if is_urgent else contextlib.nullcontext():
             self._absorb_edits()
+            # Or else a client that opens and closes files without a pause would have them all kept.
+            if self._needs_unloading and self._holds_too_much():
+                self._unload()
             if self._publish_ready():
                 return True
             if self._stale:
