@@ -8,7 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.projects import Project
+from tfls.checking import proving
 from tfls.checking.checker import check_module
+from tfls.checking.drafts import Draft
 from tfls.inference.modules import instance
 
 MODULE = """\
@@ -206,3 +208,13 @@ def test_declarations_that_come_and_go_leave_what_a_cold_start_gives(project, se
             cold_graph = cold.workspace.module(cold.folder).graph
             assert (list(graph.units), list(graph.declared)) == (list(cold_graph.units), list(cold_graph.declared))
             assert str(_answers(warm)).replace(warm.folder.name, cold.folder.name) == str(_answers(cold))
+
+
+def test_bad_fixes_are_told_apart_without_trying_each(project, monkeypatch):
+    """To require the attribute would make each default invalid."""
+    block = 'variable "v@" {\n  type = object({ a = optional(string) })\n  default = {}\n}\noutput "o@" { value = upper(var.v@.a) }\n'
+    made, drafts = project("".join(block.replace("@", str(number)) for number in range(30))), []
+    monkeypatch.setattr(proving, "Draft", lambda *given: drafts.append(given) or Draft(*given))
+    offered = [[fix.title for fix in finding.fixes] for finding in made.findings()]
+    assert offered == [[]] * 30
+    assert [len({edit.start for edit in edits}) >= 30 for _, edits in drafts] == [True]

@@ -1,11 +1,12 @@
 """Applies fixes in memory and infers again: each one's finding must be gone, and no new one may appear."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from tfls import limits
 from tfls.checking.drafts import Draft, Span
 from tfls.checking.edits import overlap
 from tfls.checking.findings import Finding
@@ -65,17 +66,22 @@ class _Prover:
     def __init__(self, workspace: Workspace, check: Callable[[Path], list[Finding]], known: list[Finding]) -> None:
         self._files = workspace.files
         self._check = check
+        self._rounds = 0
         self._before = {known[0].module: known}
 
     def passing(self, trials: Sequence[_Trial]) -> Sequence[_Trial]:
         """Tries all at once. Where trouble does not point at the fixes that caused it, only halving can tell."""
+        if not trials or self._rounds >= limits.PROOF_ROUNDS:
+            return []
         try:
             draft = Draft(self._files, {edit for trial in trials for edit in trial.fix.edits})
         except ValueError:
             return self._halved(trials)
-        if not trials or not (trouble := self._trouble(trials, draft)):
+        self._rounds += 1
+        if not (trouble := self._trouble(trials, draft)):
             return trials
-        blamed = {id(trial) for finding in trouble for trial in _to_blame(finding, trials, draft)}
+        culprits = _Culprits(trials, draft)
+        blamed = {id(trial) for finding in trouble for trial in culprits.of(finding)}
         return self.passing([trial for trial in trials if id(trial) not in blamed]) if blamed else self._halved(trials)
 
     def _halved(self, trials: Sequence[_Trial]) -> Sequence[_Trial]:
@@ -99,14 +105,30 @@ class _Prover:
         return [finding for finding in suspects if (finding.rule, _span(finding)) not in old] or suspects
 
 
-def _to_blame(finding: Finding, trials: Sequence[_Trial], draft: Draft) -> list[_Trial]:
-    """The one fix, if any, that a finding in the draft points at."""
-    span = _span(finding)
-    near = [trial for trial in trials if _kind(trial.finding).declaration == _kind(finding).declaration]
-    left = [one for one in near if one.finding.rule == finding.rule and draft.moved(_span(one.finding)).meets(span)]
-    edited = [one for one in near if any(draft.moved(Span(*edit[:3])).meets(span) for edit in one.fix.edits)]
-    exactly_left = [one for one in left if draft.moved(_span(one.finding)) == span]
-    return next((found for found in (exactly_left, left, edited, near) if len(found) == 1), [])
+class _Culprits:
+    """The fixes of one draft, by the places that a finding in it may point at."""
+
+    def __init__(self, trials: Sequence[_Trial], draft: Draft) -> None:
+        self._by_place: dict[object, list[_Trial]] = defaultdict(list)
+        self._by_declaration: dict[object, list[tuple[Span, _Trial]]] = defaultdict(list)
+        self._edited = [(draft.moved(Span(*edit[:3])), trial) for trial in trials for edit in trial.fix.edits]
+        for trial in trials:
+            span = draft.moved(_span(trial.finding))
+            self._by_place[trial.finding.rule, span].append(trial)
+            self._by_declaration[_kind(trial.finding).declaration].append((span, trial))
+
+    def of(self, finding: Finding) -> list[_Trial]:
+        """Those of the first guess that names just one set of edits."""
+        return next((found for found in self._guesses(finding) if len({(*t.fix.edits,) for t in found}) == 1), [])
+
+    def _guesses(self, finding: Finding) -> Iterator[list[_Trial]]:
+        span, near = _span(finding), self._by_declaration[_kind(finding).declaration]
+        yield self._by_place[finding.rule, span]
+        yield [trial for place, trial in near if trial.finding.rule == finding.rule and place.meets(span)]
+        yield [trial for place, trial in self._edited if place.meets(span)]
+        related = [Span(*place[:3]) for place, _ in finding.related]
+        yield [trial for place, trial in self._edited if any(map(place.meets, related))]
+        yield [trial for _, trial in near]
 
 
 def _is_harm(new: _Kind) -> bool:

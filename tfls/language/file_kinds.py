@@ -69,7 +69,8 @@ def configuration_among(names: Iterable[str], program: Program = Program.OPENTOF
 def named_tfvars_among(names: list[str]) -> list[str]:
     """Those that may be given with `-var-file`. An editor's lock file is none, nor is a sample to be filled in."""
     others = (name for name in names if is_tfvars(name) and not name.startswith(".") and not is_sample_file(name))
-    return [name for name in others if name not in automatic_tfvars_among(names)]
+    automatic = set(automatic_tfvars_among(names))
+    return [name for name in others if name not in automatic]
 
 
 def is_unrendered(tfvars: str) -> bool:

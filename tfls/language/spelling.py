@@ -1,7 +1,10 @@
 """Which known name a wrong one was most likely meant to be."""
 
 import difflib
+import functools
 from collections.abc import Iterable
+
+from tfls import limits
 
 _MOST_LETTERS_LEFT_OUT = 5
 
@@ -12,9 +15,26 @@ def did_you_mean(name: str, candidates: Iterable[str]) -> str:
 
 def closest_name(name: str, candidates: Iterable[str]) -> str | None:
     """The candidate that `name` is a slip for, whatever its case and separators."""
-    spellings = {_plain(candidate): candidate for candidate in candidates}
-    similar = difflib.get_close_matches(_plain(name), spellings, n=5, cutoff=0.75)
-    return next((spellings[spelling] for spelling in similar if _is_slip(_plain(name), spelling)), None)
+    written = _plain(name)
+    spellings = _by_digits(tuple(candidates)).get(_digits(written), {})
+    if len(spellings) > limits.SPELLING_CANDIDATES:
+        return None
+    near = [spelling for spelling in spellings if spelling[:1] == written[:1] or abs(len(spelling) - len(written)) < 2]
+    similar = difflib.get_close_matches(written, near, n=5, cutoff=0.75)
+    return next((spellings[spelling] for spelling in similar if _is_slip(written, spelling)), None)
+
+
+@functools.lru_cache(maxsize=16)
+def _by_digits(candidates: tuple[str, ...]) -> dict[str, dict[str, str]]:
+    """A name with other digits is another name, as `ipv4` and `ipv6` are."""
+    groups: dict[str, dict[str, str]] = {}
+    for candidate in candidates:
+        groups.setdefault(_digits(_plain(candidate)), {})[_plain(candidate)] = candidate
+    return groups
+
+
+def _digits(name: str) -> str:
+    return "".join(filter(str.isdigit, name))
 
 
 def _plain(name: str) -> str:
@@ -24,10 +44,8 @@ def _plain(name: str) -> str:
 def _is_slip(written: str, meant: str) -> bool:
     """Letters swapped, one mistyped, or a few left out or added.
 
-    A name that is merely similar often means the opposite: `ingress` and `egress`, `min` and `max`, `ipv4` and `ipv6`.
+    A name that is merely similar often means the opposite: `ingress` and `egress`, or `min` and `max`.
     """
-    if [*filter(str.isdigit, written)] != [*filter(str.isdigit, meant)]:
-        return False
     if sorted(written) == sorted(meant):
         return True
     changes = [change for change in difflib.SequenceMatcher(None, written, meant).get_opcodes() if change[0] != "equal"]

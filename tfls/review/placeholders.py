@@ -2,6 +2,7 @@
 
 import re
 
+from tfls.cache import by_text
 from tfls.inference.failures import Failure
 from tfls.language.name_heuristics import is_for_another_program, looks_like_resource_type
 from tfls.language.spelling import closest_name
@@ -10,6 +11,8 @@ from tfls.syntax import tree
 from tfls.values.problems import UnknownName, UnknownVariable
 
 _OWN_ROOTS = ("var", "local", "module", "data", "each", "count", "self", "path", "ephemeral")
+
+_SETTING = re.compile(r"""(?<![^\s;(])(?=([\w-]+)=(?!["']?\$\{\1\})|(?:for|read)(?: -\w+)* (\w+))""")
 
 
 def foreign_placeholder(review: Review, failure: Failure) -> tree.Node | None:
@@ -29,9 +32,12 @@ def foreign_placeholder(review: Review, failure: Failure) -> tree.Node | None:
 
 def is_set_by_script(place: tree.Node, name: str) -> bool:
     """To set it from the placeholder itself, as in `NAME=${NAME}`, is how a script takes a template's variable."""
-    word = re.escape(name)
-    setting = rf"""(?m)(?:^|[\s;(])(?:{word}=(?!["']?\$\{{{word}\}})|(?:for|read)(?: -\w+)* {word}\b)"""
-    return bool(re.search(setting, place.anchor.file.text))
+    return name in _names_set_in(place.anchor.file.text)
+
+
+@by_text
+def _names_set_in(script: str) -> set[str]:
+    return {found[1] or found[2] for found in _SETTING.finditer(script)}
 
 
 def _is_terraforms(review: Review, failure: Failure, name: str, nodes: list[tree.Node]) -> bool:

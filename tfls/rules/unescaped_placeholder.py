@@ -112,7 +112,7 @@ def _is_a_shells(review: Review, place: tree.Node, name: str) -> bool:
 
 def _passed_names(review: Review, place: tree.Node) -> set[str]:
     """The variables that the module's calls of a template pass."""
-    units = review.module.templates().get(place.path, [])
+    units = review.module.templates().get(place.path, []) if place.path in review.templates else []
     calls = [
         node
         for unit in units

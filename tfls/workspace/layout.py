@@ -16,8 +16,8 @@ def data_folder() -> str:
 
 def is_installed(path: Path) -> bool:
     """Whether a path is in a module that `terraform init` downloaded."""
-    if ".terraform" in path.parts:
-        return True
+    if ".terraform" in path.parts or data_folder() == ".terraform":
+        return ".terraform" in path.parts
     steps = [step for step in Path(data_folder()).parts if step != ".."]
     return steps not in ([], [".terraform"]) and f"{Path('/', *steps, 'modules').as_posix()}/" in f"{path.as_posix()}/"
 

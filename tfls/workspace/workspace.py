@@ -166,9 +166,7 @@ class Workspace(WorkspaceFiles):
         named = [folder / name for name in file_kinds.named_tfvars_among(names)]
         named = [path for path in named if not file_kinds.is_unrendered(str(self.files.read(path)))]
         others = dict.fromkeys([*self._var_files(folder), *self._taken_up(folder, file_kinds.is_tfvars)])
-        named += [
-            path for path in others if path not in named and (path.parent != folder or path.name not in automatic)
-        ]
+        named += [path for path in others if path.parent != folder or path.name not in automatic]
         dialect = "legacy" if version.is_legacy else "modern"
         configuration = file_kinds.configuration_among(names, version.program)
         documents = [self.document(folder / name, dialect) for name in configuration]
@@ -177,7 +175,7 @@ class Workspace(WorkspaceFiles):
             Environment(folder, self.versions(folder, version), is_root),
             documents,
             [self.document(folder / name, dialect) for name in automatic],
-            [self.document(path, dialect) for path in named],
+            [self.document(path, dialect) for path in dict.fromkeys(named)],
         )
 
     def _versions_by(self, chosen: tuple[Version, str] | None, program: Program | None, folder: Path) -> Versions:

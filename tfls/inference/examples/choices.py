@@ -64,6 +64,9 @@ class Chooser:
 
     def __init__(self, folder: Path, inputs: Mapping[str, Input]) -> None:
         self._roots = {terms.given(folder, name): variable for name, variable in inputs.items()}
+        self._folder = folder
+        self._inputs = inputs
+        self._required: dict[str, Any] | None = None
         self._parts: dict[Given, _Part | None] = {}
         self._choices: dict[tuple[Given, tuple[Demand, ...]], Any] = {}
 
@@ -80,12 +83,17 @@ class Chooser:
     def variables(self, demands: Demands) -> dict[str, Any]:
         """A whole tfvars file."""
         parents = {given.owner for given in demands}
-        chosen = {variable.name: self._build(given, demands, parents, 0) for given, variable in self._roots.items()}
-        return {name: value for name, value in chosen.items() if not isinstance(value, Choice)}
+        if self._required is None:
+            required = (given for given, variable in self._roots.items() if not variable.default)
+            self._required = {given.variable: self._build(given, {}, set(), 0) for given in required}
+        asked = [given for given in demands if given in self._roots]
+        chosen = self._required | {given.variable: self._build(given, demands, parents, 0) for given in asked}
+        names = filter(chosen.__contains__, self._inputs)
+        return {name: chosen[name] for name in names if not isinstance(chosen[name], Choice)}
 
     def is_optional(self, path: Sequence[str | int]) -> bool:
         """Whether the part of a tfvars file at this path may be left out."""
-        given = next(root for root in self._roots if root.step == path[0])
+        given = terms.given(self._folder, path[0])
         for step in path[1:]:
             part = self._part(given)
             given = terms.given(given, step if part and step in part.constraint.parts else None)

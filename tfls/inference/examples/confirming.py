@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 from tfls.inference.examples.proposals import Goal, goals_of
 from tfls.inference.facts import Check
 from tfls.inference.failures import Failure, Reach, Risk
+from tfls.inference.modules.evaluation import Memo
 from tfls.inference.modules.instance import Instance, Mode
 from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import Key, Unit
-from tfls.inference.modules.variables import Input, value_given
+from tfls.inference.modules.variables import value_given
 from tfls.syntax import tree
 from tfls.values import problems, terms
 from tfls.values.conditions import FALSE, TRUE, UNDECIDED, Condition, all_of, any_of, not_
@@ -34,7 +35,10 @@ class Confirmer:
         self._module = module
         self._short_circuits = short_circuits
         self._inputs = module.inputs()
+        self._unset = {name: variable.default or variable.value for name, variable in self._inputs.items()}
         self._values: dict[tuple[str, str], Value] = {}
+        self._last_given: dict[str, tuple[object, Value]] = {}
+        self._passed: set[Memo] = set()
         self._scenario = Instance(module, module.generic, Mode(True, short_circuits))
         self._scenario.allowance = 0
         self._with_children = Instance(module, module.generic, Mode(True, short_circuits))
@@ -48,7 +52,7 @@ class Confirmer:
     def verdict(self, variables: Mapping[str, Any], unit: Unit, risk: Risk) -> Verdict:
         scenario = self._with_children if isinstance(risk.site, tree.Attribute) else self._scenario
         try:
-            scenario.bind({name: self._value(variable, variables) for name, variable in self._inputs.items()})
+            scenario.bind(self._unset | {name: self._value(name, given) for name, given in variables.items()})
         except FaultError:
             return Verdict()
         failure = next((found for found in _candidates(scenario, unit, risk) if _is_the_one(found, risk)), None)
@@ -63,13 +67,13 @@ class Confirmer:
             return Verdict(None, tuple(Goal(obstacle) for obstacle in obstacles if obstacle is not UNDECIDED))
         return Verdict(failure)
 
-    def _value(self, variable: Input, variables: Mapping[str, Any]) -> Value:
-        if variable.name not in variables:
-            return variable.default or variable.value
-        key = variable.name, json.dumps(variables[variable.name], default=str)
-        if key not in self._values:
-            self._values[key] = value_given(variable, from_python(variables[variable.name]))
-        return self._values[key]
+    def _value(self, name: str, given: Any) -> Value:
+        """Most required variables are the very same object in each proposal."""
+        if name not in self._last_given or self._last_given[name][0] is not given:
+            if (key := (name, json.dumps(given, default=str))) not in self._values:
+                self._values[key] = value_given(self._inputs[name], from_python(given))
+            self._last_given[name] = given, self._values[key]
+        return self._last_given[name][1]
 
     def _failures_in(self, scenario: Instance, keys: list[Key]) -> Iterator[Condition]:
         """Terraform evaluates nothing that depends on a failure."""
@@ -85,12 +89,16 @@ class Confirmer:
 
     def _unmet_checks(self, scenario: Instance, failing: Unit) -> Iterator[Condition]:
         for key in self._checked:
+            if (memo := scenario.memo(key)) in self._passed:
+                continue
+            if not memo.facts and all(check.holds is TRUE for check in memo.checks):
+                self._passed.add(memo)
             general = self._module.generic.memo(key).checks
             crashes = [failure for failure in _sure_failures(scenario, key) if failure.kind != "check"]
             is_validation = key.part == "validation"
             if is_validation and key != failing.key:
                 yield from (self._avoiding(key, failure) for failure in crashes)
-            for check in scenario.memo(key).checks:
+            for check in memo.checks:
                 # A precondition that cannot be decided waits for the apply.
                 if check.holds is FALSE or (check.holds is not TRUE and is_validation and not crashes):
                     yield _passing(check, general)
@@ -134,8 +142,8 @@ def _passing(check: Check, general: Sequence[Check]) -> Condition:
 def units_that_need(generic: Instance, variable: str) -> list[Key]:
     """Those that may fail if a variable is null."""
     graph = generic.module.graph
-    readers = graph.readers_of([Key(f"var.{variable}")])
-    return [key for key in graph.units if key in readers and variable in generic.memo(key).needed_variables]
+    readers = graph.readers_of([Key(f"var.{variable}")]) & graph.units.keys()
+    return graph.in_order({key for key in readers if variable in generic.memo(key).needed_variables})
 
 
 def _sure_failures(scenario: Instance, key: Key) -> list[Failure]:

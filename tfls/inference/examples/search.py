@@ -11,7 +11,7 @@ from tfls import limits
 from tfls.inference.examples.choices import Chooser
 from tfls.inference.examples.confirming import Confirmer, units_that_need
 from tfls.inference.examples.proposals import Goal, Proposer
-from tfls.inference.failures import Failure, Risk
+from tfls.inference.failures import Failure, Reach, Risk
 from tfls.inference.modules.evaluation import Memo
 from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import Key, Unit
@@ -74,7 +74,7 @@ class ExampleSearch:
         revision, searched = self._revision, 0
         for key in () if self.is_done else self._module.graph.in_order(self._risky):
             memo = self._seen[key]
-            sites = _by_site(memo.risks)[: max(limits.SEARCHED_PLACES - searched, 0)]
+            sites = _by_site(memo)[: max(limits.SEARCHED_PLACES - searched, 0)]
             searched += len(sites)
             if key in self._found:
                 continue
@@ -142,10 +142,12 @@ def _place_and_condition(risk: Risk) -> Hashable:
     return risk.site, risk.when, risk.assumptions.since()
 
 
-def _by_site(risks: Sequence[Risk]) -> list[list[Risk]]:
+def _by_site(memo: Memo) -> list[list[Risk]]:
+    """What fails whatever the inputs needs no example."""
+    sure = {fact.site for fact in memo.facts if isinstance(fact, Failure) and fact.reach is Reach.ALWAYS}
     grouped: dict[tuple[Node | None, type], list[Risk]] = {}
-    for risk in risks:
-        if not isinstance(risk.problem, Uncertain) and not _reads_a_field(risk):
+    for risk in memo.risks:
+        if risk.site not in sure and not isinstance(risk.problem, Uncertain) and not _reads_a_field(risk):
             grouped.setdefault((risk.site, type(risk.problem)), []).append(risk)
     return list(grouped.values())
 
@@ -227,7 +229,7 @@ def _paths_in(value: Any, path: _Path) -> Iterator[_Path]:
 
 
 def _without(variables: _Variables, path: _Path) -> _Variables:
-    smaller = copy.deepcopy(variables)
+    smaller = variables | {name: copy.deepcopy(variables[name]) for name in variables.keys() & {path[0]}}
     holder: Any = smaller
     for step in path[:-1]:
         holder = holder.get(step, {}) if isinstance(holder, dict) else holder[step]

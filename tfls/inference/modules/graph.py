@@ -111,6 +111,10 @@ class Graph:
         return units
 
     @cached_property
+    def unlike_in_scenarios(self) -> list[Key]:
+        return [unit.key for unit in self.units.values() if unit.is_unlike_in_scenarios]
+
+    @cached_property
     def call_count(self) -> int:
         return len(self.of_kind("call"))
 

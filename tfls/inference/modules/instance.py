@@ -134,8 +134,10 @@ class Instance:
     def stale_keys(self) -> list[Key]:
         """The units that this instance infers itself, and has yet to for the present text."""
         self._refresh()
-        stale = itertools.filterfalse(self._fresh.__contains__, self.module.graph.units)
-        return [*filter(self._own.__contains__, stale)] if self.base else [*stale]
+        units = self.module.graph.units
+        if self.base:
+            return [*filter(units.__contains__, self._own.difference(self._fresh))]
+        return [*itertools.filterfalse(self._fresh.__contains__, units)]
 
     def memos(self) -> Mapping[Key, Memo]:
         """Those of the generic instance are one for each unit."""
@@ -258,7 +260,7 @@ class Instance:
         self._fresh, self._memos, self._inputs, self._outputs = {}, {}, None, None
         self._observing, self._noteworthy = set(), set()
         if self.base:
-            unlike = [unit.key for unit in graph.units.values() if self._is_unlike_its_base(unit)]
+            unlike = graph.units if self.mode.is_exact else graph.unlike_in_scenarios if self.mode.is_scenario else []
             self._own = graph.readers_of([*self._bindings, *unlike])
 
     def _expire(self, stale: set[Key]) -> None:
@@ -279,13 +281,12 @@ class Instance:
         graph = self.module.graph
         self._own -= stale
         units = filter(None, map(graph.units.get, stale))
-        unlike = [unit.key for unit in units if self._is_unlike_its_base(unit) or not self._own.isdisjoint(unit.reads)]
+        unlike = [
+            unit.key
+            for unit in units
+            if (self.mode.is_scenario and unit.is_unlike_in_scenarios) or not self._own.isdisjoint(unit.reads)
+        ]
         self._own |= graph.readers_of([*unlike, *filter(self._bindings.__contains__, stale)])
-
-    def _is_unlike_its_base(self, unit: Unit) -> bool:
-        """Whatever the variables are."""
-        mode = self.mode
-        return mode.is_scenario and (mode.is_exact or unit.kind in ("call", "repetition") or unit.looks_for_files)
 
     def _reads(self, unit: Unit) -> list[Result | None]:
         needs = self.module.graph.needs(unit)

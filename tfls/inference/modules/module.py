@@ -10,7 +10,7 @@ from tfls.inference.modules.evaluation import Memo
 from tfls.inference.modules.graph import Graph
 from tfls.inference.modules.instance import Instance, Mode
 from tfls.inference.modules.sharing import SharedWork
-from tfls.inference.modules.units import Unit, expression_unit
+from tfls.inference.modules.units import Unit, assignment_key, expression_unit
 from tfls.inference.modules.variables import Input
 from tfls.schemas.model import Schema
 from tfls.syntax.document import Document
@@ -128,9 +128,9 @@ class Module:
         return self.defaults() | self._assigned(self.sources.automatic_tfvars)
 
     def _assigned(self, tfvars: Sequence[Document]) -> dict[str, Value]:
-        paths = [document.path for document in tfvars]
-        units = [unit for unit in self.graph.of_kind("assignment") if unit.declaration.path in paths]
-        return {unit.name: self.generic.result(unit.key).value for unit in units if unit.name in self.inputs()}
+        inputs = self.inputs()
+        given = (item for document in tfvars for item in document.items if isinstance(item, Attribute))
+        return {item.name: self.generic.result(assignment_key(item)).value for item in given if item.name in inputs}
 
     def _build_graph(self, previous: Graph | None) -> Graph:
         return Graph(self.sources.documents, self.documents[len(self.sources.documents) :], previous)

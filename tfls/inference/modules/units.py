@@ -88,8 +88,9 @@ class Unit:
         return provider_name(self.declaration.labels[0].name, self.items)
 
     @cached_property
-    def looks_for_files(self) -> bool:
-        return _looks_for_files(self.items)
+    def is_unlike_in_scenarios(self) -> bool:
+        """Whether a scenario may infer it otherwise than the generic instance does, whatever the variables are."""
+        return self.kind in ("call", "repetition") or _looks_for_files(self.items)
 
     def attribute(self, name: str) -> Attribute | None:
         return attribute_named(self.items, name)
@@ -132,7 +133,11 @@ def units_of(declaration: Item, key: Key, overrides: Sequence[Item] = ()) -> lis
 
 
 def assignment_unit(attribute: Attribute) -> Unit:
-    return Unit("assignment", Key(f"var.{attribute.name}", "assignment", attribute.path), attribute, (attribute,), ())
+    return Unit("assignment", assignment_key(attribute), attribute, (attribute,), ())
+
+
+def assignment_key(attribute: Attribute) -> Key:
+    return Key(f"var.{attribute.name}", "assignment", attribute.path)
 
 
 def expression_unit(expression: Attribute) -> Unit:
