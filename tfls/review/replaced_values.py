@@ -1,9 +1,10 @@
 """Values that are written down, and that something else always takes the place of."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 from tfls.inference.modules.module import Module
-from tfls.inference.modules.units import Unit
+from tfls.inference.modules.units import Unit, assignment_key
 from tfls.language.name_heuristics import is_library_folder
 from tfls.syntax import tree
 from tfls.values.model import ALWAYS, NEVER, Value
@@ -15,14 +16,14 @@ def is_overridden(module: Module, assignment: Unit) -> bool:
     automatic = [document.path for document in module.sources.automatic_tfvars]
     if assignment.declaration.path not in automatic:
         return False
-    setting = {unit.declaration.path for unit in module.graph.of_kind("assignment") if unit.name == assignment.name}
+    setting = _files_that_set(module, assignment.name)
     later, named = automatic[automatic.index(assignment.declaration.path) + 1 :], module.sources.named_tfvars
     return not setting.isdisjoint(later) or (bool(named) and all(document.path in setting for document in named))
 
 
 def is_always_replaced(workspace: Workspace, module: Module, name: str) -> bool:
     """By every call in the workspace, or by the tfvars of every environment, of which there must be one."""
-    setting = {unit.declaration.path for unit in module.graph.of_kind("assignment") if unit.name == name}
+    setting = _files_that_set(module, name)
     if any(document.path in setting or document.is_damaged for document in module.sources.automatic_tfvars):
         return True
     if not all(document.path in setting for document in module.sources.named_tfvars):
@@ -86,3 +87,8 @@ def _calls_of(workspace: Workspace, module: Module) -> Iterator[tuple[Module, Un
             child = caller.child(call)
             if isinstance(child, Module) and child.environment.folder == module.environment.folder:
                 yield caller, call
+
+
+def _files_that_set(module: Module, name: str) -> set[Path]:
+    paths = (document.path for document in (*module.sources.automatic_tfvars, *module.sources.named_tfvars))
+    return {path for path in paths if assignment_key(name, path) in module.graph.units}

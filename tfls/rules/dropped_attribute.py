@@ -1,3 +1,4 @@
+import itertools
 from collections.abc import Iterable, Iterator
 from functools import partial
 
@@ -148,9 +149,12 @@ def _renaming(key: tree.Node, name: str) -> Fix:
 def _undeclared_variables(review: Review) -> Iterator[Issue]:
     """Terraform lets a shared tfvars file set more than a module declares, so only a near miss is reported."""
     inputs, assignments = review.module.inputs(), review.module.graph.of_kind("assignment")
-    for unit in (unit for unit in assignments if unit.name not in inputs):
-        beside = {other.name for other in assignments if other.declaration.path == unit.declaration.path}
-        if meant := closest_name(unit.name, sorted(inputs.keys() - beside)):
+    for _, group in itertools.groupby(assignments, lambda unit: unit.declaration.path):
+        in_file = {unit.name: unit for unit in group}
+        unset = sorted(inputs.keys() - in_file.keys())
+        for unit in in_file.values():
+            if unit.name in inputs or not (meant := closest_name(unit.name, unset)):
+                continue
             message = f"`{unit.name}` is dropped, as there is no such variable; did you mean `{meant}`?"
             fix = partial(lambda key, name: [_renaming(key, name)], unit.name_place, meant)
             yield Issue(unit.name_place, "warning", message, help=f"rename it to `{meant}`", fixes=fix)

@@ -130,7 +130,8 @@ class Module:
     def _assigned(self, tfvars: Sequence[Document]) -> dict[str, Value]:
         inputs = self.inputs()
         given = (item for document in tfvars for item in document.items if isinstance(item, Attribute))
-        return {item.name: self.generic.result(assignment_key(item)).value for item in given if item.name in inputs}
+        keys = {item.name: assignment_key(item.name, item.path) for item in given if item.name in inputs}
+        return {name: self.generic.result(key).value for name, key in keys.items()}
 
     def _build_graph(self, previous: Graph | None) -> Graph:
         return Graph(self.sources.documents, self.documents[len(self.sources.documents) :], previous)

@@ -133,11 +133,11 @@ def units_of(declaration: Item, key: Key, overrides: Sequence[Item] = ()) -> lis
 
 
 def assignment_unit(attribute: Attribute) -> Unit:
-    return Unit("assignment", assignment_key(attribute), attribute, (attribute,), ())
+    return Unit("assignment", assignment_key(attribute.name, attribute.path), attribute, (attribute,), ())
 
 
-def assignment_key(attribute: Attribute) -> Key:
-    return Key(f"var.{attribute.name}", "assignment", attribute.path)
+def assignment_key(variable: str, tfvars: Path) -> Key:
+    return Key(f"var.{variable}", "assignment", tfvars)
 
 
 def expression_unit(expression: Attribute) -> Unit:
