@@ -30,3 +30,4 @@ def test_classes_are_ascii_and_the_end_is_the_very_end():
 def test_a_pattern_that_backtracks_without_end_or_is_huge_is_unknown():
     assert matches(r"^(a|aa|aaa)*(.*a){20}\d", "a" * 5000) is None
     assert matches("(?:abcdefghij){1000}" * 200, "a") is None
+    assert matches("(?:" * 14 + "a" + ")+" * 14, "a") is None

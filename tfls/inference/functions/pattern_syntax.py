@@ -133,7 +133,8 @@ class _Reader:
         self.repeats_nothing |= piece.may_be_empty and most not in (least, 1)
         is_lazy = bool(lazy) != ("U" in self.flags)
         text = f"(?:{piece.text}){{{least},{'' if most is None else most}}}{'?' * is_lazy}"
-        return _Piece(text, piece.may_be_empty or not least, piece.size * (copies or 1), piece.repeats * copies or 1)
+        # The package writes out each repetition that must match, and then the loop, so nested ones multiply.
+        return _Piece(text, piece.may_be_empty or not least, piece.size * (least + 1), piece.repeats * copies or 1)
 
     def _class(self) -> str:
         start, is_negated = self.at - 1, self._skip("^")

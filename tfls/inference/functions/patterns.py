@@ -71,7 +71,7 @@ def compile_pattern(pattern: str) -> Pattern | str | None:
         translation = translate(pattern)
     except InvalidPatternError as error:
         return str(error)
-    return Pattern(translation) if translation.size <= limits.PATTERN_LENGTH * 10 else None
+    return Pattern(translation) if translation.size <= limits.PATTERN_LENGTH * 2 else None
 
 
 def matches(pattern: str, text: str) -> bool | None:
