@@ -230,3 +230,22 @@ def test_a_file_that_another_module_links_to_is_left_alone(project, tfls):
     (made.folder / "b/v.tf").symlink_to(made.folder / "a/v.tf")
     run = tfls(made, "annotate", "a")
     assert run.out == "" and "linked" in run.err
+
+
+@pytest.mark.parametrize(
+    ("before", "read", "after"),
+    [
+        (">= 1.0", "try(var.v.a + 1, 0)", ">= 1.3"),
+        ("> 0.15, < 2", "try(var.v.a + 1, 0)", ">= 1.3, < 2"),
+        ("~> 1.0", "try(var.v.a + 1, 0)", ">= 1.3, ~> 1.0"),
+        ("~> 1.2.0", "try(var.v.a + 1, 0)", "~> 1.2.0"),
+        (">= 1.0", "var.v", ">= 1.0"),
+    ],
+)
+def test_the_version_is_raised_only_on_request_and_for_a_type(project, tfls, before, read, after):
+    settings = 'terraform {{\n  required_version = "{}"\n}}\n'.format
+    made = project(settings(before) + f'variable "v" {{\n  type = any\n}}\noutput "o" {{\n  value = {read}\n}}\n')
+    assert tfls(made, "annotate", "--raise-version").status == 0
+    assert made.read().startswith(settings(after))
+    assert ("optional(number)" in made.read()) == (before != after)
+    assert tfls(made, "annotate", "--raise-version", "--diff").out == ""

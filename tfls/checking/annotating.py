@@ -105,7 +105,7 @@ def _shape(module: Module, opening: Opening, given: list[Value]) -> Shape:
         return Shape(kinds.pop())
     shape = shape_of(module, part, given, None in opening.path)
     if any(inner.is_optional for inner in shape.walk()) and not versions.all_have(features.OPTIONAL_ATTRIBUTES):
-        raise LeftOpenError(part, 'needs `optional`, so `required_version` must first be at least ">= 1.3"')
+        raise LeftOpenError(part, 'needs `optional`, so `required_version` must first be ">= 1.3" (`--raise-version`)')
     return shape
 
 

@@ -2,7 +2,7 @@
 
 import argparse
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from tfls.checking.annotating import annotation_of
@@ -11,7 +11,9 @@ from tfls.cli.diffs import print_diff
 from tfls.cli.output import printable, warn
 from tfls.cli.session import Session, existing, shown
 from tfls.evaluating.known_inputs import Known, known_inputs
+from tfls.fixes.required_version import raised_for_optional
 from tfls.inference.modules.module import Module
+from tfls.review.issues import Edit
 from tfls.workspace.workspace import Workspace
 from tfls.workspace.writing import WriteRefusedError, replace_texts
 
@@ -26,7 +28,7 @@ def annotate(options: argparse.Namespace) -> int:
     known = known_inputs(workspace, folders)
     files, typed, left = workspace.files, 0, 0
     for folder in folders:
-        outcomes = _annotate_module(workspace, workspace.module(folder), paths, known[folder])
+        outcomes = _annotate_module(workspace, workspace.module(folder), paths, known[folder], options.raise_version)
         typed, left = typed + sum(outcomes), left + outcomes.count(False)
     changes = {path: (str(files.read_saved(path)), text) for path, text in sorted(files.buffers.items())}
     if options.diff:
@@ -48,17 +50,29 @@ def _open(module: Module, paths: list[Path]) -> list[str]:
     ]
 
 
-def _annotate_module(workspace: Workspace, module: Module, paths: list[Path], known: Known) -> list[bool]:
+def _annotate_module(
+    workspace: Workspace, module: Module, paths: list[Path], known: Known, may_raise: bool
+) -> list[bool]:
     """Whether each variable has gained a type. The edits stay in the buffers."""
     outcomes = []
     for name in _open(module, paths):
         annotation = annotation_of(workspace, module, name, known)
-        for path, text in edited_texts(workspace.files, annotation.edits).items():
-            workspace.files.set_buffer(path, text)
+        raising = raised_for_optional(module) if may_raise and not annotation.edits else []
+        if raising and not workspace.is_linked(raising[0].path):
+            with workspace.files.overlay(edited_texts(workspace.files, raising)):
+                annotation = annotation_of(workspace, module, name, known)
+            _apply(workspace, raising if annotation.edits else [])
+        _apply(workspace, annotation.edits)
+        module.refresh()
         outcomes.append(bool(annotation.edits))
         for reason in annotation.reasons:
             print(printable(f"{shown(module.environment.folder)}: left open: {reason}"), file=sys.stderr)
     return outcomes
+
+
+def _apply(workspace: Workspace, edits: Sequence[Edit]) -> None:
+    for path, text in edited_texts(workspace.files, edits).items():
+        workspace.files.set_buffer(path, text)
 
 
 def _children_first(workspace: Workspace, folders: list[Path]) -> list[Path]:

@@ -125,6 +125,7 @@ def _parser() -> argparse.ArgumentParser:
 
     annotate = commands.add_parser("annotate", help="write a type for each variable that has none or holds `any`")
     annotate.add_argument("paths", nargs="*", type=Path, default=[Path()], metavar="PATH")
+    annotate.add_argument("--raise-version", action="store_true", help="require Terraform 1.3 where a type needs it")
     annotate.add_argument("--diff", action="store_true", help="show the edits, and write nothing")
 
     for command in (check, types, values, annotate):
