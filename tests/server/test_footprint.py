@@ -62,7 +62,6 @@ def test_a_module_that_is_closed_is_collected_without_waiting_for_python(project
     session.write(path, LOSSY)
     session.settle()
     module = weakref.ref(session.server.engine.module(folder))
-    session.server.garbage.expect()
     session.close(path)
     session.settle()
     assert module() is None

@@ -275,9 +275,12 @@ class Checks:
             if folder not in homes and not (checked.findings and checked.called & homes):
                 self._unpublished |= {finding.location.path for finding in self._checked.pop(folder).findings}
                 self._stale.pop(folder, None)
+        loaded = self._engine.loaded_characters
         self._engine.retain([self._engine.module(folder) for folder in (*self._checked, *self._under_way)])
-        self._server.garbage.collect_if_due()
         self._needed_characters = self._engine.loaded_characters
+        if self._needed_characters < loaded / 2:
+            self._server.garbage.expect()
+        self._server.garbage.collect_if_due()
         # Unloading forgets what was read from disk, and only what has been read again is polled.
         self._stale |= dict.fromkeys(self._checked)
 
