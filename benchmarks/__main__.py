@@ -9,7 +9,7 @@ from contextlib import closing
 from pathlib import Path
 
 from benchmarks import editing, generate
-from benchmarks.commands import cost_of
+from benchmarks.commands import Cost, cost_of
 from benchmarks.editing import Editor
 
 TFLS = [sys.executable, "-m", "tfls"]
@@ -22,6 +22,7 @@ def main() -> None:
     parser.add_argument("--edit", type=Path, action="append", metavar="FILE.tf", help="time editing this file")
     parser.add_argument("--check", type=Path, action="append", metavar="FOLDER", help="time checking this folder")
     parser.add_argument("--growth", action="store_true", help="see how tfls grows with ten times the input")
+    parser.add_argument("--runs", type=int, default=_RUNS, metavar="N", help="how often to time each whole check")
     options = parser.parse_args()
     tools = Path(os.environ.get("TFLS_TEST_TOOLS", ".tools")).absolute()
     tflint = shutil.which("tflint", path=tools / "tflint/bin") or shutil.which("tflint")
@@ -34,8 +35,8 @@ def main() -> None:
             options.check = [generate.repository(scratch / "generated-repository", 100, 700).parent.parent]
         for file in options.edit or ():
             _compare_editing(file.resolve(), tflint)
-        for folder in options.check or ():
-            _compare_checking(folder.resolve(), tflint)
+        if options.check:
+            _compare_checking([folder.resolve() for folder in options.check], tflint, options.runs, scratch)
         if options.growth:
             _growth(scratch)
 
@@ -66,14 +67,36 @@ def _editing_figures(command: list[str], file: Path) -> dict[str, float | None]:
     return figures
 
 
-def _compare_checking(folder: Path, tflint: str) -> None:
-    commands = [*TFLS, "check"], [tflint, "--recursive"]
-    runs = [[cost_of(command, folder) for command in commands] for _ in range(_RUNS)]
-    rows = [
-        (name, *(statistics.median(run[side][index] for run in runs) for side in (0, 1)))
-        for index, name in enumerate(("Check (s)", "Memory (MB)"))
-    ]
-    _table(folder.name, "tfls", "tflint", rows)
+def _compare_checking(folders: list[Path], tflint: str, runs: int, scratch: Path) -> None:
+    print("\n| Check of | Lines | tflint (s) | tfls (s) | Ratio | Again | One module changed | Memory |")
+    print("|---|--:|--:|--:|--:|--:|--:|--:|")
+    for folder in folders:
+        copy = shutil.copytree(folder, scratch / "copies" / folder.name, symlinks=True)
+        files = sorted(path for path in copy.rglob("*.tf") if not path.is_symlink() and path.is_file())
+        lines = sum(path.read_bytes().count(b"\n") for path in files)
+        cold, theirs = _median_costs([[*TFLS, "check", "--no-cache"], [tflint, "--recursive"]], copy, runs)
+        cost_of([*TFLS, "check"], copy)
+        (again,) = _median_costs([[*TFLS, "check"]], copy, _RUNS)
+        changed = statistics.median(_after_a_change(file, copy) for file in _one_of_some_modules(files))
+        ratios = [seconds / theirs.seconds for seconds in (cold.seconds, again.seconds, changed)]
+        cells = " | ".join(f"{ratio:.2f}" for ratio in (*ratios, cold.megabytes / theirs.megabytes))
+        print(f"| {folder.name} | {lines:,} | {theirs.seconds:.1f} | {cold.seconds:.1f} | {cells} |", flush=True)
+
+
+def _median_costs(commands: list[list[str]], folder: Path, runs: int) -> list[Cost]:
+    rounds = [[cost_of(command, folder) for command in commands] for _ in range(runs)]
+    return [Cost(*map(statistics.median, zip(*costs, strict=True))) for costs in zip(*rounds, strict=True)]
+
+
+def _one_of_some_modules(files: list[Path]) -> list[Path]:
+    """Of five modules that are spread evenly over the repository."""
+    modules = list({file.parent: file for file in files}.values())
+    return [modules[len(modules) * tenths // 10] for tenths in (1, 3, 5, 7, 9)]
+
+
+def _after_a_change(file: Path, folder: Path) -> float:
+    file.write_bytes(file.read_bytes() + b"\n# changed\n")
+    return cost_of([*TFLS, "check"], folder).seconds
 
 
 def _growth(scratch: Path) -> None:
@@ -88,7 +111,7 @@ def _growth(scratch: Path) -> None:
         folders = [scratch / write.__name__ / str(part) for part in (size, size // 10)]
         for folder in folders:
             write(folder, int(folder.name))
-        whole, tenth = (cost_of([*TFLS, "check"], folder) for folder in folders)
+        whole, tenth = (cost_of([*TFLS, "check", "--no-cache"], folder) for folder in folders)
         rows += [(f"{name}: check (s)", whole.seconds, tenth.seconds), (f"{name}: memory (MB)", whole[1], tenth[1])]
     for name, path in (("One of 2,000 modules", "repository/{}/module1"), ("The module of 70,000 lines", "module/{}")):
         sizes = (2000, 200) if "repository" in path else (70_000, 7000)

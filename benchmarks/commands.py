@@ -2,6 +2,7 @@
 
 import contextlib
 import subprocess
+import threading
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,11 +17,15 @@ class Cost(NamedTuple):
 
 
 def cost_of(command: Sequence[str], folder: Path) -> Cost:
-    started, peak = time.perf_counter(), 0
+    started, sizes, has_ended = time.perf_counter(), [0], threading.Event()
     process = psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    while True:
-        with contextlib.suppress(psutil.TimeoutExpired):
-            process.wait(0.1)
-            return Cost(time.perf_counter() - started, peak / 2**20)
-        with contextlib.suppress(psutil.Error):
-            peak = max(peak, sum(member.memory_info().rss for member in (process, *process.children(recursive=True))))
+
+    def watch() -> None:
+        while not has_ended.wait(0.1):
+            with contextlib.suppress(psutil.Error):
+                sizes.append(sum(member.memory_info().rss for member in (process, *process.children(recursive=True))))
+
+    threading.Thread(target=watch).start()
+    process.wait()
+    has_ended.set()
+    return Cost(time.perf_counter() - started, max(sizes) / 2**20)

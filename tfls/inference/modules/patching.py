@@ -16,6 +16,12 @@ def spliced(
     """In the order that a cold start would give."""
     if gone == list(come):
         return old | come
+    if not come or next(reversed(old), None) == (gone[-1] if gone else after):
+        kept = old.copy()
+        for name in gone:
+            del kept[name]
+        kept.update(come)
+        return kept
     names, units = list(old), list(old.values())
     start = names.index(after) + 1 if after else 0
     names[start : start + len(gone)], units[start : start + len(gone)] = come, come.values()
