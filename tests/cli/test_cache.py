@@ -142,7 +142,7 @@ def test_no_cache_keeps_nothing(tfls, made, tmp_path):
     assert list((tmp_path / "results").iterdir()) == []
 
 
-@pytest.mark.parametrize("damage", [lambda old: b"", lambda old: old[:-9], lambda old: old.replace(b"main", b"mean")])
+@pytest.mark.parametrize("damage", [lambda old: b"", lambda old: old[:-9], lambda old: old[:99] + old[99:][::-1]])
 def test_a_damaged_entry_is_ignored(tfls, made, tmp_path, checked, damage):
     first = tfls(made, "check")
     for entry in (tmp_path / "results").iterdir():
@@ -152,11 +152,11 @@ def test_a_damaged_entry_is_ignored(tfls, made, tmp_path, checked, damage):
 
 
 def test_the_cache_keeps_to_its_limit(tfls, made, tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "CACHED_RESULT_BYTES", 40_000)
+    monkeypatch.setattr(limits, "CACHED_RESULT_BYTES", 20_000)
     for minor in range(6):
         tfls(made, "check", "--terraform-version", f"1.{minor}.0")
     sizes = [entry.stat().st_size for entry in (tmp_path / "results").iterdir()]
-    assert 0 < sum(sizes) <= 40_000
+    assert 0 < sum(sizes) <= 20_000
 
 
 def test_a_cache_that_cannot_be_written_does_no_harm(tfls, made, tmp_path):

@@ -6,6 +6,7 @@ import hashlib
 import os
 import pickle
 import sys
+import zlib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -29,7 +30,7 @@ class Checked(NamedTuple):
 
 
 class ResultCache:
-    """One file for each module and way of checking it: a digest of the rest, and then a pickle."""
+    """One file for each module and way of checking it: a digest of the rest, and then a compressed pickle."""
 
     def __init__(self, session: Session, wanted: tuple[bool, ...]) -> None:
         variables = sorted(item for item in os.environ.items() if item[0].startswith(_VARIABLES_OF_TERRAFORM))
@@ -51,7 +52,7 @@ class ResultCache:
         """A problem is told once to whoever meets it first, so a result with one is not kept."""
         if not result.problems:
             answers = [(_pickled(question), _digest(answer)) for question, answer in asked.items()]
-            content = pickle.dumps((answers, result))
+            content = zlib.compress(pickle.dumps((answers, result)), level=1)
             with contextlib.suppress(OSError):
                 self._path(module).write_bytes(_digest(content) + content)
 
@@ -69,7 +70,7 @@ class ResultCache:
         except OSError:
             return None
         content = stored[_DIGEST_BYTES:]
-        return pickle.loads(content) if stored.startswith(_digest(content)) else None
+        return pickle.loads(zlib.decompress(content)) if stored.startswith(_digest(content)) else None
 
     def _path(self, module: Path) -> Path:
         return self._folder / _digest((self._circumstances, module)).hex()

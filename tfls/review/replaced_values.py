@@ -8,6 +8,7 @@ from tfls.inference.modules.units import Unit, assignment_key
 from tfls.language.name_heuristics import is_library_folder
 from tfls.syntax import tree
 from tfls.values.model import ALWAYS, NEVER, Value
+from tfls.workspace.module_sources import is_local, local_folder
 from tfls.workspace.workspace import Workspace
 
 
@@ -82,10 +83,12 @@ def _attributes_named(value: Value, name: str) -> Iterator[Value]:
 
 
 def _calls_of(workspace: Workspace, module: Module) -> Iterator[tuple[Module, Unit]]:
-    for caller in map(workspace.module, workspace.callers(module.environment.folder)):
+    """It goes by each call's `source`, so that the callers' other children are not loaded."""
+    folder = module.environment.folder
+    for caller in map(workspace.module, workspace.callers(folder)):
         for call in caller.graph.of_kind("call"):
-            child = caller.child(call)
-            if isinstance(child, Module) and child.environment.folder == module.environment.folder:
+            source = tree.string_of(call.attribute("source")) or ""
+            if is_local(source) and workspace.files.searched(local_folder, caller.environment.folder, source) == folder:
                 yield caller, call
 
 
