@@ -185,12 +185,13 @@ def test_explain_lists_the_rules_and_prints_a_page(project, tfls):
     assert tfls(project(""), "explain", "lost-order").out == (ROOT / "docs/rules/lost-order.md").read_text("utf-8")
 
 
-def test_the_examples_show_the_three_core_faults():
+def test_the_examples_each_show_their_fault():
     run = subprocess.run(
         [sys.executable, "-m", "tfls", "check", "examples", "--format", "json"], cwd=ROOT, capture_output=True
     )
     assert [found["rule"] for found in json.loads(run.stdout)] == [
         "escaped-interpolation",
+        "null-access",
         "legacy-nested-map",
         "lossy-conversion",
     ]

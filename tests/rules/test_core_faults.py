@@ -1,4 +1,4 @@
-"""Every fix that is offered for the three faults in `examples/`, through the real Terraform."""
+"""Every fix that is offered for the conversion, the escaping and the nested map in `examples/`, through the real Terraform."""
 
 import pytest
 
