@@ -249,3 +249,9 @@ def test_the_version_is_raised_only_on_request_and_for_a_type(project, tfls, bef
     assert made.read().startswith(settings(after))
     assert ("optional(number)" in made.read()) == (before != after)
     assert tfls(made, "annotate", "--raise-version", "--diff").out == ""
+
+
+def test_a_file_that_declares_no_variables_is_refused(project, tfls):
+    done = tfls(project({"main.tf": 'variable "a" { default = 1 }\n', "a.tfvars": "a = 2\n"}), "annotate", "a.tfvars")
+    assert (done.status, done.out) == (2, "")
+    assert "a.tfvars: not a folder, nor a file that can declare variables" in done.err

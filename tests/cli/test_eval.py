@@ -186,3 +186,10 @@ def test_values_equal_those_of_terraform(project, tfls, monkeypatch):
     terraform("apply", "-auto-approve", *(option[1:] for option in options))
     real = {f"output.{name}": one["value"] for name, one in json.loads(terraform("output", "-json").stdout).items()}
     assert ours == {"local.template": "${a}!", **real}
+
+
+@pytest.mark.parametrize("command", ["eval", "type"])
+def test_a_folder_that_is_no_module_is_named_unless_an_expression_is_given(project, tfls, command):
+    made = project({"app/main.tf": "locals { a = 1 }\n"})
+    assert "there are no Terraform files in `.`; name a module with `-C`" in tfls(made, command).err
+    assert tfls(made, command, "1 + 1").err == tfls(made, command, "-C", "app").err == ""

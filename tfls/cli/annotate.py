@@ -10,9 +10,11 @@ from tfls.checking.edits import edited_texts
 from tfls.cli.diffs import print_diff
 from tfls.cli.output import printable, warn
 from tfls.cli.session import Session, existing, shown
+from tfls.cli.usage import UsageError
 from tfls.evaluating.known_inputs import Known, known_inputs
 from tfls.fixes.required_version import raised_for_optional
 from tfls.inference.modules.module import Module
+from tfls.language.file_kinds import is_configuration
 from tfls.review.issues import Edit
 from tfls.workspace.workspace import Workspace
 from tfls.workspace.writing import WriteRefusedError, replace_texts
@@ -20,6 +22,9 @@ from tfls.workspace.writing import WriteRefusedError, replace_texts
 
 def annotate(options: argparse.Namespace) -> int:
     paths = [existing(path) for path in options.paths]
+    for path in paths:
+        if not path.is_dir() and not is_configuration(path.name):
+            raise UsageError(f"{shown(path)}: not a folder, nor a file that can declare variables")
     workspace = Session.of(options, paths).workspace()
     found = (
         folder for path in paths for folder in (workspace.module_folders(path) if path.is_dir() else [path.parent])

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tfls import limits
-from tfls.cli.session import Session, existing
+from tfls.cli.session import Session, chosen_module
 from tfls.cli.usage import UsageError
 from tfls.evaluating import showing
 from tfls.evaluating.inputs import Assignment, InputError, first_fault, read_inputs, selected_workspace, tfvars_name
@@ -24,9 +24,7 @@ _MOST_NAMED = 5
 
 
 def evaluate(options: argparse.Namespace) -> int:
-    folder = existing(options.folder)
-    if not folder.is_dir():
-        raise UsageError(f"{options.folder}: a module is a folder")
+    folder = chosen_module(options)
     workspace = Session.of(options, [folder]).workspace()
     module = workspace.module(folder)
     named = [unit for kind in ("local", "output") for unit in module.graph.of_kind(kind) if unit.owns_address]

@@ -4,7 +4,7 @@ import argparse
 import json
 
 from tfls.cli.output import printable_lines, warn
-from tfls.cli.session import Session, existing
+from tfls.cli.session import Session, chosen_module
 from tfls.cli.usage import UsageError
 from tfls.inference.modules.module import Module
 from tfls.review.wording import message_of
@@ -16,9 +16,7 @@ from tfls.values.model import Value
 
 
 def show_types(options: argparse.Namespace) -> int:
-    folder = existing(options.folder)
-    if not folder.is_dir():
-        raise UsageError(f"{options.folder}: a module is a folder")
+    folder = chosen_module(options)
     workspace = Session.of(options, [folder]).workspace()
     module = workspace.module(folder)
     named = [unit.address for unit in module.graph.of_kind("variable", "local", "output") if unit.owns_address]
