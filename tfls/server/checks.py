@@ -25,6 +25,7 @@ from tfls.workspace.layout import file_names
 _log = logging.getLogger(__name__)
 # Closed callers stay loaded up to this much text, so that the next save need not read them again.
 _MOST_SPARE_CHARACTERS = 500_000
+_SECONDS_FOR_REQUESTS = 0.05
 
 
 class _Checked(NamedTuple):
@@ -58,6 +59,7 @@ class Checks:
         self._under_way: list[Path] = []
         self._caller_check: Iterator[None] | None = None
         self._searches: dict[Path, Iterator[None]] = {}
+        self._answered_at = 0.0
         self._needs_unloading = False
         self._needed_characters = 0
         self._hints_are_stale = False
@@ -121,6 +123,11 @@ class Checks:
             finding for checked in self._known().values() if path in checked.paths for finding in checked.findings
         )
         return gravest_first([finding for finding in findings if finding.location.path == path])
+
+    def seconds_to_wait(self) -> float:
+        """An editor follows an edit with requests, which should not find a slow step of the search under way."""
+        is_urgent = self._edited or self._unpublished or self._stale
+        return 0 if is_urgent else self._answered_at + _SECONDS_FOR_REQUESTS - time.monotonic()
 
     def step(self) -> bool:
         try:
@@ -300,6 +307,7 @@ class Checks:
             if diagnostics != self._published.pop(path, []) or path in self._owed:
                 parameters = lsp.PublishDiagnosticsParams(documents.uri(path), diagnostics, documents.version(path))
                 self._server.text_document_publish_diagnostics(parameters)
+            self._answered_at = time.monotonic() if path in self._owed else self._answered_at
             self._owed.discard(path)
             self._published |= {path: diagnostics} if diagnostics else {}
 

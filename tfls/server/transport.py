@@ -23,6 +23,9 @@ _IDLE_SECONDS = 1.0
 
 
 class Background(Protocol):
+    def seconds_to_wait(self) -> float:
+        """How long the next step should be left for messages."""
+
     def step(self) -> bool:
         """Does a little work, and says whether there was any."""
 
@@ -102,6 +105,8 @@ async def run(server: Server, background: Background, workers: Workers) -> None:
                     _handle(server, message, inbox.cancelled)
             except Exception:
                 _log.exception("internal error while handling %s", message.get("method"))
+        elif (seconds := background.seconds_to_wait()) > 0:
+            await inbox.wait(seconds)
         elif not background.step() and not await inbox.wait(_IDLE_SECONDS):
             background.idle()
         await asyncio.sleep(0)
