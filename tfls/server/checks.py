@@ -59,7 +59,7 @@ class Checks:
         self._under_way: list[Path] = []
         self._caller_check: Iterator[None] | None = None
         self._searches: dict[Path, Iterator[None]] = {}
-        self._answered_at = 0.0
+        self._resumes_at = 0.0
         self._needs_unloading = False
         self._needed_characters = 0
         self._hints_are_stale = False
@@ -127,7 +127,7 @@ class Checks:
     def seconds_to_wait(self) -> float:
         """An editor follows an edit with requests, which should not find a slow step of the search under way."""
         is_urgent = self._edited or self._unpublished or self._stale
-        return 0 if is_urgent else self._answered_at + _SECONDS_FOR_REQUESTS - time.monotonic()
+        return 0 if is_urgent else self._resumes_at - time.monotonic()
 
     def step(self) -> bool:
         try:
@@ -170,6 +170,15 @@ class Checks:
                 steps, self._stale_check = self._stale_check or self._check(next(iter(self._stale))), None
                 self._stale_check = steps if next(steps, False) is None else None
                 return True
+        started = time.monotonic()
+        with self._workers.paused():
+            has_worked = self._spare_step()
+        # Taking turns with long requests keeps a step from lasting twice as long.
+        if self._workers.are_busy:
+            self._resumes_at = 2 * time.monotonic() - started
+        return has_worked
+
+    def _spare_step(self) -> bool:
         if self._caller_check:
             self._caller_check = self._caller_check if next(self._caller_check, False) is None else None
         elif self._saved:
@@ -307,7 +316,8 @@ class Checks:
             if diagnostics != self._published.pop(path, []) or path in self._owed:
                 parameters = lsp.PublishDiagnosticsParams(documents.uri(path), diagnostics, documents.version(path))
                 self._server.text_document_publish_diagnostics(parameters)
-            self._answered_at = time.monotonic() if path in self._owed else self._answered_at
+            if path in self._owed:
+                self._resumes_at = time.monotonic() + _SECONDS_FOR_REQUESTS
             self._owed.discard(path)
             self._published |= {path: diagnostics} if diagnostics else {}
 

@@ -79,6 +79,10 @@ class Workers:
         self._running: dict[asyncio.Future[None], dict[Path, str]] = {}
         server.idle_hooks.append(self._tidy)
 
+    @property
+    def are_busy(self) -> bool:
+        return self._count > 0
+
     async def run(self, title: str, work: Callable[[Snapshot], _Answer], outlasts_edits: bool = False) -> _Answer:
         """`work` must touch nothing of the server but its snapshot. An edit meanwhile ends it with an error."""
         server = self._server
@@ -133,7 +137,7 @@ class Workers:
         return Snapshot(engine, server.documents.copy(engine.files))
 
     def _tidy(self) -> None:
-        if self._count:
+        if self.are_busy:
             return
         if self._last_used and time.monotonic() - self._last_used > _SPARE_SECONDS:
             self._spare, self._last_used = None, 0.0
