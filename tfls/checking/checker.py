@@ -89,7 +89,8 @@ def _findings(review: Review) -> Iterator[tuple[Finding, Issue] | None]:
         for issue in _issues(rule, review) if settings.rules.get(rule.name) != "off" else ():
             node, related = _placed(issue)
             chosen = settings.rules.get(rule.name) or settings.rules.get(issue.former_rule or "")
-            if chosen == "off" or is_installed(node.path) or settings.excludes(node.path):
+            is_off = chosen == "off" or _is_off_in_child(review, rule, node)
+            if is_off or is_installed(node.path) or settings.excludes(node.path):
                 continue
             severity = cast(Severity, chosen) if chosen and issue.severity != "hint" else issue.severity
             document = review.document_of(node)
@@ -106,6 +107,14 @@ def _findings(review: Review) -> Iterator[tuple[Finding, Issue] | None]:
                 yield replace(finding, example=example, overlaps=rule.overlaps), issue
         review.rules_run |= {rule.name} if has_all_examples else set()
         yield None
+
+
+def _is_off_in_child(review: Review, rule: Rule, node: Node) -> bool:
+    """A caller does not report in a child what the child's own settings switch off."""
+    folder = node.path.parent
+    return (
+        folder != review.module.environment.folder and review.workspace.settings(folder).rules.get(rule.name) == "off"
+    )
 
 
 def _placed(issue: Issue) -> tuple[Node, tuple[tuple[Location, str], ...]]:

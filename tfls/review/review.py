@@ -241,8 +241,10 @@ class Review:
         for memo in instance.noteworthy():
             key, facts = memo.unit.key, memo.facts
             if facts and instance.base:
-                general = set(map(_whatever_the_values, instance.base.memo(key).facts))
+                known = instance.base.memo(key).facts
+                general = set(map(_whatever_the_values, known))
                 facts = [fact for fact in facts if _whatever_the_values(fact) not in general]
+                facts += _bypasses_behind(facts, known) if instance.module is not self.module else ()
             for shared in facts:
                 # Two instances may share a fact, and each has its own circumstance.
                 fact = copy.copy(shared) if id(shared) in self._origins else shared
@@ -272,6 +274,12 @@ def _holds_part_of_bundled_schema(value: Value) -> bool:
 def _is_in_a_dead_branch(failure: Failure) -> bool:
     is_static = failure.kind in ("name", "reference", "module", "removed-function")
     return failure.reach is not Reach.ALWAYS and not is_static and failure.assumptions.is_contradictory
+
+
+def _bypasses_behind(facts: Iterable[Fact], general: Iterable[Fact]) -> list[Fact]:
+    """A child's bypassed fallbacks that make a call fail. They are the cause, so the caller reports them as such."""
+    failing = {fact.site for fact in facts if isinstance(fact, Failure) and fact.reach is Reach.ALWAYS}
+    return [fact for fact in general if isinstance(fact, Reached) and fact.sink == "required" and fact.node in failing]
 
 
 def _whatever_the_values(fact: Fact) -> object:

@@ -3,6 +3,7 @@ from functools import partial
 
 from tfls.fixes import rewriting
 from tfls.inference.failures import Failure
+from tfls.inference.flow.assumptions import NOTHING_ASSUMED
 from tfls.inference.modules.units import Unit
 from tfls.language import features
 from tfls.language.scopes import is_dynamic
@@ -91,9 +92,18 @@ def _fixes(review: Review, case: Case, block: Unit) -> Iterator[Fix]:
                 )
             case whole:
                 edits = rewriting.wrap(whole, f"{exists} ? (", ") : 0")
-        yield Fix(f"Make this block only where `{block.address}` exists", edits)
+        yield Fix(
+            f"Make this block only where `{block.address}` exists", edits, is_evident=_only_follows(review, case, block)
+        )
     if isinstance(site, tree.Index) and not case.others:
         yield _null_without_it(review, site, around, block, case.unit.kind in ("local", "output"))
+
+
+def _only_follows(review: Review, case: Case, block: Unit) -> bool:
+    """Whether the reader is there wherever the block is. If not, it has a switch of its own that is on."""
+    generic = review.module_of(case.failure.site).generic
+    read, reader = (terms.is_filled(generic.result(unit.instances_key).value.described) for unit in (block, case.unit))
+    return bool(NOTHING_ASSUMED.assume(read).holds(reader))
 
 
 def _null_without_it(review: Review, site: tree.Index, around: list[tree.Node], block: Unit, is_evident: bool) -> Fix:
@@ -135,6 +145,8 @@ resource "terraform_data" "journal" {
 }
 """
     },
-    risk="A fix gives null, or leaves a block out, where Terraform failed before. It needs `--unsafe-fixes`.",
+    risk="""\
+A fix gives null, or leaves a block out, where Terraform failed before. It needs `--unsafe-fixes`. A block with a switch
+of its own is left out only if you choose that in an editor, since whoever turned it on would silently get nothing.""",
     overlaps="type-error",
 )

@@ -1,0 +1,65 @@
+"""One cause raises one finding, and a fix is applied in bulk only where its meaning is evident."""
+
+import pytest
+
+from tfls.checking.bulk_fixing import fix_module
+
+CALL = 'module "access" {\n  source = "./access"\n  member = {}\n}\n'
+CHILD = """\
+variable "member" {
+  type = object({ grants = optional(list(string)) })
+}
+output "grants" {
+  value = [for grant in try(var.member.grants, []) : grant]COMMENT
+}
+"""
+OFF = '[rules]\nbypassed-fallback = "off"\n'
+
+
+@pytest.mark.parametrize(
+    ("comment", "settings", "expected"),
+    [
+        ("", {}, {"bypassed-fallback"}),
+        (" # tfls: ignore[bypassed-fallback]", {}, set()),
+        ("", {"tfls.toml": OFF}, set()),
+        ("", {"access/tfls.toml": OFF}, set()),
+    ],
+)
+def test_a_call_that_fails_on_a_bypassed_fallback_is_that_rules_alone(project, comment, settings, expected):
+    made = project({"main.tf": CALL, "access/main.tf": CHILD.replace("COMMENT", comment), **settings})
+    assert {finding.rule for finding in made.findings()} == expected
+
+
+READER = """\
+variable "create" {
+  type    = bool
+  default = true
+}
+variable "features" {
+  type    = object({ journal = optional(bool, false), audit = optional(bool, true) })
+  default = {}
+}
+resource "terraform_data" "journal" {
+  count = var.create && var.features.journal ? 1 : 0
+}
+resource "terraform_data" "reader" {
+  count = CONDITION ? 1 : 0
+  input = terraform_data.journal[0].id
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("condition", "is_applied"),
+    [
+        ("var.create", True),
+        ("var.features.journal", True),
+        ("var.features.audit", False),
+        ("var.create && var.features.audit", False),
+    ],
+)
+def test_a_block_with_a_switch_of_its_own_is_not_left_out_in_bulk(project, condition, is_applied):
+    made = project({"main.tf": READER.replace("CONDITION", condition)})
+    assert [finding.rule for finding in made.findings()] == ["missing-instance"]
+    fix_module(made.workspace, made.folder, unsafe=True, may_edit=lambda finding, path: True)
+    assert bool(made.workspace.files.buffers) == is_applied
