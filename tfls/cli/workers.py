@@ -2,6 +2,7 @@
 
 import contextlib
 import gc
+import itertools
 import multiprocessing
 import os
 import signal
@@ -70,12 +71,28 @@ def check_modules(task: Task, folders: Sequence[Path], jobs: int | None) -> list
     load_grammar()
     with ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=(task,)) as pool:
         try:
-            checked = pool.map(_check_in_worker, folders, chunksize=max(1, len(folders) // (jobs * 32)))
-            return list(_with_progress(checked, len(folders)))
+            first = _largest(folders, jobs)
+            rest = [folder for folder in folders if folder not in first]
+            chunk = max(1, len(rest) // (jobs * 32))
+            checked = itertools.chain(
+                pool.map(_check_in_worker, first), pool.map(_check_in_worker, rest, chunksize=chunk)
+            )
+            results = dict(zip([*first, *rest], _with_progress(checked, len(folders)), strict=True))
+            return [results[folder] for folder in folders]
         finally:
             # They have nothing to save, and would be slow to finish their modules or to free their memory.
             for worker in multiprocessing.active_children():
                 worker.kill()
+
+
+def _largest(folders: Sequence[Path], jobs: int) -> list[Path]:
+    """Those that would keep one worker busy after the others had finished, were they to start late."""
+    sizes = dict.fromkeys(folders, 0)
+    for folder in folders:
+        with contextlib.suppress(OSError):
+            sizes[folder] = sum(path.stat().st_size for path in folder.glob("*.tf"))
+    share = sum(sizes.values()) / (jobs * 8)
+    return sorted((folder for folder in folders if sizes[folder] > share), key=lambda folder: -sizes[folder])
 
 
 def _cores() -> int:
