@@ -82,7 +82,7 @@ def _run(options: argparse.Namespace) -> int:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="tfls", description="Type hints for Terraform.")
+    parser = argparse.ArgumentParser(prog="tfls", description="Types, values and checks for Terraform and OpenTofu.")
     parser.add_argument("--version", action="version", version=f"tfls {__version__}")
     commands = parser.add_subparsers(dest="command", required=True)
 

@@ -35,7 +35,7 @@ class ResultCache:
     def __init__(self, session: Session, wanted: tuple[bool, ...]) -> None:
         variables = sorted(item for item in os.environ.items() if item[0].startswith(_VARIABLES_OF_TERRAFORM))
         self._folder = cache_folder("results")
-        self._circumstances = _digest((__version__, sys.version, _own_files(), session, wanted, variables))
+        self._circumstances = _digest((__version__, sys.version, _own_source(), session, wanted, variables))
 
     def valid_among(self, modules: Iterable[Path], workspace: WorkspaceFiles) -> dict[Path, Checked]:
         digests: dict[bytes, bytes] = {}
@@ -82,15 +82,9 @@ def _pickled(question: Question) -> bytes:
     return pickle.dumps(question)
 
 
-def _own_files() -> list[tuple[str, int, int]]:
-    """A checkout of tfls changes with no new version."""
-    paths = (
-        os.path.join(folder, name)
-        for folder, _, names in os.walk(Path(__file__).parents[1])
-        if not folder.endswith("__pycache__")
-        for name in names
-    )
-    return sorted((path, status.st_size, status.st_mtime_ns) for path in paths for status in [os.stat(path)])
+def _own_source() -> list[bytes]:
+    """A checkout of tfls changes with no new version, and a new installation of one version changes nothing."""
+    return sorted(_digest(path.read_bytes()) for path in Path(__file__).parents[1].rglob("*.py"))
 
 
 def _digest(answer: object) -> bytes:

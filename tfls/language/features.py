@@ -6,7 +6,6 @@ from tfls.versions import Feature
 ALWAYS = Feature((0, 0), (1, 6))
 
 # Expressions and types.
-FIRST_CLASS_EXPRESSIONS = Feature((0, 12), (1, 6))
 NO_QUOTED_TYPES = Feature((0, 15), (1, 6))
 ONE_FUNCTION = Feature((0, 15), (1, 6))
 OPTIONAL_ATTRIBUTES = Feature((1, 3), (1, 6))
@@ -61,7 +60,6 @@ FORGETTING_RESOURCES = Feature((1, 16), (1, 12))
 VARIABLES_IN_PREVENT_DESTROY = Feature(None, (1, 12))
 
 # Test files.
-TESTS = Feature((1, 6), (1, 6))
 TEST_MOCKS = Feature((1, 7), (1, 8))
 TEST_MOCK_FILES = Feature((1, 7), None)
 TEST_STATE_KEYS = Feature((1, 11), None)
