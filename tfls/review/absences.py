@@ -10,7 +10,7 @@ from tfls.inference.modules.units import Unit
 from tfls.language.addresses import address_read_by
 from tfls.review.environments import spares_every_environment
 from tfls.review.issues import Fix, Issue
-from tfls.review.placeholder_defaults import rests_on_a_placeholder
+from tfls.review.placeholder_defaults import reads_a_blank_default, rests_on_a_placeholder
 from tfls.review.review import Circumstance, Review
 from tfls.syntax import tree
 from tfls.values.describing import excerpt
@@ -108,7 +108,7 @@ def _all_cases(review: Review) -> Iterator[Case]:
         is_real = (
             circumstance
             and circumstance.is_scenario
-            and (circumstance.calls or circumstance.tfvars or circumstance.name)
+            and (circumstance.calls or circumstance.tfvars or circumstance.name or _is_from_a_child(review, failure))
         )
         is_new = (is_real and failure.is_blank) or (circumstance and isinstance(failure.problem, Tainted))
         if is_new and failure.reach is Reach.ALWAYS and failure.site not in explained:
@@ -118,3 +118,12 @@ def _all_cases(review: Review) -> Iterator[Case]:
     for example in review.examples:
         if explained.isdisjoint((example.failure.site, example.failure.node)):
             yield Case(example.failure, example.unit, example)
+
+
+def _is_from_a_child(review: Review, failure: Failure) -> bool:
+    """Whether it rests on the outputs of a call, which no example looks into, and on no placeholder."""
+    if not failure.is_blank or review.example_at(failure.site):
+        return False
+    graph, unit = review.module.graph, review.unit_of(failure)
+    upstream = [graph.units[key] for key in graph.upstream_of(unit.key)] if unit.key in graph.units else []
+    return any(one.kind == "call" for one in upstream) and not reads_a_blank_default(review, unit)

@@ -27,6 +27,11 @@ def rests_on_a_placeholder(review: Review, circumstance: Circumstance, failing: 
     return bool(blank)
 
 
+def reads_a_blank_default(review: Review, unit: Unit) -> bool:
+    upstream = {key.address for key in review.module.graph.upstream_of(unit.key)}
+    return any(one.unit.address in upstream and _is_blank(one.default) for one in review.module.inputs().values())
+
+
 def _is_blank(default: Value | None) -> bool:
     return default is not None and (default.null is ALWAYS or default.string == "" or default.length == 0)
 

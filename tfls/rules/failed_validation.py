@@ -15,13 +15,19 @@ def check(review: Review) -> Iterator[Issue]:
         circumstance = review.circumstance(failure)
         place = _given_at(review, failure, circumstance) if circumstance and circumstance.is_scenario else None
         unit, problem = review.unit_of(failure), failure.problem
+        own_message = f": {excerpt(problem.message, 300)}" if isinstance(problem, Unmet) and problem.message else ""
+        message = f"a {failure.use.name} of `{unit.address}` fails{own_message}"
         if circumstance and place and not rests_on_a_placeholder(review, circumstance, unit, failure):
-            own_message = f": {excerpt(problem.message, 300)}" if isinstance(problem, Unmet) and problem.message else ""
-            issue = Issue(
-                place, "warning", f"{circumstance.phrase}, a {failure.use.name} of `{unit.address}` fails{own_message}"
-            )
-            issue.related = [(failure.node, "this condition is false")]
-            yield issue
+            related = [(failure.node, "this condition is false")]
+            yield Issue(place, "warning", f"{circumstance.phrase}, {message}", related=related)
+        elif not circumstance and _always_fails(review, failure):
+            yield Issue(failure.node, "warning", f"whatever the inputs, {message}")
+
+
+def _always_fails(review: Review, failure: Failure) -> bool:
+    """A condition that is false on purpose stands in a block that only the refused inputs switch on."""
+    unit = review.unit_of(failure)
+    return failure.use.name == "precondition" and not unit.repetition and not unit.enabled
 
 
 def _given_at(review: Review, failure: Failure, circumstance: Circumstance) -> tree.Node | None:
@@ -35,7 +41,8 @@ def _given_at(review: Review, failure: Failure, circumstance: Circumstance) -> t
         one for one in review.module.graph.of_kind("assignment") if one.declaration.path in circumstance.tfvars
     ]
     read = {key.address for key in (*unit.reads, *review.module.graph.upstream_of(unit.key))}
-    setting = [one.declaration for one in assignments if (one.name == name if name else one.address in read)]
+    own = [one.declaration for one in assignments if one.name == name]
+    setting = own or [one.declaration for one in assignments if one.address in read]
     return setting[-1].value if setting and isinstance(setting[-1], tree.Attribute) else None
 
 

@@ -4,6 +4,7 @@ from functools import partial
 from typing import NamedTuple
 
 from tfls.fixes import bodies
+from tfls.inference.modules.units import Unit
 from tfls.language import features
 from tfls.language.static_references import Target, has_constant_keys, steps_of, target_of
 from tfls.review.issues import Issue
@@ -95,9 +96,18 @@ def _imports(review: Review) -> Iterator[Flaw]:
         elif missing := undeclared(review, end.target.outermost, end.node):
             help_ = "declare it, or run `plan` with `-generate-config-out`"
             yield replace(missing, severity="error" if end.target.calls else "warning", help=help_)
+        elif not end.target.calls and (unit := review.module.graph.declared.get(resource)):
+            yield from _unfitting_key(end, unit)
     for call in () if review.versions.has(features.IMPORT_IN_CHILDREN) else calls(review):
         if any(tree.blocks_named(document.items, "import") for document in call.child.sources.documents):
             yield Flaw("address", call.block.labels[0], "this module has an `import` block, and only a root module may")
+
+
+def _unfitting_key(end: _End, unit: Unit) -> Iterator[Flaw]:
+    if unit.repetition and not end.target.has_keys:
+        yield Flaw("address", end.node, f"`{unit.address}` has `{unit.repetition.name}`, so `to` needs a key")
+    elif end.target.has_keys and not unit.repetition:
+        yield Flaw("address", end.node, f"`{unit.address}` has no `count` or `for_each`, so `to` takes no key")
 
 
 def _removals(review: Review) -> Iterator[Flaw]:

@@ -33,6 +33,9 @@ def check(review: Review) -> Iterator[Issue]:
         issue.help = _HELP.get(role, "") if is_sensitive or role != "output" else "mark the output `ephemeral`"
         issue.fixes = partial(_fixes, case) if is_sensitive else tuple
         yield issue
+    for unit in review.module.graph.of_kind("output"):
+        if unit.flag("ephemeral") and (flag := unit.attribute("ephemeral")) and _is_root(review):
+            yield Issue(flag, "warning", "a root module's output cannot be `ephemeral`; only a child's can")
 
 
 def _is_root(review: Review) -> bool:
@@ -59,7 +62,8 @@ RULE = Rule(
     summary="A sensitive or ephemeral value in `for_each`, a root's plain output or a stored argument.",
     why="""\
 Terraform refuses to show a sensitive value as an instance's key or in an output that does not say it is sensitive, and
-to store an ephemeral one. The sources are variables, `sensitive()`, ephemeral resources and the attributes that a
+to store an ephemeral one, which a root cannot output either.
+The sources are variables, `sensitive()`, ephemeral resources and the attributes that a
 provider marks. A module counts as a root if it has a backend or automatic tfvars, or if nothing calls it and it
 configures a provider or needs no input.""",
     before='output "login" {\n  value = "admin:${var.password}"\n}\n',

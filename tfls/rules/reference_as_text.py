@@ -31,7 +31,7 @@ def check(review: Review) -> Iterator[Issue]:
         for found in _MISSPELT.finditer(literal.text):
             group = found.lastindex or 0
             is_bare = bool(found["bare"])
-            if is_bare and (any(map(str.isspace, text)) or re.search(r"[{}()*]", text)):
+            if is_bare and (any(map(str.isspace, text)) or re.search(r"[{}()]|(?<![/:])\*", text)):
                 continue
             reference = _reference_in(review, literal, found[group], may_be_cut=found.end(group) == found.end())
             if reference and _may_interpolate(review, literal, is_bare):

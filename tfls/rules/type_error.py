@@ -8,6 +8,7 @@ from tfls.inference.failures import Failure
 from tfls.inference.operations.strings import STARTS_LIKE_JSON
 from tfls.language.name_heuristics import adds_a_word
 from tfls.language.spelling import closest_name
+from tfls.review.absences import cases
 from tfls.review.issues import Fix, Issue
 from tfls.review.json_templates import breaking_values
 from tfls.review.review import Review, rests_on_bundled_schema
@@ -16,7 +17,7 @@ from tfls.review.structure.near_names import near_miss
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.values.marks import JsonText, SetKey
-from tfls.values.problems import DuplicateKey, MissingKey
+from tfls.values.problems import DuplicateKey, MissingKey, Refused, Unparsable
 from tfls.workspace.provider_choice import Trust
 
 
@@ -24,6 +25,10 @@ def check(review: Review) -> Iterator[Issue]:
     for failure in review.failures("type"):
         if not _has_its_own_rule(review, failure):
             yield review.issue(failure, fixes=partial(_for_a_collection, review, failure))
+    for case in cases(review, _refuses_a_blank, lambda case: case.failure.site):
+        # A blank in a tfvars file is there to be filled in.
+        if case.circumstance and case.circumstance.calls and not case.circumstance.tfvars:
+            yield review.issue(case.failure)
     for group in review.grouped(review.failures("attribute"), _what_is_missing):
         failure = group[0]
         reads = list(dict.fromkeys(other.node for other in group))
@@ -38,6 +43,10 @@ def check(review: Review) -> Iterator[Issue]:
             # Attributes come and go between provider versions, so only a likely typo is worth a warning.
             issue.severity = "hint"
         yield issue
+
+
+def _refuses_a_blank(failure: Failure) -> bool:
+    return failure.kind == "type" and failure.is_blank and isinstance(failure.problem, Refused | Unparsable)
 
 
 def _what_is_missing(failure: Failure) -> Hashable:

@@ -17,7 +17,8 @@ _YAML_START = re.compile(r"\s*(?:#cloud-config|---\s|apiVersion:)")
 def check(review: Review) -> Iterator[Issue]:
     for fact in review.facts(SeveralLines):
         before = _text_before(fact)
-        column = _column(before, _is_yaml(review, fact.template, before))
+        is_encoded = isinstance(fact.node.expression, tree.Call) and fact.node.expression.function == "yamlencode"
+        column = _column(before, is_encoded or _is_yaml(review, fact.template, before))
         if column and _margin(fact) < column:
             yield Issue(
                 fact.node,

@@ -13,6 +13,7 @@ class Taint(NamedTuple):
     """`unknown` is known only after apply. It holds only `when` a condition does.
 
     `name` is its source, such as `aws_vpc.main.id` or `uuid()`, which is part of what `folder` declares at `address`.
+    Where it `is_refined`, the plan may know enough to compare the value: that it is not null, or how it starts.
     """
 
     kind: TaintKind
@@ -20,6 +21,7 @@ class Taint(NamedTuple):
     folder: Path
     address: str = ""
     when: Condition = TRUE
+    is_refined: bool = False
 
 
 def only_when(taints: Iterable[Taint], condition: Condition) -> list[Taint]:

@@ -192,6 +192,10 @@ def _result(function: Function, invocation: Invocation) -> Value:
         return function.compute(invocation)
     if function.fold and (folded := _fold(function, invocation)) is not None:
         return invocation.context.convert(from_python(folded), function.result)
+    if function.stand_in:
+        position, text = function.stand_in
+        arguments = [values.string(text) if at == position else given for at, given in enumerate(invocation.arguments)]
+        _fold(function, Invocation(invocation.context, invocation.node, arguments))
     if function.is_partial:
         invocation.may_fail()
     return values.present(function.result)

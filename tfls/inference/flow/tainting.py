@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 from tfls.inference.flow.assumptions import Assumptions
 from tfls.syntax import tree
+from tfls.syntax.queries import is_same_expression
 from tfls.types import model as types
 from tfls.values import model as values
+from tfls.values.conditions import TRUE
 from tfls.values.model import ALWAYS, NEVER, Value, taints_in
 from tfls.values.taints import Taint, only_when
 
@@ -17,6 +19,7 @@ _KEEP_ELEMENTS = frozenset(
 )
 # These give one of their arguments or a part of one, which brings its own taints, or say nothing of its contents.
 _CHOOSE = frozenset({"coalesce", "coalescelist", "nonsensitive", "issensitive", "ephemeralasnull"})
+_NEED_EVERY_ELEMENT = frozenset({"compact", "distinct", "join"})
 
 
 class Operand(NamedTuple):
@@ -39,7 +42,33 @@ def spread(node: tree.Node, result: Value, operands: Sequence[Operand], assumpti
     if unknown and isinstance(node, tree.Call) and node.function in ("try", "can"):
         # Neither can tell whether a failure is still to come.
         return (values.BOOL if node.function == "can" else result).tainted(*unknown)
+    if unknown and any(_is_open_in_the_plan(node, operand, result) for operand in operands):
+        is_refined = not isinstance(node, tree.GetAttr | tree.Index) and tree.unwrap(node) is node
+        return result.tainted(*(taint._replace(is_refined=taint.is_refined or is_refined) for taint in unknown))
     return known_after_apply(result, unknown)
+
+
+def _is_open_in_the_plan(node: tree.Node, operand: Operand, result: Value) -> bool:
+    """Whether the result is known only because an operand is foreseen."""
+    value = operand.value
+    if isinstance(node, tree.Call) and node.function in _NEED_EVERY_ELEMENT and any(map(_is_foreseen, value.parts)):
+        return True
+    if not _is_foreseen(value) or not _passed_on(node, operand, result):
+        return False
+    match node:
+        case tree.Binary(operator="&&" | "||"):
+            return result.truth is (node.operator == "&&")
+        case tree.Binary(operator="==" | "!=") | tree.Call(function="startswith"):
+            return not any(taint.is_refined for taint in value.taints)
+        case tree.Conditional():
+            return not is_same_expression(node.then, node.otherwise)
+    return True
+
+
+def _is_foreseen(value: Value) -> bool:
+    """Whether we know what Terraform's plan does not, as with the `output` of a `terraform_data`."""
+    is_known = value.null is NEVER and (value.length is not None or (value.constant is not None and _is_plain(value)))
+    return is_known and any(taint.kind == "unknown" and taint.when is TRUE for taint in value.taints)
 
 
 def known_after_apply(value: Value, taints: Sequence[Taint]) -> Value:
@@ -78,8 +107,13 @@ def _passed_on(node: tree.Node, operand: Operand, result: Value) -> Iterable[Tai
 
 def _through_function(call: tree.Call, operand: Operand, result: Value) -> Iterable[Taint]:
     name, value = call.function, operand.value
+    if name in ("coalesce", "coalescelist") and operand.node is call.arguments[0] and not call.expands:
+        return [taint for taint in value.taints if taint.kind == "unknown"]
     if name in _CHOOSE or operand.node not in call.arguments:
         return ()
+    if name in ("length", "keys") and value.kind in ("tuple", "object") and _is_foreseen(value):
+        # The type alone tells these.
+        return [taint for taint in value.taints if taint.kind != "unknown"]
     if name == "try":
         return [taint for taint in taints_in(result) if taint.kind == "unknown" and taint not in result.taints]
     if name == "lookup":

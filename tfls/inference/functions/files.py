@@ -106,6 +106,8 @@ def bytes_of(call: Invocation) -> bytes | None:
 
 def _note_if_missing(call: Invocation, is_found: bool) -> None:
     host, folder, path = call.context.host, call.context.environment.folder, _path(call)
+    if call.arguments[0].string == "":
+        raise refusal("the path is empty", is_blank=True)
     if not call.context.is_exact or not path:
         call.may_fail()
     elif not is_found:

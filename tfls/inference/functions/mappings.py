@@ -184,6 +184,8 @@ def zipmap(call: Invocation) -> Value:
         raise refusal(
             f"it has {names.length} keys for {given.length} values", is_blank=0 in (names.length, given.length)
         )
+    for name in names.items:
+        call.require_element(name)
     if given.kind == "dynamic":
         return DYNAMIC
     known = [name.string for name in names.items if name.string is not None]

@@ -101,7 +101,8 @@ class Function:
     In a `signature`, `?` after a type allows null, `[name]` is optional and `name...` repeats. `!` at the end says
     that arguments of the right types may still be refused. `compute` gives the result from what is known of the
     arguments; `fold` gives it from Python constants, and raises `ValueError` where Terraform fails. The result
-    gets those marks of the arguments that it `keeps_marks` of.
+    gets those marks of the arguments that it `keeps_marks` of. What `fold` refuses with a `stand_in`, a position
+    and the most forgiving value for it, is refused whatever that argument is.
     """
 
     signature: str
@@ -110,6 +111,7 @@ class Function:
     takes_unions: bool = False
     converts_silently: bool = False
     keeps_marks: tuple[MarkKind, ...] = ()
+    stand_in: tuple[int, str] | None = None
 
     @cached_property
     def name(self) -> str:

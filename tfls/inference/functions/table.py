@@ -138,9 +138,13 @@ _ROWS = [
     Function("pathexpand(path: string) -> string", files.same_path),
     Function("templatefile(path: string, vars: any) -> any!", files.templatefile, takes_unions=True),
     # Time
-    Function("formatdate(format: string, time: string) -> string!", fold=times.formatdate),
+    Function(
+        "formatdate(format: string, time: string) -> string!", fold=times.formatdate, stand_in=(1, times.ANY_TIME)
+    ),
     Function("plantimestamp() -> string"),
-    Function("timeadd(timestamp: string, duration: string) -> string!", fold=times.timeadd),
+    Function(
+        "timeadd(timestamp: string, duration: string) -> string!", fold=times.timeadd, stand_in=(0, times.ANY_TIME)
+    ),
     Function("timecmp(timestamp_a: string, timestamp_b: string) -> number!", fold=times.timecmp),
     Function("timestamp() -> string", casts.at_apply),
     # Hashes and keys
@@ -156,7 +160,11 @@ _ROWS = [
     # Networks
     Function("cidrhost(prefix: string, hostnum: number) -> string!", fold=networks.cidrhost),
     Function("cidrnetmask(prefix: string) -> string!", networks.cidrnetmask),
-    Function("cidrsubnet(prefix: string, newbits: number, netnum: number) -> string!", fold=networks.cidrsubnet),
+    Function(
+        "cidrsubnet(prefix: string, newbits: number, netnum: number) -> string!",
+        fold=networks.cidrsubnet,
+        stand_in=(0, "::/0"),
+    ),
     Function("cidrsubnets(prefix: string, [newbits...]: number) -> list(string)!", fold=networks.cidrsubnets),
     # OpenTofu's additions
     Function("base64gunzip(str: string) -> string!", fold=binary.base64gunzip),

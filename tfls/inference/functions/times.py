@@ -13,6 +13,7 @@ _TIMESTAMP = re.compile(
     r"(\d{4}-\d\d-\d\dT(?:[01]\d|2[0-3]):\d\d:\d\d)(?:\.(\d{1,9})\d*)?(?:Z|([+-])([01]\d|2[0-3]):([0-5]\d))", re.ASCII
 )
 _ONCE_ALLOWED = re.compile(r"\d{4}-\d\d-\d\dT\d\d?:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:\d\d)", re.ASCII)
+ANY_TIME = "2030-01-31T12:00:00Z"
 _SECOND = 10**9
 _UNITS = {"ns": 1, "us": 1000, "\u00b5s": 1000, "\u03bcs": 1000, "ms": 10**6}
 _UNITS |= {"s": _SECOND, "m": 60 * _SECOND, "h": 3600 * _SECOND}

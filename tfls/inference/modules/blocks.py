@@ -18,7 +18,7 @@ from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.values import model as values
 from tfls.values import terms
-from tfls.values.conditions import FALSE, TRUE, not_
+from tfls.values.conditions import FALSE, TRUE
 from tfls.values.faults import FaultError
 from tfls.values.marks import Cause, Operand
 from tfls.values.model import DYNAMIC, Value, taints_in
@@ -47,9 +47,10 @@ def infer_condition(context: Context, block: tree.Block) -> Check:
     condition, message = (tree.attribute_named(block.items, name) for name in ("condition", "error_message"))
     holds = condition_of(operand(context, condition.value, types.BOOL, CONDITION)) if condition else TRUE
     check = Check(block, holds, context.assumptions)
-    outcome = context.attempt(message.value, not_(holds)) if message else None
-    if outcome and holds is not TRUE:
-        context.keep(outcome, is_sure=False)
+    # Terraform renders the message even where the condition holds.
+    outcome = context.attempt(message.value) if message else None
+    if outcome:
+        context.keep(outcome)
     if block.name in ("validation", "precondition"):
         context.checks.append(check)
         if condition and holds is FALSE:
