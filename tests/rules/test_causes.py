@@ -30,6 +30,21 @@ def test_a_call_that_fails_on_a_bypassed_fallback_is_that_rules_alone(project, c
     assert {finding.rule for finding in made.findings()} == expected
 
 
+def test_a_call_adds_nothing_to_an_inverted_guard(project):
+    child = """\
+variable "member" {
+  type    = object({ name = string })
+  default = null
+}
+resource "terraform_data" "grant" {
+  count = var.member == null ? 1 : 0
+  input = var.member.name
+}
+"""
+    made = project({"main.tf": CALL.replace("{}", "null"), "access/main.tf": child})
+    assert {finding.rule for finding in made.findings()} == {"type-error"}
+
+
 READER = """\
 variable "create" {
   type    = bool

@@ -289,4 +289,6 @@ def _whatever_the_values(fact: Fact) -> object:
     if isinstance(fact, Reached):
         source = fact.mark[0]
         return type(fact.mark), source if isinstance(source, Node) else source.site, fact.sink, fact.node
+    if isinstance(fact, Failure) and isinstance(fact.problem, Null):
+        return Null, fact.site
     return id(fact) if isinstance(fact, Interpolated | Matched) else (type(fact), fact.node)

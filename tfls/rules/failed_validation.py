@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 
 from tfls.inference.failures import Failure
+from tfls.language.scopes import addresses_read
 from tfls.review.issues import Issue
 from tfls.review.placeholder_defaults import rests_on_a_placeholder
 from tfls.review.review import Circumstance, Review
@@ -27,7 +28,8 @@ def check(review: Review) -> Iterator[Issue]:
 def _always_fails(review: Review, failure: Failure) -> bool:
     """A condition that is false on purpose stands in a block that only the refused inputs switch on."""
     unit = review.unit_of(failure)
-    return failure.use.name == "precondition" and not unit.repetition and not unit.enabled
+    is_constant = not any(addresses_read([failure.node]))
+    return failure.use.name == "precondition" and not (is_constant or unit.repetition or unit.enabled)
 
 
 def _given_at(review: Review, failure: Failure, circumstance: Circumstance) -> tree.Node | None:
