@@ -3,6 +3,7 @@
 import pytest
 
 from tfls.checking.bulk_fixing import fix_module
+from tfls.checking.checker import check_module
 
 CALL = 'module "access" {\n  source = "./access"\n  member = {}\n}\n'
 CHILD = """\
@@ -42,7 +43,8 @@ resource "terraform_data" "grant" {
 }
 """
     made = project({"main.tf": CALL.replace("{}", "null"), "access/main.tf": child})
-    assert {finding.rule for finding in made.findings()} == {"type-error"}
+    assert made.findings() == []
+    assert [finding.rule for finding in check_module(made.workspace, made.folder / "access")] == ["type-error"]
 
 
 READER = """\

@@ -1,7 +1,8 @@
 from collections.abc import Iterator
 
+from tfls.inference.facts import Fact, Mismatched, Reached
 from tfls.inference.failures import Failure
-from tfls.language.scopes import addresses_read
+from tfls.language.scopes import variables_in
 from tfls.review.issues import Issue
 from tfls.review.placeholder_defaults import rests_on_a_placeholder
 from tfls.review.review import Circumstance, Review
@@ -28,8 +29,14 @@ def check(review: Review) -> Iterator[Issue]:
 def _always_fails(review: Review, failure: Failure) -> bool:
     """A condition that is false on purpose stands in a block that only the refused inputs switch on."""
     unit = review.unit_of(failure)
-    is_constant = not any(addresses_read([failure.node]))
-    return failure.use.name == "precondition" and not (is_constant or unit.repetition or unit.enabled)
+    is_constant = not any(variables_in([failure.node]))
+    if failure.use.name != "precondition" or is_constant or unit.repetition or unit.enabled:
+        return False
+    # A comparison that types defeat is the cause, and has its own rule.
+    defeated: list[Fact] = [fact for fact in review.facts(Reached) if fact.sink == "comparison"]
+    defeated += review.facts(Mismatched)
+    involved = {unit.key, *review.module.graph.upstream_of(unit.key)}
+    return all(review.unit_of(fact).key not in involved for fact in defeated)
 
 
 def _given_at(review: Review, failure: Failure, circumstance: Circumstance) -> tree.Node | None:
@@ -51,7 +58,7 @@ def _given_at(review: Review, failure: Failure, circumstance: Circumstance) -> t
 RULE = Rule(
     name="failed-validation",
     check=check,
-    summary="A module argument or a tfvars value that a validation or a precondition refuses.",
+    summary="A module argument, a tfvars value or a local that a validation or a precondition refuses.",
     why="""\
 Terraform fails at plan, with the message that the finding shows. A condition that reads something unknown is passed
 over, and so is a default that only stands in for a value which callers must give.""",
