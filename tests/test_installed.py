@@ -24,7 +24,7 @@ def installed(tmp_path_factory):
     subprocess.run([scripts / "python", "-m", "pip", "install", *home.glob("*.whl")], check=True, capture_output=True)
     (home / "module").mkdir()
     (home / "module/main.tf").write_text(MODULE)
-    environment = {**os.environ, "XDG_CACHE_HOME": str(home / "cache"), "PYTHONPATH": ""}
+    environment = {**os.environ, "XDG_CACHE_HOME": str(home / "cache"), "TFLS_CACHE_DIR": "", "PYTHONPATH": ""}
 
     def start(*arguments):
         command = [shutil.which("tfls", path=scripts), *arguments]

@@ -11,7 +11,8 @@ import platformdirs
 
 _Reading = TypeVar("_Reading")
 _Function = TypeVar("_Function", bound=Callable[..., Any])
-_forgetters: list[Callable[[], None]] = []
+_forgetting_texts: list[Callable[[], None]] = []
+_forgetting_recent: list[Callable[[], None]] = []
 
 
 def cache_folder(name: str) -> Path:
@@ -23,20 +24,26 @@ def cache_folder(name: str) -> Path:
 
 
 def by_text(read: Callable[[str], _Reading]) -> Callable[[str], _Reading]:
-    """Remembers what was read from the texts of data files, until `forget_recent`."""
+    """Remembers what was read from the texts of data files, until `forget_texts`."""
     cached = functools.lru_cache(maxsize=1024)(read)
-    _forgetters.append(cached.cache_clear)
+    _forgetting_texts.append(cached.cache_clear)
     return cached
 
 
 def recent(function: _Function) -> _Function:
     """Remembers the latest results of a function of things that are compared by identity, until `forget_recent`."""
     cached = functools.lru_cache(maxsize=8192)(function)
-    _forgetters.append(cached.cache_clear)
+    _forgetting_recent.append(cached.cache_clear)
     return cast(_Function, cached)
 
 
+def forget_texts() -> None:
+    """Each keystroke in a data file makes another text, whose reading is many times its size."""
+    for forget in _forgetting_texts:
+        forget()
+
+
 def forget_recent() -> None:
-    """These hold on to texts and trees that are no longer in use, many times the size of a file."""
-    for forget in _forgetters:
+    """They hold on to trees that are no longer in use."""
+    for forget in _forgetting_recent:
         forget()

@@ -6,7 +6,7 @@ from tests.server.editor import VS_CODE, Editor
 @pytest_asyncio.fixture
 async def start(tmp_path, monkeypatch, capfd):
     """Starts a server on a folder of files. The server must log no error, and must exit cleanly."""
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path.parent / "cache"))
+    monkeypatch.setenv("TFLS_CACHE_DIR", str(tmp_path.parent / "cache"))
     editors = []
 
     async def start_editor(files, profile=VS_CODE, folder="project", logs_errors=False, **options):

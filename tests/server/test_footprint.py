@@ -14,7 +14,7 @@ from tfls.server import checks
 
 @pytest.fixture(autouse=True)
 def own_cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setenv("TFLS_CACHE_DIR", str(tmp_path / "cache"))
 
 
 def test_opening_loads_one_module_and_its_child_and_closing_unloads_them(project):

@@ -46,7 +46,7 @@ class Endless:
 
 @pytest.fixture
 def opened(project, tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setenv("TFLS_CACHE_DIR", str(tmp_path / "cache"))
     folder = project({"main.tf": LOSSY, "variables.tf": VARIABLES}).folder
     session = Session(folder)
     session.write(folder / "main.tf", LOSSY)

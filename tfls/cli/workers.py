@@ -13,7 +13,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-from tfls.cache import forget_recent
+from tfls.cache import forget_recent, forget_texts
 from tfls.checking.checker import check_module
 from tfls.checking.coverage import coverage_of
 from tfls.checking.findings import Finding
@@ -47,6 +47,7 @@ class _Worker:
         if workspace.loaded_characters > _MOST_CHARACTERS_LOADED:
             workspace.retain([])
             forget_recent()
+            forget_texts()
             gc.collect()
         with contextlib.ExitStack() as stack:
             asked = stack.enter_context(workspace.files.noting()) if cache else {}

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from lsprotocol import types as lsp
 
+from tfls.cache import forget_recent
 from tfls.checking.checker import check_steps, search_steps
 from tfls.checking.findings import Finding, gravest_first
 from tfls.ide.cursor import is_terraform, module_folder
@@ -245,6 +246,7 @@ class Checks:
             checked = _Checked([])
         finally:
             self._under_way.remove(folder)
+            forget_recent()
         earlier = self._known().get(folder, _Checked([]))
         self._unpublished |= {finding.location.path for finding in (*earlier.findings, *checked.findings)}
         self._stale.pop(folder, None)

@@ -3,7 +3,7 @@
 import gc
 import sys
 
-from tfls.cache import forget_recent
+from tfls.cache import forget_recent, forget_texts
 
 _GROWTH = 1.15
 
@@ -20,6 +20,7 @@ class Garbage:
 
     def collect_if_due(self) -> None:
         if sys.getallocatedblocks() > _GROWTH * self._blocks_left:
+            forget_texts()
             forget_recent()
             gc.collect()
             self._blocks_left = sys.getallocatedblocks()
