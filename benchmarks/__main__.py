@@ -14,7 +14,7 @@ from benchmarks.editing import Editor
 
 TFLS = [sys.executable, "-m", "tfls"]
 _RUNS = 3
-_ROUNDS_OF_SITTING = 10
+_ROUNDS_OF_SITTING = 4
 
 
 def main() -> None:
@@ -42,29 +42,31 @@ def main() -> None:
 
 
 def _compare_editing(file: Path, tflint: str) -> None:
-    ours, theirs = (_editing_figures(command, file) for command in ([*TFLS, "serve"], [tflint, "--langserver"]))
-    _table(f"{file.parent.name}/{file.name}", "tfls", "tflint", [(name, ours[name], theirs[name]) for name in ours])
+    """The two take turns, as the speed of a machine drifts."""
+    commands, busiest = ([*TFLS, "serve"], [tflint, "--langserver"]), editing.inside_busiest_local(file)
+    declaring_file, in_the_type = editing.inside_busiest_type(file.parent)
 
+    def figures(opened: Path, measure: Callable[[Editor], float | None]) -> list[float | None]:
+        found = []
+        for command in commands:
+            with closing(Editor(command, opened)) as editor:
+                found.append(measure(editor))
+        return found
 
-def _editing_figures(command: list[str], file: Path) -> dict[str, float | None]:
-    starts = []
-    for _ in range(_RUNS):
-        with closing(Editor(command, file)) as editor:
-            starts.append(editor.first_diagnostics_ms)
-    figures: dict[str, float | None] = {"First diagnostics (ms)": statistics.median(starts)}
-    with closing(Editor(command, file)) as editor:
-        figures["Edit at the end (ms)"] = editor.edit_ms(editing.at_the_end)
-        figures["Edit in the most-read local (ms)"] = editor.edit_ms(editing.inside_busiest_local(file))
-        figures["Hover (ms)"] = editor.hover_ms()
-        figures["Memory (MB)"] = editor.megabytes()
-        busiest = editing.inside_busiest_local(file)
-        figures["Slowest hover during a check (ms)"] = editor.hover_during_check_ms(busiest)
-        figures["Slowest hover during a long request (ms)"] = editor.hover_during_requests_ms()
-        figures["Memory after a long sitting (MB)"] = editor.megabytes_after_sitting(busiest, _ROUNDS_OF_SITTING)
-    declaring_file, edit = editing.inside_busiest_type(file.parent)
-    with closing(Editor(command, declaring_file)) as editor:
-        figures["Edit in the most-read variable's type (ms)"] = editor.edit_ms(edit)
-    return figures
+    starts = [figures(file, lambda editor: editor.first_diagnostics_ms) for _ in range(_RUNS)]
+    rows = {
+        "First diagnostics (ms)": [*map(statistics.median, zip(*starts, strict=True))],
+        "Edit at the end (ms)": figures(file, lambda editor: editor.edit_ms(editing.at_the_end)),
+        "Edit in the most-read local (ms)": figures(file, lambda editor: editor.edit_ms(busiest)),
+        "Edit in the most-read variable's type (ms)": figures(declaring_file, lambda one: one.edit_ms(in_the_type)),
+    }
+    with closing(Editor(commands[0], file)) as editor:
+        rows["Hover (ms)"] = [editor.hover_ms(), None]
+        rows["Slowest hover during a check (ms)"] = [editor.hover_during_check_ms(busiest), None]
+        rows["Slowest hover during a long request (ms)"] = [editor.hover_during_requests_ms(), None]
+        rows["Memory (MB)"] = [editor.megabytes(), None]
+        rows["Memory after a long sitting (MB)"] = [editor.megabytes_after_sitting(busiest, _ROUNDS_OF_SITTING), None]
+    _table(f"{file.parent.name}/{file.name}", "tfls", "tflint", [(name, *pair) for name, pair in rows.items()])
 
 
 def _compare_checking(folders: list[Path], tflint: str, runs: int, scratch: Path) -> None:

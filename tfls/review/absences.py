@@ -122,8 +122,8 @@ def _all_cases(review: Review) -> Iterator[Case]:
 
 def _is_from_a_child(review: Review, failure: Failure) -> bool:
     """Whether it rests on the outputs of a call, which no example looks into, and on no placeholder."""
-    if not failure.is_blank or review.example_at(failure.site):
+    if not failure.is_blank or failure.reach is not Reach.ALWAYS or review.example_at(failure.site):
         return False
     graph, unit = review.module.graph, review.unit_of(failure)
-    upstream = [graph.units[key] for key in graph.upstream_of(unit.key)] if unit.key in graph.units else []
-    return any(one.kind == "call" for one in upstream) and not reads_a_blank_default(review, unit)
+    upstream = graph.upstream_of(unit.key) if graph.call_count and unit.key in graph.units else []
+    return any(graph.units[key].kind == "call" for key in upstream) and not reads_a_blank_default(review, unit)

@@ -167,7 +167,7 @@ class WorkspaceFiles:
 
     def _may_show(self, path: Path) -> bool:
         """A finding quotes its line, so a link must not pass some other file off as Terraform."""
-        name = self.files.real(path).name
+        name = self.files.real(path).name if self.files.searched(os.path.islink, path) else path.name
         return bool(
             file_kinds.is_configuration(name) or file_kinds.is_tfvars(name) or self._readable(path, path.parent)
         )

@@ -1,6 +1,5 @@
 """Evaluates a proposal as a scenario, and says whether Terraform would take it and come to the failure."""
 
-import functools
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -43,7 +42,7 @@ class Confirmer:
         self._scenario.allowance = 0
         self._with_children = Instance(module, module.generic, Mode(True, short_circuits))
         self._with_children.allowance = 1
-        self._upstream = functools.cache(module.graph.upstream_of)
+        self._upstream = module.graph.upstream_of
         self._checked = module.graph.in_order({key for key, memo in module.generic.memos().items() if memo.checks})
 
     def fails_when(self, risk: Risk) -> list[Goal]:

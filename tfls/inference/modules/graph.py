@@ -35,6 +35,7 @@ class Graph:
         self._broken: dict[Key, frozenset[Key]] = {}
         self._by_kind: dict[tuple[str, ...], list[Unit]] = {}
         self._readers: dict[Key, list[Key]] | None = None
+        self._upstream: dict[Key, list[Key]] = {}
         self._last_change: tuple[object, set[Key]] = None, set()
         self._is_plain = not any(is_override(document.path.name) for document in documents)
         if not (previous and self._is_plain and previous._is_plain and self._patch(previous)):
@@ -73,13 +74,17 @@ class Graph:
 
     def upstream_of(self, key: Key) -> list[Key]:
         """All that Terraform must get through before a unit, including the bodies of the resources that it reads."""
+        if key not in self._upstream:
+            self._upstream[key] = self._find_upstream(key)
+        return self._upstream[key]
+
+    def _find_upstream(self, key: Key) -> list[Key]:
         found = {key: None}
         pending = [key]
         while pending:
             reads = self._reads_of_block(pending.pop())
-            wholes = (
-                read._replace(part=part) for read in reads if read.address != key.address for part in _LATER_PARTS
-            )
+            others = (read for read in reads if read.address != key.address)
+            wholes = (Key(read.address, part, read.copy) for read in others for part in _LATER_PARTS)
             fresh = [read for read in (*reads, *wholes) if read in self.units and read not in found]
             found |= dict.fromkeys(fresh)
             pending += fresh
