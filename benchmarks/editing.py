@@ -13,8 +13,11 @@ from urllib.parse import unquote
 
 import psutil
 
+from tfls.syntax.differences import difference
+
 Edit = Callable[[str, int], str]
 _EDITS = 20
+_INCREMENTAL = 2
 _PAUSE_SECONDS = 0.005
 _REST_SECONDS = 1.5
 _HOVERED = re.compile(r"\blocal\.")
@@ -26,6 +29,7 @@ class Editor:
 
     def __init__(self, command: Sequence[str], file: Path, root: Path | None = None) -> None:
         self.text = file.read_text("utf-8").rstrip("\n") + "\n"
+        self._last_line = self.text.count("\n")
         self.uri = file.as_uri()
         self.version = 0
         self._answers: dict[str, Any] = {}
@@ -74,7 +78,7 @@ class Editor:
         """The slowest hover while references, a rename, code actions and symbols are sought for a variable."""
         if not self._can_hover() or not (variable := re.search(r'(?m)^variable "|\bvar\.', self.text)):
             return None
-        at = self._position(variable.end())
+        at = _position(self.text, variable.end())
         place = {"textDocument": {"uri": self.uri}, "position": at}
         requests = {
             "textDocument/references": {**place, "context": {"includeDeclaration": True}},
@@ -124,7 +128,8 @@ class Editor:
     def _open(self) -> None:
         self.version += 2 - self.version % 2
         self._flagged_lines = None
-        item = {"uri": self.uri, "languageId": "terraform", "version": self.version, "text": self.text + self._probe()}
+        self._sent = self.text, self._probe()
+        item = {"uri": self.uri, "languageId": "terraform", "version": self.version, "text": "".join(self._sent)}
         self._send(method="textDocument/didOpen", params={"textDocument": item})
         self._await_diagnostics()
 
@@ -132,23 +137,35 @@ class Editor:
         """Gives the moment at which it was sent."""
         self.version += 1
         self._flagged_lines = None
-        document, change = {"uri": self.uri, "version": self.version}, edit(self.text, self.version) + self._probe()
-        started, params = time.perf_counter(), {"textDocument": document, "contentChanges": [{"text": change}]}
-        self._send(method="textDocument/didChange", params=params)
+        document, changes = {"uri": self.uri, "version": self.version}, self._changes(edit(self.text, self.version))
+        started = time.perf_counter()
+        self._send(method="textDocument/didChange", params={"textDocument": document, "contentChanges": changes})
         return started
+
+    def _changes(self, text: str) -> list[dict[str, Any]]:
+        """As editors do, it sends ranges to a server that asks for them, and the whole text to any other."""
+        (old, old_probe), probe = self._sent, self._probe()
+        self._sent = text, probe
+        sync = self.abilities["capabilities"].get("textDocumentSync")
+        if (sync.get("change") if isinstance(sync, dict) else sync) != _INCREMENTAL:
+            return [{"text": text + probe}]
+        last_line, (start, old_end, new_end) = old.count("\n"), difference(old, text)
+        ends = ({"line": line, "character": 0} for line in (last_line, last_line + bool(old_probe)))
+        changes = [{"range": dict(zip(("start", "end"), ends, strict=True)), "text": probe}]
+        if text != old:
+            inner = {"start": _position(old, start), "end": _position(old, old_end)}
+            changes.append({"range": inner, "text": text[start:new_end]})
+        return changes
 
     def _can_hover(self) -> bool:
         return bool(self.abilities["capabilities"].get("hoverProvider") and _HOVERED.search(self.text))
 
     def _hover_ms(self, number: int) -> float:
         places = list(_HOVERED.finditer(self.text))
-        position = self._position(places[number * 7 % len(places)].end() + 1)
+        position = _position(self.text, places[number * 7 % len(places)].end() + 1)
         started = time.perf_counter()
         self._request("textDocument/hover", {"textDocument": {"uri": self.uri}, "position": position})
         return _since(started)
-
-    def _position(self, offset: int) -> dict[str, int]:
-        return {"line": self.text.count("\n", 0, offset), "character": offset - self.text.rfind("\n", 0, offset) - 1}
 
     def _rest(self) -> None:
         """Until the server has nothing left to do. A request now and then keeps its output from filling the pipe."""
@@ -157,8 +174,8 @@ class Editor:
             self._hover_ms(0)
 
     def _await_diagnostics(self) -> None:
-        last_line, is_flagged = self.text.count("\n"), self.version % 2 == 0
-        while self._flagged_lines is None or (last_line in self._flagged_lines) != is_flagged:
+        is_flagged = self.version % 2 == 0
+        while self._flagged_lines is None or (self._last_line in self._flagged_lines) != is_flagged:
             self._receive()
 
     def _request(self, method: str, params: dict[str, Any]) -> Any:
@@ -217,6 +234,11 @@ def inside_busiest_type(folder: Path) -> tuple[Path, Edit]:
 
 _ONE_LINE = re.compile(r"(?m)^  ([\w-]+) *= ([^#\n]*[^#\s(\[{])$")
 _TYPED = re.compile(r'(?m)^variable "([\w-]+)" \{\n(?:  .*\n)*?  type *= .*?\b(string|number|bool)\b')
+
+
+def _position(text: str, offset: int) -> dict[str, int]:
+    before = text[text.rfind("\n", 0, offset) + 1 : offset]
+    return {"line": text.count("\n", 0, offset), "character": len(before.encode("utf-16-le")) // 2}
 
 
 def _since(moment: float) -> float:

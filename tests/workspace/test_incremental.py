@@ -12,6 +12,7 @@ from tfls.checking import proving
 from tfls.checking.checker import check_module
 from tfls.checking.drafts import Draft
 from tfls.inference.modules import instance
+from tfls.workspace.files import Files
 
 MODULE = """\
 variable "size" {
@@ -79,6 +80,35 @@ def test_a_change_in_a_child_or_a_template_reaches_the_caller(project):
     made.write("m/main.tf", 'output "n" {\n  value = []\n}\n')
     made.write("t.tftpl", "${HOME}")
     assert [finding.rule for finding in made.findings()] == ["type-error", "unescaped-placeholder"]
+
+
+@pytest.mark.parametrize(
+    ("read", "right", "wrong", "rule"),
+    [
+        ("split(uuid(), local.a)", 'locals { a = "a b" }', 'locals { a = "," }', "swapped-arguments"),
+        ('replace(uuid(), local.a, "")', 'locals { a = "b" }', 'locals { a = "[^a-z]+" }', "pattern-as-text"),
+        ("try(aws_vpc.a[0].id, 1)", 'resource "aws_vpc" "a" { count = 1 }', 'resource "aws_vpc" "a" {}', "uncaught-reference"),
+        ("try(aws_vpc.a[0].id, 1)", 'resource "aws_vpc" "a" { count = 1 }', 'resource "aws_vpc" "a" { for_each = { k = 1 } }', "dead-fallback"),
+    ],
+)  # fmt: skip
+def test_a_read_is_judged_again_when_only_its_declaration_changes(project, read, right, wrong, rule):
+    made = project({"main.tf": f'output "o" {{ value = {read} }}\n', "other.tf": ""})
+    for text in (right, wrong, right):
+        made.workspace.files.set_buffer(made.folder / "other.tf", f"{text}\n")
+        assert (rule in [finding.rule for finding in made.findings()]) == (text is wrong)
+
+
+def test_an_answer_outlasts_the_edits_that_it_does_not_rest_on(tmp_path):
+    files, asked = Files(), []
+    one, other = tmp_path / "one.tf", tmp_path / "other.tf"
+
+    def outer():
+        return files.derived("outer", lambda: asked.append(1) or files.derived("inner", lambda: files.read(one)))
+
+    files.set_buffer(other, "")
+    for path, text, expected in [(one, "a", ("a", 1)), (other, "b", ("a", 1)), (one, "c", ("c", 2))]:
+        files.set_buffer(path, text)
+        assert (outer(), len(asked)) == expected
 
 
 def test_only_the_modules_that_are_needed_are_read(project):
@@ -175,6 +205,12 @@ _BLOCKS = [
     'module "{0}" {{\n  source = "./m"\n  v = {1}\n}}\n',
     'provider "aws" {{\n  alias = "{0}"\n}}\n',
     "# {0}\n",
+    'locals {{\n  {0} = "^a.*b$"\n}}\n',
+    'locals {{\n  {0} = ","\n}}\n',
+    'resource "aws_vpc" "{0}" {{\n  for_each = {{ k = {1} }}\n}}\n',
+    'output "{0}" {{\n  value = {1}\n  ephemeral = true\n}}\n',
+    'terraform {{\n  required_version = "~> 0.13.0"\n}}\n',
+    'terraform {{\n  required_providers {{\n    aws = {{ source = "other/aws" }}\n  }}\n}}\n',
 ]
 _READS = [
     "var.{}",
@@ -186,6 +222,10 @@ _READS = [
     "module.{}.o",
     '"$${}"',
     "[1,",
+    "try(aws_vpc.{}[0].id, 1)",
+    "try(aws_vpc.{}.nope, 1)",
+    "split(uuid(), local.{})",
+    'replace(uuid(), local.{}, "")',
 ]
 
 
@@ -207,6 +247,8 @@ def test_declarations_that_come_and_go_leave_what_a_cold_start_gives(project, se
             cold = project({"m/main.tf": warm.read("m/main.tf")} | {name: "".join(files[name]) for name in files})
             cold_graph = cold.workspace.module(cold.folder).graph
             assert (list(graph.units), list(graph.declared)) == (list(cold_graph.units), list(cold_graph.declared))
+            assert graph.in_order(set(graph.units)) == list(graph.units)
+            assert list(map(graph.upstream_of, graph.units)) == list(map(cold_graph.upstream_of, graph.units))
             assert str(_answers(warm)).replace(warm.folder.name, cold.folder.name) == str(_answers(cold))
 
 

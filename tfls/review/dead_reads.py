@@ -10,6 +10,7 @@ from tfls.language.addresses import address_spelt_by
 from tfls.language.name_heuristics import adds_a_word
 from tfls.language.spelling import closest_name
 from tfls.review.review import Review
+from tfls.review.suspects import suspects
 from tfls.review.written import declared, notable
 from tfls.syntax import tree
 from tfls.syntax.queries import is_same_expression, key_read_by, keys_read_in
@@ -71,11 +72,15 @@ def of_a_key_in_no_file(review: Review, read: DeadRead) -> Verdict | None:
 
 
 def instances_read_by_position(review: Review) -> Iterator[Verdict]:
-    for read in notable(review, tree.Index):
-        block = _block_at(review, read.base)
-        for_each = block.attribute("for_each") if block and block.kind in ("resource", "call") else None
+    for read in suspects(review, notable(review, tree.Index), _for_each_of):
+        block, for_each = _block_at(review, read.base), _for_each_of(review, read)
         if block and for_each and _is_caught(review, read) and not _may_be_numbered(review, for_each, set()):
             yield Verdict(read, f"`{block.address}` has `for_each`, so its instances go by key and not by position")
+
+
+def _for_each_of(review: Review, read: tree.Index) -> tree.Attribute | None:
+    block = _block_at(review, read.base)
+    return block.attribute("for_each") if block and block.kind in ("resource", "call") else None
 
 
 def _has_key(text: str, name: str) -> bool:

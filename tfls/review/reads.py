@@ -1,11 +1,12 @@
 """Which declarations a module reads."""
 
-import itertools
 from collections import Counter
 from collections.abc import Iterator
 from weakref import WeakKeyDictionary
 
 from tfls.inference.modules.module import Module
+from tfls.inference.modules.patching import Moment
+from tfls.inference.modules.units import Key
 from tfls.language.addresses import address_of
 from tfls.language.name_heuristics import says_deprecated
 from tfls.language.scopes import addresses_read
@@ -14,6 +15,7 @@ from tfls.review.by_item import ByItem, Parts
 from tfls.review.review import Review
 from tfls.syntax import tree
 
+_TO_BE_READ = ("var.", "local.", "data.")
 _TFLINT_IGNORE = "tflint-ignore: terraform_unused_declarations"
 
 
@@ -21,26 +23,30 @@ class _Reads:
     def __init__(self) -> None:
         self._parts, self._reads = Parts(), ByItem[str]()
         self._counts = Counter[str]()
-        self._unread: tuple[object, list[str]] = None, []
+        self._moment: Moment | None = None
+        self._unread: set[Key] = set()
 
-    def unread_in(self, module: Module) -> list[str]:
-        if self._unread[0] is not module.graph:
-            gone, come = self._reads.update(self._parts.of(module.sources.documents), lambda part: [*_read_by(part)])
-            self._counts.update(come)
-            self._counts.subtract(gone)
-            self._unread = module.graph, [*itertools.filterfalse(self._counts.get, module.graph.declared)]
-        return self._unread[1]
+    def unread_in(self, module: Module) -> list[Key]:
+        graph = module.graph
+        gone, come = self._reads.update(self._parts.of(module.sources.documents), lambda part: [*_read_by(part)])
+        self._counts.update(come)
+        self._counts.subtract(gone)
+        edited, self._moment = self._moment.changed_since() if self._moment else graph.units, graph.moment
+        for address in {*gone, *come, *(key.address for key in edited)}:
+            is_unread = address.startswith(_TO_BE_READ) and address in graph.declared and not self._counts[address]
+            (self._unread.add if is_unread else self._unread.discard)(Key(address))
+        return graph.in_order(self._unread)
 
 
 _remembered: WeakKeyDictionary[Module, _Reads] = WeakKeyDictionary()
 
 
 def unread(review: Review, prefix: str) -> Iterator[tuple[str, tree.Item]]:
-    """The declarations whose addresses start so, and that nothing but themselves reads."""
+    """The variables, locals or data sources whose addresses start so, and that nothing but themselves reads."""
     module = review.module
     if module.is_damaged() or review.versions.in_use.is_legacy:
         return
-    for address in _remembered.setdefault(module, _Reads()).unread_in(module):
+    for address, *_ in _remembered.setdefault(module, _Reads()).unread_in(module):
         if address.startswith(prefix) and not is_excused(review, (unit := module.graph.declared[address]).declaration):
             tests = () if prefix == "var." else review.workspace.tests(module.environment.folder)
             is_tested = any(address in addresses_read(test.items) for test in tests)

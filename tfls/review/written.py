@@ -1,6 +1,5 @@
 """The few nodes that rules judge by how they are written."""
 
-import itertools
 import re
 from collections.abc import Iterator, Sequence
 from typing import TypeVar, cast
@@ -29,14 +28,10 @@ _NOTABLE_TEXT = re.compile(
 class _Notable:
     def __init__(self) -> None:
         self._parts, self._nodes = Parts(), ByItem[tree.Node]()
-        self._by_kind: dict[type, list[tree.Node]] = {}
 
     def among(self, documents: Sequence[Document], kind: type) -> list[tree.Node]:
-        for node in itertools.chain(*self._nodes.update(self._parts.of(documents), _search)):
-            self._by_kind.pop(type(node), None)
-        if kind not in self._by_kind:
-            self._by_kind[kind] = [node for node in self._nodes.found if type(node) is kind]
-        return self._by_kind[kind]
+        self._nodes.update(self._parts.of(documents), _search)
+        return self._nodes.of_kind(kind)
 
 
 _remembered: WeakKeyDictionary[Module, _Notable] = WeakKeyDictionary()
@@ -49,8 +44,8 @@ def notable(review: Review, kind: type[_Node], child: Module | None = None) -> S
     return cast(list[_Node], _remembered.setdefault(module, _Notable()).among(documents, kind))
 
 
-def text_searches(review: Review) -> list[tree.Call]:
-    return [call for call in notable(review, tree.Call) if call.function in _TEXT_FUNCTIONS]
+def is_text_search(call: tree.Call) -> bool:
+    return call.function in _TEXT_FUNCTIONS
 
 
 def declared(review: Review, address: str | None) -> Unit | None:

@@ -5,8 +5,10 @@ from tfls.review.issues import Issue
 from tfls.review.review import Review
 from tfls.review.rule import Rule
 from tfls.review.structure.calls import calls, schema_of
-from tfls.review.structure.flaws import Flaw
+from tfls.review.structure.flaws import Flaw, Mention
 from tfls.review.structure.module import flaws, issue_for, mentions
+from tfls.review.suspects import suspects
+from tfls.schemas.model import Schema
 from tfls.syntax import tree
 
 
@@ -18,11 +20,20 @@ def check(review: Review) -> Iterator[Issue]:
         for item in call.block.items:
             if isinstance(item, tree.Attribute):
                 yield from _by_its_author(call.child, f"var.{item.name}", item.key)
-    for _, address, node in mentions(review, "attribute"):
+    for _, address, node in suspects(review, mentions(review, "attribute"), _may_be_deprecated):
         if isinstance(node, tree.GetAttr) and address in children:
             yield from _by_its_author(children[address].child, f"output.{node.name}", node.name_place)
         elif isinstance(node, tree.GetAttr):
             yield from _by_its_provider(review, address, node)
+
+
+def _may_be_deprecated(review: Review, read: Mention) -> bool:
+    return read.name.startswith("module.") or _is_deprecated(schema_of(review, read.name)[1], read.node)
+
+
+def _is_deprecated(schema: Schema | None, read: tree.Node) -> bool:
+    attribute = schema.attributes.get(read.name) if schema and isinstance(read, tree.GetAttr) else None
+    return bool(attribute and attribute.is_deprecated)
 
 
 def _by_its_author(child: Module, address: str, place: tree.Node) -> Iterator[Issue]:
@@ -34,7 +45,7 @@ def _by_its_author(child: Module, address: str, place: tree.Node) -> Iterator[Is
 
 def _by_its_provider(review: Review, address: str, read: tree.GetAttr) -> Iterator[Issue]:
     provider, schema = schema_of(review, address)
-    if schema and read.name in schema.attributes and schema.attributes[read.name].is_deprecated:
+    if _is_deprecated(schema, read):
         flaw = Flaw("deprecated", read.name_place, f"`{read.name}` is deprecated", provider=provider)
         yield from (_graded(review, flaw, issue) for issue in [issue_for(review, flaw)] if issue)
 

@@ -2,11 +2,13 @@ from collections.abc import Iterator
 from functools import partial
 
 from tfls.fixes import rewriting
+from tfls.inference.modules.units import Unit
 from tfls.language.name_heuristics import is_library_folder
 from tfls.review.absences import Case
 from tfls.review.issues import Fix, Issue
 from tfls.review.review import Review
 from tfls.review.rule import Rule
+from tfls.review.suspects import suspects
 from tfls.review.taint_cases import tainted_cases
 from tfls.syntax import tree
 from tfls.values.problems import Tainted
@@ -33,9 +35,13 @@ def check(review: Review) -> Iterator[Issue]:
         issue.help = _HELP.get(role, "") if is_sensitive or role != "output" else "mark the output `ephemeral`"
         issue.fixes = partial(_fixes, case) if is_sensitive else tuple
         yield issue
-    for unit in review.module.graph.of_kind("output"):
-        if unit.flag("ephemeral") and (flag := unit.attribute("ephemeral")) and _is_root(review):
+    for unit in suspects(review, review.module.graph.of_kind("output"), _is_ephemeral):
+        if (flag := unit.attribute("ephemeral")) and _is_root(review):
             yield Issue(flag, "warning", "a root module's output cannot be `ephemeral`; only a child's can")
+
+
+def _is_ephemeral(_: Review, output: Unit) -> bool | None:
+    return output.flag("ephemeral")
 
 
 def _is_root(review: Review) -> bool:

@@ -8,7 +8,8 @@ from tfls.review.issues import Fix, Issue
 from tfls.review.pattern_text import looks_like_a_pattern
 from tfls.review.review import Review
 from tfls.review.rule import Rule
-from tfls.review.written import text_literal, text_searches
+from tfls.review.suspects import suspects
+from tfls.review.written import is_text_search, notable, text_literal
 from tfls.syntax import tree
 from tfls.types.printing import quote
 from tfls.values.describing import excerpt
@@ -18,13 +19,21 @@ _ANCHORED_IN_SLASHES = re.compile(r"/(\^.*|.*\$)/")
 
 
 def check(review: Review) -> Iterator[Issue]:
-    for call in text_searches(review):
-        position = 0 if call.function in ("split", "regex", "regexall") else 1
-        place = call.arguments[position]
-        text = tree.string_of(text_literal(review, place))
+    for call in suspects(review, notable(review, tree.Call), _is_suspect):
+        place, text = _sought(review, call)
         found = _mistake(call, text) if text else None
         if text and found and (call.function != "replace" or text == "//" or not _occurs(review, call, text)):
             yield Issue(place, "warning", found[0], help=found[1], fixes=partial(_fixes, review, place, found[2]))
+
+
+def _is_suspect(review: Review, call: tree.Call) -> bool:
+    text = _sought(review, call)[1] if is_text_search(call) else None
+    return bool(text and _mistake(call, text))
+
+
+def _sought(review: Review, call: tree.Call) -> tuple[tree.Node, str | None]:
+    place = call.arguments[0 if call.function in ("split", "regex", "regexall") else 1]
+    return place, tree.string_of(text_literal(review, place))
 
 
 def _mistake(call: tree.Call, text: str) -> tuple[str, str, str | None] | None:

@@ -6,7 +6,8 @@ from tfls.review.issues import Fix, Issue
 from tfls.review.pattern_text import looks_like_a_pattern
 from tfls.review.review import Review
 from tfls.review.rule import Rule
-from tfls.review.written import text_literal, text_searches
+from tfls.review.suspects import suspects
+from tfls.review.written import is_text_search, notable, text_literal
 from tfls.syntax import tree
 from tfls.values.describing import excerpt
 
@@ -14,14 +15,20 @@ _TEXT_COMES_LAST = {"split": "separator", "regex": "pattern", "regexall": "patte
 
 
 def check(review: Review) -> Iterator[Issue]:
-    for call in text_searches(review):
-        name, given = call.function, call.arguments
-        searched, sought = (given[1], given[0]) if name in _TEXT_COMES_LAST else (given[0], given[-1])
-        text, other = (tree.string_of(text_literal(review, node)) for node in (searched, sought))
-        if text and _is_meant_to_be_sought(name, text, other) and len(given) == 2 + (name == "replace"):
-            order = f"the {_TEXT_COMES_LAST[name]} first" if name in _TEXT_COMES_LAST else "the text to search first"
-            message = f"`{name}` takes {order}, so this searches in `{excerpt(repr(text)[1:-1])}`"
-            yield Issue(call, "warning", message, help="swap the arguments", fixes=partial(_fixes, call))
+    for call in suspects(review, notable(review, tree.Call), _searched_by_mistake):
+        name, text = call.function, _searched_by_mistake(review, call)
+        order = f"the {_TEXT_COMES_LAST[name]} first" if name in _TEXT_COMES_LAST else "the text to search first"
+        message = f"`{name}` takes {order}, so this searches in `{excerpt(repr(text)[1:-1])}`"
+        yield Issue(call, "warning", message, help="swap the arguments", fixes=partial(_fixes, call))
+
+
+def _searched_by_mistake(review: Review, call: tree.Call) -> str | None:
+    name, given = call.function, call.arguments
+    if not is_text_search(call) or len(given) != 2 + (name == "replace"):
+        return None
+    searched, sought = (given[1], given[0]) if name in _TEXT_COMES_LAST else (given[0], given[-1])
+    text, other = (tree.string_of(text_literal(review, node)) for node in (searched, sought))
+    return text if text and _is_meant_to_be_sought(name, text, other) else None
 
 
 def _is_meant_to_be_sought(function: str, text: str, other: str | None) -> bool:

@@ -4,32 +4,32 @@ from functools import partial
 
 from tfls.fixes import bodies
 from tfls.inference.failures import Failure
-from tfls.inference.modules.units import Unit
 from tfls.language.static_references import split_address, steps_of
 from tfls.review.issues import Issue
 from tfls.review.review import Review
 from tfls.review.rule import Rule
 from tfls.review.structure.calls import schema_of
-from tfls.review.structure.flaws import Flaw
+from tfls.review.structure.flaws import Flaw, Mention
 from tfls.review.structure.module import issue_for, mentions
 from tfls.review.structure.paths import path_flaw
-from tfls.schemas.model import Schema
+from tfls.review.suspects import suspects
 from tfls.syntax import tree
 
 
 def check(review: Review) -> Iterator[Issue]:
     """Where inference sees the read fail, another rule reports it."""
-    declared = review.module.graph.declared
-    for _, address, node in mentions(review, "traversal"):
-        unit = declared.get(address)
-        flaw = _flaw(unit, node, *schema_of(review, address)) if unit else None
+    for mention in suspects(review, mentions(review, "traversal"), _flaw):
+        flaw, node = _flaw(review, mention), mention.node
         if flaw and not _is_reported(review, node) and (issue := issue_for(review, flaw)):
             issue.notes.insert(0, "Terraform checks this first, so no `try` or condition keeps it from failing")
             issue.fixes = partial(bodies.respelling, flaw)
             yield issue
 
 
-def _flaw(unit: Unit, node: tree.Node, provider: str | None, schema: Schema | None) -> Flaw | None:
+def _flaw(review: Review, mention: Mention) -> Flaw | None:
+    if not (unit := review.module.graph.declared.get(mention.name)):
+        return None
+    node, (provider, schema) = mention.node, schema_of(review, mention.name)
     block, repetition = unit.declaration, unit.repetition
     steps = (split_address(steps_of(node) or [""]) or ("", []))[1]
     if not steps or not isinstance(block, tree.Block) or len(block.labels) != 2:

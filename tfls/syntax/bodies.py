@@ -191,6 +191,8 @@ class BodyReader:
         return len(cast(re.Match[str], _INDENT.match(self.text, line_start))[0])
 
     def _duplicates(self, items: list[Item]) -> list[Remark]:
+        if Attribute not in set(map(type, items)):
+            return []
         keys = [item.key for item in items if isinstance(item, Attribute)]
         first = {key.name: key for key in reversed(keys)}
         if self.legacy or len(first) == len(keys):
@@ -213,7 +215,7 @@ def _fault_in(label: Word) -> str:
 
 
 def _remarks_of(items: Sequence[Item]) -> list[Remark]:
-    return [*itertools.chain.from_iterable(map(attrgetter("remarks"), items))]
+    return [*itertools.chain.from_iterable(filter(None, map(attrgetter("remarks"), items)))]
 
 
 def _starting_at(items: Sequence[Item], offset: int) -> Sequence[Item]:

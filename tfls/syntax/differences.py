@@ -13,6 +13,8 @@ class Difference(NamedTuple):
 
 
 def difference(old: Sequence[object], new: Sequence[object]) -> Difference:
+    if old is new:
+        return Difference(len(old), len(old), len(old))
     start, most = 0, min(len(old), len(new))
     while start < most:
         middle = (start + most + 1) // 2

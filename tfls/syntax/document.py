@@ -1,5 +1,6 @@
 """Parses a whole file, reusing every attribute and block that an edit did not touch."""
 
+import itertools
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
@@ -11,7 +12,7 @@ from typing import cast
 
 from tfls.syntax import templates
 from tfls.syntax.bodies import Body, BodyReader, Place
-from tfls.syntax.differences import difference
+from tfls.syntax.differences import Difference
 from tfls.syntax.encoding import refused_byte
 from tfls.syntax.expressions import Scanner
 from tfls.syntax.json_bodies import read_json_body
@@ -60,7 +61,7 @@ class Document:
 
     @cached_property
     def mentions_tfls(self) -> bool:
-        return "tfls:" in self.text
+        return self.file.holds("tfls:")
 
     @cached_property
     def is_damaged(self) -> bool:
@@ -74,7 +75,7 @@ def parse(
     """`previous` gives its nodes to the new document, and must not be used afterwards. JSON needs a `shape`."""
     previous = previous if previous and (not previous.file.is_json or path.suffix == ".json") else None
     file = previous.file if previous else SourceFile(path, text)
-    file.text = text
+    change = file.edit(text)
     if (legacy or not file.is_json) and (at := refused_byte(text, legacy)) is not None:
         message = f"the byte 0x{ord(text[at]) & 0xFF:02x} is not UTF-8, which Terraform needs; save the file as UTF-8"
         return Document(file, text, (), (Remark("malformed", Node(Anchor(file), at, at + 1), message),))
@@ -85,9 +86,15 @@ def parse(
         items, remarks, root = read_json_body(file, legacy, shape, earlier)
         return Document(file, text, items, remarks, json_root=root)
     if previous and not legacy:
-        return Document(file, text, *_read_again(file, previous))
+        return Document(file, text, *_read_again(file, previous, change))
     unchanged = dict(_unchanged(previous.items, previous.text, text, 0, is_top_level=True)) if previous else {}
     return Document(file, text, *(LegacyBodyReader if legacy else BodyReader)(file, unchanged).read())
+
+
+def items_of(documents: Sequence[Document]) -> tuple[Item, ...]:
+    if len(documents) == 1:
+        return documents[0].items
+    return (*itertools.chain.from_iterable(document.items for document in documents),)
 
 
 def parse_template(path: Path, text: str) -> Document:
@@ -121,10 +128,10 @@ def _parse_whole(path: Path, text: str, legacy: bool, as_template: bool) -> Docu
     return Document(file, text, (attribute,), remarks)
 
 
-def _read_again(file: SourceFile, previous: Document) -> Body:
+def _read_again(file: SourceFile, previous: Document, change: Difference) -> Body:
     """Where a faulty item ends depends on text far beyond it, so all from the first one to the last is read."""
     old, items = previous.text, previous.items
-    start, old_end, new_end = difference(old, file.text)
+    start, old_end, new_end = change
     first = bisect_left(items, min((start, *previous.faulty)), key=attrgetter("start"))
     past = bisect_right(items, max((old_end, *previous.faulty)), key=attrgetter("start"))
     unchanged = dict(_unchanged(items[max(first - 1, 0) : past], old, file.text, 0, is_top_level=True))

@@ -1,12 +1,13 @@
 """Files, and how a node finds its place in one after the text around it has moved."""
 
 import re
+from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from tfls.syntax.differences import difference
+from tfls.syntax.differences import Difference, difference
 
 _LINE_BREAK = re.compile(r"\r\n|\r|\n")
 
@@ -16,7 +17,9 @@ class Lines:
 
     def __init__(self, text: str, earlier: "Lines | None" = None) -> None:
         self.text = text
-        self._starts: list[int] = earlier._starts_in(text) if earlier else [0, *_line_starts(text, 0, len(text))]
+        self._starts: array[int] = (
+            earlier._starts_in(text) if earlier else array("q", [0, *_line_starts(text, 0, len(text))])
+        )
 
     def __len__(self) -> int:
         return len(self._starts)
@@ -38,13 +41,15 @@ class Lines:
     def line(self, line: int) -> str:
         return self.text[self.start(line) : self.end(line)]
 
-    def _starts_in(self, edited: str) -> list[int]:
+    def _starts_in(self, edited: str) -> "array[int]":
         """The lines next to the edit are searched too, as it may join or part a CR and an LF."""
         start, old_end, new_end = difference(self.text, edited)
         first, past = max(bisect_left(self._starts, start), 1), bisect_right(self._starts, old_end + 1)
         later = [offset + new_end - old_end for offset in self._starts[past:]]
         between = _line_starts(edited, self._starts[first - 1], later[0] if later else len(edited))
-        return [*self._starts[:first], *between, *later[1:]]
+        starts = self._starts[:first]
+        starts.fromlist(between + later[1:])
+        return starts
 
 
 def _line_starts(text: str, start: int, end: int) -> list[int]:
@@ -59,6 +64,19 @@ class SourceFile:
         self.text = text
         self.is_json = path.suffix == ".json"
         self._lines: Lines | None = None
+        self._absent: set[str] = set()
+
+    def edit(self, text: str) -> Difference:
+        start, _, end = change = difference(self.text, text)
+        self.text = text
+        self._absent = {word for word in self._absent if word not in text[max(start - len(word), 0) : end + len(word)]}
+        return change
+
+    def holds(self, word: str) -> bool:
+        """A word that the file lacks is afterwards sought only where it is edited."""
+        if word not in self._absent and word not in self.text:
+            self._absent.add(word)
+        return word not in self._absent
 
     @property
     def lines(self) -> Lines:

@@ -62,7 +62,7 @@ class CallResolver:
         folder = caller.environment.folder
         call = caller.graph.declared.get(f"module.{name}")
         wanted = module_sources.Wanted(name, source, string_of(call.attribute("version")) if call else None)
-        found = self._files.remembered(("child", folder, wanted), lambda: self._folder(folder, wanted))
+        found = self._files.derived(("child", folder, wanted), lambda: self._folder(folder, wanted))
         return found if isinstance(found, Unavailable) else self._load(found, caller.environment.versions.in_use)
 
     def _folder(self, caller: Path, wanted: module_sources.Wanted) -> Path | Unavailable:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, TypeVarTuple, cast
 
 from tfls import limits
+from tfls.workspace.answers import Answers
 from tfls.workspace.layout import file_names
 
 BOM = "\ufeff"
@@ -44,13 +45,13 @@ class Files:
         self._listings: dict[Path, list[str]] = {}
         self._searches: dict[Question, Any] = {}
         self._asked: dict[Question, object] | None = None
-        self._answers: dict[Hashable, Any] = {}
-        self._answered_at = 0
+        self._answers = Answers(self.revision)
 
     def read(self, path: Path) -> str | Unreadable:
         text = self.buffers.get(path)
         if text is None:
             return self.read_saved(path)
+        self._answers.note(path)
         return text if len(text) <= limits.FILE_BYTES else _TOO_LARGE
 
     def read_saved(self, path: Path) -> str | Unreadable:
@@ -105,6 +106,8 @@ class Files:
     def set_buffer(self, path: Path, text: str | None) -> None:
         """None goes back to the disk."""
         if text != self.buffers.get(path):
+            if text is not None and path in self.buffers:
+                self._current_answers().follow_edit(path)
             self.revision += 1
             if text is None:
                 del self.buffers[path]
@@ -140,19 +143,24 @@ class Files:
 
     def remembered(self, question: Hashable, answer: Callable[[], _Answer]) -> _Answer:
         """An answer that holds until the revision grows."""
-        if self._answered_at != self.revision:
-            self._answers, self._answered_at = {}, self.revision
-        if question not in self._answers:
-            self._answers[question] = answer()
-        return cast(_Answer, self._answers[question])
+        return self._current_answers().get(question, answer, None)
+
+    def derived(self, question: Hashable, answer: Callable[[], _Answer]) -> _Answer:
+        """An answer that goes by files and other answers alone. It outlasts edits of buffers that it did not read."""
+        return self._current_answers().get(question, answer)
 
     def forget(self) -> None:
         self._texts.clear()
         self._listings.clear()
         self._searches.clear()
-        self._answers = {}
         self.disk_revision += 1
         self.revision += 1
+        self._answers = Answers(self.revision)
+
+    def _current_answers(self) -> Answers:
+        if self._answers.revision != self.revision:
+            self._answers = Answers(self.revision)
+        return self._answers
 
 
 # Those of git-crypt, transcrypt and Ansible Vault.

@@ -46,7 +46,7 @@ def is_for_legacy(workspace: _Surroundings, folder: Path) -> bool:
     """A module that either version could load goes with those that call it, and those that it calls."""
 
     def age(module: Path) -> _Age:
-        return workspace.files.remembered(("age", module), lambda: _age(workspace, module))
+        return workspace.files.derived(("age", module), lambda: _age(workspace, module))
 
     if age(folder) is not _Age.OLD_STYLE:
         return age(folder) is _Age.OLD

@@ -57,7 +57,7 @@ def manifest_of(root: Path) -> Path:
 def installed_folder(files: Files, caller: Path, roots: Iterable[Path], wanted: Wanted) -> Path | None:
     """Where `terraform init` put a call's child, by the manifest of the first of `roots` that knows the caller."""
     for root in roots:
-        entries = files.remembered(("manifest", root), partial(_manifest_entries, files, root))
+        entries = files.derived(("manifest", root), partial(_manifest_entries, files, root))
         prefixes = [""] if caller == root else [f"{key}." for key, entry in entries.items() if entry.folder == caller]
         for prefix in prefixes:
             if (entry := entries.get(prefix + wanted.name)) and _is_current(entry, wanted):

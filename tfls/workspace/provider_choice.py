@@ -53,7 +53,7 @@ class ProviderChoice:
         self._trusts: dict[tuple[Path, Bundled], tuple[object, Trust]] = {}
 
     def provider(self, folder: Path, local_name: str) -> Provider:
-        return self._files.remembered(("provider", folder, local_name), lambda: self._choose(folder, local_name))
+        return self._files.derived(("provider", folder, local_name), lambda: self._choose(folder, local_name))
 
     def trust(self, folder: Path, provider: Provider) -> Trust:
         """This may search the workspace for the module's callers, so ask only when there is a fault to report."""
@@ -83,7 +83,7 @@ class ProviderChoice:
             required = requirements_in(self._documents(folder, ["required_providers"]))
             return {name: normal_source(entry.source) for name, entry in required.items() if entry.source}
 
-        return self._files.remembered(("provider sources", folder), read)
+        return self._files.derived(("provider sources", folder), read)
 
     def _kept_trust(self, folder: Path, bundled: Bundled) -> Trust:
         """Typing in a module changes nothing in its callers, so they are not read again for that."""

@@ -3,7 +3,6 @@
 import functools
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
-from weakref import WeakKeyDictionary
 
 from tfls.inference.examples.search import ExampleSearch
 from tfls.inference.host import Environment, Unavailable
@@ -45,7 +44,6 @@ class Workspace(WorkspaceFiles):
         self._modules: dict[tuple[Path, Version], Module] = {}
         self._searches: dict[Module, ExampleSearch] = {}
         self._documents: dict[tuple[Path, str], tuple[object, Document]] = {}
-        self._for_opentofu: WeakKeyDictionary[Document, bool] = WeakKeyDictionary()
         likely_roots = self.all_callers if knows_all_callers else self._loaded
         self._calls = CallResolver(self.files, self.module, likely_roots, lambda: self.roots)
 
@@ -58,7 +56,7 @@ class Workspace(WorkspaceFiles):
         version = version or self.versions(folder).in_use
         module = self._modules.get((folder, version))
         if module is None:
-            module = self._modules[folder, version] = Module(self, functools.partial(self._load, folder, version))
+            module = self._modules[folder, version] = Module(self, functools.partial(self._sources, folder, version))
         module.refresh()
         return module
 
@@ -104,7 +102,7 @@ class Workspace(WorkspaceFiles):
             stated = self.stated_versions(folder)
             return as_legacy(stated) if may_be_legacy(stated) and is_for_legacy(self, folder) else stated
 
-        own = self.files.remembered(("versions", folder), choose)
+        own = self.files.derived(("versions", folder), choose)
         if callers_version is None or callers_version == own.in_use:
             return own
         chosen = self._versions_by((callers_version, "the calling module"), callers_version.program, folder)
@@ -118,7 +116,7 @@ class Workspace(WorkspaceFiles):
             program = self.settings(folder).program or self._written_for(folder)
             return self._versions_by(setting and (setting, "the settings"), program, folder)
 
-        return self.files.remembered(("stated versions", folder), choose)
+        return self.files.derived(("stated versions", folder), choose)
 
     def tests(self, folder: Path) -> list[Document]:
         """The test files of a module: beside it, in its `tests` folder, or taken up."""
@@ -132,7 +130,7 @@ class Workspace(WorkspaceFiles):
             paths += [path for path in self._taken_up(folder, file_kinds.is_test) if path.parent not in places]
             return [self.document(path, "modern") for path in paths]
 
-        return self.files.remembered(("tests", folder), find)
+        return self.files.derived(("tests", folder), find)
 
     def generated(self, folder: Path) -> terragrunt.Generated:
         """What Terragrunt may add to a module. This walks the workspace, so ask only about a likely finding."""
@@ -160,6 +158,9 @@ class Workspace(WorkspaceFiles):
     def _loaded(self, _: Path) -> list[Path]:
         return [folder for folder, _ in self._modules]
 
+    def _sources(self, folder: Path, version: Version) -> Sources:
+        return self.files.derived(("sources", folder, version), lambda: self._load(folder, version))
+
     def _load(self, folder: Path, version: Version) -> Sources:
         names = self.files.names_in(folder)
         automatic = file_kinds.automatic_tfvars_among(names)
@@ -168,8 +169,7 @@ class Workspace(WorkspaceFiles):
         others = dict.fromkeys([*self._var_files(folder), *self._taken_up(folder, file_kinds.is_tfvars)])
         named += [path for path in others if path.parent != folder or path.name not in automatic]
         dialect = "legacy" if version.is_legacy else "modern"
-        configuration = file_kinds.configuration_among(names, version.program)
-        documents = [self.document(folder / name, dialect) for name in configuration]
+        documents = [self.document(path, dialect) for path in self._configuration(folder, version.program)]
         is_root = version.is_legacy and not self.is_called(folder)
         return Sources(
             Environment(folder, self.versions(folder, version), is_root),
@@ -186,18 +186,31 @@ class Workspace(WorkspaceFiles):
         if program := choose_program(self.files, folder, lambda path: self.document(path, "modern")):
             return program
         documents = self._documents_with(folder, OPENTOFU_WORDS, Program.TERRAFORM)
-        for document in documents:
-            if document not in self._for_opentofu:
-                self._for_opentofu[document] = is_for_opentofu(document)
-        return Program.OPENTOFU if any(map(self._for_opentofu.get, documents)) else None
+        return Program.OPENTOFU if any(self._is_for_opentofu(document.path) for document in documents) else None
+
+    def _is_for_opentofu(self, path: Path) -> bool:
+        return self.files.derived(("for OpenTofu", path), lambda: is_for_opentofu(self.document(path, "modern")))
 
     def _documents_with(
         self, folder: Path, words: Sequence[str], program: Program = Program.OPENTOFU
     ) -> list[Document]:
         """The configuration files of a folder that hold any of some words. The others are not parsed."""
-        paths = [folder / name for name in file_kinds.configuration_among(self.files.names_in(folder), program)]
-        texts = ((path, str(self.files.read(path))) for path in paths)
-        return [self.document(path, "modern") for path, text in texts if any(word in text for word in words)]
+        paths = self._configuration(folder, program)
+        return [self.document(path, "modern") for path in paths if self._holds_any(path, words)]
+
+    def _holds_any(self, path: Path, words: Sequence[str]) -> bool:
+        def search() -> bool:
+            if (path, "modern") in self._documents:
+                return any(map(self.document(path, "modern").file.holds, words))
+            return any(map(str(self.files.read(path)).__contains__, words))
+
+        return self.files.derived(("words", path, *words), search)
+
+    def _configuration(self, folder: Path, program: Program) -> list[Path]:
+        def find() -> list[Path]:
+            return [folder / name for name in file_kinds.configuration_among(self.files.names_in(folder), program)]
+
+        return self.files.derived(("configuration", folder, program), find)
 
     def _own_schemas(self, folder: Path) -> dict[str, ProviderSchemas]:
         named, command = self.settings(folder).schemas, self.overrides.schema_command

@@ -58,7 +58,7 @@ class WorkspaceFiles:
 
     def settings(self, folder: Path) -> Settings:
         """From the nearest `tfls.toml` at or above a folder."""
-        return self.files.remembered(("settings", folder), lambda: self._find_settings(folder))
+        return self.files.derived(("settings", folder), lambda: self._find_settings(folder))
 
     def callers(self, folder: Path) -> list[Path]:
         """The modules of the workspace that may call this one."""
@@ -150,7 +150,7 @@ class WorkspaceFiles:
     def _find_settings(self, folder: Path) -> Settings:
         for path, text in self.files.upwards(folder, FILE_NAME):
             if isinstance(text, str):
-                return self.files.remembered(("settings file", path), functools.partial(self._read_settings, path))
+                return self.files.derived(("settings file", path), functools.partial(self._read_settings, path))
             self.report(f"cannot read {path}: {text.reason}")
         return Settings(self._root_of(folder) or folder)
 

@@ -52,6 +52,8 @@ class ExampleSearch:
         self._seen: dict[Key, Memo] = {}
         self._children: dict[Key, object] = {}
         self._risky: set[Key] = set()
+        # The units that changed while edits were tried.
+        self._tried: set[Key] = set()
         self._found: dict[Key, list[Example]] = {}
         self._revision: int | None = None
         self._searcher: _Searcher | None = None
@@ -93,7 +95,7 @@ class ExampleSearch:
         they did, and does not shrink what it finds. Afterwards it forgets all that it learnt.
         """
         self._forget_what_changed()
-        kept = self._seen, self._children, self._risky, dict(self._found)
+        kept = dict(self._seen), self._children, set(self._risky), dict(self._found)
         self._in_vain = {
             _place_and_condition(risk)
             for key, examples in self._found.items()
@@ -121,17 +123,24 @@ class ExampleSearch:
             return
         module.refresh()
         self._revision, self._searcher, graph = module.host.revision, None, module.graph
-        now = dict(module.generic.memos())
+        now, seen = module.generic.memos(), self._seen
+        replaced = module.generic.take_replaced()
         children = {call.key: self._child_graph(call) for call in graph.of_kind("call")}
-        changed = {key for key, _ in (now.items() ^ self._seen.items()) | (children.items() ^ self._children.items())}
+        changed = {key for key in (*replaced, *self._tried) if now.get(key) is not seen.get(key)}
+        changed.update(key for key, _ in children.items() ^ self._children.items())
+        self._tried = set() if self._in_vain is None else self._tried | changed
         stale = graph.downstream_of(changed) if self._found else set()
-        memos = filter(None, (side.get(key) for key in stale for side in (now, self._seen)))
+        memos = filter(None, (side.get(key) for key in stale for side in (now, seen)))
         if any(memo.checks or memo.variable for memo in memos):
             self._found = {}
         for key in stale:
             self._found.pop(key, None)
-        self._risky = self._risky - changed | {key for key in changed if key in now and now[key].risks}
-        self._seen, self._children = now, children
+        for key in changed:
+            seen.pop(key, None)
+        seen |= {key: now[key] for key in changed if key in now}
+        self._risky -= changed
+        self._risky |= {key for key in changed if key in now and now[key].risks}
+        self._children = children
 
     def _child_graph(self, unit: Unit) -> object:
         child = self._module.child(unit)

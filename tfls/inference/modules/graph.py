@@ -6,12 +6,12 @@ from dataclasses import replace
 from functools import cached_property
 
 from tfls.inference.modules.cycles import cycles_in
-from tfls.inference.modules.patching import reads_by, spliced, with_other_reads
+from tfls.inference.modules.patching import Moment, change_reads, reads_by, spliced
 from tfls.inference.modules.units import Key, Part, Unit, assignment_unit, detached, reads_in_order, units_of
 from tfls.language.addresses import address_of, declarations_in
 from tfls.language.file_kinds import is_override
 from tfls.syntax.differences import difference
-from tfls.syntax.document import Document
+from tfls.syntax.document import Document, items_of
 from tfls.syntax.tree import Attribute, Item
 
 _LATER_PARTS: tuple[Part, ...] = ("body", "validation")
@@ -21,10 +21,11 @@ class Graph:
     """`declared` has the unit that each address refers to.
 
     From a `previous` graph it takes every unit whose declaration has not changed, and with it what was inferred.
+    It takes that graph's tables too, which must not be used afterwards.
     """
 
     def __init__(self, documents: Sequence[Document], tfvars: Sequence[Document], previous: "Graph | None") -> None:
-        self._items = [*itertools.chain.from_iterable(document.items for document in documents)]
+        self._items = items_of(documents)
         self._tfvars = tfvars
         self._earlier = previous._built if previous else {}
         self._built: dict[object, list[Unit]] = {}
@@ -36,19 +37,13 @@ class Graph:
         self._by_kind: dict[tuple[str, ...], list[Unit]] = {}
         self._readers: dict[Key, list[Key]] | None = None
         self._upstream: dict[Key, list[Key]] = {}
-        self._last_change: tuple[object, set[Key]] = None, set()
+        self._ranks: dict[Key, int] | None = None
+        self._changed: set[Key] = set()
         self._is_plain = not any(is_override(document.path.name) for document in documents)
         if not (previous and self._is_plain and previous._is_plain and self._patch(previous)):
-            self._build(documents)
+            self._build(documents, previous)
+        self.moment: Moment = previous.moment.followed_by(self._changed) if previous else Moment()
         self._earlier = {}
-
-    def changed_since(self, old: "Graph") -> set[Key]:
-        """The keys whose units are new, gone or other, or may have other needs."""
-        if old is self:
-            return set()
-        if self._last_change[0] is old.units:
-            return self._last_change[1]
-        return {key for key, _ in self.units.items() ^ old.units.items()}.union(self._broken, old._broken)
 
     def needs(self, unit: Unit) -> Sequence[Key]:
         """What must be inferred before the unit. Reads that close a cycle are left out, and are unknown."""
@@ -61,7 +56,9 @@ class Graph:
         return self._by_kind[kinds]
 
     def in_order(self, keys: Collection[Key]) -> list[Key]:
-        return [*filter(keys.__contains__, self.units)] if len(keys) > 1 else [*keys]
+        if len(keys) > 1 and self._ranks is None:
+            self._ranks = dict(zip(self.units, itertools.count()))
+        return sorted(filter(self.units.__contains__, keys), key=self._ranks.__getitem__ if self._ranks else None)
 
     def readers_of(self, keys: Iterable[Key]) -> set[Key]:
         """These units, and all that read them through any number of others."""
@@ -138,12 +135,13 @@ class Graph:
         gone, come = [*declarations_in(previous._items[start:old_end])], [*declarations_in(self._items[start:new_end])]
         freed, addresses = set(map(address_of, gone)), [address_of(item) or "" for item in come]
         is_named = None not in freed and all(addresses) and len(set(addresses)) == len(come)
-        if not is_named or self._tfvars != previous._tfvars or any(previous.declared.keys() & set(addresses) - freed):
+        if not is_named or self._tfvars != previous._tfvars or any(map(previous.declared.get, set(addresses) - freed)):
             return False
-        self._built = previous._built.copy()
-        old = [unit for item in gone for unit in self._built.pop(item)]
+        self._built = previous._built
+        earlier = {item: self._built.pop(item) for item in gone}
+        old = [unit for units in earlier.values() for unit in units]
         for item, address in zip(come, addresses, strict=True):
-            self._built[item] = self._earlier.get(item) or units_of(item, Key(address))
+            self._built[item] = earlier.get(item) or units_of(item, Key(address))
         new = [unit for item in come for unit in self._built[item]]
         before = next((address for at in reversed(range(start)) for address in _last_address(self._items[at])), None)
         return before != "" and self._replace(previous, old, new, previous.declared[before] if before else None)
@@ -151,7 +149,14 @@ class Graph:
     def _replace(self, previous: "Graph", old: list[Unit], new: list[Unit], after: Unit | None) -> bool:
         """`after` is the declared unit that comes before the old ones."""
         last = self._built[after.declaration][-1].key if after else None
+        self._readers = previous.readers
         self.units = spliced(previous.units, last, [unit.key for unit in old], {unit.key: unit for unit in new})
+        if previous._ranks and self.units is previous.units:
+            self._ranks = ranks = previous._ranks
+            first = ranks[old[0].key] if old else ranks[last] + 1 if last else 0
+            for unit in old:
+                del ranks[unit.key]
+            ranks.update(zip((unit.key for unit in new), itertools.count(first)))
         owners = {unit.address: unit for unit in new if unit.owns_address}
         addresses = [unit.address for unit in old if unit.owns_address]
         self.declared = spliced(previous.declared, after.address if after else None, addresses, owners)
@@ -159,21 +164,25 @@ class Graph:
         kinds = {unit.kind for unit in (*old, *new)}
         self._by_kind = {asked: units for asked, units in previous._by_kind.items() if kinds.isdisjoint(asked)}
         was, now = reads_by(changed.intersection(old)), reads_by(changed.intersection(new))
-        self._readers = with_other_reads(previous.readers, was - now, now - was)
+        change_reads(self._readers, was - now, now - was)
+        self._changed = {unit.key for unit in changed}
+        self._upstream = previous._upstream
+        for key in self.downstream_of(self._changed) if self._upstream else ():
+            self._upstream.pop(key, None)
         # Whether a resource waits for an action depends on more than what it reads.
         rewired = (reader for read, reader in now if (read, reader) not in was or read.address.startswith("action."))
-        if any(cycles_in(self._edges(self.downstream_of(rewired)))):
-            return False
-        self._last_change = previous.units, {unit.key for unit in changed}
-        return True
+        return not any(cycles_in(self._edges(self.downstream_of(rewired))))
 
-    def _build(self, documents: Sequence[Document]) -> None:
-        self._built, self.units, self.declared, self._by_kind, self._readers = {}, {}, {}, {}, None
+    def _build(self, documents: Sequence[Document], previous: "Graph | None") -> None:
+        self._built, self.units, self.declared, self._by_kind, self._upstream = {}, {}, {}, {}, {}
+        self._readers = self._ranks = None
         self._declare(documents)
         for item in (item for document in self._tfvars for item in document.items if isinstance(item, Attribute)):
             self._add(item, self._earlier.get(item) or [assignment_unit(item)])
         self._is_plain &= not self.duplicates
         self._untangle()
+        if previous:
+            self._changed.update(dict(self.units.items() ^ previous.units.items()), self._broken, previous._broken)
 
     def _declare(self, documents: Sequence[Document]) -> None:
         overrides: dict[str | None, list[Item]] = {}

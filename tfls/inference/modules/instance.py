@@ -1,6 +1,5 @@
 """A module inferred under one set of variable values, incrementally."""
 
-import itertools
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -71,13 +70,15 @@ class Instance:
         self._children: dict[Key, dict[InstanceKey, Instance]] = {}
         self._own: set[Key] = set()
         self._fresh: dict[Key, Result] = {}
+        self._expired: set[Key] | None = None
+        self._replaced: set[Key] = set()
         self._observing: set[Key] = set()
         self._noteworthy: set[Key] = set()
         self._rebound: set[Key] = set()
         self._inputs: dict[str, Input] | None = None
         self._outputs: dict[str, Result] | None = None
         self._revision: int | None = None
-        self._graph = module.graph
+        self._moment = module.graph.moment
         self._restarts: int | None = None
 
     @property
@@ -134,10 +135,16 @@ class Instance:
     def stale_keys(self) -> list[Key]:
         """The units that this instance infers itself, and has yet to for the present text."""
         self._refresh()
-        units = self.module.graph.units
-        if self.base:
-            return [*filter(units.__contains__, self._own.difference(self._fresh))]
-        return [*itertools.filterfalse(self._fresh.__contains__, units)]
+        graph = self.module.graph
+        expired = set(graph.units) if self._expired is None else self._expired
+        stale = graph.in_order((expired & self._own if self.base else expired).difference(self._fresh))
+        self._expired = set(stale)
+        return stale
+
+    def take_replaced(self) -> set[Key]:
+        """Of the generic instance: the units whose memos are new or gone since this was last asked."""
+        replaced, self._replaced = self._replaced, set()
+        return replaced
 
     def memos(self) -> Mapping[Key, Memo]:
         """Those of the generic instance are one for each unit."""
@@ -238,8 +245,8 @@ class Instance:
             return
         module.refresh()
         graph = module.graph
-        edited = graph.changed_since(self._graph)
-        for key in edited - graph.units.keys():
+        edited = self._moment.changed_since()
+        for key in edited.difference(graph.units):
             self._forget(key)
         if module.restarts != self._restarts:
             self._start_over()
@@ -253,11 +260,13 @@ class Instance:
             if self.base and (edited or not self._rebound <= self._bindings.keys() & self._own):
                 self._find_own_among(stale)
             self._expire(stale)
-        self._revision, self._graph, self._restarts, self._rebound = module.host.revision, graph, module.restarts, set()
+        self._revision, self._restarts, self._rebound = module.host.revision, module.restarts, set()
+        self._moment = graph.moment
 
     def _start_over(self) -> None:
         graph = self.module.graph
-        self._fresh, self._memos, self._inputs, self._outputs = {}, {}, None, None
+        self._replaced.update(() if self.base else self._memos)
+        self._fresh, self._memos, self._inputs, self._outputs, self._expired = {}, {}, None, None, None
         self._observing, self._noteworthy = set(), set()
         if self.base:
             unlike = graph.units if self.mode.is_exact else graph.unlike_in_scenarios if self.mode.is_scenario else []
@@ -271,10 +280,14 @@ class Instance:
             elif key.address.startswith("output."):
                 self._outputs = None
         self._noteworthy -= stale
+        if self._expired is not None:
+            self._expired |= stale
 
     def _forget(self, key: Key) -> None:
         self._memos.pop(key, None)
         self._children.pop(key, None)
+        if not self.base:
+            self._replaced.add(key)
         self._observing.discard(key)
 
     def _find_own_among(self, stale: set[Key]) -> None:
@@ -299,6 +312,8 @@ class Instance:
         if not (memo and memo.unit is unit and memo.reads == reads and memo.sees_the_same()):
             memo = self._memos[unit.key] = self._inferred_again(unit, reads, memo)
             (self._observing.add if memo.observations else self._observing.discard)(unit.key)
+            if not self.base:
+                self._replaced.add(unit.key)
         if memo.facts or memo.templates or memo.specialized:
             self._noteworthy.add(unit.key)
         return memo

@@ -1,4 +1,4 @@
-"""A graph's tables after an edit, made by copying them whole, which is fast, and changing the few entries."""
+"""A graph's tables after an edit, which are changed in place where that keeps their order, and what has changed."""
 
 from collections.abc import Iterable
 from typing import TypeVar
@@ -10,19 +10,38 @@ _Name = TypeVar("_Name")
 _Read = tuple[Key, Key]
 
 
+class Moment:
+    """A graph's place among the edits of its module. Whoever keeps one can later ask what it has missed."""
+
+    def __init__(self) -> None:
+        self._next: tuple[set[Key], Moment] | None = None
+
+    def followed_by(self, changed: set[Key]) -> "Moment":
+        self._next = changed, Moment()
+        return self._next[1]
+
+    def changed_since(self) -> set[Key]:
+        """The keys whose units are new, gone or other, or may have other needs."""
+        found, moment = set[Key](), self
+        while moment._next:
+            changed, moment = moment._next
+            found |= changed
+        return found
+
+
 def spliced(
-    old: dict[_Name, Unit], after: _Name | None, gone: list[_Name], come: dict[_Name, Unit]
+    table: dict[_Name, Unit], after: _Name | None, gone: list[_Name], come: dict[_Name, Unit]
 ) -> dict[_Name, Unit]:
-    """In the order that a cold start would give."""
+    """In the order that a cold start would give. It is the same table, unless a name must go in between others."""
     if gone == list(come):
-        return old | come
-    if not come or next(reversed(old), None) == (gone[-1] if gone else after):
-        kept = old.copy()
+        table.update(come)
+        return table
+    if not come or next(reversed(table), None) == (gone[-1] if gone else after):
         for name in gone:
-            del kept[name]
-        kept.update(come)
-        return kept
-    names, units = list(old), list(old.values())
+            del table[name]
+        table.update(come)
+        return table
+    names, units = list(table), list(table.values())
     start = names.index(after) + 1 if after else 0
     names[start : start + len(gone)], units[start : start + len(gone)] = come, come.values()
     return dict(zip(names, units, strict=True))
@@ -32,12 +51,10 @@ def reads_by(units: Iterable[Unit]) -> set[_Read]:
     return {(read, unit.key) for unit in units for read in unit.reads}
 
 
-def with_other_reads(old: dict[Key, list[Key]], gone: set[_Read], come: set[_Read]) -> dict[Key, list[Key]]:
-    readers = old | {read: list(old.get(read, ())) for read in {read for read, _ in (*gone, *come)}}
+def change_reads(readers: dict[Key, list[Key]], gone: set[_Read], come: set[_Read]) -> None:
     for read, reader in sorted(come):
-        readers[read].append(reader)
+        readers.setdefault(read, []).append(reader)
     for read in {read for read, _ in gone}:
         readers[read] = [reader for reader in readers[read] if (read, reader) not in gone]
         if not readers[read]:
             del readers[read]
-    return readers

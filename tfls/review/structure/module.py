@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 from weakref import WeakKeyDictionary
 
 from tfls.inference.modules.module import Module
@@ -50,17 +50,13 @@ class _Walked:
     def __init__(self, context: tuple[object, ...]) -> None:
         self.context = context
         self.providers: dict[str, ProviderSchemas | None] = {}
-        self.blocks: dict[str, list[tree.Block]] = {}
-        self.found: dict[str, _Found] = {}
-        self._blocks, self._found = ByItem[tree.Block](), ByItem[Flaw | Mention]()
+        self.blocks = ByItem[tree.Block](lambda block: block.name)
+        self.found = ByItem[Flaw | Mention](lambda found: (type(found), found.kind))
 
     def update(self, document: Document, walk: Callable[[tree.Item], _Found]) -> None:
-        kinds = {found.kind for found in itertools.chain(*self._found.update(document.items, walk))}
-        self.found |= {kind: [found for found in self._found.found if found.kind == kind] for kind in kinds}
+        self.found.update(document.items, walk)
         if file_kinds.model_of(document.path.name) is CONFIGURATION:
-            replaced = self._blocks.update(document.items, lambda item: [item] if isinstance(item, tree.Block) else [])
-            for name in {block.name for block in itertools.chain(*replaced)}:
-                self.blocks[name] = [block for block in self._blocks.found if block.keyword.name == name]
+            self.blocks.update(document.items, lambda item: [item] if isinstance(item, tree.Block) else [])
 
 
 _by_module: WeakKeyDictionary[Module, dict[Path, _Walked]] = WeakKeyDictionary()
@@ -70,15 +66,14 @@ _by_review: WeakKeyDictionary[Review, dict[Path, _Walked]] = WeakKeyDictionary()
 def flaws(review: Review, kind: FlawKind) -> Iterator[tuple[Flaw, Issue]]:
     """Those that can be believed, each with its issue, to which a rule adds its fixes."""
     for walked in _files(review).values():
-        for flaw in walked.found.get(kind, ()):
+        for flaw in walked.found.of_kind((Flaw, kind)):
             if isinstance(flaw, Flaw) and (issue := issue_for(review, flaw)):
                 yield flaw, issue
 
 
 def mentions(review: Review, kind: str) -> list[Mention]:
-    return [
-        found for file in _files(review).values() for found in file.found.get(kind, ()) if isinstance(found, Mention)
-    ]
+    each = (file.found.of_kind((Mention, kind)) for file in _files(review).values())
+    return cast(list[Mention], [*itertools.chain.from_iterable(each)])
 
 
 def issue_for(review: Review, flaw: Flaw) -> Issue | None:
@@ -104,7 +99,7 @@ def issue_for(review: Review, flaw: Flaw) -> Issue | None:
 def blocks(review: Review, *names: str, overrides: bool = False) -> list[tree.Block]:
     """The top-level blocks of some kinds, in the module's ordinary files or in its override files."""
     files = (file for path, file in _files(review).items() if file_kinds.is_override(path.name) == overrides)
-    return [block for file in files for name in names for block in file.blocks.get(name, ())]
+    return [block for file in files for name in names for block in file.blocks.of_kind(name)]
 
 
 def identity(block: tree.Block) -> Hashable:
