@@ -86,14 +86,134 @@ def test_terraform_gives_the_same_for_callers_that_tfls_never_saw(project, tfls)
     listed = ", ".join(f"module.m{at}" for at in range(len(CALLS)))
     made.write("main.tf", "".join(calls) + f'output "all" {{ value = [{listed}] }}\n')
 
-    def outputs(text):
-        made.write("pools/main.tf", text)
-        for arguments in (["get"], ["apply", "-auto-approve"], ["output", "-json"]):
-            command = [tool("terraform-1.15.5", "terraform"), *arguments]
-            done = subprocess.run(command, cwd=made.folder, env=ENVIRONMENT, capture_output=True, check=True)
-        return json.loads(done.stdout)["all"]["value"]
+    assert applied(made, "pools/main.tf", after) == applied(made, "pools/main.tf", before)
 
-    assert outputs(after) == outputs(before)
+
+def applied(made, name, text):
+    made.write(name, text)
+    for arguments in (["get"], ["apply", "-auto-approve"], ["output", "-json"]):
+        command = [tool("terraform-1.15.5", "terraform"), *arguments]
+        done = subprocess.run(command, cwd=made.folder, env=ENVIRONMENT, capture_output=True, check=True)
+    return json.loads(done.stdout)["all"]["value"]
+
+
+def test_one_sensitive_part_does_not_spread_to_its_neighbours(project, tfls):
+    made = project({"m/main.tf": """
+        variable "v" { default = {} }
+        locals {
+          none  = {}
+          users = try(var.v.users, local.none)
+          hosts = lookup(var.v, "hosts", keys(local.none))
+          login = try(var.v.login, local.none)
+          extra = try(var.v.extra, local.none)
+        }
+        resource "terraform_data" "user" {
+          for_each = local.users
+          input    = upper(each.value.password)
+        }
+        output "all" {
+          value = [
+            keys(terraform_data.user),
+            try(upper(local.hosts[1]), "none"),
+            try(upper(local.login.name), "none"),
+            [for key, _ in local.extra : key],
+          ]
+        }
+        output "secret" {
+          value     = [try(upper(local.login.key), null), jsonencode(local.extra)]
+          sensitive = true
+        }
+        """})  # fmt: skip
+    before = made.read("m/main.tf")
+    tfls(made, "annotate")
+    after = made.read("m/main.tf")
+    assert "hosts = try(var.v.hosts[*], keys(local.none))" in after
+    assert tfls(made, "annotate").out == ""
+    made.write("main.tf", dedent("""
+        module "full" {
+          source = "./m"
+          v = {
+            users = { a = { password = sensitive("p") } }
+            hosts = [sensitive("h"), "open"]
+            login = { name = "n", key = sensitive("k") }
+            extra = { open = 1, shut = sensitive(2) }
+          }
+        }
+        module "empty" { source = "./m" }
+        output "all" { value = [module.full.all, module.empty.all] }
+        """))  # fmt: skip
+    expected = [[["a"], "OPEN", "N", ["open", "shut"]], [[], "none", "none", []]]
+    assert applied(made, "m/main.tf", after) == applied(made, "m/main.tf", before) == expected
+
+
+def test_an_object_may_still_be_empty_while_its_resource_is_off(project, tfls):
+    made = project({"m/main.tf": """
+        variable "settings" {}
+        variable "is_on" { type = bool }
+        resource "terraform_data" "a" {
+          count = var.is_on ? 1 : 0
+          input = upper(var.settings.name)
+        }
+        """})  # fmt: skip
+    tfls(made, "annotate")
+    after = made.read("m/main.tf")
+    assert "name = optional(string)" in after
+    made.write("main.tf", 'module "m" {\nsource = "./m"\nis_on = false\nsettings = {}\n}\noutput "all" { value = 1 }\n')
+    assert applied(made, "m/main.tf", after) == 1
+
+
+@pytest.mark.parametrize(
+    ("argument", "said"),
+    [
+        ("{ size = try(each.value.size, null) }", "`var.v.size` may be given null"),
+        ("{ size = each.value.size }", "`var.v.size` may be given null"),
+        ('{ size = "many" }', "would fail for the argument of a call"),
+    ],
+)
+def test_a_call_that_has_no_instance_by_default_counts_too(project, tfls, argument, said):
+    child = 'variable "v" { type = any }\noutput "o" { value = can(var.v.size) ? try(var.v.size + 1, 0) : 3 }\n'
+    made = project({"m/main.tf": child, "main.tf": f"""
+        variable "all" {{
+          type    = map(object({{ size = optional(number) }}))
+          default = {{}}
+        }}
+        module "m" {{
+          source   = "./m"
+          for_each = var.all
+          v        = {argument}
+        }}
+        """})  # fmt: skip
+    run = tfls(made, "annotate")
+    assert (run.out, made.read("m/main.tf")) == ("", child)
+    assert said in run.err
+
+
+def test_what_changes_for_other_callers_is_said(project, tfls):
+    made = project("""
+        variable "either" { default = {} }
+        variable "listed" { default = [] }
+        output "o" { value = [[for one in var.either : try(one.size, 1) + 1], join(",", var.listed)] }
+        """)
+    assert tfls(made, "annotate").err.splitlines() == [
+        ".: narrowed: `var.either` becomes a map, as its known values are, and no longer takes a list",
+        "tfls: for callers outside this workspace, an attribute that is set to null now gets its fallback",
+        "tfls: a type for 2 of 2 variables that lacked one",
+    ]
+
+
+def test_an_old_version_gets_the_types_that_it_can_and_is_told_of_the_rest(project, tfls):
+    made = project("""
+        terraform { required_version = ">= 1.0" }
+        variable "v" {
+          type = object({ plain = any, loose = any })
+        }
+        output "o" { value = [upper(var.v.plain.name), try(var.v.loose.size + 1, 0)] }
+        """)
+    run = tfls(made, "annotate", "--diff")
+    assert "name = string" in run.out and "optional" not in run.out
+    assert run.err.endswith("`--raise-version` raises `required_version` for them\n")
+    assert "1.3" not in tfls(made, "annotate", "--raise-version").err
+    assert "name = string" in made.read() and "size = optional(number)" in made.read()
 
 
 def test_a_provider_gives_the_types_and_an_empty_object_still_gives_no_block(project, tfls):
@@ -120,8 +240,10 @@ def test_a_provider_gives_the_types_and_an_empty_object_still_gives_no_block(pro
         """)
     tfls(made, "annotate")
     text = made.read()
-    assert "    kind = optional(string)\n    spot = optional(object({\n      minutes = number\n    }))\n" in text
-    assert "anytrue([for setting in var.market : setting != null]) ? [var.market] : []" in text
+    assert (
+        "    kind = optional(string)\n    spot = optional(object({\n      minutes = optional(number)\n    }))\n" in text
+    )
+    assert "nonsensitive(sensitive(anytrue([for setting in var.market : setting != null]))) ? [var.market]" in text
     assert "try(instance_market_options.value.spot[*], [])" in text
     assert tfls(made, "fmt", "--check").status == 0
 
@@ -166,8 +288,16 @@ def test_an_argument_of_another_provider_version_is_named_and_left_open(project,
         (
             'output "o" { value = try(var.v.a, "x") == null }',
             {"a.tfvars": "v = { a = null }"},
+            "`var.v.a` may be given null, which a type cannot tell from leaving it out (a.tfvars:1)",
+        ),
+        (
+            'output "o" { value = var.v.a == "1" }',
+            {"a.tfvars": "v = { a = 1 }"},
             "`value` of `output.o` would change for `project0` with a.tfvars",
         ),
+        ('module "m" {\n  source = "a/b/c"\n  x = var.v\n}', {}, "is used whole by a module that cannot be read"),
+        ('module "m" {\n  source = "./m"\n  x = var.v\n}', {"m/main.tf": 'variable "x" {}'}, "input that is `any` too"),
+        ('resource "own_thing" "a" { x = var.v }', {}, "is used whole by an argument that no schema describes"),
         (
             'output "o" { value = try(var.v.a + 1, 0) }',
             {"tests/a.tftest.hcl": 'run "odd" {\n  variables {\n    v = { a = "many" }\n  }\n}'},

@@ -25,11 +25,15 @@ _SAMPLES = {"string": values.string("1"), "number": values.number(2), "bool": va
 
 
 class Annotation(NamedTuple):
-    """With no `edits`, the variable stays as it is. `reasons` say why it, or a part of it, stays `any`."""
+    """With no `edits`, the variable stays as it is. `reasons` say why it, or a part of it, stays `any`.
+
+    One that `needs_optional` has a part that only the module's `required_version` keeps from a type.
+    """
 
     edits: Sequence[Edit]
     reasons: Sequence[str]
-    text: str = ""
+    shapes: Sequence[Shape] = ()
+    needs_optional: bool = False
 
 
 def annotation_of(workspace: Workspace, module: Module, name: str, known: Known) -> Annotation:
@@ -38,7 +42,7 @@ def annotation_of(workspace: Workspace, module: Module, name: str, known: Known)
     assert isinstance(block, tree.Block)
     if obstacle := _obstacle(module, block, variable.unit.items):
         return Annotation([], [f"`{address}` {obstacle}"])
-    given = given_values(module, name, known)
+    given, needs_optional = given_values(module, name, known), False
     edits, reasons, shapes = list[Edit](), list[str](), list[tuple[Opening, Shape]]()
     for opening in uses_in(module).openings.get(name, []):
         try:
@@ -46,15 +50,18 @@ def annotation_of(workspace: Workspace, module: Module, name: str, known: Known)
         except LeftOpenError as error:
             reasons.append(str(error))
             continue
+        if _has_optional(shape) and not module.environment.versions.all_have(features.OPTIONAL_ATTRIBUTES):
+            reasons.append(f"`{opening.part.path}` needs `optional`, so `required_version` must first be at least 1.3")
+            needs_optional = True
+            continue
         shapes.append((opening, shape))
         edits += [type_edit(block, opening.constraint.node, shape.text()), *(e for s in shape.walk() for e in s.edits)]
         reasons += [reason for inner in shape.walk() for reason in inner.reasons]
     edits = list(dict.fromkeys(edits))
-    if edits and (
-        doubt := doubt_about(workspace, module, name, edits, [*known.cases, *_probes(name, shapes, known.cases)])
-    ):
+    cases = [*known.cases, *_as_written(name, known), *_probes(name, shapes, known.cases)]
+    if edits and (doubt := doubt_about(workspace, module, name, edits, cases)):
         return Annotation([], [f"`{address}` {doubt}"])
-    return Annotation(edits, reasons, shapes[0][1].text() if shapes else "")
+    return Annotation(edits, reasons, [shape for _, shape in shapes], needs_optional)
 
 
 def given_values(module: Module, name: str, known: Known) -> list[Value]:
@@ -97,16 +104,17 @@ def _obstacle(module: Module, block: tree.Block, items: Sequence[tree.Item]) -> 
 
 
 def _shape(module: Module, opening: Opening, given: list[Value]) -> Shape:
-    part, versions = opening.part, module.environment.versions
+    part = opening.part
     kinds = {member.kind for value in given for member in value.members} - {"dynamic", "null"}
     is_plain = len(kinds | part.wanted.keys()) == len(kinds) == 1 and not (part.fields or part.element)
     # To leave out the type of a plain setting is a habit, where to write `any` is a choice.
     if not opening.constraint.node and is_plain and kinds <= types.PRIMITIVE:
         return Shape(kinds.pop())
-    shape = shape_of(module, part, given, None in opening.path)
-    if any(inner.is_optional for inner in shape.walk()) and not versions.all_have(features.OPTIONAL_ATTRIBUTES):
-        raise LeftOpenError(part, 'needs `optional`, so `required_version` must first be ">= 1.3" (`--raise-version`)')
-    return shape
+    return shape_of(module, part, given, None in opening.path)
+
+
+def _has_optional(shape: Shape) -> bool:
+    return any(inner.is_optional for inner in shape.walk())
 
 
 def _at(value: Value, path: ValuePath) -> list[Value]:
@@ -116,6 +124,13 @@ def _at(value: Value, path: ValuePath) -> list[Value]:
     inner = [one.attributes.get(path[0]) for one in members] if isinstance(path[0], str) else []
     inner += [] if isinstance(path[0], str) else [part for one in members for part in one.parts]
     return [found for part in inner if part for found in _at(part, path[1:])]
+
+
+def _as_written(name: str, known: Known) -> Iterator[Case]:
+    """A call may have no instance for any known inputs, and still work for others."""
+    for other in known.cases[-1:]:
+        for value in known.written.get(name, ()):
+            yield Case("the argument of a call", {**other.values, name: value}, other.instance)
 
 
 def _probes(name: str, shapes: list[tuple[Opening, Shape]], known: Sequence[Case]) -> Iterator[Case]:

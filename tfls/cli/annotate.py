@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from tfls.checking.annotating import annotation_of
+from tfls.checking.annotating import Annotation, annotation_of
 from tfls.checking.edits import edited_texts
 from tfls.cli.diffs import print_diff
 from tfls.cli.output import printable, warn
@@ -31,10 +31,9 @@ def annotate(options: argparse.Namespace) -> int:
     )
     folders = [folder for folder in _children_first(workspace, list(found)) if _open(workspace.module(folder), paths)]
     known = known_inputs(workspace, folders)
-    files, typed, left = workspace.files, 0, 0
+    files, outcomes = workspace.files, list[Annotation]()
     for folder in folders:
-        outcomes = _annotate_module(workspace, workspace.module(folder), paths, known[folder], options.raise_version)
-        typed, left = typed + sum(outcomes), left + outcomes.count(False)
+        outcomes += _annotate_module(workspace, workspace.module(folder), paths, known[folder], options.raise_version)
     changes = {path: (str(files.read_saved(path)), text) for path, text in sorted(files.buffers.items())}
     if options.diff:
         for path, (before, after) in changes.items():
@@ -43,7 +42,8 @@ def annotate(options: argparse.Namespace) -> int:
         _write(workspace, changes)
     for problem in workspace.problems:
         warn(problem)
-    print(f"tfls: a type for {typed} of {typed + left} variables that lacked one", file=sys.stderr)
+    for line in _summary(outcomes, options.raise_version):
+        print(f"tfls: {line}", file=sys.stderr)
     return 2 if workspace.problems else int(options.diff and bool(changes))
 
 
@@ -57,22 +57,39 @@ def _open(module: Module, paths: list[Path]) -> list[str]:
 
 def _annotate_module(
     workspace: Workspace, module: Module, paths: list[Path], known: Known, may_raise: bool
-) -> list[bool]:
-    """Whether each variable has gained a type. The edits stay in the buffers."""
+) -> list[Annotation]:
+    """One for each variable. The edits stay in the buffers."""
     outcomes = []
     for name in _open(module, paths):
         annotation = annotation_of(workspace, module, name, known)
-        raising = raised_for_optional(module) if may_raise and not annotation.edits else []
+        raising = raised_for_optional(module) if may_raise and annotation.needs_optional else []
         if raising and not workspace.is_linked(raising[0].path):
             with workspace.files.overlay(edited_texts(workspace.files, raising)):
-                annotation = annotation_of(workspace, module, name, known)
-            _apply(workspace, raising if annotation.edits else [])
+                raised = annotation_of(workspace, module, name, known)
+            _apply(workspace, raising if raised.edits else [])
+            annotation = raised if raised.edits or not annotation.edits else annotation
         _apply(workspace, annotation.edits)
         module.refresh()
-        outcomes.append(bool(annotation.edits))
-        for reason in annotation.reasons:
-            print(printable(f"{shown(module.environment.folder)}: left open: {reason}"), file=sys.stderr)
+        outcomes.append(annotation)
+        for remark in _remarks(annotation):
+            print(printable(f"{shown(module.environment.folder)}: {remark}"), file=sys.stderr)
     return outcomes
+
+
+def _remarks(annotation: Annotation) -> Iterator[str]:
+    yield from (f"left open: {reason}" for reason in annotation.reasons)
+    yield from (f"narrowed: {one.narrowing}" for shape in annotation.shapes for one in shape.walk() if one.narrowing)
+
+
+def _summary(outcomes: list[Annotation], may_raise: bool) -> Iterator[str]:
+    if any(inner.takes_null_as_absent for one in outcomes for shape in one.shapes for inner in shape.walk()):
+        yield "for callers outside this workspace, an attribute that is set to null now gets its fallback"
+    yield f"a type for {sum(bool(one.edits) for one in outcomes)} of {len(outcomes)} variables that lacked one"
+    if waiting := sum(one.needs_optional for one in outcomes):
+        way = (
+            "raise `required_version` by hand" if may_raise else "`--raise-version` raises `required_version` for them"
+        )
+        yield f"Terraform 1.3 is needed for the types of {waiting}, and the code allows an older one: {way}"
 
 
 def _apply(workspace: Workspace, edits: Sequence[Edit]) -> None:

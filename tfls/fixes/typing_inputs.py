@@ -18,6 +18,17 @@ from tfls.values.constants import as_text
 from tfls.values.model import ALWAYS, Value
 
 _LONGEST_DEFAULT = 60
+# What to put around a read so that it fails on null. `coalesce` refuses `""` too. Both it and `!=` make all of a
+# collection sensitive if any part is, and a splat does not.
+_FAILING_ON_NULL = {
+    "string": ('format("%s", ', ")"),
+    "number": ("coalesce(", ")"),
+    "bool": ("coalesce(", ")"),
+    "list": ("", "[*]"),
+    "map": ("element(", "[*], 0)"),
+    "object": ("element(", "[*], 0)"),
+    "any": ("[for given in [", "] : given if nonsensitive(sensitive(given != null))][0]"),
+}
 
 
 class LeftOpenError(Exception):
@@ -30,7 +41,10 @@ class LeftOpenError(Exception):
 
 @dataclass
 class Shape:
-    """A type to be written. `reasons` say why any of its attributes stay `any`."""
+    """A type to be written. `reasons` say why any of its attributes stay `any`.
+
+    `narrowing` says what its uses would take and it does not, where only the known values chose.
+    """
 
     kind: str
     element: "Shape | None" = None
@@ -39,6 +53,12 @@ class Shape:
     default: str = ""
     edits: list[Edit] = field(default_factory=list)
     reasons: list[str] = field(default_factory=list)
+    narrowing: str = ""
+    takes_null_as_absent: bool = False
+
+    @property
+    def is_collection(self) -> bool:
+        return bool(self.element or self.attributes)
 
     def text(self, indent: str = "") -> str:
         text = f"{self.kind}({self.element.text(indent)})" if self.element else self.kind
@@ -57,7 +77,7 @@ def shape_of(module: Module, part: Part, given: Sequence[Value], is_in_collectio
     known = [member for value in given if value.null is not ALWAYS for member in value.members]
     known = [value for value in known if value.kind != "dynamic"]
     if part.whole:
-        raise LeftOpenError(part, "is used whole", part.whole)
+        raise LeftOpenError(part, f"is used whole{part.whole_by and ' by '}{part.whole_by}", part.whole)
     if part.fields:
         return _object(module, part, known, is_in_collection)
     if part.element or not part.wanted.keys() <= types.PRIMITIVE:
@@ -118,11 +138,14 @@ def _collection(module: Module, part: Part, known: list[Value]) -> Shape:
     if part.unified and element.kind not in types.PRIMITIVE:
         raise LeftOpenError(part, "must share a type with another value", part.unified)
     repeater = part.wanted.get("map")
-    if not known and not element.attributes and isinstance(repeater, tree.Attribute) and repeater.name == "for_each":
+    takes_a_set = not element.attributes and isinstance(repeater, tree.Attribute) and repeater.name == "for_each"
+    if not known and takes_a_set:
         raise LeftOpenError(part, "may be a set or a map", repeater)
     if kind == "list" and part.has_keys_read and not element.attributes:
         raise LeftOpenError(part, "has its keys read, which differ between a list and a set")
-    return Shape(kind, element)
+    other = "set" if takes_a_set else "map" if kind == "list" else "list"
+    narrowing = f"`{part.path}` becomes a {kind}, as its known values are, and no longer takes a {other}"
+    return Shape(kind, element, narrowing=narrowing if takes_a_set or not part.wanted else "")
 
 
 def _object(module: Module, part: Part, known: list[Value], is_in_collection: bool) -> Shape:
@@ -143,7 +166,7 @@ def _attribute(module: Module, owner: Part, name: str, known: list[Value], is_in
     given = [found for value in known if (found := value.attributes.get(name) or value.rest)]
     fallbacks = [_value_of(module, read.fallback) for read in part.reads if read.fallback]
     is_always_given = all(name in value.attributes and name not in value.optional for value in known)
-    is_required = is_always_given and not owner.counts and _is_always_needed(owner, part)
+    is_required = is_always_given and not owner.counts and _is_always_needed(owner, part, is_in_collection)
     try:
         shape = shape_of(module, part, [*given, *fallbacks], is_in_collection)
     except LeftOpenError as error:
@@ -155,11 +178,15 @@ def _attribute(module: Module, owner: Part, name: str, known: list[Value], is_in
         return shape
     shape.is_optional = True
     telling = [read for read in part.reads if read.kind not in ("plain", "branch")]
+    changing = [read for read in telling if read.kind in ("caught", "fallback") and _default_of(read) != "null"]
+    if changing and (null := next((one for one in given if one.null is ALWAYS or one.null_cause), None)):
+        place = null.null_cause and null.null_cause.place
+        raise LeftOpenError(part, "may be given null, which a type cannot tell from leaving it out", place)
+    shape.takes_null_as_absent = bool(changing)
     defaults = {_default_of(read) for read in telling}
     if len(defaults) == 1 and None not in defaults and not owner.counts:
         shape.default = "" if defaults == {"null"} else str(defaults.pop())
     else:
-        changing = [read for read in telling if read.kind in ("caught", "fallback") and _default_of(read) != "null"]
         shape.edits += [edit for read in changing for edit in _failing_on_null(part, read, shape)]
     return shape
 
@@ -170,12 +197,12 @@ def _may_share_a_type(part: Part, given: list[Value]) -> bool:
     return part.is_only_converted and not has_other_uses and not any(value.depth for value in given)
 
 
-def _is_always_needed(owner: Part, part: Part) -> bool:
-    """Whether it is read wherever any attribute of its object is."""
+def _is_always_needed(owner: Part, part: Part, is_in_collection: bool) -> bool:
+    """Whether it is read wherever any attribute of its element is. A lone object may be `{}` while a block is off."""
     if any(read.kind not in ("plain", "branch") for read in part.reads):
         return False
     sure = {read.within for read in part.reads if read.kind == "plain"}
-    places = {read.within for other in owner.fields.values() for read in other.reads}
+    places = {read.within for other in owner.fields.values() for read in other.reads} if is_in_collection else {()}
     return all(any(place[:length] in sure for length in range(len(place) + 1)) for place in places)
 
 
@@ -188,12 +215,9 @@ def _default_of(read: Read) -> str | None:
 
 
 def _failing_on_null(part: Part, read: Read, shape: Shape) -> list[Edit]:
-    """Makes a read fail on null, as it did where the attribute was absent. `coalesce` would refuse `""` too."""
-    before, after = {
-        "string": ('format("%s", ', ")"),
-        "any": ("[for given in [", "] : given if given != null][0]"),
-    }.get(shape.kind, ("coalesce(", ")"))
-    node = read.node
+    """Makes a read fail on null, as it did where the attribute was absent."""
+    node, is_only_tested = read.node, isinstance(read.parent, tree.Call) and read.parent.function == "can"
+    before, after = ("coalesce(", ")") if is_only_tested and shape.is_collection else _FAILING_ON_NULL[shape.kind]
     if not is_native(node) or has_comment(node):
         raise LeftOpenError(part, "has a fallback that cannot be rewritten", node)
     match node, read.parent:
@@ -206,7 +230,7 @@ def _failing_on_null(part: Part, read: Read, shape: Shape) -> list[Edit]:
             only is node and shape.attributes and _falls_to_none(read, alone)
         ):
             return [replace(_from(alone, node), ""), replace(_after(node, alone), "[*]")]
-    return wrap(node, before, after)
+    return [edit for edit in wrap(node, before, after) if edit.text]
 
 
 def _falls_to_none(read: Read, alone: tree.TupleOf) -> bool:
@@ -218,12 +242,15 @@ def _falls_to_none(read: Read, alone: tree.TupleOf) -> bool:
 
 
 def _tested(part: Part, count: Count) -> list[Edit]:
-    """An object with a type always has all of its attributes, so it is empty if none is set."""
+    """An object with a type always has all of its attributes, so it is empty if none is set.
+
+    One sensitive attribute would make the answer sensitive, which `length` was not and `for_each` may not be.
+    """
     test, [subject] = count.test, count.call.arguments
     if not test or not is_native(test) or has_comment(test):
         raise LeftOpenError(part, "has its attributes counted", count.call)
-    start = f"{'!' * (test.operator == '==')}anytrue([for setting in "
-    return [replace(_from(test, subject), start), replace(_after(subject, test), " : setting != null])")]
+    start = f"{'!' * (test.operator == '==')}nonsensitive(sensitive(anytrue([for setting in "
+    return [replace(_from(test, subject), start), replace(_after(subject, test), " : setting != null])))")]
 
 
 def _from(outer: tree.Node, inner: tree.Node) -> tree.Node:

@@ -53,8 +53,9 @@ def add_type(workspace: Workspace, module: Module, variable: Unit) -> Action | N
     known = known_inputs(workspace, [folder])[folder]
     annotation, is_untyped = annotation_of(workspace, module, name, known), not variable.attribute("type")
     if annotation.edits:
-        is_short = is_untyped and "\n" not in annotation.text
-        title = f"Add `type = {annotation.text}`" if is_short else f"Write the type that the uses of `{name}` call for"
+        text = annotation.shapes[0].text()
+        is_short = is_untyped and "\n" not in text
+        title = f"Add `type = {text}`" if is_short else f"Write the type that the uses of `{name}` call for"
         return Action(title, finished(workspace, annotation.edits))
     if not is_untyped:
         return None

@@ -13,6 +13,8 @@ from tfls.types.model import Type
 # A `fallback` gives a constant instead. One that is `passed` on lets a child module see that it is absent.
 ReadKind = Literal["plain", "branch", "strict", "caught", "fallback", "passed"]
 
+BY_NO_SCHEMA = "an argument that no schema describes"
+
 
 class Read(NamedTuple):
     """`within` has the loops and repeated blocks around it. `fallback` is the constant that stands in at the last.
@@ -39,6 +41,7 @@ class Count(NamedTuple):
 class Part:
     """`whole` is a use that would notice any conversion, and `unified` one that converts it along with another value.
 
+    `whole_by` says what takes it, where that would not be whole if its type were known.
     `wanted` has the types that it is converted to anyway: a primitive, or just `list` or `map`. A part that
     `is_only_converted` is used whole only by a provider that converts it, to a type that is not known.
     """
@@ -50,6 +53,7 @@ class Part:
     counts: list[Count] = field(default_factory=list)
     wanted: dict[str, tree.Node] = field(default_factory=dict)
     whole: tree.Node | None = None
+    whole_by: str = ""
     unified: tree.Node | None = None
     has_keys_read: bool = False
     is_only_converted: bool = False
@@ -111,8 +115,9 @@ def elements_of(held: Held) -> Held:
     )
 
 
-def use_whole(held: Held, node: tree.Node) -> None:
+def use_whole(held: Held, node: tree.Node, by: str = "") -> None:
     for part in parts_in(held):
+        part.whole_by = part.whole_by if part.whole else by
         part.whole, part.is_only_converted = part.whole or node, False
 
 
@@ -121,7 +126,7 @@ def convert_somehow(held: Held, node: tree.Node) -> None:
         if isinstance(holder, Built):
             use_whole((holder,), node)
         elif not holder.whole:
-            holder.whole, holder.is_only_converted = node, True
+            holder.whole, holder.whole_by, holder.is_only_converted = node, BY_NO_SCHEMA, True
 
 
 def unify_at(held: Held, node: tree.Node) -> None:

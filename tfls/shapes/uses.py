@@ -73,6 +73,7 @@ class _Walk:
         self.module = module
         self.follower = Follower(copies)
         self._converts_everything = False
+        self._kind_of_block = ""
         self.found = Uses(held=self.follower.held)
 
     def uses(self) -> Uses:
@@ -87,7 +88,7 @@ class _Walk:
         for unit in _in_order(graph, [unit for unit in units if unit.kind == "local"]):
             [attribute] = unit.items
             assert isinstance(attribute, tree.Attribute)
-            follower.declared[unit.address] = follower.held[unit.name_place] = follower.value(attribute.value, {})
+            follower.declared[unit.address] = follower.held[unit.name_place] = self._attribute(attribute, {})
         for unit in {unit.declaration: unit for unit in units if unit.kind not in ("local", "variable")}.values():
             self._declaration(unit)
         return self.found
@@ -99,6 +100,7 @@ class _Walk:
         items = tree.blocks_named(unit.items, "validation") if block.name == "variable" else unit.items
         whole = tree.Block(block.anchor, block.low, block.high, block.keyword, block.labels, tuple(items), ())
         schema = self._observed(functools.partial(schema_of, block=whole))
+        self._kind_of_block = block.name
         self._converts_everything = bool(schema and _has_only_exact_types(schema))
         wanted = self._observed(functools.partial(_input_types, call=unit)) if block.name == "module" else {}
         self._body(whole, {}, schema, wanted)
@@ -125,8 +127,13 @@ class _Walk:
         held = self._attribute(argument, scope)
         outermost = (*self.follower.chain, argument)[1]
         is_meta = isinstance(outermost, tree.Attribute | tree.Block) and outermost.name in _OF_TERRAFORM_ITSELF
+        kind = self._kind_of_block
         if not wanted and self._converts_everything and not is_meta:
             parts.convert_somehow(held, argument)
+        elif not wanted and not is_meta and (kind == "module" or kind in RESOURCE_MODES):
+            parts.use_whole(held, argument, "a module that cannot be read" if kind == "module" else parts.BY_NO_SCHEMA)
+        elif wanted and wanted.has_any and wanted.kind != "object" and kind == "module":
+            parts.use_whole(held, argument, "a module's input that is `any` too")
         else:
             parts.convert(held, wanted or types.ANY, argument)
 
