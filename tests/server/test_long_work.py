@@ -17,8 +17,8 @@ from tests.server.session import Session
 from tfls.server import steps
 
 pytestmark = pytest.mark.asyncio
-SHARED = 'variable "name" {\n  default = "x"\n}\noutput "id" {\n  value = var.name\n}\n'
-CALLERS = {f"c{n}/main.tf": f'module "m" {{\n  source = "../shared"\n  name   = "c{n}"\n}}\n' for n in range(150)}
+COMMON = 'variable "name" {\n  default = "x"\n}\noutput "id" {\n  value = var.name\n}\n'
+CALLERS = {f"c{n}/main.tf": f'module "m" {{\n  source = "../common"\n  name   = "c{n}"\n}}\n' for n in range(150)}
 
 
 class Endless:
@@ -54,15 +54,15 @@ def opened(project, tmp_path, monkeypatch):
 
 
 async def test_a_hover_is_answered_before_the_long_requests_that_came_first(start):
-    editor = await start({"shared/main.tf": SHARED, **CALLERS})
-    editor.open("shared/main.tf")
-    document, place = editor.document("shared/main.tf"), editor.at("shared/main.tf", "name")
+    editor = await start({"common/main.tf": COMMON, **CALLERS})
+    editor.open("common/main.tf")
+    document, place = editor.document("common/main.tf"), editor.at("common/main.tf", "name")
     requests = [
         editor.client.text_document_references_async(lsp.ReferenceParams(lsp.ReferenceContext(False), document, place)),
         editor.client.text_document_rename_async(lsp.RenameParams(document, place, "label")),
-        editor.actions("shared/main.tf", "name"),
+        editor.actions("common/main.tf", "name"),
         editor.client.workspace_symbol_async(lsp.WorkspaceSymbolParams("module.m")),
-        editor.hover("shared/main.tf", "var.‸name"),
+        editor.hover("common/main.tf", "var.‸name"),
     ]
     tasks = list(map(asyncio.create_task, requests))
     first, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
