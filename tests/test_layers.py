@@ -12,8 +12,8 @@ LAYERS = [
 # Within inference, likewise. What is not listed lies below all of these.
 INFERENCE_LAYERS = ["examples", "modules", "expressions", "functions", "operations"]
 ONLY_IN = {
-    "pygls": "server/",
-    "lsprotocol": "server/",
+    "pygls": "server/requests/",
+    "lsprotocol": "server/requests/",
     "hcl2": "syntax/skeleton.py",
     "lark": "syntax/skeleton.py",
     "subprocess": ("schemas/command.py", "schemas/rebuild.py"),

@@ -3,10 +3,9 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from lsprotocol.types import Position
 
-from tfls.server.markup import code_block, prose
-from tfls.server.positions import offset_of, position_of
+from tfls.server.positions import Position, offset_of, position_of
+from tfls.server.requests.markup import code_block, prose
 from tfls.server.uris import spelled_path
 from tfls.syntax.source import Lines
 

@@ -4,17 +4,34 @@ import gc
 import weakref
 
 import pytest
+from lsprotocol import types as lsp
+from pygls.capabilities import ServerCapabilitiesBuilder
 
 from tests.server.samples import LOSSY, VARIABLES
 from tests.server.session import Session
 from tfls.ide.cursor import cursor_at
 from tfls.ide.hover import hover
 from tfls.server import checks
+from tfls.server.capabilities import capabilities
+from tfls.server.requests.routing import Router
 
 
 @pytest.fixture(autouse=True)
 def own_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("TFLS_CACHE_DIR", str(tmp_path / "cache"))
+
+
+def test_what_is_offered_before_the_handlers_are_loaded_is_what_they_answer(tmp_path):
+    session = Session(tmp_path)
+    server = Router(session.server, session.checks).server
+    features, sync = server.protocol.fm, lsp.TextDocumentSyncKind.Incremental
+    options = dict.fromkeys(
+        filter(lambda name: "semanticTokens" in name, features.features), lsp.SemanticTokensLegend([], [])
+    )
+    built = ServerCapabilitiesBuilder(
+        lsp.ClientCapabilities(), set(features.features), options, [*features.commands], sync
+    )
+    assert set(capabilities(session.server)) == set(server.converter.unstructure(built.build()))
 
 
 def test_opening_loads_one_module_and_its_child_and_closing_unloads_them(project):

@@ -15,6 +15,7 @@ from tests.server.editor import VS_CODE, Editor
 from tests.server.samples import LOSSY, VARIABLES
 from tests.server.session import Session
 from tfls.server import steps
+from tfls.server.lifecycle import Lifecycle
 
 pytestmark = pytest.mark.asyncio
 COMMON = 'variable "name" {\n  default = "x"\n}\noutput "id" {\n  value = var.name\n}\n'
@@ -105,17 +106,16 @@ async def test_an_edit_ends_long_work_with_an_error_and_opening_a_file_does_not(
 
 async def test_long_work_shows_progress_with_a_button_that_cancels_it(opened):
     (session, path), shown, has_shown = opened, [], asyncio.Event()
-    protocol = session.server.protocol
-    protocol.client_capabilities = lsp.ClientCapabilities(window=lsp.WindowClientCapabilities(work_done_progress=True))
-    protocol.send_request = lambda *_: None
-    protocol.notify = lambda _, parameters: (shown.append(parameters), has_shown.set())
+    client = session.server.client
+    client.capabilities = {"window": {"workDoneProgress": True}}
+    client.notify = lambda _, parameters: (shown.append(parameters), has_shown.set())
     task = await Endless(path).begin(session)
     await has_shown.wait()
-    assert (shown[0].value.title, shown[0].value.cancellable) == ("Working", True)
-    protocol.handle_message(lsp.WorkDoneProgressCancelNotification(lsp.WorkDoneProgressCancelParams(shown[0].token)))
+    assert (shown[0]["value"]["title"], shown[0]["value"]["cancellable"]) == ("Working", True)
+    Lifecycle(session.server, session.checks).notified("window/workDoneProgress/cancel", {"token": shown[0]["token"]})
     with pytest.raises(asyncio.CancelledError):
         await task
-    assert shown[-1].value.kind == "end"
+    assert shown[-1]["value"]["kind"] == "end"
 
 
 async def test_a_check_that_an_edit_interrupts_gives_the_findings_of_the_new_text(opened, monkeypatch):

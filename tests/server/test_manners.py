@@ -133,7 +133,8 @@ async def test_other_json_and_other_schemes_are_left_alone(start):
 
 async def test_an_internal_error_costs_one_request(start):
     program = """
-from tfls.server import app, type_features
+from tfls.server import app
+from tfls.server.requests import type_features
 working = type_features.hover
 type_features.hover = lambda cursor, **options: working(cursor, **options) if cursor.offset else 1 / 0
 raise SystemExit(app.serve())

@@ -3,6 +3,7 @@
 import json
 import re
 import subprocess
+import sys
 
 from tests.server.editor import COMMAND
 from tests.tools import ROOT
@@ -11,11 +12,16 @@ INITIALIZE = {"id": 0, "method": "initialize", "params": {"processId": None, "ca
 GOODBYE = [{"id": "last", "method": "shutdown"}, {"method": "exit"}]
 
 
-def converse(*messages):
+def exchange(*messages, command=COMMAND):
     bodies = [text if isinstance(text, bytes) else json.dumps({"jsonrpc": "2.0", **text}).encode() for text in messages]
     written = b"".join(b"Content-Length: %d\r\n\r\n%s" % (len(body), body) for body in bodies)
-    run = subprocess.run(COMMAND, input=written, capture_output=True, cwd=ROOT, timeout=120)
+    run = subprocess.run(command, input=written, capture_output=True, cwd=ROOT, timeout=120)
     answers = [json.loads(body) for body in re.split(rb"Content-Length:.*?\r\n\r\n", run.stdout, flags=re.DOTALL)[1:]]
+    return run, answers
+
+
+def converse(*messages):
+    run, answers = exchange(*messages)
     return run.returncode, {answer["id"]: answer.get("error", {}).get("code") for answer in answers if "id" in answer}
 
 
@@ -71,6 +77,45 @@ def test_values_of_a_newer_protocol_fail_no_request():
         *GOODBYE,
     )
     assert (status, errors) == (0, dict.fromkeys([0, *requests, "last"]))
+
+
+def opening(path, text):
+    return {
+        "method": "textDocument/didOpen",
+        "params": {"textDocument": {"uri": path.as_uri(), "version": 1, "text": text}},
+    }
+
+
+def test_the_first_diagnostics_go_before_the_first_request(tmp_path):
+    _, answers = exchange(INITIALIZE, opening(tmp_path / "main.tf", "locals {"), hover(1), *GOODBYE)
+    assert [answer.get("id", answer.get("method")) for answer in answers] == [
+        0,
+        "textDocument/publishDiagnostics",
+        1,
+        "last",
+    ]
+
+
+def test_the_protocol_library_is_not_loaded_before_it_is_needed():
+    command = [sys.executable, "-X", "importtime", "-m", "tfls", "serve"]
+    run, _ = exchange(INITIALIZE, {"method": "initialized", "params": {}}, *GOODBYE, command=command)
+    assert (b"tfls.server.checks" in run.stderr, b"lsprotocol" in run.stderr) == (True, False)
+
+
+def test_a_notification_that_is_not_valid_is_passed_over_whole(tmp_path):
+    path, start = tmp_path / "main.tf", {"line": 0, "character": 0}
+    bad = [None, {"text": 1}, {"text": "", "range": {"start": start}}, {"text": "", "range": {"start": start, "end": {"line": -1, "character": 0}}}]  # fmt: skip
+    document = {"uri": path.as_uri(), "version": 2}
+    edits = [{"textDocument": document, "contentChanges": [{"text": "{"}, change]} for change in bad]
+    run, answers = exchange(
+        INITIALIZE,
+        opening(path, ""),
+        *({"method": "textDocument/didChange", "params": params} for params in [*edits, {}, 5]),
+        hover(1),
+        *GOODBYE,
+    )
+    assert [answer["params"]["diagnostics"] for answer in answers if "method" in answer] == [[]]
+    assert (run.stderr.count(b"passed over"), b"Traceback" in run.stderr) == (6, False)
 
 
 def test_the_server_ends_when_the_client_goes_away():

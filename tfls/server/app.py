@@ -3,29 +3,15 @@
 import asyncio
 import contextlib
 import gc
-import logging
 import signal
 import sys
 import threading
+from collections.abc import Callable
 
-from pygls.exceptions import JsonRpcException
-
-from tfls.server import (
-    actions,
-    completion,
-    formatting,
-    language_features,
-    lifecycle,
-    reading_features,
-    scenario_features,
-    searches,
-    status,
-    transport,
-    type_features,
-)
 from tfls.server.checks import Checks
-from tfls.server.server import Server
-from tfls.server.workers import Workers
+from tfls.server.client import Client, Json
+from tfls.server.session import Session
+from tfls.server.transport import Loop
 
 # Inference nests deeply, and on some systems a thread gets a small stack.
 _STACK_BYTES = 16 * 2**20
@@ -36,20 +22,8 @@ _GENERATIONS = 30_000, 2, 200
 
 
 def serve() -> int:
-    logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_fault)
-    server = Server()
-    workers = Workers(server)
-    checks = Checks(server, workers)
-    lifecycle.register(server, checks)
-    type_features.register(server)
-    language_features.register(server)
-    completion.register(server)
-    reading_features.register(server)
-    formatting.register(server)
-    searches.register(server, workers)
-    scenario_features.register(server, workers)
-    status.register(server, checks, workers)
-    actions.register(server, checks, workers)
+    session = Session(Client(sys.stdout.buffer))
+    checks = Checks(session)
     # What the imports made lives to the end, so no collection during an edit need look at it.
     gc.freeze()
     gc.set_threshold(*_GENERATIONS)
@@ -59,14 +33,14 @@ def serve() -> int:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         with contextlib.suppress(BrokenPipeError):
-            asyncio.run(transport.run(server, checks, workers))
+            asyncio.run(Loop(session, checks, lambda: _load_requests(session, checks)).run())
     finally:
         # Or else Python would take every module apart before it exits.
         gc.freeze()
-    return 0 if server.phase == "shut down" else 1
+    return 0 if session.phase == "shut down" else 1
 
 
-def _is_fault(record: logging.LogRecord) -> bool:
-    """Not a request that is refused with a reason, such as an unsafe rename, nor one that is cancelled too late."""
-    is_refusal = record.exc_info and isinstance(record.exc_info[1], JsonRpcException)
-    return not is_refusal and not str(record.msg).startswith("Cancel notification for unknown")
+def _load_requests(session: Session, checks: Checks) -> Callable[[Json], None]:
+    from tfls.server.requests.routing import Router
+
+    return Router(session, checks).handle

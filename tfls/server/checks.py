@@ -8,18 +8,16 @@ from collections.abc import Generator, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from lsprotocol import types as lsp
-
 from tfls.cache import forget_recent
 from tfls.checking.checker import check_steps, search_steps
 from tfls.checking.findings import Finding, gravest_first
 from tfls.ide.cursor import is_terraform, module_folder
 from tfls.server import companion
+from tfls.server.client import Json
 from tfls.server.diagnostics import diagnostic
 from tfls.server.progress import SECONDS_BEFORE_PROGRESS, working
-from tfls.server.server import Server
+from tfls.server.session import Session
 from tfls.server.steps import called_from, loading_steps, restarting
-from tfls.server.workers import Workers
 from tfls.workspace.files import stamp_of
 from tfls.workspace.layout import file_names
 
@@ -40,10 +38,9 @@ class _Checked(NamedTuple):
 class Checks:
     """A module with an open file is checked at every edit that can reach it, and its other callers on save."""
 
-    def __init__(self, server: Server, workers: Workers) -> None:
-        self._server = server
-        self._workers = workers
-        self._engine = server.engine
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._engine = session.engine
         self._checked: dict[Path, _Checked] = {}
         self._homes: dict[Path, Path | None] = {}
         self._edited: dict[Path, None] = {}
@@ -54,7 +51,7 @@ class Checks:
         # What a check of the whole workspace found, with the state of the files then. It outlasts unloading.
         self._surveyed: dict[Path, tuple[_Checked, list[object]]] = {}
         self._unpublished: set[Path] = set()
-        self._published: dict[Path, list[lsp.Diagnostic]] = {}
+        self._published: dict[Path, list[Json]] = {}
         self._owed: set[Path] = set()
         self._stale_check: Iterator[None] | None = None
         self._under_way: list[Path] = []
@@ -69,13 +66,14 @@ class Checks:
 
     def edited(self, path: Path) -> None:
         """A file was opened, changed or closed."""
-        self._workers.edited(path)
+        for hook in self._session.edit_hooks:
+            hook(path)
         self._edited[path] = None
         self._owed.add(path)
         if path not in self._settled:
             self._settled[path] = self._hash_of(path)
-        self._needs_unloading |= path not in self._server.documents.opened
-        self._hints_are_stale |= len(self._server.documents.opened) > 1
+        self._needs_unloading |= path not in self._session.documents.opened
+        self._hints_are_stale |= len(self._session.documents.opened) > 1
 
     def saved(self, path: Path) -> None:
         if folder := module_folder(self._engine, path):
@@ -88,7 +86,7 @@ class Checks:
         self._hints_are_stale = True
 
     def poll(self) -> None:
-        for path in self._server.documents.follow_disk():
+        for path in self._session.documents.follow_disk():
             self.edited(path)
         has_changed = self._engine.files.poll()
         if has_changed:
@@ -125,20 +123,22 @@ class Checks:
         )
         return gravest_first([finding for finding in findings if finding.location.path == path])
 
+    def is_urgent(self) -> bool:
+        return bool(self._edited or self._unpublished or self._stale)
+
     def seconds_to_wait(self) -> float:
         """An editor follows an edit with requests, which should not find a slow step of the search under way."""
-        is_urgent = self._edited or self._unpublished or self._stale
-        return 0 if is_urgent else self._resumes_at - time.monotonic()
+        return 0 if self.is_urgent() else self._resumes_at - time.monotonic()
 
     def step(self) -> bool:
         try:
-            return self._server.phase == "running" and self._step()
+            return self._session.phase == "running" and self._step()
         except Exception:
             _log.exception("internal error while checking")
             return False
 
     def idle(self) -> None:
-        if self._server.phase != "running":
+        if self._session.phase != "running":
             return
         self.poll()
         self._stale |= {
@@ -146,7 +146,7 @@ class Checks:
             for folder, (checked, stamps) in self._surveyed.items()
             if checked.findings and stamps != _stamps(folder, checked)
         }
-        for hook in self._server.idle_hooks:
+        for hook in self._session.idle_hooks:
             hook()
         self._needs_unloading |= self._holds_too_much()
         if self._hints_are_stale:
@@ -154,13 +154,13 @@ class Checks:
 
     def refresh_hints(self) -> None:
         self._hints_are_stale = False
-        if self._server.supports("workspace.inlay_hint.refresh_support"):
-            self._server.workspace_inlay_hint_refresh(None)
+        if self._session.client.supports("workspace.inlayHint.refreshSupport"):
+            self._session.client.ask("workspace/inlayHint/refresh")
 
     def _step(self) -> bool:
         """Checking and publishing are separate steps, so an edit that came in between is seen first."""
         is_urgent = self._edited or any(map(self._is_open, itertools.islice(self._stale, 1)))
-        with self._workers.paused() if is_urgent else contextlib.nullcontext():
+        with self._session.turns.taken() if is_urgent else contextlib.nullcontext():
             self._absorb_edits()
             # Or else a client that opens and closes files without a pause would have them all kept.
             if self._needs_unloading and self._holds_too_much():
@@ -172,10 +172,10 @@ class Checks:
                 self._stale_check = steps if next(steps, False) is None else None
                 return True
         started = time.monotonic()
-        with self._workers.paused():
+        with self._session.turns.taken():
             has_worked = self._spare_step()
         # Taking turns with long requests keeps a step from lasting twice as long.
-        if self._workers.are_busy:
+        if self._session.turns.long_requests:
             self._resumes_at = 2 * time.monotonic() - started
         return has_worked
 
@@ -190,7 +190,7 @@ class Checks:
             self._unload()
         # A rule may ask who calls its module, and would then search the whole workspace in one step.
         elif not self._homes or next(self._engine.index_callers(), None) is None:
-            self._server.show_problems()
+            self._session.show_problems()
             return False
         return True
 
@@ -206,7 +206,7 @@ class Checks:
         if edited:
             self._stale_check = None
             self.poll()
-        opened = self._server.documents.opened
+        opened = self._session.documents.opened
         # A template that no module renders may be rendered after any edit.
         for path in opened if edited or not self._homes else ():
             if path not in self._homes or path in edited or not self._homes[path]:
@@ -225,7 +225,7 @@ class Checks:
             self._stale = dict.fromkeys([*([home] if home else []), *reached, *self._stale])
             self._unpublished.add(path)
             # An editor that reloads a file, as after `git checkout`, reports an edit and no save.
-            if home and self._server.documents.is_saved(path) and self._settled[path] != self._hash_of(path):
+            if home and self._session.documents.is_saved(path) and self._settled[path] != self._hash_of(path):
                 self._saved[home] = None
 
     def _check(self, folder: Path) -> Iterator[None]:
@@ -264,7 +264,7 @@ class Checks:
     def _check_callers(self, folders: list[Path]) -> Iterator[None]:
         started = time.monotonic()
         self._settled |= {path: self._hash_of(path) for path, home in self._homes.items() if home in folders}
-        with working(self._server, "Checking callers") as report:
+        with working(self._session.client, "Checking callers") as report:
             for count, _ in enumerate(self._engine.index_callers()):
                 if time.monotonic() - started > SECONDS_BEFORE_PROGRESS:
                     report(f"searched {count} modules")
@@ -297,8 +297,8 @@ class Checks:
         self._engine.retain([self._engine.module(folder) for folder in (*self._checked, *self._under_way)])
         self._needed_characters = self._engine.loaded_characters
         if self._needed_characters < loaded / 2:
-            self._server.garbage.expect()
-        self._server.garbage.collect_if_due()
+            self._session.garbage.expect()
+        self._session.garbage.collect_if_due()
         # Unloading forgets what was read from disk, and only what has been read again is polled.
         self._stale |= dict.fromkeys(self._checked)
 
@@ -308,16 +308,17 @@ class Checks:
         return bool(ready)
 
     def _publish(self, paths: Iterable[Path]) -> None:
-        documents = self._server.documents
+        documents = self._session.documents
         for path in paths:
             self._unpublished.discard(path)
             shown = [found for found in self.findings_in(path) if found.severity != "hint" or path in documents.opened]
-            if self._server.is_companion:
+            if self._session.is_companion:
                 shown = [found for found in shown if not companion.has_too(found, documents.lines(path).text)]
-            diagnostics = [diagnostic(self._server, finding) for finding in shown]
+            diagnostics = [diagnostic(documents, finding) for finding in shown]
             if diagnostics != self._published.pop(path, []) or path in self._owed:
-                parameters = lsp.PublishDiagnosticsParams(documents.uri(path), diagnostics, documents.version(path))
-                self._server.text_document_publish_diagnostics(parameters)
+                version = {"version": documents.version(path)} if path in documents.opened else {}
+                parameters = {"uri": documents.uri(path), "diagnostics": diagnostics, **version}
+                self._session.client.notify("textDocument/publishDiagnostics", parameters)
             if path in self._owed:
                 self._resumes_at = time.monotonic() + _SECONDS_FOR_REQUESTS
             self._owed.discard(path)

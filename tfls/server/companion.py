@@ -2,23 +2,19 @@
 
 import re
 
-from lsprotocol import types as lsp
-
 from tfls.checking.findings import Finding
-from tfls.server.server import Server
 from tfls.syntax.lexicon import NAME
 
-_SHARED_FEATURES = (
-    lsp.TEXT_DOCUMENT_FORMATTING,
-    lsp.TEXT_DOCUMENT_RANGE_FORMATTING,
-    lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL,
-    lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_RANGE,
-    lsp.TEXT_DOCUMENT_SIGNATURE_HELP,
-    lsp.TEXT_DOCUMENT_DEFINITION,
-    lsp.TEXT_DOCUMENT_REFERENCES,
-    lsp.TEXT_DOCUMENT_DOCUMENT_SYMBOL,
-    lsp.TEXT_DOCUMENT_DOCUMENT_LINK,
-    lsp.WORKSPACE_SYMBOL,
+SHARED_CAPABILITIES = (
+    "definitionProvider",
+    "documentFormattingProvider",
+    "documentLinkProvider",
+    "documentRangeFormattingProvider",
+    "documentSymbolProvider",
+    "referencesProvider",
+    "semanticTokensProvider",
+    "signatureHelpProvider",
+    "workspaceSymbolProvider",
 )
 _VARIABLE_OR_LOCAL = re.compile(rf"(?:var|local)\.{NAME}")
 _SHARED_RULES = (
@@ -29,13 +25,6 @@ _SHARED_RULES = (
     "repeated-block",
     "deprecated",
 )
-
-
-def withdraw_shared_features(server: Server) -> None:
-    """Must run before `initialize` is answered, since an editor asks which of two formatters to use."""
-    server.is_companion = True
-    for method in _SHARED_FEATURES:
-        del server.protocol.fm.features[method]
 
 
 def has_too(finding: Finding, text: str) -> bool:

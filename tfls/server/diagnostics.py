@@ -3,38 +3,39 @@
 import functools
 import os
 
-from lsprotocol import types as lsp
-
 from tfls.cache import cache_folder
 from tfls.checking.catalog import RULES
-from tfls.checking.findings import Finding
+from tfls.checking.findings import Finding, Location
 from tfls.review.pages import rule_page
-from tfls.server.server import Server
+from tfls.server.client import Json
+from tfls.server.documents import Documents
 
-_TAGS = {"unused": lsp.DiagnosticTag.Unnecessary, "deprecated": lsp.DiagnosticTag.Deprecated}
-_SEVERITIES = {
-    "error": lsp.DiagnosticSeverity.Error,
-    "warning": lsp.DiagnosticSeverity.Warning,
-    "hint": lsp.DiagnosticSeverity.Hint,
-}
+_TAGS = {"unused": 1, "deprecated": 2}
+_SEVERITIES = {"error": 1, "warning": 2, "hint": 4}
 
 
-def diagnostic(server: Server, finding: Finding) -> lsp.Diagnostic:
-    documents = server.documents
+def diagnostic(documents: Documents, finding: Finding) -> Json:
     related = [
-        lsp.DiagnosticRelatedInformation(documents.location(*place[:3]), text) for place, text in finding.related
+        {"location": {"uri": documents.uri(place.path), "range": _range(documents, place)}, "message": text}
+        for place, text in finding.related
     ]
     page = _page_uri(finding.rule)
-    return lsp.Diagnostic(
-        range=documents.range(*finding.location[:3]),
-        message=finding.full_text,
-        severity=_SEVERITIES[finding.severity],
-        code=finding.rule,
-        code_description=lsp.CodeDescription(page) if page else None,
-        source="tfls",
-        tags=[tag for word, tag in _TAGS.items() if word in finding.rule] or None,
-        related_information=related or None,
-    )
+    parts = {
+        "range": _range(documents, finding.location),
+        "message": finding.full_text,
+        "severity": _SEVERITIES[finding.severity],
+        "code": finding.rule,
+        "codeDescription": page and {"href": page},
+        "source": "tfls",
+        "tags": [tag for word, tag in _TAGS.items() if word in finding.rule],
+        "relatedInformation": related,
+    }
+    return {name: part for name, part in parts.items() if part}
+
+
+def _range(documents: Documents, place: Location) -> Json:
+    start, end = (documents.position(place.path, offset)._asdict() for offset in (place.start, place.end))
+    return {"start": start, "end": end}
 
 
 @functools.cache

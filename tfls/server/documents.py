@@ -1,14 +1,12 @@
 """The files as the client knows them: its URIs, its versions and its positions."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from lsprotocol import types as lsp
-
 from tfls.ide.cursor import is_terraform
-from tfls.review.issues import Edit
 from tfls.server import positions, uris
+from tfls.server.positions import Position
 from tfls.syntax.source import Lines
 from tfls.workspace.files import Files, Unreadable, read_text, stamp_of
 
@@ -16,6 +14,13 @@ from tfls.workspace.files import Files, Unreadable, read_text, stamp_of
 class Opened(NamedTuple):
     uri: str
     version: int
+
+
+class TextChange(NamedTuple):
+    """With no `ends`, it replaces the whole text."""
+
+    text: str
+    ends: tuple[Position, Position] | None = None
 
 
 class Documents:
@@ -41,35 +46,33 @@ class Documents:
         other._folder_spellings = dict(self._folder_spellings)
         return other
 
-    def open(self, item: lsp.TextDocumentItem) -> Path | None:
+    def open(self, uri: str, version: int, text: str) -> Path | None:
         """None for a document that is not ours: one that is no file, or JSON that is not Terraform's."""
-        path = uris.path_of(item.uri)
+        path = uris.path_of(uri)
         if path is None or (path.suffix == ".json" and not is_terraform(path)):
             return None
-        self._paths[item.uri] = path
-        self.opened[path] = Opened(item.uri, item.version)
-        self.note_spelling(item.uri.rpartition("/")[0])
+        self._paths[uri] = path
+        self.opened[path] = Opened(uri, version)
+        self.note_spelling(uri.rpartition("/")[0])
         self._deleted.pop(path, None)
-        self._files.set_buffer(path, item.text)
+        self._files.set_buffer(path, text)
         self._on_disk[path] = stamp_of(path), read_text(path)
         return path
 
-    def change(
-        self, document: lsp.VersionedTextDocumentIdentifier, changes: Sequence[lsp.TextDocumentContentChangeEvent]
-    ) -> Path | None:
-        path = self._paths.get(document.uri)
+    def change(self, uri: str, version: int, changes: Sequence[TextChange]) -> Path | None:
+        path = self._paths.get(uri)
         if path is None:
             return None
         if path in self._deleted:
             self._files.set_buffer(path, self._deleted.pop(path))
-        for change in changes:
-            text = change.text
-            if isinstance(change, lsp.TextDocumentContentChangePartial):
-                start, end = self.span(path, change.range)
+        for text, ends in changes:
+            if ends:
+                start, end = sorted(self.offset(path, position) for position in ends)
                 earlier = self._files.buffers[path]
-                text = earlier[:start] + text + earlier[end:]
-            self._files.set_buffer(path, text)
-        self.opened[path] = Opened(document.uri, document.version)
+                self._files.set_buffer(path, "".join((earlier[:start], text, earlier[end:])))
+            else:
+                self._files.set_buffer(path, text)
+        self.opened[path] = Opened(uri, version)
         return path
 
     def close(self, uri: str) -> Path | None:
@@ -122,39 +125,11 @@ class Documents:
     def version(self, path: Path) -> int | None:
         return self.opened[path].version if path in self.opened else None
 
-    def offset(self, path: Path, position: lsp.Position) -> int:
+    def offset(self, path: Path, position: Position) -> int:
         return positions.offset_of(self.lines(path), position, self.encoding)
 
-    def span(self, path: Path, range_: lsp.Range) -> tuple[int, int]:
-        start, end = sorted(self.offset(path, position) for position in (range_.start, range_.end))
-        return start, end
-
-    def position(self, path: Path, offset: int) -> lsp.Position:
+    def position(self, path: Path, offset: int) -> Position:
         return positions.position_of(self.lines(path), offset, self.encoding)
-
-    def range(self, path: Path, start: int, end: int) -> lsp.Range:
-        return lsp.Range(self.position(path, start), self.position(path, end))
-
-    def location(self, path: Path, start: int, end: int) -> lsp.Location:
-        return lsp.Location(self.uri(path), self.range(path, start, end))
-
-    def text_edits(self, edits: Iterable[Edit]) -> list[lsp.TextEdit]:
-        return [lsp.TextEdit(self.range(edit.path, edit.start, edit.end), edit.text) for edit in edits]
-
-    def workspace_edit(self, edits: Iterable[Edit]) -> lsp.WorkspaceEdit:
-        """With each file's version where the client takes that, so that it refuses an edit that comes too late."""
-        by_path: dict[Path, list[Edit]] = {}
-        for edit in edits:
-            by_path.setdefault(edit.path, []).append(edit)
-        if not self.takes_versions and not any(map(self.is_missing, by_path)):
-            return lsp.WorkspaceEdit({self.uri(path): self.text_edits(own) for path, own in by_path.items()})
-        changes: list[lsp.CreateFile | lsp.TextDocumentEdit] = []
-        for path, own in by_path.items():
-            if self.is_missing(path):
-                changes.append(lsp.CreateFile(self.uri(path), options=lsp.CreateFileOptions(ignore_if_exists=True)))
-            identifier = lsp.OptionalVersionedTextDocumentIdentifier(self.uri(path), self.version(path))
-            changes.append(lsp.TextDocumentEdit(identifier, self.text_edits(own)))
-        return lsp.WorkspaceEdit(document_changes=changes)
 
     def is_missing(self, path: Path) -> bool:
         text = self._files.read(path)

@@ -1,13 +1,23 @@
 """Between offsets in characters and LSP positions, whose columns count the client's code units."""
 
-from lsprotocol import types as lsp
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from tfls.syntax.source import Lines
 
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 
 
-def offset_of(lines: Lines, position: lsp.Position, encoding: str) -> int:
+class Position(NamedTuple):
+    line: int
+    character: int
+
+
+def chosen_encoding(preferred: Iterable[str]) -> str:
+    return next((encoding for encoding in preferred if encoding in _CODECS), "utf-16")
+
+
+def offset_of(lines: Lines, position: Position, encoding: str) -> int:
     """A position past the end of its line, or of the text, is taken for that end."""
     start = lines.start(position.line)
     text = lines.text[start : min(lines.end(position.line), start + position.character)]
@@ -20,14 +30,10 @@ def offset_of(lines: Lines, position: lsp.Position, encoding: str) -> int:
     return start + len(encoded[:cut].decode(codec, "ignore"))
 
 
-def position_of(lines: Lines, offset: int, encoding: str) -> lsp.Position:
-    return lsp.Position(*line_and_column(lines, offset, encoding))
-
-
-def line_and_column(lines: Lines, offset: int, encoding: str) -> tuple[int, int]:
+def position_of(lines: Lines, offset: int, encoding: str) -> Position:
     offset = min(offset, len(lines.text))
     line, column = lines.position(offset)
-    return line, column if lines.text.isascii() else width(lines.text[offset - column : offset], encoding)
+    return Position(line, column if lines.text.isascii() else width(lines.text[offset - column : offset], encoding))
 
 
 def width(text: str, encoding: str) -> int:

@@ -4,48 +4,33 @@ import asyncio
 import contextlib
 import json
 import logging
-import re
 import sys
 import threading
+import time
 from collections import deque
-from typing import Any, BinaryIO, Protocol
+from collections.abc import Callable
+from typing import BinaryIO
 
-from lsprotocol import types as lsp
-from pygls.exceptions import JsonRpcException
-from pygls.io_ import StdoutWriter
-
-from tfls.server.server import Server
-from tfls.server.workers import Workers
+from tfls.server.checks import Checks
+from tfls.server.client import Json
+from tfls.server.lifecycle import Lifecycle
+from tfls.server.session import Session
 
 _log = logging.getLogger(__name__)
-_ESCAPE = re.compile(rb"\\(?:\\|ud[89ab]..\\ud[c-f]..|(ud[89a-f]..))")
 _IDLE_SECONDS = 1.0
+# How long the first diagnostics may go before the first request, which waits longer for its handlers to load.
+_HEAD_START_SECONDS = 1.5
+_CANCEL = "$/cancelRequest"
+_INVALID_REQUEST, _INVALID_PARAMETERS, _NOT_INITIALIZED, _CANCELLED = -32600, -32602, -32002, -32800
 
-
-class Background(Protocol):
-    def seconds_to_wait(self) -> float:
-        """How long the next step should be left for messages."""
-
-    def step(self) -> bool:
-        """Does a little work, and says whether there was any."""
-
-    def idle(self) -> None:
-        """Called now and then while the client is silent."""
-
-
-class _Writer(StdoutWriter):
-    def write(self, data: bytes) -> None:
-        """A byte of a file that is not UTF-8 would go out as half a surrogate pair, which some clients refuse."""
-        super().write(
-            _ESCAPE.sub(lambda found: rb"\ufffd" if found[1] else found[0], data) if rb"\ud" in data else data
-        )
+_Handler = Callable[[Json], None]
 
 
 class Inbox:
     """Reads on a thread of its own, so that edits which pile up during a check are all applied before the next."""
 
     def __init__(self) -> None:
-        self.messages: deque[dict[str, Any]] = deque()
+        self.messages: deque[Json] = deque()
         self.cancelled: set[object] = set()
         self.is_closed = False
         self._loop = asyncio.get_running_loop()
@@ -78,69 +63,91 @@ class Inbox:
         except (ValueError, RecursionError):
             message = None
         match message:
-            case {"method": lsp.CANCEL_REQUEST, "params": {"id": int(number) | str(number)}}:
+            case {"method": "$/cancelRequest", "params": {"id": int(number) | str(number)}}:
                 self.cancelled.add(number)
-            case {"jsonrpc": "2.0"}:
+            case {"jsonrpc": "2.0", "method": str()}:
                 pass
+            case {"jsonrpc": "2.0"}:
+                return
             case _:
                 _log.warning("passed over a message that is not JSON-RPC")
                 return
         self.messages.append(message)
 
 
-async def run(server: Server, background: Background, workers: Workers) -> None:
-    """Until the client says `exit` or goes away."""
-    inbox = Inbox()
-    server.protocol.set_writer(_Writer(sys.stdout.buffer))
-    # Python aborts at exit if a thread is still blocked in `sys.stdin` itself.
-    stream = open(sys.stdin.fileno(), "rb", closefd=False)  # noqa: SIM115
-    threading.Thread(target=inbox.read, args=[stream], daemon=True).start()
-    while inbox.messages or not inbox.is_closed:
-        if inbox.messages:
-            message = inbox.messages.popleft()
-            if message.get("method") == lsp.EXIT:
-                return
-            try:
-                with workers.paused():
-                    _handle(server, message, inbox.cancelled)
-            except Exception:
-                _log.exception("internal error while handling %s", message.get("method"))
-        elif (seconds := background.seconds_to_wait()) > 0:
-            await inbox.wait(seconds)
-        elif not background.step() and not await inbox.wait(_IDLE_SECONDS):
-            background.idle()
-        await asyncio.sleep(0)
+class Loop:
+    """`load` gives the handler of requests. It is slow, so it is put off until the first diagnostics are out."""
 
+    def __init__(self, session: Session, checks: Checks, load: Callable[[], _Handler]) -> None:
+        self._session, self._checks, self._load = session, checks, load
+        self._lifecycle = Lifecycle(session, checks)
+        self._route: _Handler | None = None
 
-def _handle(server: Server, message: dict[str, Any], cancelled: set[object]) -> None:
-    protocol, method, number = server.protocol, message.get("method"), message.get("id")
-    is_request = method is not None and isinstance(number, int | str)
+    async def run(self) -> None:
+        """Until the client says `exit` or goes away."""
+        inbox, checks = Inbox(), self._checks
+        # Python aborts at exit if a thread is still blocked in `sys.stdin` itself.
+        stream = open(sys.stdin.fileno(), "rb", closefd=False)  # noqa: SIM115
+        threading.Thread(target=inbox.read, args=[stream], daemon=True).start()
+        while inbox.messages or not inbox.is_closed:
+            if inbox.messages:
+                if (message := inbox.messages.popleft())["method"] == "exit":
+                    return
+                try:
+                    with self._session.turns.taken():
+                        self._handle(message, inbox.cancelled)
+                except Exception:
+                    _log.exception("internal error while handling %s", message["method"])
+            elif (seconds := checks.seconds_to_wait()) > 0:
+                await inbox.wait(seconds)
+            elif not self._route and self._has_published():
+                self._route = self._load()
+            elif not checks.step() and not await inbox.wait(_IDLE_SECONDS):
+                checks.idle()
+            await asyncio.sleep(0)
 
-    def refuse(code: int, reason: str) -> None:
-        if is_request and number is not None:
-            _write({"jsonrpc": "2.0", "id": number, "error": {"code": code, "message": reason}})
+    def _has_published(self) -> bool:
+        session = self._session
+        return session.phase == "running" and bool(session.documents.opened) and not self._checks.is_urgent()
 
-    if is_request and number in cancelled:
-        return refuse(lsp.LSPErrorCodes.RequestCancelled, "the request was cancelled")
-    if method and server.phase == "new" and method != lsp.INITIALIZE:
-        return refuse(lsp.ErrorCodes.ServerNotInitialized, "`initialize` must come first")
-    if method and server.phase == "shut down":
-        return refuse(lsp.ErrorCodes.InvalidRequest, "the server has shut down")
-    try:
-        structured = protocol.structure_message(message)
-    except JsonRpcException:
-        return refuse(lsp.ErrorCodes.InvalidParams, f"the parameters of `{method}` are not valid")
-    if method == lsp.CANCEL_REQUEST:
-        cancelled.discard(structured.params.id)
-    protocol.handle_message(structured)
-    return None
+    def _handle(self, message: Json, cancelled: set[object]) -> None:
+        session, method, params = self._session, message["method"], message.get("params")
+        number = number if isinstance(number := message.get("id"), int | str) else None
+        if number in cancelled:
+            session.client.refuse(message, _CANCELLED, "the request was cancelled")
+        elif session.phase == "new" and method != "initialize":
+            session.client.refuse(message, _NOT_INITIALIZED, "`initialize` must come first")
+        elif session.phase == "shut down":
+            session.client.refuse(message, _INVALID_REQUEST, "the server has shut down")
+        elif number is not None:
+            self._answer(message)
+        elif method != _CANCEL:
+            self._lifecycle.notified(method, params)
+        elif isinstance(params, dict):
+            cancelled.discard(params.get("id"))
+            if self._route:
+                self._route(message)
 
+    def _answer(self, request: Json) -> None:
+        session = self._session
+        match request["method"], request.get("params"):
+            case "initialize", dict(params):
+                session.client.send(id=request["id"], result=self._lifecycle.initialize(params))
+            case "initialize", _:
+                session.client.refuse(request, _INVALID_PARAMETERS, "the parameters of `initialize` are not valid")
+            case "shutdown", _:
+                session.phase = "shut down"
+                session.client.send(id=request["id"], result=None)
+            case _:
+                self._route = self._route or self._load_after_diagnostics()
+                self._route(request)
 
-def _write(message: dict[str, Any]) -> None:
-    """pygls has no public way to answer a request that none of its handlers ran for."""
-    body = json.dumps(message).encode()
-    sys.stdout.buffer.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
-    sys.stdout.buffer.flush()
+    def _load_after_diagnostics(self) -> _Handler:
+        """An editor asks for colours and hints as soon as it has opened a file."""
+        end = time.monotonic() + _HEAD_START_SECONDS
+        while self._checks.is_urgent() and time.monotonic() < end and self._checks.step():
+            pass
+        return self._load()
 
 
 def _read_body(stream: BinaryIO) -> bytes | None:

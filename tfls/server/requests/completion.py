@@ -6,8 +6,8 @@ from lsprotocol import types as lsp
 
 from tfls.ide.completion.complete import Completions, complete
 from tfls.ide.suggestions import Suggestion, SuggestionKind
-from tfls.server import markup
-from tfls.server.server import Server
+from tfls.server.requests import markup
+from tfls.server.requests.server import Server
 
 _KINDS: dict[SuggestionKind, lsp.CompletionItemKind] = {
     "variable": lsp.CompletionItemKind.Variable,
@@ -26,11 +26,11 @@ _KINDS: dict[SuggestionKind, lsp.CompletionItemKind] = {
 }
 # What only inferred types and validations tell, so that another server does not offer it too.
 _OURS_ALONE = ("attribute", "key", "value", "file")
-_ITEM = "text_document.completion.completion_item"
+_ITEM = "textDocument.completion.completionItem"
 
 
 def register(server: Server) -> None:
-    server.feature(lsp.TEXT_DOCUMENT_COMPLETION, lsp.CompletionOptions([".", '"', "/"]))(_completion)
+    server.feature(lsp.TEXT_DOCUMENT_COMPLETION)(_completion)
 
 
 def _completion(ls: Server, params: lsp.CompletionParams) -> lsp.CompletionList | None:
@@ -42,9 +42,9 @@ def _completion(ls: Server, params: lsp.CompletionParams) -> lsp.CompletionList 
     wanted = [
         one
         for one in found.suggestions
-        if (one.kind in _OURS_ALONE or not ls.is_companion)
+        if (one.kind in _OURS_ALONE or not ls.session.is_companion)
         and (one.kind in ("file", "folder") or not is_after_slash)
-        and (one.kind != "snippet" or ls.supports(f"{_ITEM}.snippet_support"))
+        and (one.kind != "snippet" or ls.client.supports(f"{_ITEM}.snippetSupport"))
     ]
     items = _Items(ls, *place, found)
     return lsp.CompletionList(is_incomplete=found.is_partial, items=[items.item(*pair) for pair in enumerate(wanted)])
@@ -52,17 +52,17 @@ def _completion(ls: Server, params: lsp.CompletionParams) -> lsp.CompletionList 
 
 class _Items:
     def __init__(self, server: Server, path: Path, offset: int, found: Completions) -> None:
-        documents = server.documents
-        self.inserted, self.replaced = (documents.range(path, found.start, end) for end in (offset, found.end))
-        self.to_line_end = documents.range(path, found.start, found.snippet_end) if found.snippet_end else None
+        places = server.places
+        self.inserted, self.replaced = (places.range(path, found.start, end) for end in (offset, found.end))
+        self.to_line_end = places.range(path, found.start, found.snippet_end) if found.snippet_end else None
         # Neovim replaces nothing after the cursor, so a label's closing quote would end up after the block.
-        leaves_quote = server.client_name == "Neovim" and (found.snippet_end or 0) > offset
-        self.takes_snippets = server.supports(f"{_ITEM}.snippet_support") and not leaves_quote
-        self.takes_both_ranges = server.supports(f"{_ITEM}.insert_replace_support")
-        self.takes_details = server.supports(f"{_ITEM}.label_details_support")
-        self.takes_tags = server.supports(f"{_ITEM}.tag_support")
-        self.takes_markdown = lsp.MarkupKind.Markdown in (server.supports(f"{_ITEM}.documentation_format") or ())
-        command = server.settings.suggest_command
+        leaves_quote = server.client.name == "Neovim" and (found.snippet_end or 0) > offset
+        self.takes_snippets = server.client.supports(f"{_ITEM}.snippetSupport") and not leaves_quote
+        self.takes_both_ranges = server.client.supports(f"{_ITEM}.insertReplaceSupport")
+        self.takes_details = server.client.supports(f"{_ITEM}.labelDetailsSupport")
+        self.takes_tags = server.client.supports(f"{_ITEM}.tagSupport")
+        self.takes_markdown = lsp.MarkupKind.Markdown in (server.client.supports(f"{_ITEM}.documentationFormat") or ())
+        command = server.session.settings.suggest_command
         self.suggest = lsp.Command("Suggest", command) if command else None
 
     def item(self, rank: int, suggestion: Suggestion) -> lsp.CompletionItem:

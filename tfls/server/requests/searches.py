@@ -13,9 +13,9 @@ from tfls.ide.navigation import references
 from tfls.ide.refactoring.rename import RenameRefusedError, prepare_rename, rename
 from tfls.ide.workspace_symbols import Declaration, SymbolIndex
 from tfls.server import positions
-from tfls.server.language_features import symbol_kind
-from tfls.server.server import Server
-from tfls.server.workers import Snapshot, Workers
+from tfls.server.requests.language_features import symbol_kind
+from tfls.server.requests.server import Server
+from tfls.server.requests.workers import Snapshot, Workers
 from tfls.syntax.source import Lines
 from tfls.workspace.files import read_text
 
@@ -41,7 +41,7 @@ def register(server: Server, workers: Workers) -> None:
             return None
         edit, doubts = await workers.run("Renaming", functools.partial(_rename, *place, params.new_name))
         for doubt in doubts:
-            server.tell(doubt)
+            server.client.tell(doubt)
         return edit
 
     @server.feature(lsp.WORKSPACE_SYMBOL)
@@ -52,20 +52,20 @@ def register(server: Server, workers: Workers) -> None:
 
 def _references(path: Path, offset: int, with_declarations: bool, snapshot: Snapshot) -> list[lsp.Location]:
     found = references(snapshot.engine, path, offset, with_declarations)
-    return [snapshot.documents.location(*location[:3]) for location in found]
+    return [snapshot.places.location(*location[:3]) for location in found]
 
 
 def _placeholder(path: Path, offset: int, snapshot: Snapshot) -> lsp.PrepareRenamePlaceholder:
     with _refusal_as_error():
         name, text = prepare_rename(snapshot.engine, path, offset)
-    return lsp.PrepareRenamePlaceholder(snapshot.documents.range(*name[:3]), text)
+    return lsp.PrepareRenamePlaceholder(snapshot.places.range(*name[:3]), text)
 
 
 def _rename(path: Path, offset: int, new_name: str, snapshot: Snapshot) -> tuple[lsp.WorkspaceEdit, list[str]]:
     doubts: list[str] = []
     with _refusal_as_error():
         edits = rename(snapshot.engine, path, offset, new_name, doubts.append)
-    return snapshot.documents.workspace_edit(edits), doubts
+    return snapshot.places.workspace_edit(edits), doubts
 
 
 @contextlib.contextmanager
@@ -79,7 +79,7 @@ def _refusal_as_error() -> Iterator[None]:
 
 def _symbols(index: SymbolIndex, query: str, snapshot: Snapshot) -> list[lsp.SymbolInformation]:
     """Files are read past the workspace, which would keep and poll each one."""
-    engine, documents = snapshot
+    engine, documents = snapshot.engine, snapshot.places.documents
 
     @functools.cache
     def lines(path: Path) -> Lines:
@@ -88,7 +88,7 @@ def _symbols(index: SymbolIndex, query: str, snapshot: Snapshot) -> list[lsp.Sym
 
     def symbol(one: Declaration) -> lsp.SymbolInformation:
         ends = (positions.position_of(lines(one.path), at, documents.encoding) for at in (one.start, one.end))
-        location = lsp.Location(documents.uri(one.path), lsp.Range(*ends))
+        location = lsp.Location(documents.uri(one.path), lsp.Range(*(lsp.Position(*end) for end in ends)))
         root = next((root for root in engine.roots if one.path.is_relative_to(root)), one.path.parent)
         folder = Path(os.path.relpath(one.path.parent, root)).as_posix()
         return lsp.SymbolInformation(location, one.address, symbol_kind(one.block), container_name=folder)

@@ -3,7 +3,7 @@
 from lsprotocol import types as lsp
 
 from tfls.checking.edits import differences
-from tfls.server.server import Server
+from tfls.server.requests.server import Server
 from tfls.syntax.formatter import SUFFIXES, NotFormattedError, formatted
 from tfls.workspace.version_choice import is_bound_to_legacy
 
@@ -23,12 +23,12 @@ def _format_range(ls: Server, params: lsp.DocumentRangeFormattingParams) -> list
 
 def _edits(server: Server, uri: str, range_: lsp.Range | None) -> list[lsp.TextEdit] | None:
     """The client's tab size is passed over, as Terraform has one style."""
-    documents = server.documents
+    documents, places = server.documents, server.places
     path = documents.path(uri)
     if not path or not path.name.endswith(SUFFIXES):
         return None
     text = documents.lines(path).text
-    start, end = documents.span(path, range_) if range_ else (0, len(text))
+    start, end = places.span(path, range_) if range_ else (0, len(text))
     if range_ and start < end and range_.end.character == 0:
         end -= 1
     try:
@@ -36,6 +36,6 @@ def _edits(server: Server, uri: str, range_: lsp.Range | None) -> list[lsp.TextE
     except NotFormattedError as error:
         # Formatting a range also happens on each paste, where a message would nag.
         if not range_:
-            server.tell(f"{path.name} was not formatted: {error}")
+            server.client.tell(f"{path.name} was not formatted: {error}")
         return None
-    return documents.text_edits(differences(path, text, result))
+    return places.text_edits(differences(path, text, result))

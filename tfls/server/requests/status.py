@@ -6,14 +6,14 @@ from typing import Any
 
 from tfls.checking.findings import Finding, gravest_first
 from tfls.ide.cursor import module_folder
+from tfls.server.capabilities import CHECK_WORKSPACE
 from tfls.server.checks import Checks
 from tfls.server.progress import working
-from tfls.server.server import Server
-from tfls.server.workers import Snapshot, Workers
+from tfls.server.requests.server import Server
+from tfls.server.requests.workers import Snapshot, Workers
 
 TERRAFORM_VERSION = "tfls/terraformVersion"
 TERRAFORM_VERSION_CHANGED = "tfls/terraformVersionChanged"
-CHECK_WORKSPACE = "tfls.check"
 
 
 def register(server: Server, checks: Checks, workers: Workers) -> None:
@@ -32,9 +32,9 @@ def register(server: Server, checks: Checks, workers: Workers) -> None:
             path in server.documents.opened and _version_of(server, path) != was for path, was in last_answer.items()
         ):
             last_answer.clear()
-            server.protocol.notify(TERRAFORM_VERSION_CHANGED, {})
+            server.client.notify(TERRAFORM_VERSION_CHANGED, {})
 
-    server.idle_hooks.append(follow_version)
+    server.session.idle_hooks.append(follow_version)
 
     @server.command(CHECK_WORKSPACE)
     async def on_check_workspace() -> dict[str, int]:
@@ -42,7 +42,7 @@ def register(server: Server, checks: Checks, workers: Workers) -> None:
         folders = await workers.run("Looking for modules", _module_folders, outlasts_edits=True)
         findings: list[Finding] = []
         try:
-            with working(server, "Checking the workspace", asyncio.current_task()) as report:
+            with working(server.client, "Checking the workspace", asyncio.current_task()) as report:
                 for count, folder in enumerate(folders):
                     report(f"{count + 1} of {len(folders)} modules")
                     for _ in checks.survey(folder, findings):

@@ -4,15 +4,15 @@ from lsprotocol import types as lsp
 
 from tfls.ide.hover import hover
 from tfls.ide.inlay_hints import Hint, inlay_hints
-from tfls.server import markup
-from tfls.server.server import Server
+from tfls.server.requests import markup
+from tfls.server.requests.server import Server
 
 
 def register(server: Server) -> None:
-    documents, engine = server.documents, server.engine
+    documents, places, engine = server.documents, server.places, server.engine
 
     def reads_markdown() -> bool:
-        return lsp.MarkupKind.Markdown in (server.supports("text_document.hover.content_format") or ())
+        return lsp.MarkupKind.Markdown in (server.client.supports("textDocument.hover.contentFormat") or ())
 
     def tooltip(hint: Hint) -> str | lsp.MarkupContent | None:
         if not hint.detail or not reads_markdown():
@@ -23,25 +23,25 @@ def register(server: Server) -> None:
     @server.feature(lsp.TEXT_DOCUMENT_HOVER)
     def on_hover(params: lsp.HoverParams) -> lsp.Hover | None:
         cursor = server.cursor(params.text_document, params.position)
-        found = cursor and hover(cursor, with_documentation=not server.is_companion, scenarios=server.scenarios)
+        found = cursor and hover(cursor, with_documentation=not server.session.is_companion, scenarios=server.scenarios)
         if not cursor or not found:
             return None
         content = markup.hover_content(found, documents, reads_markdown())
-        return lsp.Hover(content, documents.range(cursor.document.path, found.start, found.end))
+        return lsp.Hover(content, places.range(cursor.document.path, found.start, found.end))
 
     @server.feature(lsp.TEXT_DOCUMENT_INLAY_HINT)
     def on_inlay_hint(params: lsp.InlayHintParams) -> list[lsp.InlayHint]:
         path = documents.path(params.text_document.uri)
-        if not path or not server.settings.hints:
+        if not path or not server.session.settings.hints:
             return []
-        start, end = documents.offset(path, params.range.start), documents.offset(path, params.range.end)
+        start, end = places.offset(path, params.range.start), places.offset(path, params.range.end)
         return [
             lsp.InlayHint(
-                documents.position(path, hint.offset),
+                places.position(path, hint.offset),
                 hint.label,
                 kind=lsp.InlayHintKind.Type,
                 tooltip=tooltip(hint),
                 padding_left=hint.is_apart,
             )
-            for hint in inlay_hints(engine, path, start, end, server.settings.hints)
+            for hint in inlay_hints(engine, path, start, end, server.session.settings.hints)
         ]

@@ -11,8 +11,8 @@ from tfls.ide.cursor import module_folder
 from tfls.ide.hover import whole_text
 from tfls.ide.scenarios import Scenarios
 from tfls.inference.modules.module import Module
-from tfls.server.server import Server
-from tfls.server.workers import Snapshot, Workers
+from tfls.server.requests.server import Server
+from tfls.server.requests.workers import Snapshot, Workers
 
 SCENARIO = "tfls/scenario"
 SCENARIOS = "tfls/scenarios"

@@ -8,17 +8,15 @@ from lsprotocol import types as lsp
 from tfls.ide.cursor import cursor_at, document_at
 from tfls.ide.refactoring.extract_local import extract_local
 from tfls.ide.refactoring.inline_local import InlineRefusedError, inline_local, inline_title, local_at
-from tfls.server.server import Server
-from tfls.server.workers import Snapshot, Workers
-
-EXTRACT = lsp.CodeActionKind.RefactorExtract.value
-INLINE = lsp.CodeActionKind.RefactorInline.value
+from tfls.server.capabilities import EXTRACT, INLINE
+from tfls.server.requests.server import Server
+from tfls.server.requests.workers import Snapshot, Workers
 
 
 def extraction(server: Server, path: Path, start: int, end: int) -> list[lsp.CodeAction]:
     found = document_at(server.engine, path)
     action = extract_local(server.engine, *found, start, end) if found else None
-    return [lsp.CodeAction(action.title, EXTRACT, edit=server.documents.workspace_edit(action.edits))] if action else []
+    return [lsp.CodeAction(action.title, EXTRACT, edit=server.places.workspace_edit(action.edits))] if action else []
 
 
 async def inlining(server: Server, workers: Workers, path: Path, offset: int) -> list[lsp.CodeAction]:
@@ -26,7 +24,7 @@ async def inlining(server: Server, workers: Workers, path: Path, offset: int) ->
     if not cursor or not local_at(cursor):
         return []
     offered = await workers.run("Looking for the uses of a local", functools.partial(_inlining, path, offset))
-    shows_refusals = server.supports("text_document.code_action.disabled_support")
+    shows_refusals = server.client.supports("textDocument.codeAction.disabledSupport")
     return [action for action in offered if shows_refusals or not action.disabled]
 
 
@@ -39,4 +37,4 @@ def _inlining(path: Path, offset: int, snapshot: Snapshot) -> list[lsp.CodeActio
         action = inline_local(snapshot.engine, cursor, local)
     except InlineRefusedError as refusal:
         return [lsp.CodeAction(inline_title(local), INLINE, disabled=lsp.CodeActionDisabled(str(refusal)))]
-    return [lsp.CodeAction(action.title, INLINE, edit=snapshot.documents.workspace_edit(action.edits))]
+    return [lsp.CodeAction(action.title, INLINE, edit=snapshot.places.workspace_edit(action.edits))]

@@ -10,16 +10,13 @@ from tfls.checking.findings import Finding
 from tfls.ide.add_type import add_type, untyped_variable
 from tfls.ide.code_actions import Action, fix_all, quick_fixes
 from tfls.ide.cursor import cursor_at, module_folder
-from tfls.server import refactorings
+from tfls.server.capabilities import ACTION_KINDS, EXTRACT, FIX_ALL, INLINE, QUICK_FIX, REWRITE
 from tfls.server.checks import Checks
-from tfls.server.diagnostics import diagnostic
-from tfls.server.server import Server
-from tfls.server.workers import Snapshot, Workers, content_modified
+from tfls.server.client import MessageType
+from tfls.server.requests import refactorings
+from tfls.server.requests.server import Server
+from tfls.server.requests.workers import Snapshot, Workers, content_modified
 
-_QUICK_FIX = lsp.CodeActionKind.QuickFix.value
-_REWRITE = lsp.CodeActionKind.RefactorRewrite.value
-_FIX_ALL = "source.fixAll.tfls"
-_KINDS = (_QUICK_FIX, _REWRITE, refactorings.EXTRACT, refactorings.INLINE, _FIX_ALL)
 # How long a menu waits for a type, before it offers to work that out once it is chosen.
 _MENU_SECONDS = 3
 _NO_TYPE_FITS = "no type fits: it is not known, or would change a value. `tfls annotate --diff` says why."
@@ -28,10 +25,10 @@ _NO_TYPE_FITS = "no type fits: it is not known, or would change a value. `tfls a
 def register(server: Server, checks: Checks, workers: Workers) -> None:
     actions = _Actions(server, checks, workers)
 
-    @server.feature(lsp.TEXT_DOCUMENT_CODE_ACTION, lsp.CodeActionOptions(list(_KINDS), resolve_provider=True))
+    @server.feature(lsp.TEXT_DOCUMENT_CODE_ACTION)
     async def on_code_action(params: lsp.CodeActionParams) -> list[lsp.CodeAction]:
         path = server.documents.path(params.text_document.uri)
-        return await actions.offers(path, *server.documents.span(path, params.range), params.context) if path else []
+        return await actions.offers(path, *server.places.span(path, params.range), params.context) if path else []
 
     @server.feature(lsp.CODE_ACTION_RESOLVE)
     async def on_resolve(unresolved: lsp.CodeAction) -> lsp.CodeAction:
@@ -39,9 +36,9 @@ def register(server: Server, checks: Checks, workers: Workers) -> None:
         match unresolved.data:
             case [str(uri), version, int(at)] if (path := documents.path(uri)) and documents.version(path) == version:
                 if action := await actions.type_for(path, at):
-                    unresolved.edit = documents.workspace_edit(action.edits)
+                    unresolved.edit = server.places.workspace_edit(action.edits)
                 else:
-                    server.tell(_NO_TYPE_FITS, lsp.MessageType.Info)
+                    server.client.tell(_NO_TYPE_FITS, MessageType.INFO)
         return unresolved
 
 
@@ -53,19 +50,19 @@ class _Actions:
         self._proof: tuple[object, asyncio.Task[list[Action]]] | None = None
 
     async def offers(self, path: Path, start: int, end: int, context: lsp.CodeActionContext) -> list[lsp.CodeAction]:
-        server, only = self._server, context.only or (_QUICK_FIX, lsp.CodeActionKind.Refactor)
+        server, only = self._server, context.only or (QUICK_FIX, lsp.CodeActionKind.Refactor)
         asked = tuple(f"{getattr(kind, 'value', kind)}." for kind in only)
-        wanted = [kind for kind in _KINDS if f"{kind}.".startswith(asked)]
+        wanted = [kind for kind in ACTION_KINDS if f"{kind}.".startswith(asked)]
         is_asked_for = context.trigger_kind != lsp.CodeActionTriggerKind.Automatic
         version = server.documents.version(path)
         # Unasked, only a selection is offered a refactoring, or else the light bulb would be on in every expression.
-        extracts = refactorings.EXTRACT in wanted and (is_asked_for or start < end)
+        extracts = EXTRACT in wanted and (is_asked_for or start < end)
         extraction = refactorings.extraction(server, path, start, end) if extracts else []
-        offered = await self._fixes(path, start, end) if _QUICK_FIX in wanted else []
-        offered += await self._fix_all(path) if _FIX_ALL in wanted else []
-        offered += await self._typing(path, start, is_asked_for) if _REWRITE in wanted else []
+        offered = await self._fixes(path, start, end) if QUICK_FIX in wanted else []
+        offered += await self._fix_all(path) if FIX_ALL in wanted else []
+        offered += await self._typing(path, start, is_asked_for) if REWRITE in wanted else []
         offered += extraction
-        if refactorings.INLINE in wanted and is_asked_for:
+        if INLINE in wanted and is_asked_for:
             offered += await refactorings.inlining(server, self._workers, path, start)
         if server.documents.version(path) != version:
             raise content_modified()
@@ -88,7 +85,7 @@ class _Actions:
             question = self._server.engine.revision, *touched
             asked, proof = self._proof or (None, None)
             if proof and asked == question and not _has_failed(proof):
-                return [self._converted(one, _QUICK_FIX) for one in await asyncio.shield(proof) if self._can_apply(one)]
+                return [self._converted(one, QUICK_FIX) for one in await asyncio.shield(proof) if self._can_apply(one)]
             if proof and not proof.done():
                 await asyncio.wait([proof])
             else:
@@ -100,15 +97,15 @@ class _Actions:
     async def _fix_all(self, path: Path) -> list[lsp.CodeAction]:
         work = functools.partial(_all_safe, path)
         action = await self._workers.run("Trying fixes", work) if await self._findings_in(path) else None
-        return [self._converted(action, _FIX_ALL)] if action else []
+        return [self._converted(action, FIX_ALL)] if action else []
 
     async def _typing(self, path: Path, offset: int, is_asked_for: bool) -> list[lsp.CodeAction]:
         server, cursor = self._server, cursor_at(self._server.engine, path, offset)
         if not cursor or not untyped_variable(cursor):
             return []
         data = [server.documents.uri(path), server.documents.version(path), offset]
-        later = [lsp.CodeAction("Add a type from the uses and the callers", _REWRITE, data=data)]
-        resolves = "edit" in (server.supports("text_document.code_action.resolve_support.properties") or ())
+        later = [lsp.CodeAction("Add a type from the uses and the callers", REWRITE, data=data)]
+        resolves = "edit" in (server.client.supports("textDocument.codeAction.resolveSupport.properties") or ())
         # Reading every caller is too much for a cursor that only passes by, so that waits for the choice.
         if not is_asked_for:
             return later if resolves else []
@@ -117,7 +114,7 @@ class _Actions:
                 action = await self.type_for(path, offset)
         except TimeoutError:
             return later
-        return [self._converted(action, _REWRITE)] if action else []
+        return [self._converted(action, REWRITE)] if action else []
 
     async def _findings_in(self, path: Path) -> list[Finding]:
         while self._checks.is_behind(path) and self._checks.step():
@@ -128,13 +125,13 @@ class _Actions:
         return lsp.CodeAction(
             action.title,
             kind,
-            diagnostics=[diagnostic(self._server, action.finding)] if action.finding else None,
+            diagnostics=[self._server.diagnostic(action.finding)] if action.finding else None,
             is_preferred=action.is_preferred or None,
-            edit=self._server.documents.workspace_edit(action.edits),
+            edit=self._server.places.workspace_edit(action.edits),
         )
 
     def _can_apply(self, action: Action) -> bool:
-        operations = self._server.supports("workspace.workspace_edit.resource_operations") or ()
+        operations = self._server.client.supports("workspace.workspaceEdit.resourceOperations") or ()
         is_missing = self._server.documents.is_missing
         return lsp.ResourceOperationKind.Create in operations or not any(is_missing(e.path) for e in action.edits)
 

@@ -8,7 +8,7 @@ from lsprotocol import types as lsp
 from tfls.ide.document_symbols import Heading, document_symbols
 from tfls.ide.navigation import definitions
 from tfls.ide.signature_help import signature_help
-from tfls.server.server import Server
+from tfls.server.requests.server import Server
 
 _SYMBOL_KINDS: dict[str, lsp.SymbolKind] = {
     "variable": lsp.SymbolKind.Variable,
@@ -21,7 +21,7 @@ _SYMBOL_KINDS: dict[str, lsp.SymbolKind] = {
 
 
 def register(server: Server) -> None:
-    server.feature(lsp.TEXT_DOCUMENT_SIGNATURE_HELP, lsp.SignatureHelpOptions(["(", ","]))(_signature_help)
+    server.feature(lsp.TEXT_DOCUMENT_SIGNATURE_HELP)(_signature_help)
     server.feature(lsp.TEXT_DOCUMENT_DEFINITION)(_definition)
     server.feature(lsp.TEXT_DOCUMENT_DOCUMENT_SYMBOL)(_document_symbols)
 
@@ -35,8 +35,8 @@ def _signature_help(ls: Server, params: lsp.SignatureHelpParams) -> lsp.Signatur
     found = signature_help(ls.engine, *place) if place else None
     if not found:
         return None
-    by_range = ls.supports(
-        "text_document.signature_help.signature_information.parameter_information.label_offset_support"
+    by_range = ls.client.supports(
+        "textDocument.signatureHelp.signatureInformation.parameterInformation.labelOffsetSupport"
     )
     parameters = [
         lsp.ParameterInformation((start, end) if by_range else found.label[start:end])
@@ -44,7 +44,7 @@ def _signature_help(ls: Server, params: lsp.SignatureHelpParams) -> lsp.Signatur
     ]
     # Clients take a missing index for the first parameter, and one past the end for none.
     active = len(parameters) if found.active is None else found.active
-    formats = ls.supports("text_document.signature_help.signature_information.documentation_format") or ()
+    formats = ls.client.supports("textDocument.signatureHelp.signatureInformation.documentationFormat") or ()
     summary = (
         lsp.MarkupContent(lsp.MarkupKind.Markdown, found.summary)
         if lsp.MarkupKind.Markdown in formats
@@ -55,7 +55,7 @@ def _signature_help(ls: Server, params: lsp.SignatureHelpParams) -> lsp.Signatur
 
 def _definition(ls: Server, params: lsp.DefinitionParams) -> list[lsp.Location]:
     place = ls.place(params.text_document, params.position)
-    return [ls.documents.location(*found[:3]) for found in definitions(ls.engine, *place)] if place else []
+    return [ls.places.location(*found[:3]) for found in definitions(ls.engine, *place)] if place else []
 
 
 def _document_symbols(
@@ -65,7 +65,7 @@ def _document_symbols(
     if not path:
         return []
     headings = document_symbols(ls.engine, path)
-    if ls.supports("text_document.document_symbol.hierarchical_document_symbol_support"):
+    if ls.client.supports("textDocument.documentSymbol.hierarchicalDocumentSymbolSupport"):
         return [_nested_symbol(ls, path, heading) for heading in headings]
     return list(_flat_symbols(ls, path, headings, None))
 
@@ -74,8 +74,8 @@ def _nested_symbol(ls: Server, path: Path, heading: Heading) -> lsp.DocumentSymb
     return lsp.DocumentSymbol(
         name=heading.name,
         kind=_SYMBOL_KINDS[heading.kind],
-        range=ls.documents.range(path, *heading.extent),
-        selection_range=ls.documents.range(path, *heading.selection),
+        range=ls.places.range(path, *heading.extent),
+        selection_range=ls.places.range(path, *heading.selection),
         detail=heading.detail or None,
         children=[_nested_symbol(ls, path, child) for child in heading.children],
     )
@@ -85,6 +85,6 @@ def _flat_symbols(
     ls: Server, path: Path, headings: Iterable[Heading], container: str | None
 ) -> Iterator[lsp.SymbolInformation]:
     for heading in headings:
-        location, kind = ls.documents.location(path, *heading.extent), _SYMBOL_KINDS[heading.kind]
+        location, kind = ls.places.location(path, *heading.extent), _SYMBOL_KINDS[heading.kind]
         yield lsp.SymbolInformation(location=location, name=heading.name, kind=kind, container_name=container)
         yield from _flat_symbols(ls, path, heading.children, heading.name)

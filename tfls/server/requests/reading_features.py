@@ -1,25 +1,21 @@
 """Handlers that help to read a file: colours, folds, selections, highlights and links."""
 
-from typing import get_args
-
 from lsprotocol import types as lsp
 
 from tfls.ide.cursor import document_at
 from tfls.ide.folding import folds
 from tfls.ide.links import links
 from tfls.ide.selections import highlights, selections
-from tfls.ide.semantic_tokens import Role, semantic_tokens
+from tfls.ide.semantic_tokens import semantic_tokens
 from tfls.server import positions
-from tfls.server.server import Server
+from tfls.server.capabilities import ROLES
+from tfls.server.requests.server import Server
 from tfls.syntax.formatter import SUFFIXES
-
-_ROLES = get_args(Role)
-_LEGEND = lsp.SemanticTokensLegend(list(_ROLES), ["declaration"])
 
 
 def register(server: Server) -> None:
-    server.feature(lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, _LEGEND)(_all_semantic_tokens)
-    server.feature(lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_RANGE, _LEGEND)(_some_semantic_tokens)
+    server.feature(lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL)(_all_semantic_tokens)
+    server.feature(lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_RANGE)(_some_semantic_tokens)
     server.feature(lsp.TEXT_DOCUMENT_FOLDING_RANGE)(_folding_ranges)
     server.feature(lsp.TEXT_DOCUMENT_SELECTION_RANGE)(_selection_ranges)
     server.feature(lsp.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT)(_highlights)
@@ -40,14 +36,14 @@ def _semantic_tokens(ls: Server, uri: str, range_: lsp.Range | None) -> lsp.Sema
     if not path or not found:
         return lsp.SemanticTokens([])
     lines, encoding = ls.documents.lines(path), ls.documents.encoding
-    start, end = ls.documents.span(path, range_) if range_ else (0, len(lines.text))
+    start, end = ls.places.span(path, range_) if range_ else (0, len(lines.text))
     data: list[int] = []
     last_line = last_column = 0
     for name in semantic_tokens(found[1], start, end):
-        line, column = positions.line_and_column(lines, name.start, encoding)
+        line, column = positions.position_of(lines, name.start, encoding)
         length = positions.width(lines.text[name.start : name.end], encoding)
         step = column - last_column if line == last_line else column
-        data += line - last_line, step, length, _ROLES.index(name.role), int(name.is_declaration)
+        data += line - last_line, step, length, ROLES.index(name.role), int(name.is_declaration)
         last_line, last_column = line, column
     return lsp.SemanticTokens(data)
 
@@ -68,10 +64,10 @@ def _selection_ranges(ls: Server, params: lsp.SelectionRangeParams) -> list[lsp.
         return None
     ranges = []
     for position in params.positions:
-        widest, *spans = selections(found[1], ls.documents.offset(path, position))
-        selection = lsp.SelectionRange(ls.documents.range(path, *widest))
+        widest, *spans = selections(found[1], ls.places.offset(path, position))
+        selection = lsp.SelectionRange(ls.places.range(path, *widest))
         for span in spans:
-            selection = lsp.SelectionRange(ls.documents.range(path, *span), selection)
+            selection = lsp.SelectionRange(ls.places.range(path, *span), selection)
         ranges.append(selection)
     return ranges
 
@@ -82,7 +78,7 @@ def _highlights(ls: Server, params: lsp.DocumentHighlightParams) -> list[lsp.Doc
         return None
     read, write = lsp.DocumentHighlightKind.Read, lsp.DocumentHighlightKind.Write
     return [
-        lsp.DocumentHighlight(ls.documents.range(cursor.document.path, start, end), write if is_declaration else read)
+        lsp.DocumentHighlight(ls.places.range(cursor.document.path, start, end), write if is_declaration else read)
         for start, end, is_declaration in highlights(cursor)
     ] or None
 
@@ -93,6 +89,6 @@ def _links(ls: Server, params: lsp.DocumentLinkParams) -> list[lsp.DocumentLink]
     if not path or not found:
         return []
     return [
-        lsp.DocumentLink(ls.documents.range(path, start, end), to if isinstance(to, str) else ls.documents.uri(to))
+        lsp.DocumentLink(ls.places.range(path, start, end), to if isinstance(to, str) else ls.documents.uri(to))
         for start, end, to in links(*found)
     ]
