@@ -62,7 +62,7 @@ def _decoded(encoded: dict[str, Any], is_bundled: bool) -> Schema:
         for name, (nesting, fewest, most, block) in encoded.get("blocks", {}).items()
     }
     details = "truncated" in encoded, "deprecated" in encoded, encoded.get("description", "")
-    return Schema(attributes, blocks, is_bundled, *details)
+    return Schema(attributes, blocks, is_bundled, *details, encoded.get("required_parts", {}))
 
 
 def _attribute(type_: Any, flags: str, description: str = "") -> AttributeSchema:

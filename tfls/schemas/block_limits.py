@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-_SECTIONS = {"resource": "resource_schemas", "data": "data_source_schemas"}
+SECTIONS = {"resource": "resource_schemas", "data": "data_source_schemas"}
 _DEEPEST_BLOCK = 3
 _TOO_MANY = re.compile(
     r"Attribute (\S+) (?:list|set) must contain (?:at least \d+ elements and )?at most 1 elements, got: 2"
@@ -22,18 +22,17 @@ def probe_for(provider: dict[str, Any]) -> list[str]:
     They are many, because Terraform parses a file again for each message about it.
     """
     texts = ['variable "unknown" {}\n']
-    for mode, section in _SECTIONS.items():
+    for mode, section in SECTIONS.items():
         for name, schema in provider.get(section, {}).items():
             for depth in (0, _DEEPEST_BLOCK) if _may_hide_limits(schema["block"]) else ():
-                texts.append(f'{mode} "{name}" "depth{depth}" {{\n{"".join(_body(schema["block"], depth))}}}\n')
+                texts.append(f'{mode} "{name}" "depth{depth}" {{\n{"".join(probe_body(schema["block"], depth))}}}\n')
     return texts
 
 
 def add_limits(provider: dict[str, Any], diagnostics: list[dict[str, Any]]) -> None:
     """`diagnostics` are those of `terraform validate -json` for the probe."""
     for diagnostic in diagnostics:
-        *mode, name, _ = diagnostic.get("address", ".").split(".")
-        schema = provider.get(_SECTIONS["data" if mode else "resource"], {}).get(name)
+        schema = schema_blamed_by(diagnostic, provider)
         for pattern, limit in ((_TOO_MANY, "max_items"), (_REQUIRED, "min_items")):
             found = pattern.match(diagnostic.get("detail", ""))
             nested = schema if found else None
@@ -43,13 +42,18 @@ def add_limits(provider: dict[str, Any], diagnostics: list[dict[str, Any]]) -> N
                 nested[limit] = 1
 
 
+def schema_blamed_by(diagnostic: dict[str, Any], provider: dict[str, Any]) -> Any:
+    *mode, name, _ = diagnostic.get("address", ".").split(".")
+    return provider.get(SECTIONS["data" if mode else "resource"], {}).get(name)
+
+
 def _may_hide_limits(block: dict[str, Any]) -> bool:
     """The older SDK reports its limits, and gives itself away by an optional `id`."""
     nestings = {nested["nesting_mode"] for name, nested in block.get("block_types", {}).items() if name != "timeouts"}
     return bool(nestings) and not block.get("attributes", {}).get("id", {}).get("optional")
 
 
-def _body(block: dict[str, Any], depth: int) -> Iterator[str]:
+def probe_body(block: dict[str, Any], depth: int) -> Iterator[str]:
     """Of the two copies of a block, one has only what is required."""
     yield from (
         f"{name} = var.unknown\n" for name, given in block.get("attributes", {}).items() if given.get("required")
@@ -60,4 +64,4 @@ def _body(block: dict[str, Any], depth: int) -> Iterator[str]:
             may_repeat = nested["nesting_mode"] in ("list", "set") and nested.get("max_items") != 1
             depths = [depth - 1, *(depths[1:] or [0] * may_repeat)]
         for inner in depths:
-            yield f"{name} {{\n{''.join(_body(nested['block'], inner))}}}\n"
+            yield f"{name} {{\n{''.join(probe_body(nested['block'], inner))}}}\n"

@@ -1,6 +1,6 @@
 """What a provider says of a resource, a data source, a block nested in one, or a function."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -51,7 +51,11 @@ class NestedBlock:
 
 @dataclass(frozen=True, eq=False)
 class Schema:
-    """One that `is_truncated` was too deep to keep, and says nothing."""
+    """One that `is_truncated` was too deep to keep, and says nothing.
+
+    `required_parts` has the dotted paths that are required within each attribute that is written as blocks. Only a
+    bundled schema knows them.
+    """
 
     attributes: Mapping[str, AttributeSchema]
     blocks: Mapping[str, NestedBlock] = field(default_factory=dict)
@@ -59,6 +63,7 @@ class Schema:
     is_truncated: bool = False
     is_deprecated: bool = False
     description: str = ""
+    required_parts: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     def block(self, name: str) -> "Schema | None":
         """The body of a nested block, or of an attribute that is written as blocks."""
@@ -66,15 +71,17 @@ class Schema:
 
     @cached_property
     def _attributes_as_blocks(self) -> dict[str, "Schema"]:
-        # The schema does not say which of their arguments are required.
-        return {
-            name: Schema(
-                {key: AttributeSchema(part, is_optional=True) for key, part in given.type.element.attributes.items()},
-                is_bundled=self.is_bundled,
-            )
-            for name, given in self.attributes.items()
-            if given.may_be_blocks
-        }
+        return {name: self._as_block(name) for name, given in self.attributes.items() if given.may_be_blocks}
+
+    def _as_block(self, name: str) -> "Schema":
+        parts, required = self.attributes[name].type.element.attributes, self.required_parts.get(name, ())
+        return Schema(
+            {key: AttributeSchema(part, key in required, key not in required) for key, part in parts.items()},
+            is_bundled=self.is_bundled,
+            required_parts={
+                key: [path.removeprefix(f"{key}.") for path in required if path.startswith(f"{key}.")] for key in parts
+            },
+        )
 
     @property
     def arguments(self) -> dict[str, Type]:

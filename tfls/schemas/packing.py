@@ -80,6 +80,11 @@ class _Packer:
                 ]
                 for name, nested in block.get("block_types", {}).items()
             },
+            "required_parts": {
+                name: given["required_parts"]
+                for name, given in block.get("attributes", {}).items()
+                if "required_parts" in given
+            },
             "deprecated": bool(block.get("deprecated")),
             "description": self._description(block),
         }
