@@ -263,12 +263,8 @@ def rests_on_bundled_schema(failure: Failure) -> bool:
         case MissingKey(owner=value) | WrongKind(value=value) | NotConvertible(value=value):
             return failure.is_by_bundled_schema or value.is_from_bundled_schema
         case NoCommonType() | MissingRequired():
-            return failure.is_by_bundled_schema or any(map(_holds_part_of_bundled_schema, failure.values))
+            return failure.is_by_bundled_schema or any(value.holds_part_of_bundled_schema for value in failure.values)
     return failure.is_by_bundled_schema
-
-
-def _holds_part_of_bundled_schema(value: Value) -> bool:
-    return value.is_from_bundled_schema or any(map(_holds_part_of_bundled_schema, value.parts))
 
 
 def _is_in_a_dead_branch(failure: Failure) -> bool:

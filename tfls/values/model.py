@@ -135,6 +135,10 @@ class Value:
         return [*self.items, *self.attributes.values(), *([self.rest] if self.rest else [])]
 
     @property
+    def holds_part_of_bundled_schema(self) -> bool:
+        return self.is_from_bundled_schema or any(part.holds_part_of_bundled_schema for part in self.parts)
+
+    @property
     def may_be_unset(self) -> bool:
         """Whether it is null for some inputs, without any of them being an outright null."""
         return self.null_cause is not None and self.null is MAYBE

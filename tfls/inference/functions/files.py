@@ -6,10 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from tfls import limits
+from tfls.inference.context import Outcome
 from tfls.inference.facts import FileRead
 from tfls.inference.failures import Failure
 from tfls.inference.flow import access
 from tfls.inference.functions.signatures import Invocation
+from tfls.inference.functions.template_strings import blamed_on
 from tfls.language import features
 from tfls.syntax import tree
 from tfls.syntax.document import parse_template
@@ -75,24 +77,24 @@ def templatefile(call: Invocation) -> Value:
     if not path or not document or not document.items:
         return values.STRING
     context.templates.append(document.path)
-    return _rendered(call, document.whole, given)
+    return context.keep(_rendered(call, document.whole, given))
 
 
 def templatestring(call: Invocation) -> Value:
-    """The template is in no file where a finding could be shown, so it is rendered only for its value."""
+    """The template is in no file where a finding could be shown, so what fails in it is blamed on the call."""
     context, text, given = call.context, call.arguments[0].string, call.arguments[1]
     is_reference = isinstance(tree.unwrap(call.place(0)), tree.GetAttr | tree.Index | tree.Variable)
     document = parse_template(Path("template"), text) if text is not None and not context.template_depth else None
     if not document or any(remark.is_fault for remark in document.remarks):
         call.may_fail()
         return values.STRING
-    if context.is_exact and is_reference and given.kind in types.KEYED:
-        rendered = _rendered(call, document.whole, given)
-        return (
-            rendered
-            if context.versions.has(features.TYPED_TEMPLATE_STRINGS)
-            else context.convert(rendered, types.STRING)
-        )
+    if is_reference and given.kind in types.KEYED:
+        outcome = blamed_on(call.node, document.whole, _rendered(call, document.whole, given))
+        rendered = context.keep(outcome)
+        if outcome.fails or (context.is_exact and context.versions.has(features.TYPED_TEMPLATE_STRINGS)):
+            return DYNAMIC if outcome.fails else rendered
+        if context.is_exact:
+            return context.convert(rendered, types.STRING)
     call.may_fail()
     is_lone = tree.unwrap(document.whole.value) is not document.whole.value
     return DYNAMIC if is_lone and context.versions.may_have(features.TYPED_TEMPLATE_STRINGS) else values.STRING
@@ -116,7 +118,7 @@ def _note_if_missing(call: Invocation, is_found: bool) -> None:
         call.may_fail()
 
 
-def _rendered(call: Invocation, template: tree.Attribute, given: Value) -> Value:
+def _rendered(call: Invocation, template: tree.Attribute, given: Value) -> Outcome:
     context = call.context
     scope = dict(given.attributes)
     if given.kind not in types.KEYED or given.rest:
@@ -133,7 +135,7 @@ def _rendered(call: Invocation, template: tree.Attribute, given: Value) -> Value
         replace(fact, declaration=call.node) if isinstance(fact, Failure) and not fact.declaration else fact
         for fact in outcome.facts
     ]
-    return context.keep(outcome)
+    return outcome
 
 
 def _trusts_absence(call: Invocation) -> bool:
