@@ -193,3 +193,13 @@ def test_a_folder_that_is_no_module_is_named_unless_an_expression_is_given(proje
     made = project({"app/main.tf": "locals { a = 1 }\n"})
     assert "there are no Terraform files in `.`; name a module with `-C`" in tfls(made, command).err
     assert tfls(made, command, "1 + 1").err == tfls(made, command, "-C", "app").err == ""
+
+
+@pytest.mark.parametrize("command", ["check", "type", "eval", "annotate"])
+def test_a_broken_schema_file_is_named_though_no_provider_is_used(tfls, project, command):
+    made = project({"main.tf": 'variable "a" {}\noutput "o" { value = var.a }\n', "s.json": '{"provider_schemas": {}}'})
+    assert "s.json" not in tfls(made, command, "--schemas", "s.json").err
+    made.write("s.json", "{")
+    run = tfls(made, command, "--schemas", "s.json")
+    assert "cannot use the schemas in" in run.err
+    assert run.status == 2 or command in ("type", "eval")

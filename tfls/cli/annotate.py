@@ -33,6 +33,7 @@ def annotate(options: argparse.Namespace) -> int:
     known = known_inputs(workspace, folders)
     files, outcomes = workspace.files, list[Annotation]()
     for folder in folders:
+        workspace.read_schema_files(folder)
         outcomes += _annotate_module(workspace, workspace.module(folder), paths, known[folder], options.raise_version)
     changes = {path: (str(files.read_saved(path)), text) for path, text in sorted(files.buffers.items())}
     if options.diff:

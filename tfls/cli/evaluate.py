@@ -26,6 +26,7 @@ _MOST_NAMED = 5
 def evaluate(options: argparse.Namespace) -> int:
     folder = chosen_module(options)
     workspace = Session.of(options, [folder]).workspace()
+    workspace.read_schema_files(folder)
     module = workspace.module(folder)
     named = [unit for kind in ("local", "output") for unit in module.graph.of_kind(kind) if unit.owns_address]
     units = {text: _unit(module, text) for text in options.expressions} or {unit.address: unit for unit in named}

@@ -18,6 +18,7 @@ from tfls.values.model import Value
 def show_types(options: argparse.Namespace) -> int:
     folder = chosen_module(options)
     workspace = Session.of(options, [folder]).workspace()
+    workspace.read_schema_files(folder)
     module = workspace.module(folder)
     named = [unit.address for unit in module.graph.of_kind("variable", "local", "output") if unit.owns_address]
     types = {text: plain_type(_value(module, text).type) for text in options.expressions or named}

@@ -51,6 +51,7 @@ class _Worker:
             gc.collect()
         with contextlib.ExitStack() as stack:
             asked = stack.enter_context(workspace.files.noting()) if cache else {}
+            workspace.read_schema_files(folder)
             findings = check_module(workspace, folder, self._is_wanted if self._task.wants_fixes else None)
             coverage = coverage_of(workspace, folder)
         result = Checked(list(filter(self._is_wanted, findings)), list(workspace.problems), coverage)

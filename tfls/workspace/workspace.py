@@ -212,12 +212,16 @@ class Workspace(WorkspaceFiles):
 
         return self.files.derived(("configuration", folder, program), find)
 
-    def _own_schemas(self, folder: Path) -> dict[str, ProviderSchemas]:
-        named, command = self.settings(folder).schemas, self.overrides.schema_command
+    def read_schema_files(self, folder: Path) -> list[dict[str, ProviderSchemas]]:
+        """A command asks first, so that a broken file is reported whether or not the module has a provider."""
+        named = self.settings(folder).schemas
         if named and not self._readable(named, self.settings(folder).folder):
             self.report(f"{self.settings(folder).folder / FILE_NAME}: `schemas`: {named} is outside the workspace")
             named = None
-        archives = [self.own_schemas.from_file(path, self.files) for path in (self.overrides.schemas, named) if path]
+        return [self.own_schemas.from_file(path, self.files) for path in (self.overrides.schemas, named) if path]
+
+    def _own_schemas(self, folder: Path) -> dict[str, ProviderSchemas]:
+        archives, command = self.read_schema_files(folder), self.overrides.schema_command
         locks = self.files.upwards(folder, LOCK_FILE) if command else ()
         lock = next(((path, text) for path, text in locks if isinstance(text, str)), None)
         archives += [self.own_schemas.from_command(command, *lock)] if command and lock else []
