@@ -45,7 +45,7 @@ def refusal(made, *options):
     needs_init = options or len(names) > 1 or re.search("backend|cloud|module", made.read())
     steps = [["init", "-input=false", *options]] * bool(needs_init) + [["validate"]]
     steps += [["plan", "-input=false"]] * bool(
-        re.search("moved|removed|import|triggers_replace|tfvars", made.read() + str(names))
+        re.search("moved|removed|import|triggers_replace|a.output|tfvars", made.read() + str(names))
     )
     runs = (run_terraform(made.folder, *step, "-no-color") for step in steps)
     return next((run.stderr for run in runs if run.returncode), None)

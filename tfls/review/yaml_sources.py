@@ -1,5 +1,6 @@
 """The YAML that a module decodes, as its plain scalars and the places where they are written."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,9 +8,17 @@ from typing import Any, NamedTuple
 
 from tfls.cache import by_text
 from tfls.inference.facts import FileRead, YamlDecoded
+from tfls.inference.functions.yaml_values import BOOLS
+from tfls.language.name_heuristics import holds_a_word, is_quantity, is_version
 from tfls.review.review import Review
 from tfls.syntax import tree
+from tfls.syntax.numbers import format_number, parse_number
 from tfls.syntax.source import Anchor, Lines, SourceFile
+
+_IDENTIFIER = re.compile(r"0[0-9]+|[0-9]{2,}[eE][0-9]{2,}|[0-9]{4,}[eE][0-9]+")
+_TRAILING_ZERO = re.compile(r"[0-9]+\.[0-9]*0")
+_TENTH_RELEASE = re.compile(r"[1-9][0-9]?\.[1-4]0")
+_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 
 
 class Scalar(NamedTuple):
@@ -62,6 +71,23 @@ def decoded_yaml(review: Review) -> dict[tree.Node, list[YamlSource]]:
         text = fact.text.removeprefix("\ufeff")
         found.setdefault(fact.node, {})[text] = YamlSource(text, paths.get(text), fact.literal)
     return {call: list(sources.values()) for call, sources in found.items()}
+
+
+def retyped(scalar: Scalar) -> str | None:
+    """What Terraform makes of a scalar, where its place shows that text was meant."""
+    text, names = scalar.text, scalar.names[-2:]
+    if not scalar.is_plain:
+        return None
+    if text in BOOLS:
+        among_words = any(peer not in BOOLS and peer.isalpha() and peer.lower() != "null" for peer in scalar.peers)
+        return str(BOOLS[text]).lower() if scalar.is_key or among_words or holds_a_word(names[-1:]) else None
+    if _DATE.fullmatch(text):
+        return f"{text}T00:00:00Z" if scalar.is_key or is_version(names[-1:]) else None
+    is_release = scalar.is_key or is_version(names) or (_TENTH_RELEASE.fullmatch(text) and not is_quantity(names))
+    if _IDENTIFIER.fullmatch(text) or (_TRAILING_ZERO.fullmatch(text) and is_release):
+        number = parse_number(text)
+        return None if number is None else format_number(number)
+    return None
 
 
 @by_text

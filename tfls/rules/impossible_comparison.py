@@ -9,9 +9,10 @@ from tfls.review.issues import Edit, Fix, Issue
 from tfls.review.review import Review
 from tfls.review.rule import Rule
 from tfls.review.written import declared, notable
+from tfls.review.yaml_sources import decoded_yaml, retyped
 from tfls.syntax import tree
 from tfls.syntax.numbers import parse_number
-from tfls.syntax.queries import blank_literal, is_same_expression
+from tfls.syntax.queries import blank_literal, is_same_expression, key_read_by
 from tfls.types import model as types
 from tfls.types.model import Type
 from tfls.types.printing import quote
@@ -24,7 +25,11 @@ def check(review: Review) -> Iterator[Issue]:
     yield from _with_refused_words(review)
     for fact in review.facts(Mismatched):
         circumstance = review.circumstance(fact)
-        if (circumstance and not _look_alike(*fact.values)) or _tries_each_type(review, fact):
+        if (
+            (circumstance and not _look_alike(*fact.values))
+            or _tries_each_type(review, fact)
+            or _is_retyped_yaml(review, fact)
+        ):
             continue
         left, right = map(describe, fact.values)
         if isinstance(fact.node, tree.Call):
@@ -94,6 +99,18 @@ def _neighbours(review: Review, fact: Mismatched) -> Iterator[tuple[tree.Node, t
 def _tries_each_type(review: Review, fact: Mismatched) -> bool:
     """As in `x == true || x == "true"`, where the other comparison does the work."""
     return any(all(map(_read_alike, pair, fact.operands)) for pair in _neighbours(review, fact))
+
+
+def _is_retyped_yaml(review: Review, fact: Mismatched) -> bool:
+    """As in `mode: off` and `mode == "off"`, where `retyped-yaml` reports the cause."""
+    return any(
+        scalar.names[-1:] == (key_read_by(tree.unwrap(read)),) and retyped(scalar)
+        for read, text in (fact.operands, fact.operands[::-1])
+        for sources in decoded_yaml(review).values()
+        for source in sources
+        for scalar in source.scalars
+        if scalar.text == tree.string_of(text)
+    )
 
 
 def _read_alike(first: tree.Node, second: tree.Node) -> bool:

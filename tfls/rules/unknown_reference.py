@@ -16,12 +16,31 @@ _MOST_SUGGESTIONS = 20
 
 def check(review: Review) -> Iterator[Issue]:
     failures = [failure for failure in review.failures("name", "reference") if not foreign_placeholder(review, failure)]
+    for argument in _provider_arguments(review) if failures else ():
+        inside = [failure for failure in failures if argument in review.ancestors(failure.node)]
+        failures = [failure for failure in failures if failure not in inside]
+        if inside:
+            message, help_ = "a module call has no `provider`", "give it a map, as in `providers = { aws = aws.east }`"
+            yield Issue(argument.key, "error", message, help=help_, fixes=partial(_as_providers, argument))
     for count, group in enumerate(review.grouped(failures, lambda failure: failure.problem)):
         uses = list(dict.fromkeys(failure.node for failure in group))
         meant = _meant(review, group[0]) if count < _MOST_SUGGESTIONS else None
         issue = review.issue(group[0], f"write `{meant}`" if meant else "", partial(_fixes, review, uses, meant))
         issue.related += [(use, "used here too") for use in uses[1:]]
         yield issue
+
+
+def _provider_arguments(review: Review) -> Iterator[tree.Attribute]:
+    """Only Terraform 0.11 lets a variable have that name."""
+    for call in review.module.graph.of_kind("call", "detached-call") if not review.versions.oldest.is_legacy else ():
+        yield from filter(None, [call.attribute("provider")])
+
+
+def _as_providers(argument: tree.Attribute) -> Iterator[Fix]:
+    name = (tree.dotted_name(argument.value) or "").partition(".")[0]
+    if name and name not in ("var", "local", "each") and rewriting.is_native(argument):
+        edits = [rewriting.replace(argument.key, "providers"), *rewriting.wrap(argument.value, f"{{ {name} = ", " }")]
+        yield Fix("Pass it in `providers`", edits)
 
 
 def _meant(review: Review, failure: Failure) -> str | None:

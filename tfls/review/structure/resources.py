@@ -78,8 +78,9 @@ def check_reads(block: tree.Block, version: Version) -> Iterator[Flaw]:
 
 
 def _self_references(block: tree.Block, own: str) -> Iterator[Flaw]:
-    """`count` and `for_each` are left to the search for cycles."""
-    apart = ("provisioner", "connection", "lifecycle", "count", "for_each", "provider", "depends_on")
+    """`count`, `for_each` and the `input` of a `terraform_data` are left to the search for cycles."""
+    apart = {"provisioner", "connection", "lifecycle", "count", "for_each", "provider", "depends_on"}
+    apart |= {"input"} if own.startswith("terraform_data.") else set()
     items = [item for item in block.items if item.name not in apart]
     for lifecycle in tree.blocks_named(block.items, "lifecycle"):
         items += [item for item in lifecycle.items if item.name in ("precondition", "postcondition")]
