@@ -14,8 +14,8 @@ INFERENCE_LAYERS = ["examples", "modules", "expressions", "functions", "operatio
 ONLY_IN = {
     "pygls": "server/requests/",
     "lsprotocol": "server/requests/",
-    "hcl2": "syntax/skeleton.py",
-    "lark": "syntax/skeleton.py",
+    "hcl2": "syntax/grammar.py",
+    "lark": "syntax/grammar.py",
     "subprocess": ("schemas/command.py", "schemas/rebuild.py"),
     **dict.fromkeys(("socket", "http", "requests"), ()),
 }

@@ -2,12 +2,15 @@
 
 import contextlib
 import functools
+import gc
 import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import platformdirs
+
+from tfls.interning import sweep_interned
 
 _Reading = TypeVar("_Reading")
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -24,7 +27,7 @@ def cache_folder(name: str) -> Path:
 
 
 def by_text(read: Callable[[str], _Reading]) -> Callable[[str], _Reading]:
-    """Remembers what was read from the texts of data files, until `forget_texts`."""
+    """Remembers what was read from the texts of data files, until `collect_garbage`."""
     cached = functools.lru_cache(maxsize=1024)(read)
     _forgetting_texts.append(cached.cache_clear)
     return cached
@@ -37,13 +40,15 @@ def recent(function: _Function) -> _Function:
     return cast(_Function, cached)
 
 
-def forget_texts() -> None:
-    """Each keystroke in a data file makes another text, whose reading is many times its size."""
-    for forget in _forgetting_texts:
-        forget()
-
-
 def forget_recent() -> None:
     """They hold on to trees that are no longer in use."""
     for forget in _forgetting_recent:
         forget()
+
+
+def collect_garbage() -> None:
+    """Also forgets data files, since each keystroke in one makes another text, whose reading is many times its size."""
+    for forget in (*_forgetting_texts, *_forgetting_recent):
+        forget()
+    gc.collect()
+    sweep_interned()

@@ -94,7 +94,12 @@ def made(project, monkeypatch, tmp_path):
 def checked(monkeypatch):
     """The names of the modules that were checked anew."""
     names, check = [], workers.check_module
-    monkeypatch.setattr(workers, "check_module", lambda *given: names.append(given[1].name) or check(*given))
+
+    def noting_check(workspace, folder, *others, **options):
+        names.append(folder.name)
+        return check(workspace, folder, *others, **options)
+
+    monkeypatch.setattr(workers, "check_module", noting_check)
     return names
 
 
@@ -124,7 +129,7 @@ def test_a_cached_run_equals_a_cold_one_after_any_changes(tfls, made, seed):
 
 def test_only_a_changed_module_and_its_callers_are_checked_again(tfls, made, checked):
     tfls(made, "check")
-    tfls(made, "check", "--format", "json")
+    tfls(made, "check")
     assert checked == ["child", "other", "root"]
     put(made.folder / "child/main.tf", STATES["child/main.tf"][1])
     tfls(made, "check")

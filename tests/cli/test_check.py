@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from tests.tools import ROOT
+from tfls.checking import checker
 
 COMPARED = 'variable "names" {\n  type = list(string)\n}\nlocals {\n  none = ["😀", var.names == []]\n}\n'
 
@@ -29,6 +30,17 @@ warning[impossible-comparison]: a `list(string)` never equals a `tuple([])`, so 
 Fixable: 1 with `--fix --unsafe-fixes`. Add `--diff` to see the edits first.
 """,
     )
+
+
+def test_a_fix_that_needs_a_choice_is_proved_only_for_json(project, tfls, monkeypatch):
+    made = project(
+        'variable "name" {\n  type = string\n  default = null\n}\noutput "o" {\n  value = upper(var.name)\n}\n'
+    )
+    [finding] = json.loads(tfls(made, "check", "--format", "json").out)
+    assert "Make it required" in [fix["title"] for fix in finding["fixes"]]
+    tried, proven = [], checker.proven
+    monkeypatch.setattr(checker, "proven", lambda *given: tried.extend(given[1][0].fixes) or proven(*given))
+    assert "Make it required" not in tfls(made, "check").out + str(tried)
 
 
 def test_a_terminal_gets_colour_and_progress(project):

@@ -29,9 +29,10 @@ def fix_module(
     """
     applied: list[set[Path]] = []
     for _ in range(_MOST_ROUNDS):
+        findings = check_module(workspace, folder, lambda finding: finding.severity != "hint", only_evident=True)
         fixes = _compatible(
             fix.edits
-            for finding in check_module(workspace, folder, lambda finding: finding.severity != "hint")
+            for finding in findings
             if (fix := finding.preferred_fix) and (unsafe or fix.is_safe)
             if all(may_edit(finding, edit.path) for edit in fix.edits)
         )

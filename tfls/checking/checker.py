@@ -29,7 +29,11 @@ _MOST_RELATED = 8
 
 
 def check_module(
-    workspace: Workspace, folder: Path, wants_fixes: Callable[[Finding], bool] | None = None, searches: bool = True
+    workspace: Workspace,
+    folder: Path,
+    wants_fixes: Callable[[Finding], bool] | None = None,
+    searches: bool = True,
+    only_evident: bool = False,
 ) -> list[Finding]:
     """The findings for which `wants_fixes` holds come with their fixes, each proved by inferring again.
 
@@ -44,7 +48,8 @@ def check_module(
         return findings
     # Proving a fix edits the tree, so every fix is worked out before any is proved.
     drafts = [
-        replace(found, fixes=_fixes(review, issues[found])) if wants_fixes(found) else found for found in findings
+        replace(found, fixes=_fixes(review, issues[found], only_evident)) if wants_fixes(found) else found
+        for found in findings
     ]
     with workspace.example_search(review.module).trying_edits():
         return proven(workspace, drafts, lambda other: check_module(workspace, other, searches=other == folder))
@@ -141,14 +146,16 @@ def _issues(rule: Rule, review: Review) -> list[Issue]:
         return []
 
 
-def _fixes(review: Review, issue: Issue) -> tuple[Fix, ...]:
+def _fixes(review: Review, issue: Issue, only_evident: bool) -> tuple[Fix, ...]:
     try:
         fixes = [fix for fix in vetted(review, issue) if not any(is_installed(edit.path) for edit in fix.edits)]
     except Exception as error:
         _report_internal_error(review.workspace, review.module.environment.folder, "a fix", error)
         return ()
     is_generated = review.document_of(issue.node).is_generated
-    return tuple(replace(fix, is_safe=False) if is_generated else fix for fix in fixes)
+    return tuple(
+        replace(fix, is_safe=False) if is_generated else fix for fix in fixes if fix.is_evident or not only_evident
+    )
 
 
 def _report_internal_error(workspace: Workspace, folder: Path, what: str, error: Exception) -> None:

@@ -12,7 +12,7 @@ from tfls.checking.rule_names import RULE_NAMES
 from tfls.cli import machine_reports, text_report
 from tfls.cli.gaps_report import gaps_line, stale_line
 from tfls.cli.output import printable, warn
-from tfls.cli.result_cache import Checked, ResultCache
+from tfls.cli.result_cache import Checked, ResultCache, WantedFixes
 from tfls.cli.session import Session, existing, shown
 from tfls.cli.usage import UsageError
 from tfls.language import file_kinds
@@ -109,7 +109,7 @@ class _Run:
 
     def _results(self) -> list[Checked]:
         options, buffers = self.options, self.workspace.files.buffers
-        wanted = options.hints, options.format in ("text", "json") or options.fix or options.diff
+        wanted = options.hints, _wanted_fixes(options)
         cache = None if options.no_cache or buffers else ResultCache(self.session, wanted)
         results = cache.valid_among(self.folders, self.workspace) if cache else {}
         if unchecked := [folder for folder in self.folders if folder not in results]:
@@ -146,6 +146,13 @@ class _Run:
         ):
             return folder or path.parent
         raise UsageError(f"{shown(path)}: not a Terraform file, nor a template of a module at or above it")
+
+
+def _wanted_fixes(options: argparse.Namespace) -> WantedFixes:
+    """Each must be proved, so only JSON lists those that the command itself would never apply."""
+    if options.format == "json":
+        return "all"
+    return "evident" if options.format == "text" or options.fix or options.diff else "none"
 
 
 def _is_loose(path: Path) -> bool:

@@ -9,7 +9,7 @@ import sys
 import zlib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from tfls import __version__, limits
 from tfls.cache import cache_folder
@@ -22,6 +22,8 @@ from tfls.workspace.workspace_files import WorkspaceFiles
 _VARIABLES_OF_TERRAFORM = ("TF_", "TFENV_", "TOFUENV_")
 _DIGEST_BYTES = 16
 
+WantedFixes = Literal["none", "evident", "all"]
+
 
 class Checked(NamedTuple):
     findings: list[Finding]
@@ -32,7 +34,7 @@ class Checked(NamedTuple):
 class ResultCache:
     """One file for each module and way of checking it: a digest of the rest, and then a compressed pickle."""
 
-    def __init__(self, session: Session, wanted: tuple[bool, ...]) -> None:
+    def __init__(self, session: Session, wanted: tuple[bool, WantedFixes]) -> None:
         variables = sorted(item for item in os.environ.items() if item[0].startswith(_VARIABLES_OF_TERRAFORM))
         self._folder = cache_folder("results")
         self._circumstances = _digest((__version__, sys.version, _own_source(), session, wanted, variables))

@@ -51,10 +51,7 @@ class _Printer:
         details += [("note", note) for note in finding.notes]
         details += [("see", f"{_place(place)}: {text}") for place, text in finding.related]
         details += [("help", finding.help)] if finding.help else []
-        details += [
-            ("fix", fix.title + " (safe)" * fix.is_safe + " (only if chosen in an editor)" * (not fix.is_evident))
-            for fix in finding.fixes
-        ]
+        details += [("fix", fix.title + " (safe)" * fix.is_safe) for fix in finding.fixes if fix.is_evident]
         heading = self._paint(f"{finding.severity}[{finding.rule}]", finding.severity)
         return [
             f"{heading}{self._paint(': ' + printable(finding.message), 'strong')}",

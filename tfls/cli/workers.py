@@ -1,7 +1,6 @@
 """Checks many modules, on all cores when that pays."""
 
 import contextlib
-import gc
 import itertools
 import multiprocessing
 import os
@@ -13,14 +12,14 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-from tfls.cache import forget_recent, forget_texts
+from tfls.cache import collect_garbage
 from tfls.checking.checker import check_module
 from tfls.checking.coverage import coverage_of
 from tfls.checking.findings import Finding
-from tfls.cli.result_cache import Checked, ResultCache
+from tfls.cli.result_cache import Checked, ResultCache, WantedFixes
 from tfls.cli.session import Session
 from tfls.runtime import prepare_interpreter
-from tfls.syntax.skeleton import load_grammar
+from tfls.syntax.outlines import prepare_for_workers
 
 _FEWEST_MODULES_FOR_WORKERS = 8
 _MOST_CHARACTERS_LOADED = 3_000_000
@@ -32,7 +31,7 @@ class Task(NamedTuple):
     session: Session
     buffers: Mapping[Path, str]
     wants_hints: bool
-    wants_fixes: bool
+    wanted_fixes: WantedFixes
     cache: ResultCache | None
 
 
@@ -46,13 +45,12 @@ class _Worker:
         # Modules stay loaded for those that call them later, but not so many that memory grows with the repository.
         if workspace.loaded_characters > _MOST_CHARACTERS_LOADED:
             workspace.retain([])
-            forget_recent()
-            forget_texts()
-            gc.collect()
+            collect_garbage()
+        wants_fixes = self._is_wanted if (fixes := self._task.wanted_fixes) != "none" else None
         with contextlib.ExitStack() as stack:
             asked = stack.enter_context(workspace.files.noting()) if cache else {}
             workspace.read_schema_files(folder)
-            findings = check_module(workspace, folder, self._is_wanted if self._task.wants_fixes else None)
+            findings = check_module(workspace, folder, wants_fixes, only_evident=fixes == "evident")
             coverage = coverage_of(workspace, folder)
         result = Checked(list(filter(self._is_wanted, findings)), list(workspace.problems), coverage)
         if cache:
@@ -70,7 +68,7 @@ def check_modules(task: Task, folders: Sequence[Path], jobs: int | None) -> list
     jobs = min(jobs or _cores(), len(folders)) if jobs or len(folders) >= _FEWEST_MODULES_FOR_WORKERS else 1
     if jobs <= 1:
         return list(_with_progress(map(_Worker(task).check, folders), len(folders)))
-    load_grammar()
+    prepare_for_workers()
     with ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=(task,)) as pool:
         try:
             first = _largest(folders, jobs)

@@ -1,16 +1,17 @@
-"""Parses expressions with python-hcl2, the only module that does.
+"""Builds the nodes of an expression.
 
 The scanner reduces what stands in one pair of brackets to a skeleton: one character for each token, with strings,
-names and inner brackets as placeholders. python-hcl2 parses each distinct skeleton once, and its tree is lowered to a
+names and inner brackets as placeholders. python-hcl2 parses each distinct skeleton once, and its outline becomes a
 plan that builds our nodes from any tokens of that shape.
 """
 
 import functools
-import sys
+import operator
 from collections.abc import Callable, Sequence
 from typing import Any, cast
 
-from tfls.cache import cache_folder
+from tfls.syntax.grammar import Outline
+from tfls.syntax.outlines import outline_of
 from tfls.syntax.tree import (
     Binary,
     Call,
@@ -31,25 +32,6 @@ from tfls.syntax.tree import (
 
 Plan = Callable[[Sequence[Node]], Node]
 
-# Operators of one precedence share a character. Every other character stands for itself.
-_SPELLINGS = {
-    ".": ".x",
-    "0": ".0",
-    "i": "[x]",
-    "S": "[*]",
-    "s": ".*",
-    "f": "x(",
-    "|": "||",
-    "&": "&&",
-    "=": "==",
-    "A": "=>",
-    "E": "...",
-    "F": "for",
-    "N": "in",
-    "I": "if",
-}
-_POSTFIX_TERMS = {"get_attr_expr_term", "index_expr_term", "attr_splat_expr_term", "full_splat_expr_term"}
-
 
 def parse_skeleton(skeleton: str, tokens: Sequence[Node]) -> Node:
     plan = _plan(skeleton)
@@ -64,103 +46,35 @@ def parse_skeleton(skeleton: str, tokens: Sequence[Node]) -> Node:
     raise ParseError(f"an expression must follow `{last.text[-40:]}`", last.low, last.high)
 
 
-@functools.cache
-def load_grammar() -> Callable[[str], Any]:
-    import hcl2.parser
-
-    # By default the grammar is cached beside python-hcl2's source, where a read-only install can never write it.
-    if (folder := cache_folder("grammar")).is_dir():
-        hcl2.parser.PARSER_FILE = folder / f"python-{sys.version_info.major}.{sys.version_info.minor}.bin"
-    hcl2.parser.parser()
-    return hcl2.parses_to_tree
-
-
 @functools.lru_cache(maxsize=20_000)
 def _plan(skeleton: str) -> Plan | int:
     """The plan, or the index of the token that the grammar refuses."""
-    parse = load_grammar()
-    from lark import UnexpectedInput
-
-    # The parentheses stop the grammar from reading `x x` as the start of another attribute or block.
-    text = "a=("
-    token_at: dict[int, int] = {}
-    for index, character in enumerate(skeleton):
-        spelling = _SPELLINGS.get(character, character) + " "
-        token_at |= dict.fromkeys(range(len(text), len(text) + len(spelling)), index)
-        text += spelling
-    try:
-        tree = parse(text + ")")
-    except UnexpectedInput as error:
-        return token_at.get(error.pos_in_stream or 0, len(skeleton))
-    attribute = tree.children[0].children[0]
-    return _Lowering(skeleton, token_at).plan(attribute.children[-1].children[1])
+    outline = outline_of(skeleton)
+    return outline if isinstance(outline, int) else _plan_for(outline, skeleton)
 
 
-class _Lowering:
-    def __init__(self, skeleton: str, token_at: dict[int, int]) -> None:
-        self.skeleton = skeleton
-        self.token_at = token_at
-
-    def plan(self, tree: Any) -> Plan:
-        first, last = self._first(tree), self._last(tree)
-        parts = [child for child in tree.children if not isinstance(child, str)]
-        match tree.data:
-            case "identifier":
-                return lambda tokens: tokens[first]
-            case "expr_term" if len(tree.children) == 1:
-                return self.plan(parts[0])
-            case "expr_term":
-                inner = self.plan(parts[0])
-                return lambda tokens: Parentheses(*_span(tokens[first], tokens[last]), inner(tokens))
-            case "conditional":
-                condition, then, otherwise = map(self.plan, parts)
-                return functools.partial(_conditional, condition, then, otherwise)
-            case "binary_op":
-                operator, right = parts[1].children
-                return functools.partial(_binary, self._first(operator), self.plan(parts[0]), self.plan(right))
-            case "unary_op":
-                return functools.partial(_unary, first, self.plan(parts[0]))
-            case "function_call":
-                arguments = [child for part in parts[1:] for child in part.children if not isinstance(child, str)]
-                return functools.partial(_call, [*map(self.plan, arguments)], self.skeleton[last - 1] == "E")
-            case "for_tuple_expr" | "for_object_expr":
-                return self._for(parts)
-            case "tuple" | "object":
-                # Only a loop's brackets reach the grammar, which took `for` for an element or a key.
-                return _broken_loop
-        while tree.data in _POSTFIX_TERMS or (tree.data == "expr_term" and len(tree.children) == 1):
-            tree = tree.children[0]
-        # python-hcl2 binds splats differently from Terraform, so the steps are grouped again from their flat order.
-        base, steps = self.plan(tree), self._last(tree) + 1
-        shapes = self.skeleton[steps : last + 1]
-        return lambda tokens: _traverse(base(tokens), shapes, tokens[steps : last + 1])
-
-    def _for(self, parts: list[Any]) -> Plan:
-        *names, collection = [self.plan(child) for child in parts[0].children if not isinstance(child, str)]
-        condition = self.plan(parts.pop().children[1]) if parts[-1].data == "for_cond" else None
-        *key, value = map(self.plan, parts[1:])
-        groups = "E" in self.skeleton
-
-        def build(tokens: Sequence[Node]) -> Node:
-            words = [_loop_name(name(tokens)) for name in names]
-            return For(
-                *_span(tokens[0], tokens[-1]),
-                words[0] if len(words) == 2 else None,
-                words[-1],
-                collection(tokens),
-                key[0](tokens) if key else None,
-                value(tokens),
-                condition(tokens) if condition else None,
-                groups,
-            )
-
-        return build
-
-    def _first(self, tree: Any) -> int:
-        return self.token_at[tree.meta.start_pos]
-
-    def _last(self, tree: Any) -> int:
-        return self.token_at[tree.meta.end_pos - 1]
+def _plan_for(outline: Outline, skeleton: str) -> Plan:
+    kind, first, last, *inner = outline
+    parts = [part and _plan_for(part, skeleton) for part in inner]
+    match kind:
+        case "term":
+            return operator.itemgetter(first)
+        case "parentheses":
+            return lambda tokens: Parentheses(*_span(tokens[first], tokens[last]), parts[0](tokens))
+        case "conditional":
+            return functools.partial(_conditional, parts[0], parts[1], parts[2])
+        case "binary":
+            return functools.partial(_binary, inner[0][2] + 1, parts[0], parts[1])
+        case "unary":
+            return functools.partial(_unary, first, parts[0])
+        case "call":
+            return functools.partial(_call, parts, skeleton[last - 1] == "E")
+        case "for":
+            return functools.partial(_for, parts, "E" in skeleton)
+        case "steps":
+            steps = slice(inner[0][2] + 1, last + 1)
+            return lambda tokens: _traverse(parts[0](tokens), skeleton[steps], tokens[steps])
+    return _broken_loop
 
 
 def _span(first: Node, last: Node) -> tuple[Any, int, int]:
@@ -172,13 +86,13 @@ def _conditional(condition: Plan, then: Plan, otherwise: Plan, tokens: Sequence[
     return Conditional(first.anchor, first.low, last.high, first, then(tokens), last)
 
 
-def _binary(operator: int, left: Plan, right: Plan, tokens: Sequence[Node]) -> Node:
+def _binary(at: int, left: Plan, right: Plan, tokens: Sequence[Node]) -> Node:
     first, last = left(tokens), right(tokens)
-    return Binary(first.anchor, first.low, last.high, cast(Word, tokens[operator]).name, first, last)
+    return Binary(first.anchor, first.low, last.high, cast(Word, tokens[at]).name, first, last)
 
 
-def _unary(operator: int, operand: Plan, tokens: Sequence[Node]) -> Node:
-    node, run = operand(tokens), cast(Word, tokens[operator])
+def _unary(at: int, operand: Plan, tokens: Sequence[Node]) -> Node:
+    node, run = operand(tokens), cast(Word, tokens[at])
     for sign in reversed(run.name):
         node = Unary(node.anchor, run.low, node.high, sign, node)
     return node
@@ -187,6 +101,12 @@ def _unary(operator: int, operand: Plan, tokens: Sequence[Node]) -> Node:
 def _call(arguments: list[Plan], expands: bool, tokens: Sequence[Node]) -> Node:
     name = cast(Word, tokens[0])
     return Call(name.anchor, name.low, tokens[-1].high, name.name, tuple([plan(tokens) for plan in arguments]), expands)
+
+
+def _for(parts: list[Any], groups: bool, tokens: Sequence[Node]) -> Node:
+    key_name, value_name, collection, key, value, condition = (part and part(tokens) for part in parts)
+    names = key_name and _loop_name(key_name), _loop_name(value_name)
+    return For(*_span(tokens[0], tokens[-1]), *names, collection, key, value, condition, groups)
 
 
 def _broken_loop(tokens: Sequence[Node]) -> Node:
