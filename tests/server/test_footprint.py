@@ -11,6 +11,7 @@ from tests.server.samples import LOSSY, VARIABLES
 from tests.server.session import Session
 from tfls.ide.cursor import cursor_at
 from tfls.ide.hover import hover
+from tfls.interning import sweep_interned
 from tfls.server import checks
 from tfls.server.capabilities import capabilities
 from tfls.server.requests.routing import Router
@@ -66,6 +67,7 @@ def test_memory_is_flat_over_many_edits(project):
             session.write(path, LOSSY.replace("false", f"{number} > 0"))
             session.settle()
             hover(cursor_at(session.server.engine, path, LOSSY.index("locks")))
+        sweep_interned()
         gc.collect()
         return len(gc.get_objects())
 

@@ -2,6 +2,7 @@
 
 import json
 import random
+from unittest import mock
 
 import pytest
 from hypothesis import given, settings
@@ -11,7 +12,11 @@ from tests.projects import Project
 from tfls.checking import proving
 from tfls.checking.checker import check_module
 from tfls.checking.drafts import Draft
+from tfls.inference import context
+from tfls.inference.expressions.handlers import HANDLERS
 from tfls.inference.modules import instance
+from tfls.inference.modules.module import Module
+from tfls.syntax import tree
 from tfls.workspace.files import Files
 
 MODULE = """\
@@ -192,6 +197,38 @@ def test_any_sequence_of_edits_ends_as_a_cold_start_does(tmp_path_factory, files
         for file, content in files(state).items():
             warm.workspace.files.set_buffer(warm.folder / file, content)
     assert _answers(warm) == _answers(Project(warm.folder, files(state)))
+
+
+@settings(max_examples=60)
+@given(edits=st.lists(_EDITS, min_size=4, max_size=12))
+def test_reusing_every_expression_ends_as_reusing_none_does(tmp_path_factory, edits):
+    state = {
+        "a": "[for k, v in var.v : try(v.p, local.b, k)]",
+        "b": "module.m.o",
+        "argument": "var.v",
+        "input": "local.a",
+    }
+    state |= {"version": ">= 1.3", "type": "any", "child_type": "any", "default": "[1, {}]", "tfvars": "[true]"}
+    with mock.patch.object(context, "_CHARACTERS_WORTH_REUSE", 0):
+        warm = Project(tmp_path_factory.mktemp("edited"), _files(state))
+        for name, text in edits:
+            _answers(warm)
+            state[name] = text
+            for file, content in _files(state).items():
+                warm.workspace.files.set_buffer(warm.folder / file, content)
+        reused = _answers(warm)
+    with mock.patch.object(Module, "reusable", return_value=None):
+        assert reused == _answers(Project(warm.folder, _files(state)))
+
+
+def test_an_argument_whose_reads_are_the_same_is_not_inferred_again(project, monkeypatch):
+    text = 'locals {\n  a = "x"\n}\nresource "aws_vpc" "main" {\n  cidr_block = lower(local.a)\n  tags = tomap({})\n}\n'
+    made, called, infer_call = project(text), [], HANDLERS[tree.Call]
+    made.findings()
+    monkeypatch.setitem(HANDLERS, tree.Call, lambda *given: called.append(given[1].name) or infer_call(*given))
+    made.workspace.files.set_buffer(made.folder / "main.tf", text.replace('"x"', '"y"'))
+    check_module(made.workspace, made.folder)
+    assert called == ["lower"]
 
 
 _BLOCKS = [

@@ -1,9 +1,10 @@
 """The state of inferring one named value or one block."""
 
-from collections.abc import Callable, Collection, Mapping
+import functools
+from collections.abc import Callable, Collection, Hashable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from tfls import limits
 from tfls.inference.facts import Changed, Check, Fact, Reached, Sink
@@ -11,6 +12,7 @@ from tfls.inference.failures import EXPRESSION, Failure, FailureKind, Reach, Ris
 from tfls.inference.flow import tainting
 from tfls.inference.flow.assumptions import NOTHING_ASSUMED, Assumptions
 from tfls.inference.host import Surroundings
+from tfls.inference.reuse import Circumstances, Inferred, Reusable
 from tfls.language import features
 from tfls.syntax.tree import Node
 from tfls.types.model import Type
@@ -23,6 +25,7 @@ from tfls.values.marks import Bypassed, Cause, JsonText, LegacyBool, Mark, Reord
 from tfls.values.model import ALWAYS, DYNAMIC, MAYBE, Value, marks_in
 from tfls.values.problems import Null, Problem, Tainted
 from tfls.values.taints import Taint
+from tfls.versions import Versions
 
 _Answer = TypeVar("_Answer")
 Handler = Callable[["Context", Any], Value]
@@ -41,6 +44,8 @@ _MARKS_HARMED: dict[Sink, tuple[type[Mark], ...]] = {
     "read": (Retyped,),
     "fallback": (Retyped,),
 }
+# A shorter expression is inferred about as fast as it is looked up.
+_CHARACTERS_WORTH_REUSE = 100
 _SHALLOW_SINKS = ("required", "order", "count", "number")
 
 
@@ -57,7 +62,9 @@ class Outcome:
     @property
     def fails_when(self) -> Condition:
         """Given that it is evaluated."""
-        return any_of(*(all_of(risk.assumptions.since(self.assumptions), risk.when) for risk in self.risks))
+        if not self.risks:
+            return FALSE
+        return any_of(*[all_of(risk.assumptions.since(self.assumptions), risk.when) for risk in self.risks])
 
 
 class Context:
@@ -76,14 +83,13 @@ class Context:
         self.host = module.host
         self.names: Mapping[str, Value] | None = names
         self.versions = module.environment.versions
-        self.is_legacy = self.versions.in_use.is_legacy
-        self.before_0_15 = self.versions.in_use < (0, 15)
-        self.short_circuits = self.versions.may_have(features.SHORT_CIRCUITS)
-        self.is_scenario = self.is_exact = False
+        self.is_legacy, self.before_0_15, self.short_circuits = _traits_of(self.versions)
+        self.is_exact = False
         self.most_steps, self.most_instances = limits.UNROLLED_STEPS, limits.EVALUATED_INSTANCES
         self.watch: Callable[[Node, Value], None] | None = None
-        self._working_folder = self.environment.folder
-        self.needs_working_folder = False
+        self.circumstances: Circumstances = {}
+        self.asked: dict[str, object] = {}
+        self.reusable: Reusable | None = None
         self.scope: dict[str, Value] = {}
         self.assumptions = NOTHING_ASSUMED
         self.facts: list[Fact] = []
@@ -96,29 +102,88 @@ class Context:
         self.template_depth = 0
         self.steps = 0
         self._tainted: list[tainting.Operand] = []
+        self._declared_read: dict[str, Value] = {}
+        self._bound_read: list[tuple[str, Value]] = []
+
+    @property
+    def is_scenario(self) -> bool:
+        """Ask last, since a result for which nobody asked is shared with other kinds of instance."""
+        return bool(self._ask("is_scenario"))
 
     @property
     def working_folder(self) -> Path:
-        """Where Terraform runs. A result for which nobody asked holds wherever that is."""
-        self.needs_working_folder = True
-        return self._working_folder
+        """Where Terraform runs."""
+        return cast(Path, self._ask("working_folder"))
 
-    def work_in(self, folder: Path) -> None:
-        self._working_folder = folder
+    def declared(self, address: str) -> Value | None:
+        if value := self.names and self.names.get(address):
+            self._declared_read[address] = value
+        return value or None
 
-    def infer(self, node: Node) -> Value:
-        self.steps += 1
+    def bound(self, name: str) -> Value | None:
+        if value := self.scope.get(name):
+            self._bound_read.append((name, value))
+        return value
+
+    def infer(self, node: Node, may_reuse: bool = True) -> Value:
         tainted = self._tainted
         earlier = len(tainted)
-        value = self._handlers[type(node)](self, node)
-        if len(tainted) > earlier:
-            value = tainting.spread(node, value, tainted[earlier:], self.assumptions)
+        if node.high - node.low > _CHARACTERS_WORTH_REUSE and may_reuse and self.reusable:
+            value = self.reused(node, lambda: self.infer(node, may_reuse=False))
             del tainted[earlier:]
+        else:
+            self.steps += 1
+            value = self._handlers[type(node)](self, node)
+            if len(tainted) > earlier:
+                value = tainting.spread(node, value, tainted[earlier:], self.assumptions)
+                del tainted[earlier:]
         if value.is_tainted:
             tainted.append(tainting.Operand(node, value, self.assumptions))
         if self.trace is not None or self.watch:
             self.show(node, value)
         return value
+
+    def reused(self, place: Node, compute: Callable[[], Value], given: Hashable = None) -> Value:
+        """What `compute` gives and notes. It may read only the place, what it is `given`, and this context."""
+        if not self.reusable or self.names is None:
+            return compute()
+        premises = given, self.assumptions, self.short_circuits
+        for inferred in self.reusable.results_at(place):
+            may_fit = inferred.premises == premises and self.steps + inferred.steps <= self.most_steps
+            if may_fit and inferred.holds_for(self.names, self.scope, self.circumstances):
+                self.steps += inferred.steps
+                self.facts += inferred.facts
+                self.risks += inferred.risks
+                self._bound_read += ((name, self.scope[name]) for name in inferred.bound)
+                break
+        else:
+            observations = len(self.observations)
+            inferred = self._recorded(premises, compute)
+            # Past the most steps, loops are summed up, so the result depends on all that came before.
+            if len(self.observations) == observations and self.steps <= self.most_steps:
+                self.reusable.add(place, inferred)
+        self.fails |= inferred.fails
+        self.asked |= inferred.asked
+        self._declared_read |= inferred.declared
+        return inferred.value
+
+    def _recorded(self, premises: Hashable, compute: Callable[[], Value]) -> Inferred:
+        outer = self.fails, self.asked, self._declared_read
+        facts, risks, steps, reads = len(self.facts), len(self.risks), self.steps, len(self._bound_read)
+        self.fails, self.asked, self._declared_read = False, {}, {}
+        value, scope = compute(), self.scope
+        bound = {name: read for name, read in self._bound_read[reads:] if scope.get(name) is read}
+        self._bound_read[reads:] = bound.items()
+        noted = self.facts[facts:] or (), self.risks[risks:] or ()
+        inferred = Inferred(
+            premises, value, self.fails, *noted, self.steps - steps, self._declared_read, bound, self.asked
+        )
+        self.fails, self.asked, self._declared_read = outer
+        return inferred
+
+    def _ask(self, question: str) -> object:
+        self.asked[question] = answer = self.circumstances[question]
+        return answer
 
     def show(self, node: Node, value: Value) -> None:
         """Notes what hover shows for a node. One in a loop's body gets a value for each round."""
@@ -135,7 +200,7 @@ class Context:
     ) -> Outcome:
         outer = self.fails, self.facts, self.risks, self.assumptions
         self.fails, self.facts, self.risks = False, [], []
-        self.assumptions = assumptions = self.assumptions.assume(assuming, needs_short_circuit=needs_short_circuit)
+        self.assumptions = assumptions = self.assumptions.assume(assuming, True, needs_short_circuit)
         value = compute()
         outcome = Outcome(value, self.fails, self.facts, self.risks, assumptions)
         self.fails, self.facts, self.risks, self.assumptions = outer
@@ -228,6 +293,11 @@ class Context:
         answer = ask()
         self.observations.append((ask, answer))
         return answer
+
+
+@functools.lru_cache(maxsize=64)
+def _traits_of(versions: Versions) -> tuple[bool, bool, bool]:
+    return versions.in_use.is_legacy, versions.in_use < (0, 15), versions.may_have(features.SHORT_CIRCUITS)
 
 
 def _reached(fact: Fact, reach: Reach) -> Fact:

@@ -1,9 +1,8 @@
 """When the server looks for garbage. A module is full of cycles, so one that is unloaded stays until then."""
 
-import gc
 import sys
 
-from tfls.cache import forget_recent, forget_texts
+from tfls.cache import collect_garbage
 
 _GROWTH = 1.15
 
@@ -20,7 +19,5 @@ class Garbage:
 
     def collect_if_due(self) -> None:
         if sys.getallocatedblocks() > _GROWTH * self._blocks_left:
-            forget_texts()
-            forget_recent()
-            gc.collect()
+            collect_garbage()
             self._blocks_left = sys.getallocatedblocks()

@@ -1,9 +1,9 @@
 """Types. Equal types are the same object, so `is` compares them and hashing one costs nothing."""
 
-import threading
 from collections.abc import Iterable, Mapping
 from typing import Literal
-from weakref import WeakValueDictionary
+
+from tfls.interning import Interner
 
 # Beyond Terraform's own: `sequence` is a tuple of unknown length and `mapping` an object with unknown keys; `null` is
 # the type of an untyped null; `any` is a constraint that keeps whatever it is given; `dynamic` is not known.
@@ -66,9 +66,7 @@ class Type:
         return f"{self.kind}{list(self.parts) or ''}"
 
 
-_interned: WeakValueDictionary[object, Type] = WeakValueDictionary()
-# The server infers on several threads.
-_interning = threading.Lock()
+_interned = Interner[Type]()
 
 
 def _make(
@@ -80,11 +78,7 @@ def _make(
 ) -> Type:
     named = tuple(sorted(attributes.items())) if attributes else ()
     key = (kind, element, items, named, optional)
-    found = _interned.get(key)
-    if found is None:
-        with _interning:
-            found = _interned.setdefault(key, Type(kind, element, items, dict(named), optional))
-    return found
+    return _interned.find(key) or _interned.add(key, Type(kind, element, items, dict(named), optional))
 
 
 STRING = _make("string")

@@ -1,21 +1,18 @@
 """Conditions: tests of values, combined with and, or and not. Equal ones are the same object."""
 
-import threading
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeVar
-from weakref import WeakValueDictionary
 
 from tfls.cache import recent
+from tfls.interning import Interner
 
 # `filled` is true for a bool, above zero for a number, and not empty for a string or a collection. `above` compares a
 # number, or else a length. `has` asks for a key of a map or an element of a list. `refused` is a call that fails.
 Question = Literal["null", "filled", "equals", "above", "has", "matches", "refused"]
 
 _Made = TypeVar("_Made", bound="Interned")
-_interned: WeakValueDictionary[object, Any] = WeakValueDictionary()
-# The server infers on several threads.
-_interning = threading.Lock()
+_interned = Interner[Any]()
 
 
 @dataclass(eq=False, slots=True, weakref_slot=True)
@@ -32,7 +29,7 @@ class Interned:
 
 @recent
 def interned(kind: type[_Made], *fields: Any) -> _Made:
-    made: _Made | None = _interned.get(key := (kind, *fields))
+    made: _Made | None = _interned.find(key := (kind, *fields))
     if made is None:
         made = kind(*fields)
         size, is_exact, is_fixed = 1, True, True
@@ -42,8 +39,7 @@ def interned(kind: type[_Made], *fields: Any) -> _Made:
                     size, is_exact, is_fixed = size + part.size, is_exact and part.is_exact, is_fixed and part.is_fixed
         made.size, made.is_exact, made.is_fixed = size, is_exact, is_fixed
         made.settle()
-        with _interning:
-            made = _interned.setdefault(key, made)
+        made = _interned.add(key, made)
     return made
 
 

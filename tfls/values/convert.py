@@ -1,5 +1,6 @@
 """Converts a value to a type as Terraform does, and records what the conversion changed."""
 
+import functools
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeVar
@@ -78,7 +79,7 @@ class Converter:
         if target.kind == "union":
             return self._to_union(value, target, path)
         if value.null is ALWAYS:
-            return Converter(None, self.before_0_15).convert(values.unknown(value.type), target, implicit, path)
+            return _any_converted(value.type, target, implicit, path, self.before_0_15)
         if value.kind in types.ORDERED and target.kind in types.ORDERED:
             return self._ordered(value, target, implicit, path)
         if value.kind in types.KEYED and target.kind in types.KEYED:
@@ -180,10 +181,7 @@ class Converter:
         """Converts the elements of a collection, which must all end up with one type, and gives that type too."""
         converted = self._each(value, parts, wanted, implicit, path)
         if value.kind in ("list", "set", "map"):
-            sample = Converter(None, self.before_0_15).convert(
-                values.unknown(value.type.element), wanted, implicit, path
-            )
-            return converted, sample.type
+            return converted, _any_converted(value.type.element, wanted, implicit, path, self.before_0_15).type
         if not converted:
             return converted, _blank_type(wanted, implicit)
         distinct = {part.type for part in converted.values()}
@@ -281,6 +279,12 @@ def make_set(type_: Type, items: Sequence[Value]) -> Value:
     return values.collection_of(type_, rest=element_of(values.tuple_of(items)))
 
 
+@functools.lru_cache(maxsize=2048)
+def _any_converted(source: Type, target: Type, implicit: bool, path: ValuePath, before_0_15: bool) -> Value:
+    """What any value of a type becomes. Every null that a wide object is left with asks this."""
+    return Converter(None, before_0_15).convert(values.unknown(source), target, implicit, path)
+
+
 def _any_spelling(union: Value) -> Value:
     """Unification may turn a number or a bool into the string that the value is at other times."""
     kinds = {member.kind for member in union.items}
@@ -304,6 +308,7 @@ def _leaves_room(wanted: Type) -> bool:
     return wanted.has_any or wanted is types.NULL or any(map(_leaves_room, wanted.parts))
 
 
+@functools.lru_cache(maxsize=2048)
 def without_optionals(type_: Type, for_any: Type = types.NULL) -> Type:
     """The type that a constraint gives to a null or an empty collection: every attribute is there."""
     if type_.is_concrete and not type_.has_any:

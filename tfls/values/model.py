@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from types import MappingProxyType
-from typing import Final
+from typing import Final, cast
 
 from tfls import limits
 from tfls.syntax.numbers import Number
@@ -154,8 +154,10 @@ class Value:
             return self.term or terms.ANYTHING
         if (length := self.length) is None:
             return terms.PRESENT
-        names = [*self.attributes, *(item.string for item in self.items)] if length <= _MOST_LISTED_MEMBERS else [None]
-        return terms.listed(length, None if None in names else frozenset(name or "" for name in names))
+        if length > _MOST_LISTED_MEMBERS:
+            return terms.listed(length, None)
+        names = frozenset(self.attributes or [item.string for item in self.items])
+        return terms.listed(length, None if None in names else cast("frozenset[str]", names))
 
     def with_null(self, null: Nullness, cause: NullCause | None = None) -> "Value":
         if null is self.null and cause == self.null_cause:

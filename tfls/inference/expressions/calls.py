@@ -12,7 +12,7 @@ from tfls.inference.expressions.constraints import read_constraint
 from tfls.inference.failures import EXPRESSION, Failure, Use
 from tfls.inference.flow import access
 from tfls.inference.functions.meanings import meaning_of
-from tfls.inference.functions.signatures import Function, Invocation
+from tfls.inference.functions.signatures import Function, Invocation, Parameter
 from tfls.inference.functions.table import FUNCTIONS, REMOVED_IN_0_15
 from tfls.inference.operations.reading import count_walks
 from tfls.syntax import tree
@@ -145,11 +145,13 @@ def _invoke(context: Context, node: tree.Call, function: Function, arguments: li
     if not function.accepts(len(arguments)):
         return context.fail(node, Refused(f"`{node.function}` takes {function.arity}, not {len(arguments)}"))
     invocation = Invocation(context, node, arguments)
-    converted = []
+    converted = list(arguments)
     for position, argument in enumerate(arguments):
-        use = Use("argument", node.function, function.parameter_at(position).name)
+        if _fits_as_it_is(argument, parameter := function.parameter_at(position)):
+            continue
+        use = Use("argument", node.function, parameter.name)
         try:
-            converted.append(_pass(invocation, function, position, use))
+            converted[position] = _pass(invocation, function, position, use)
         except FaultError as fault:
             fault.unless_empty |= _may_pass_null(function, arguments)
             return context.fail(invocation.place(position), fault, use, argument, subject=node)
@@ -169,6 +171,14 @@ def _kept_marks(function: Function, arguments: list[Value]) -> list[Mark]:
 
 def _may_pass_null(function: Function, arguments: list[Value]) -> bool:
     return any(given.may_be_unset and function.parameter_at(at).is_nullable for at, given in enumerate(arguments))
+
+
+def _fits_as_it_is(argument: Value, parameter: Parameter) -> bool:
+    if not parameter.is_nullable and (argument.null is not NEVER or argument.null_cause):
+        return False
+    if parameter.type is types.ANY:
+        return argument.kind != "dynamic"
+    return argument.kind == parameter.type.kind and argument.kind in types.PRIMITIVE and not argument.is_marked
 
 
 def _pass(invocation: Invocation, function: Function, position: int, use: Use) -> Value:

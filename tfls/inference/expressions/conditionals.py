@@ -42,8 +42,8 @@ def conditional(context: Context, node: tree.Conditional) -> Value:
     condition = operand(context, node.condition, types.BOOL, CONDITION)
     truth, holds = condition.truth, condition_of(condition)
     branches = [
-        _Branch(position, branch, when, context.attempt(branch, when))
-        for position, (branch, when) in enumerate(((node.then, holds), (node.otherwise, not_(holds))))
+        _Branch(0, node.then, holds, context.attempt(node.then, holds)),
+        _Branch(1, node.otherwise, does_not := not_(holds), context.attempt(node.otherwise, does_not)),
     ]
     if context.trace is not None:
         context.facts += [Guarded(branch.node) for branch in branches if _is_unsafe_out_of_turn(branch)]
@@ -65,7 +65,7 @@ def conditional(context: Context, node: tree.Conditional) -> Value:
 
 def _type_of_a_failure(context: Context, branches: list[_Branch]) -> Value:
     """A conditional that fails still gives the type of its results to one around it."""
-    if any(branch.outcome.fails and _has_no_type(branch) for branch in branches):
+    if any(map(_has_no_type, branches)):
         return DYNAMIC
     typed = [branch.value.type for branch in branches if branch.value.kind != "null"]
     return values.present(unify(typed, context.before_0_15) or types.DYNAMIC)
@@ -100,9 +100,9 @@ class _Unification:
 
     def results(self) -> list[Value | None]:
         """What each working branch gives when it is taken."""
-        first, second = (branch.value for branch in self.branches)
-        is_typeless = any(branch.outcome.fails and _has_no_type(branch) for branch in self.branches)
-        if is_typeless and not self.context.is_scenario and any(map(_may_hide_a_type, self.branches)):
+        first, second = self.branches[0].value, self.branches[1].value
+        is_typeless = _has_no_type(self.branches[0]) or _has_no_type(self.branches[1])
+        if is_typeless and any(map(_may_hide_a_type, self.branches)) and not self.context.is_scenario:
             return [_of_any_type(branch.value) for branch in self.working]
         if is_typeless or (first.type is second.type and first.type.is_concrete):
             return [branch.value for branch in self.working]
@@ -188,7 +188,7 @@ class _Unification:
             referenced(node.base) for node in tree.walk(self._other(branch).node) if isinstance(node, tree.Index)
         )
         blocks = (found[0] for found in indexed if found and found[0].partition(".")[0] not in ("var", "local"))
-        return any(value.rest for address in blocks if (value := (self.context.names or {}).get(address)))
+        return any(value.rest for address in blocks if (value := self.context.declared(address)))
 
     def _other_may_fail(self, branch: _Branch) -> bool:
         """A `[]` or `{}` hardly differs from an empty list or map, so for it only a guard is evidence enough."""
@@ -201,10 +201,12 @@ class _Unification:
         return _needs_its_condition(other.outcome, other.condition)
 
 
-def _has_no_type(failing: _Branch) -> bool:
-    """A `for` has none if it is its collection that fails."""
-    is_open_loop = isinstance(tree.unwrap(failing.node), tree.For) and failing.value.rest is not None
-    return failing.value.kind == "dynamic" or is_open_loop
+def _has_no_type(branch: _Branch) -> bool:
+    """Whether it fails, and gives no type then. A `for` has none if it is its collection that fails."""
+    if not branch.outcome.fails:
+        return False
+    is_open_loop = isinstance(tree.unwrap(branch.node), tree.For) and branch.value.rest is not None
+    return branch.value.kind == "dynamic" or is_open_loop
 
 
 def _may_hide_a_type(branch: _Branch) -> bool:

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Mapping
 
+from tfls.cache import recent
 from tfls.inference.context import Context, Handler
 from tfls.inference.expressions import calls, conditionals, loops, operators, templates, traversals
 from tfls.inference.failures import KEY
@@ -18,7 +19,8 @@ from tfls.values.problems import UNCERTAIN_VALUE
 from tfls.values.provenance import NullCause
 
 
-def _literal(context: Context, node: tree.Literal) -> Value:
+@recent
+def _literal(node: tree.Literal) -> Value:
     constant = node.value
     if isinstance(constant, str):
         return values.string(normalized(constant), node)
@@ -65,7 +67,7 @@ def _invalid(context: Context, node: tree.Invalid) -> Value:
 
 
 HANDLERS: Mapping[type[tree.Node], Handler] = {
-    tree.Literal: _literal,
+    tree.Literal: lambda context, node: _literal(node),
     tree.LongNumber: lambda context, node: values.NUMBER,
     tree.TupleOf: _tuple,
     tree.ObjectOf: _object,

@@ -26,26 +26,28 @@ from tfls.values.problems import (
 )
 
 _SPLAT_ITEM = "*"
-_BOUND_BY_BLOCKS = ("each", "count", "self")
+_BOUND_BY_BLOCKS = ("each.", "count.", "self.")
 _INDEXED = Use("indexed")
 
 
 def variable(context: Context, node: tree.Variable) -> Value:
-    if value := context.scope.get(node.name):
+    if value := context.bound(node.name):
         return as_read(context, node, value)
     return context.fail(node, UnknownName(node.name, tuple(context.scope), context.names is None))
 
 
 def get_attr(context: Context, node: tree.GetAttr) -> Value:
     address = address_spelt_by(node, context.scope) if context.names is not None else None
-    if address and address.partition(".")[0] not in _BOUND_BY_BLOCKS:
+    if address and not address.startswith(_BOUND_BY_BLOCKS):
         return _declared(context, node, address)
-    base, use = context.infer(node.base), Use("attribute", node.name)
-    try:
-        context.require(base, node.base, use)
-        value = context.for_each_member(base, lambda member: attribute_of(context, node, member, node.name))
-    except FaultError as fault:
-        return context.fail(node, fault, use, base)
+    base = context.infer(node.base)
+    if base.null is not NEVER or base.optional or not (value := base.attributes.get(node.name)):
+        use = Use("attribute", node.name)
+        try:
+            context.require(base, node.base, use)
+            value = context.for_each_member(base, lambda member: attribute_of(context, node, member, node.name))
+        except FaultError as fault:
+            return context.fail(node, fault, use, base)
     if node.name == JSON_ATTRIBUTE and value.kind == "string" and address_read_by(node).startswith("data."):
         value = value.marked(JsonText(node))
     return as_read(context, node, access.part_of(base, node.name, value))
@@ -78,11 +80,11 @@ def splat(context: Context, node: tree.Splat) -> Value:
 
 
 def splat_item(context: Context, node: tree.SplatItem) -> Value:
-    return context.scope[_SPLAT_ITEM]
+    return context.bound(_SPLAT_ITEM) or DYNAMIC
 
 
 def _declared(context: Context, node: tree.GetAttr, address: str) -> Value:
-    if value := (context.names or {}).get(address):
+    if value := context.declared(address):
         return as_read(context, node, value)
     return DYNAMIC if context.observe(context.module.is_damaged) else context.fail(node, Undeclared(address))
 

@@ -1,19 +1,22 @@
 """The conditions that lead to a place, and what follows from them."""
 
+from tfls.interning import Interner
 from tfls.values import terms
 from tfls.values.conditions import TRUE, AllOf, AnyOf, Condition, Not, Term, Test, Undecided, all_of, not_
 from tfls.values.terms import Constant, Given, Named
 
 Steps = tuple[str, ...]
+_MOST_WORKED_OUT = 200
 
 
 class Assumptions:
     """One condition on top of the `outer` ones. What follows from them is worked out only when it is asked for.
 
     The left side of `&&` or `||` `needs_short_circuit`: elsewhere, the right side is evaluated whatever it gives.
+    Equal ones are the same object.
     """
 
-    __slots__ = ("_knowledge", "condition", "has_short_circuit", "needs_short_circuit", "outer")
+    __slots__ = ("__weakref__", "_knowledge", "condition", "has_short_circuit", "needs_short_circuit", "outer")
 
     def __init__(
         self, outer: "Assumptions | None" = None, condition: Condition = TRUE, needs_short_circuit: bool = False
@@ -26,10 +29,15 @@ class Assumptions:
 
     def assume(self, condition: Condition, truth: bool = True, needs_short_circuit: bool = False) -> "Assumptions":
         condition = condition if truth else not_(condition)
-        return self if condition is TRUE else Assumptions(self, condition, needs_short_circuit)
+        if condition is TRUE:
+            return self
+        key = self, condition, needs_short_circuit
+        return _interned.find(key) or _interned.add(key, Assumptions(*key))
 
     def since(self, outer: "Assumptions | None" = None, short_circuits: bool = True) -> Condition:
         """All that was assumed on the way from `outer` to here."""
+        if self is outer:
+            return TRUE
         conditions: list[Condition] = []
         link: Assumptions | None = self
         while link and link is not outer:
@@ -51,12 +59,14 @@ class Assumptions:
 
     def _known(self) -> "_Knowledge":
         if self._knowledge is None:
-            self._knowledge = _Knowledge(self.outer._known() if self.outer else None)
-            self._knowledge.learn_with_consequences(self.condition)
+            knowledge = _Knowledge(self.outer._known() if self.outer else None)
+            knowledge.learn_with_consequences(self.condition)
+            self._knowledge = knowledge
         return self._knowledge
 
 
 NOTHING_ASSUMED = Assumptions()
+_interned = Interner[Assumptions]()
 
 
 class _Knowledge:
@@ -68,8 +78,17 @@ class _Knowledge:
         self.present: dict[Term, list[Steps]] = dict(outer.present) if outer else {}
         self.open: list[tuple[Condition, bool]] = list(outer.open) if outer else []
         self.is_contradictory: bool = bool(outer and outer.is_contradictory)
+        self._worked_out: dict[Condition, bool | None] = {}
 
     def holds(self, condition: Condition) -> bool | None:
+        worked_out = self._worked_out
+        if condition not in worked_out:
+            if len(worked_out) > _MOST_WORKED_OUT:
+                worked_out = self._worked_out = {}
+            worked_out[condition] = self._work_out(condition)
+        return worked_out[condition]
+
+    def _work_out(self, condition: Condition) -> bool | None:
         if isinstance(condition, Test):
             return self._answer(condition)
         if isinstance(condition, Not):
@@ -118,7 +137,7 @@ class _Knowledge:
         if self._answer(test) is (not truth):
             self.is_contradictory = True
             return
-        self.answers[test] = truth
+        self.answers[test], self._worked_out = truth, {}
         if test.meaning and test.is_equivalent:
             self._learn(test.meaning, truth)
         if test.question == "null":
@@ -130,7 +149,7 @@ class _Knowledge:
     def _learn_from_a_yes(self, test: Test) -> None:
         is_constant = isinstance(test.argument, Constant)
         if test.question == "equals" and test.argument and is_constant:
-            self.constants[test.subject] = test.argument
+            self.constants[test.subject], self._worked_out = test.argument, {}
         if test.question == "has":
             self._learn(terms.is_filled(test.subject), True)
         if test.question != "refused" and (test.question != "equals" or is_constant):

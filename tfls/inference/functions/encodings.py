@@ -58,7 +58,7 @@ def _encoded(call: Invocation, language: str, write: Callable[[Any], str | None]
     """Outside a scenario, it matters more that a value's marks outlast its decoding than that the text is known."""
     given = call.arguments[0]
     call.context.steps += given.size // limits.ELEMENTS_IN_A_STEP
-    if call.context.is_scenario or not given.is_marked:
+    if not given.is_marked or call.context.is_scenario:
         with contextlib.suppress(NotConstantError):
             return write(to_python(given)) or Encoded(given, language)
     return Encoded(given, language)

@@ -148,7 +148,8 @@ class Function:
         return count in self._counts
 
     def parameter_at(self, position: int) -> Parameter:
-        return self.parameters[min(position, len(self.parameters) - 1)]
+        parameters = self.parameters
+        return parameters[position if position < len(parameters) else -1]
 
 
 def _read_type(text: str) -> Type:

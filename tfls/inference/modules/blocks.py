@@ -1,5 +1,6 @@
 """The bodies of resources and other blocks: arguments against their schema, `dynamic` blocks and conditions."""
 
+import functools
 from collections.abc import Callable, Sequence
 
 from tfls.inference import legacy
@@ -82,7 +83,7 @@ class _Body:
         for item in items:
             if isinstance(item, tree.Attribute):
                 if item.name not in STATIC_ARGUMENTS or (schema and item.name in schema.attributes):
-                    self._argument(item, schema)
+                    self.context.reused(item, functools.partial(self._argument, item, schema), schema)
             elif item.name == "dynamic" and item.labels:
                 self._dynamic(item, schema)
             else:
@@ -98,7 +99,7 @@ class _Body:
             each = each_of(context, collection)
         except FaultError as fault:
             each = each_of(context, collection := context.fail(node, fault, _FOR_EACH))
-        if context.is_scenario and 1 < (collection.length or 0) <= context.most_instances:
+        if 1 < (collection.length or 0) <= context.most_instances and context.is_scenario:
             eaches = [values.object_of({"key": one.key, "value": one.value}) for one in rounds_of(context, collection)]
             for_each_of(context, name, eaches, lambda _: content(), attribute)
         elif collection.length != 0 or context.trace is not None:
@@ -128,7 +129,7 @@ class _Body:
         else:
             for_each_of(self.context, name, [each_of(self.context, DYNAMIC)], lambda _: self.infer(items, inner), block)
 
-    def _argument(self, attribute: tree.Attribute, schema: Schema | None) -> None:
+    def _argument(self, attribute: tree.Attribute, schema: Schema | None) -> Value:
         context, node, name = self.context, attribute.value, attribute.name
         value, use = context.infer(node), Use("resource-argument", name)
         declared = schema.attributes.get(name) if schema else None
@@ -137,11 +138,11 @@ class _Body:
             # Providers of that time stored their maps of strings as the core did.
             if wanted is types.map_of(types.STRING) or name == "vars":
                 context.use(legacy.stored(value), "text", node)
-            return
+            return value
         is_untyped = wanted is types.ANY and value.kind not in types.PRIMITIVE
         context.use(value, "untyped-argument" if is_untyped else "argument", node, name)
         if declared is None or schema is None:
-            return
+            return value
         for taint in taints_in(value) if self.is_stored and not declared.is_write_only else ():
             if taint.kind == "ephemeral":
                 context.refuse_taint(taint, node, use, value)
@@ -149,3 +150,4 @@ class _Body:
             context.convert(value, declared.type, Cause("argument", node, (Operand(node, value.type),), None, name))
         except FaultError as fault:
             context.fail(node, fault, use, value, is_by_bundled_schema=schema.is_bundled)
+        return value

@@ -21,6 +21,7 @@ from tfls.inference.modules.module_calls import Caller, Child, ModuleCall, Resul
 from tfls.inference.modules.repetition import InstanceKey, if_enabled, instances_of, is_switched_off, repeated
 from tfls.inference.modules.units import Unit
 from tfls.inference.modules.variables import Input
+from tfls.inference.reuse import Circumstances
 from tfls.language import features
 from tfls.syntax import tree
 from tfls.types import model as types
@@ -51,7 +52,7 @@ class Owner(Caller, Protocol):
     @property
     def is_generic(self) -> bool: ...
 
-    def prepare(self, context: Context) -> None: ...
+    def prepare(self, context: Context, unit: Unit) -> None: ...
 
 
 @dataclass(eq=False, slots=True)
@@ -59,8 +60,8 @@ class Memo:
     """A unit's inference, which holds for as long as its `reads` and `observations` do.
 
     `risks` are those worth the search for an example, `needed_variables` those whose null it may fail on, and
-    `specialized` the instances of a call whose child was inferred with their arguments. It has a `working_folder` if
-    that made a difference.
+    `specialized` the instances of a call whose child was inferred with their arguments. `asked` has those of the
+    instance's circumstances that made a difference.
     """
 
     unit: Unit
@@ -74,7 +75,7 @@ class Memo:
     checks: list[Check] = field(default_factory=list)
     specialized: list[InstanceKey] = field(default_factory=list)
     variable: Input | None = None
-    working_folder: Path | None = None
+    asked: Circumstances = field(default_factory=dict)
     trace: dict[tree.Node, Value] | None = None
 
     def sees_the_same(self) -> bool:
@@ -88,7 +89,7 @@ def evaluate(owner: Owner, unit: Unit, reads: list[Result | None], trace: dict[t
     instances = known.pop(unit.instances_key, DYNAMIC)
     context = Context(HANDLERS, owner.module, {key.address: value for key, value in known.items()})
     context.trace, context.scope = trace, dict(built_in_names(folder))
-    owner.prepare(context)
+    owner.prepare(context, unit)
     memo = Memo(unit, reads, context.observations, context.templates)
     try:
         value = _Evaluation(context, owner, memo, instances).value()
@@ -102,7 +103,7 @@ def evaluate(owner: Owner, unit: Unit, reads: list[Result | None], trace: dict[t
     elif unit.kind in ("local", "resource", "call", "repetition"):
         value = access.at_address(value, folder, unit.key)
     memo.result, memo.facts, memo.checks = Result(value), context.facts, context.checks
-    memo.working_folder = context.working_folder if context.needs_working_folder else None
+    memo.asked = context.asked
     if owner.is_generic and not context.is_legacy:
         memo.risks = [risk for risk in context.risks if risk.site and _is_worth_a_search(risk, unit)]
         memo.needed_variables = frozenset(_needed_variables(context.risks))

@@ -16,6 +16,7 @@ from tfls.inference.modules.repetition import InstanceKey
 from tfls.inference.modules.sharing import SharedWork
 from tfls.inference.modules.units import Key, Unit, variable_key
 from tfls.inference.modules.variables import Input
+from tfls.inference.reuse import Reusable
 from tfls.syntax.tree import Node
 from tfls.values.model import Value, is_same
 
@@ -27,8 +28,11 @@ class InferredModule(Declarations, Protocol):
     generic: "Instance"
     shared: SharedWork
     restarts: int
+    short_circuits: bool
 
     def refresh(self) -> None: ...
+
+    def reusable(self, unit: Unit) -> Reusable: ...
 
     def child(self, call: Unit) -> "InferredModule | Unavailable": ...
 
@@ -80,6 +84,7 @@ class Instance:
         self._revision: int | None = None
         self._moment = module.graph.moment
         self._restarts: int | None = None
+        self._circumstances = {"is_scenario": self.mode.is_scenario, "working_folder": self._working_folder}
 
     @property
     def is_generic(self) -> bool:
@@ -202,9 +207,10 @@ class Instance:
         finally:
             self._watch = None
 
-    def prepare(self, context: Context) -> None:
-        context.is_scenario = self.mode.is_scenario
-        context.work_in(self._working_folder)
+    def prepare(self, context: Context, unit: Unit) -> None:
+        context.circumstances = self._circumstances
+        if context.trace is None and not self.mode.is_exact and unit.reads and unit.key in self.module.graph.units:
+            context.reusable = self.module.reusable(unit)
         if self.mode.terraform_workspace is not None:
             context.watch = self._watch
             make_exact(context, self.mode.terraform_workspace)
@@ -330,8 +336,9 @@ class Instance:
         return replace(memo, result=old.result) if old and is_unchanged else memo
 
     def _shared_memo(self, unit: Unit, reads: list[Result | None]) -> Memo:
-        shared, operands = self.module.shared, (unit, self.mode.is_scenario, self.mode.short_circuits, *reads)
-        if not (memo := shared.memo(operands, self._working_folder)):
+        shared, short_circuits = self.module.shared, self.mode.short_circuits
+        is_as_usual = short_circuits in (None, self.module.short_circuits)
+        if not (memo := shared.memo(operands := (unit, is_as_usual, *reads), self._circumstances)):
             memo = evaluate(self, unit, reads)
             memo.result = shared.result(unit.key, memo.result)
             shared.add(operands, memo)

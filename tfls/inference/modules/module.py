@@ -10,8 +10,10 @@ from tfls.inference.modules.evaluation import Memo
 from tfls.inference.modules.graph import Graph
 from tfls.inference.modules.instance import Instance, Mode
 from tfls.inference.modules.sharing import SharedWork
-from tfls.inference.modules.units import Unit, assignment_key, expression_unit
+from tfls.inference.modules.units import Key, Unit, assignment_key, expression_unit
 from tfls.inference.modules.variables import Input
+from tfls.inference.reuse import Reusable
+from tfls.language import features
 from tfls.schemas.model import Schema
 from tfls.syntax.document import Document
 from tfls.syntax.tree import Attribute, string_of
@@ -44,6 +46,8 @@ class Module:
         # How often something has changed that any unit may depend on.
         self.restarts = 0
         self._schemas: dict[tuple[str, str, str], Schema | None] = {}
+        self._reusable: dict[Key, tuple[Unit, Reusable]] = {}
+        self.short_circuits = self.environment.versions.may_have(features.SHORT_CIRCUITS)
         self.generic = Instance(self)
         self._scenarios: dict[Path | None, Instance] = {}
         # What checking the module's test files remembers.
@@ -71,10 +75,20 @@ class Module:
         has_other_schemas = any(self.schema(*asked) is not schema for asked, schema in schemas.items())
         if self.sources[1:] != earlier[1:]:
             self.graph = self._build_graph(self.graph)
+            if len(self._reusable) > len(self.graph.units):
+                self._reusable = {key: kept for key, kept in self._reusable.items() if key in self.graph.units}
         if has_other_schemas or self.sources != earlier:
             self.shared = SharedWork(self.environment.folder)
         if has_other_schemas or self.environment != earlier.environment or self.graph.call_count != call_count:
             self.restarts += 1
+            self._reusable = {}
+            self.short_circuits = self.environment.versions.may_have(features.SHORT_CIRCUITS)
+
+    def reusable(self, unit: Unit) -> Reusable:
+        owner, reusable = self._reusable.get(unit.key, (None, None))
+        if owner is not unit or not reusable:
+            self._reusable[unit.key] = unit, (reusable := Reusable(reusable))
+        return reusable
 
     def inputs(self) -> dict[str, Input]:
         return self.generic.inputs()

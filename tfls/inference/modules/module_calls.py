@@ -103,6 +103,10 @@ class ModuleCall:
             if not context.observe(child.is_damaged):
                 context.fail(argument.key, UnknownVariable(self.unit.address, argument.name, tuple(inputs)))
             return context.infer(argument.value)
+        return context.reused(argument, lambda: self._assign(variable, argument), variable)
+
+    def _assign(self, variable: Input, argument: tree.Attribute) -> Value:
+        context = self.context
         value = assign(context, variable, argument)
         context.show(argument.key, value)
         for taint in merged(taints_in(value)) if not variable.unit.flag("ephemeral") else ():

@@ -57,7 +57,7 @@ def repeated(
         return instance(None)
     is_counted = attribute.name == "count"
     count = instances.number if is_counted else instances.length
-    if context.is_scenario and isinstance(count, int) and count <= context.most_instances:
+    if isinstance(count, int) and count <= context.most_instances and context.is_scenario:
         return _one_by_one(context, attribute, instances, instance)
     if is_counted:
         index = values.number(counted(0)) if count == 1 else any_position(instances.described)

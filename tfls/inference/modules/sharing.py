@@ -7,6 +7,7 @@ from tfls.inference.flow import access
 from tfls.inference.modules.evaluation import Memo
 from tfls.inference.modules.module_calls import Result
 from tfls.inference.modules.units import Key
+from tfls.inference.reuse import Circumstances
 from tfls.values.model import Value, is_same
 
 _MOST_MEMOS = 20_000
@@ -21,18 +22,20 @@ class SharedWork:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._memos: dict[Hashable, Memo] = {}
+        self._memos: dict[Hashable, list[Memo]] = {}
         self._results: dict[Key, list[Result]] = {}
         self._bindings: dict[tuple[Key, Value], Result] = {}
 
-    def memo(self, operands: Hashable, working_folder: Path) -> Memo | None:
-        memo = self._memos.get(operands)
-        return memo if memo and memo.working_folder in (None, working_folder) and memo.sees_the_same() else None
+    def memo(self, operands: Hashable, circumstances: Circumstances) -> Memo | None:
+        for memo in self._memos.get(operands, ()):
+            if memo.asked.items() <= circumstances.items() and memo.sees_the_same():
+                return memo
+        return None
 
     def add(self, operands: Hashable, memo: Memo) -> None:
         if len(self._memos) + len(self._bindings) >= _MOST_MEMOS:
             self._memos, self._bindings = {}, {}
-        self._memos[operands] = memo
+        self._memos[operands] = [memo, *self._memos.get(operands, ())[:1]]
 
     def result(self, key: Key, result: Result) -> Result:
         """An equal one that another instance has, which lets the two share its readers too."""

@@ -35,7 +35,8 @@ def attribute_of(context: Context, node: tree.Node, base: Value, name: str) -> V
 
 def as_read(context: Context, node: tree.Node, value: Value) -> Value:
     """The value that a name or a read gives at this place."""
-    value = access.refined(value, context.assumptions)
+    if value.null_cause or value.holds_null_cause:
+        value = access.refined(value, context.assumptions)
     if value.marks and all(member.kind in types.PRIMITIVE for member in value.members):
         context.use(value, "read", node)
     return value
@@ -44,6 +45,8 @@ def as_read(context: Context, node: tree.Node, value: Value) -> Value:
 def operand(context: Context, node: tree.Node, wanted: Type, use: Use, value: Value | None = None) -> Value:
     """The value of `node` as a primitive that is not null. Where it cannot be one, that is noted as a failure."""
     value = value or context.infer(node)
+    if value.null is values.NEVER and value.kind == wanted.kind and not value.is_marked and not value.null_cause:
+        return value
     try:
         context.require(value, node, use)
         if wanted is types.NUMBER:

@@ -15,12 +15,14 @@ _HAVE_NO_SCHEMA = ("var.", "local.", "each.", "count.", "path.", "terraform.", "
 
 
 def uses_in(block: tree.Block) -> Iterator[Mention]:
+    if not (attributes := list(_worth_a_walk(block))):
+        return
     free = {address for address in addresses_read([block]) if not address.startswith(_HAVE_NO_SCHEMA)}
     files: list[Mention] = []
     inside: set[tree.Node] = set()
     tests_for_files = False
     # Each node comes with whether Terraform lets it fail.
-    pending: list[tuple[tree.Node, bool]] = [(block, False)]
+    pending: list[tuple[tree.Node, bool]] = [(attribute.value, False) for attribute in attributes]
     while pending:
         node, is_caught = pending.pop()
         if isinstance(node, tree.GetAttr | tree.Splat) and (address := _owner(node)) in free:
@@ -39,6 +41,22 @@ def uses_in(block: tree.Block) -> Iterator[Mention]:
         is_catching = _catches(node)
         pending += ((child, is_caught or is_catching) for child in node.children())
     yield from () if tests_for_files else files
+
+
+def _worth_a_walk(block: tree.Block) -> Iterator[tree.Attribute]:
+    """Most attributes read only variables and locals, and call nothing that goes outside the module."""
+    for item in block.items:
+        if isinstance(item, tree.Block):
+            yield from _worth_a_walk(item)
+        elif (item.references or item.functions) and _may_hold_a_use(item):
+            yield item
+
+
+def _may_hold_a_use(attribute: tree.Attribute) -> bool:
+    addresses = (found[0] for found in map(referenced, attribute.references) if found)
+    return any(not address.startswith(_HAVE_NO_SCHEMA) for address in addresses) or any(
+        name.startswith(("file", "templatefile", "provider::")) for name in attribute.functions
+    )
 
 
 def _catches(node: tree.Node) -> bool:
