@@ -89,6 +89,35 @@ def test_terraform_gives_the_same_for_callers_that_tfls_never_saw(project, tfls)
     assert applied(made, "pools/main.tf", after) == applied(made, "pools/main.tf", before)
 
 
+def test_what_is_flattened_becomes_a_list_if_all_known_values_are(project, tfls):
+    made = project({"m/main.tf": """
+        variable "settings" { default = [{ name = "a" }] }
+        variable "groups" { default = {} }
+        output "all" {
+          value = [
+            [for one in flatten([var.settings]) : "${one.name}=${try(one.level + 1, 0)}"],
+            [for rule in flatten([for group in var.groups : try(group.rules, [])]) : rule.port + 1],
+          ]
+        }
+        """})  # fmt: skip
+    before = made.read("m/main.tf")
+    run = tfls(made, "annotate")
+    after = made.read("m/main.tf")
+    assert "type = list(object({\n    name  = string\n    level = optional(number)\n  }))" in after
+    assert "rules = optional(list(object({\n      port = number\n    })), [])" in after
+    assert "`var.settings` becomes a list, as its known values are, and no longer takes one element alone" in run.err
+    assert tfls(made, "annotate").out == ""
+    made.write("main.tf", dedent("""
+        module "m" {
+          source   = "./m"
+          settings = [{ name = 1, level = "2" }, { name = "b", unread = [] }]
+          groups   = { a = {}, b = { rules = [{ port = 1 }, { port = "2" }] } }
+        }
+        output "all" { value = module.m.all }
+        """))  # fmt: skip
+    assert applied(made, "m/main.tf", after) == applied(made, "m/main.tf", before)
+
+
 def applied(made, name, text):
     made.write(name, text)
     for arguments in (["get"], ["apply", "-auto-approve"], ["output", "-json"]):
@@ -278,7 +307,10 @@ def test_an_argument_of_another_provider_version_is_named_and_left_open(project,
         ('output "o" { value = [for one in var.v : upper(one)] }', {}, "may be a list or a map"),
         ('output "o" { value = [for one in var.v : one.a] }', {"a.tfvars": "v = []"}, "`var.v[*].a` is used whole"),
         ('resource "aws_vpc" "a" {\n  for_each = var.v\n  cidr_block = each.value\n}', {}, "may be a set or a map"),
-        ('output "o" { value = [for one in flatten([var.v]) : upper(one)] }', {}, "is used whole"),
+        ('output "o" { value = [for one in flatten([var.v]) : upper(one)] }', {}, "may be one element or a list"),
+        ('output "o" { value = [for one in flatten([var.v]) : upper(one)] }', {"a.tfvars": "v = []", "b.tfvars": 'v = "b"'}, "may be one element"),
+        ('output "o" { value = [for one in flatten([var.v]) : upper(one)] }', {"a.tfvars": 'v = [["a"]]'}, "is given a collection"),
+        ('output "o" { value = [for one in flatten([var.v]) : join("", one)] }', {"a.tfvars": "v = []"}, "lists of any depth"),
         ('output "o" { value = [for k, v in var.v : "${k}=${v}"] }', {"a.tfvars": "v = []"}, "has its keys read"),
         (
             'output "o" { value = [for one in var.v : upper(one)] }',

@@ -46,3 +46,17 @@ def test_completion_offers_what_is_read_elsewhere(project):
 def test_a_slip_in_a_callers_key(project, more, given, rules):
     call = f'module "m" {{\n  source = "./m"\n  pools = {{ a = {{ name = "a", {given} }} }}\n}}\n'
     assert [finding.rule for finding in project({"main.tf": call, "m/main.tf": POOLS + more}).findings()] == rules
+
+
+@pytest.mark.parametrize(
+    ("given", "rules"),
+    [
+        ("{ max_sise = 2 }", ["unread-key"]),
+        ("[{ max_sise = 2 }]", ["unread-key"]),
+        ("{ other = { max_sise = 2 } }", []),
+    ],
+)
+def test_a_slip_in_what_may_be_one_element_or_a_list(project, given, rules):
+    child = 'variable "v" {}\noutput "o" { value = [for one in flatten([var.v]) : try(one.max_size, 1) + 1] }\n'
+    call = f'module "m" {{\n  source = "./m"\n  v = {given}\n}}\n'
+    assert [finding.rule for finding in project({"main.tf": call, "m/main.tf": child}).findings()] == rules

@@ -78,6 +78,8 @@ def shape_of(module: Module, part: Part, given: Sequence[Value], is_in_collectio
     known = [value for value in known if value.kind != "dynamic"]
     if part.whole:
         raise LeftOpenError(part, f"is used whole{part.whole_by and ' by '}{part.whole_by}", part.whole)
+    if part.flattened:
+        return _flattened(module, part, known)
     if part.fields:
         return _object(module, part, known, is_in_collection)
     if part.element or not part.wanted.keys() <= types.PRIMITIVE:
@@ -146,6 +148,17 @@ def _collection(module: Module, part: Part, known: list[Value]) -> Shape:
     other = "set" if takes_a_set else "map" if kind == "list" else "list"
     narrowing = f"`{part.path}` becomes a {kind}, as its known values are, and no longer takes a {other}"
     return Shape(kind, element, narrowing=narrowing if takes_a_set or not part.wanted else "")
+
+
+def _flattened(module: Module, part: Part, known: list[Value]) -> Shape:
+    is_list = all(value.kind in types.ORDERED for value in known) and (known or "list" in part.wanted)
+    if part.fields or not is_list:
+        raise LeftOpenError(part, "is flattened, and so may be one element or a list of them", part.flattened)
+    shape = _collection(module, part, known)
+    if shape.element and shape.element.kind == "list":
+        raise LeftOpenError(part, "is flattened, and so may be lists of any depth", part.flattened)
+    narrowing = f"`{part.path}` becomes a list, as its known values are, and no longer takes one element alone"
+    return Shape(shape.kind, shape.element, narrowing="" if part.wanted else narrowing)
 
 
 def _object(module: Module, part: Part, known: list[Value], is_in_collection: bool) -> Shape:

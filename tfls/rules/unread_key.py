@@ -28,7 +28,11 @@ def check(review: Review) -> Iterator[Issue]:
 def _slips(node: tree.Node, held: Held) -> Iterator[Issue]:
     """Nothing inside a part that is used whole, since any key may then be read."""
     held = tuple(holder for holder in held if isinstance(holder, Built) or not holder.whole)
-    if isinstance(node, tree.TupleOf) and held:
+    if isinstance(node, tree.ObjectOf) and any(isinstance(one, Part) and one.flattened for one in held):
+        match held:
+            case [Part(element=Part() as alone) as part] if not part.fields:
+                yield from _slips(node, (alone,))
+    elif isinstance(node, tree.TupleOf) and held:
         for item in node.items:
             yield from _slips(item, _inside(held, None))
     elif isinstance(node, tree.ObjectOf) and held:

@@ -197,7 +197,8 @@ def _of_collections(node: tree.Call, given: list[Held]) -> Held:
                 parts.want(elements, "string", node)
             return built(rest=elements, is_sequence=True)
         case "flatten":
-            return built(rest=_flattened(every, node), is_sequence=True)
+            parts.want(every, "list", node)
+            return built(rest=_flattened(elements_of(every), node), is_sequence=True)
     for position, held in enumerate(given):
         _pass(node, position, held)
     return ()
@@ -257,16 +258,18 @@ def _is_copy(node: tree.Loop) -> bool:
 
 
 def _flattened(held: Held, node: tree.Node) -> Held:
-    """An input that is flattened may be one element or a list of them."""
-    seen, pending = dict.fromkeys(held), list(held)
+    seen, pending, found = set(held), list(reversed(held)), list[Held]()
     while pending:
         holder = pending.pop()
         if isinstance(holder, Part):
-            parts.use_whole((holder,), node)
+            holder.flattened = holder.flattened or node
+            found.append((holder.elements(),))
         elif holder.is_sequence:
-            pending += [inner for inner in holder.rest if inner not in seen]
-            seen |= dict.fromkeys(holder.rest)
-    return tuple(holder for holder in seen if isinstance(holder, Part) or not holder.is_sequence)
+            pending += [inner for inner in reversed(holder.rest) if inner not in seen]
+            seen.update(holder.rest)
+        else:
+            found.append((holder,))
+    return either(found)
 
 
 def _test_for_a_block(chain: list[tree.Node]) -> tree.Binary | None:

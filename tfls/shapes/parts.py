@@ -43,7 +43,8 @@ class Part:
 
     `whole_by` says what takes it, where that would not be whole if its type were known.
     `wanted` has the types that it is converted to anyway: a primitive, or just `list` or `map`. A part that
-    `is_only_converted` is used whole only by a provider that converts it, to a type that is not known.
+    `is_only_converted` is used whole only by a provider that converts it, to a type that is not known. One that is
+    `flattened` may be its own element, or a list of them.
     """
 
     path: str
@@ -55,6 +56,7 @@ class Part:
     whole: tree.Node | None = None
     whole_by: str = ""
     unified: tree.Node | None = None
+    flattened: tree.Node | None = None
     has_keys_read: bool = False
     is_only_converted: bool = False
 
@@ -175,6 +177,9 @@ def sketch(part: Part) -> Type:
     if part.fields:
         optional = [name for name, inner in part.fields.items() if any(read.kind != "plain" for read in inner.reads)]
         return types.object_of({name: sketch(inner) for name, inner in part.fields.items()}, optional)
+    if part.element and part.flattened and not part.wanted:
+        one = sketch(part.element)
+        return one if one is types.ANY else types.union_of([one, types.list_of(one)])
     if part.element:
         kinds = [types.collection(kind, sketch(part.element)) for kind in ("list", "map") if kind in part.wanted]
         return types.union_of(kinds or [types.list_of(sketch(part.element)), types.map_of(sketch(part.element))])
