@@ -61,6 +61,7 @@ def _compare_editing(file: Path, tflint: str) -> None:
         "Edit in the most-read variable's type (ms)": figures(declaring_file, lambda one: one.edit_ms(in_the_type)),
     }
     with closing(Editor(commands[0], file)) as editor:
+        rows["First hover (ms)"] = [editor.first_hover_ms(), None]
         rows["Hover (ms)"] = [editor.hover_ms(), None]
         rows["Slowest hover during a check (ms)"] = [editor.hover_during_check_ms(busiest), None]
         rows["Slowest hover during a long request (ms)"] = [editor.hover_during_requests_ms(), None]
@@ -127,6 +128,7 @@ def _growth(scratch: Path) -> None:
     for size in (2000, 200):
         root = scratch / "repository" / str(size)
         with closing(Editor([*TFLS, "serve"], root / "module0/main.tf", root=root)) as editor:
+            editor.first_hover_ms()
             hovers.append(editor.hover_during_requests_ms())
     rows.append(("2,000 callers: slowest hover during a long request (ms)", *hovers))
     _table("Growth", "Full size", "A tenth", rows)

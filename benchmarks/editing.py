@@ -34,7 +34,7 @@ class Editor:
         self.version = 0
         self._answers: dict[str, Any] = {}
         self._flagged_lines: list[int] | None = None
-        started = time.perf_counter()
+        self._started = time.perf_counter()
         self.server = subprocess.Popen(
             command, cwd=file.parent, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
         )
@@ -42,7 +42,7 @@ class Editor:
         self.abilities = self._request("initialize", start)
         self._send(method="initialized", params={})
         self._open()
-        self.first_diagnostics_ms = _since(started)
+        self.first_diagnostics_ms = _since(self._started)
 
     def edit_ms(self, edit: Edit, count: int = _EDITS) -> float:
         times = []
@@ -51,6 +51,13 @@ class Editor:
             self._await_diagnostics()
             times.append(_since(started))
         return statistics.median(times)
+
+    def first_hover_ms(self) -> float | None:
+        """From starting the process, for a hover that is sent as soon as the first diagnostics are in."""
+        if not self._can_hover():
+            return None
+        self._hover_ms(0)
+        return _since(self._started)
 
     def hover_ms(self) -> float | None:
         """Each hover follows an edit, so that nothing is left over from the one before."""

@@ -57,16 +57,27 @@ def check_module(
 
 def check_steps(workspace: Workspace, folder: Path) -> Generator[None, None, list[Finding]]:
     """A check with no search, in steps between which a server can answer requests. An edit makes the rest void."""
-    module = workspace.module(folder)
-    for instance in _instances(workspace, module):
-        for key in instance.stale_keys():
-            instance.result(key)
-            yield
+    yield from inference_steps(workspace, folder)
     findings: dict[Finding, Issue] = {}
-    for found in _findings(Review(workspace, module)):
+    for found in _findings(Review(workspace, workspace.module(folder))):
         findings.update([found] if found else [])
         yield
     return without_known(workspace, folder, gravest_first(list(findings)))
+
+
+def inference_steps(workspace: Workspace, folder: Path) -> Iterator[None]:
+    """Infers all that the rules will ask for, a unit at a time."""
+    for instance in _instances(workspace, workspace.module(folder)):
+        yield from _steps_through(instance)
+
+
+def _steps_through(instance: Instance) -> Iterator[None]:
+    for key in instance.stale_keys():
+        instance.result(key)
+        yield
+    for memo in instance.noteworthy():
+        for child in instance.children(memo.unit.key) if memo.specialized else ():
+            yield from _steps_through(child)
 
 
 def _instances(workspace: Workspace, module: Module) -> Iterator[Instance]:

@@ -53,7 +53,11 @@ class Scenarios:
             caller, call = scenario.call
             return [child for instance in self.instances(caller) for child in instance.children(call.key)]
         inputs = read_inputs(module, [scenario.file] if scenario.file else [])
-        return [scenario_of(module, inputs.values, selected_workspace(self.workspace.files, module, {}))]
+        shown, selected = module.shown_scenario, selected_workspace(self.workspace.files, module, {})
+        if not shown or shown.mode.terraform_workspace != selected:
+            shown = module.shown_scenario = scenario_of(module, inputs.values, selected)
+        shown.bind(inputs.values)
+        return [shown]
 
     def _calls(self, module: Module, folder: Path) -> list[Scenario]:
         caller, here = self.workspace.module(folder), module.environment.folder

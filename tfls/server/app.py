@@ -18,15 +18,14 @@ _STACK_BYTES = 16 * 2**20
 # How long a thread waits for its turn. A message needs several turns before long work has given way to it.
 _TURN_SECONDS = 0.001
 # A collection holds up every request. These keep the young ones short, and leave the full ones to `Garbage`.
-_GENERATIONS = 30_000, 2, 200
+_GENERATIONS = 10_000, 2, 600
 
 
 def serve() -> int:
     session = Session(Client(sys.stdout.buffer))
     checks = Checks(session)
-    # What the imports made lives to the end, so no collection during an edit need look at it.
+    # What the imports made lives to the end, so no collection before the first diagnostics need look at it.
     gc.freeze()
-    gc.set_threshold(*_GENERATIONS)
     threading.stack_size(_STACK_BYTES)
     sys.setswitchinterval(_TURN_SECONDS)
     # An orderly exit also stops a schema command, and removes its scratch folder.
@@ -41,6 +40,12 @@ def serve() -> int:
 
 
 def _load_requests(session: Session, checks: Checks) -> Callable[[Json], None]:
+    gc.freeze()
     from tfls.server.requests.routing import Router
 
-    return Router(session, checks).handle
+    router = Router(session, checks)
+    # All that there is becomes old without being looked at. It cannot stay frozen, as a module is among it.
+    gc.freeze()
+    gc.unfreeze()
+    gc.set_threshold(*_GENERATIONS)
+    return router.handle

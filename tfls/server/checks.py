@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tfls.cache import forget_recent
-from tfls.checking.checker import check_steps, search_steps
+from tfls.checking.checker import check_steps, inference_steps, search_steps
 from tfls.checking.findings import Finding, gravest_first
 from tfls.ide.cursor import is_terraform, module_folder
 from tfls.server import companion
@@ -258,6 +258,7 @@ class Checks:
         if folder not in self._checked:
             yield from loading_steps(self._engine, folder)
         if not self._is_open(folder):
+            yield from inference_steps(self._engine, folder)
             yield from search_steps(self._engine, folder)
         return (yield from check_steps(self._engine, folder))
 

@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 from tfls.inference.modules.cycles import cycles_in
 from tfls.inference.modules.patching import Moment, change_reads, reads_by, spliced
@@ -37,6 +38,9 @@ class Graph:
         self._by_kind: dict[tuple[str, ...], list[Unit]] = {}
         self._readers: dict[Key, list[Key]] | None = None
         self._upstream: dict[Key, list[Key]] = {}
+        self._with_arguments: WeakKeyDictionary[Unit, Unit] = (
+            previous._with_arguments if previous else WeakKeyDictionary()
+        )
         self._ranks: dict[Key, int] | None = None
         self._changed: set[Key] = set()
         self._is_plain = not any(is_override(document.path.name) for document in documents)
@@ -108,8 +112,10 @@ class Graph:
         """The units, where a resource's value reads all that its body does."""
         units = dict(self.units)
         for body in self.of_kind("body"):
-            own = units[body.key._replace(part="value")]
-            units[own.key] = replace(own, reads=tuple(key for key in body.reads if key != own.key))
+            if body not in self._with_arguments:
+                own = units[body.key._replace(part="value")]
+                self._with_arguments[body] = replace(own, reads=tuple(key for key in body.reads if key != own.key))
+            units[self._with_arguments[body].key] = self._with_arguments[body]
         return units
 
     @cached_property

@@ -53,6 +53,8 @@ class Module:
         # What checking the module's test files remembers.
         self.test_scenarios: dict[tuple[Attribute, ...], Instance] = {}
         self.test_memos: dict[tuple[Instance, Attribute], Memo] = {}
+        # The one whose values hover showed last.
+        self.shown_scenario: Instance | None = None
         self._defaults: tuple[object, dict[str, Value]] = None, {}
 
     @property
