@@ -30,12 +30,8 @@ def serve() -> int:
     sys.setswitchinterval(_TURN_SECONDS)
     # An orderly exit also stops a schema command, and removes its scratch folder.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    try:
-        with contextlib.suppress(BrokenPipeError):
-            asyncio.run(Loop(session, checks, lambda: _load_requests(session, checks)).run())
-    finally:
-        # Or else Python would take every module apart before it exits.
-        gc.freeze()
+    with contextlib.suppress(BrokenPipeError):
+        asyncio.run(Loop(session, checks, lambda: _load_requests(session, checks)).run())
     return 0 if session.phase == "shut down" else 1
 
 
