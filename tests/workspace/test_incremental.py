@@ -16,6 +16,7 @@ from tfls.inference import context
 from tfls.inference.expressions.handlers import HANDLERS
 from tfls.inference.modules import instance
 from tfls.inference.modules.module import Module
+from tfls.review.unread_attributes import unread_attributes
 from tfls.syntax import tree
 from tfls.workspace.files import Files
 
@@ -287,6 +288,44 @@ def test_declarations_that_come_and_go_leave_what_a_cold_start_gives(project, se
             assert graph.in_order(set(graph.units)) == list(graph.units)
             assert list(map(graph.upstream_of, graph.units)) == list(map(cold_graph.upstream_of, graph.units))
             assert str(_answers(warm)).replace(warm.folder.name, cold.folder.name) == str(_answers(cold))
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_unread_attributes_follow_edits_of_types_locals_and_readers(project, seed):
+    chance = random.Random(seed)
+    types = [
+        "object({ p = string, q = string })",
+        "object({ p = object({ q = string, r = string }), s = bool })",
+        "any",
+    ]
+    reads = [
+        "var.a",
+        "var.a.p",
+        "var.b.p.q",
+        "local.x",
+        "local.x.p",
+        "local.y.q",
+        "{ p = local.x }",
+        "local.y.p.p",
+        "1",
+    ]
+    choices = {"a": types, "b": types, "x": reads, "y": reads, "o": reads, "u": reads}
+    text = (
+        'variable "a" {{\n  type = {a}\n}}\nvariable "b" {{\n  type = {b}\n}}\nlocals {{\n  x = {x}\n  y = {y}\n}}\n'
+        'output "o" {{\n  value = {o}\n}}\noutput "u" {{\n  value = {u}\n}}\n'
+    )
+    state = {name: chance.choice(among) for name, among in choices.items()}
+    warm, seen = project(text.format(**state)), set()
+
+    def unread(made):
+        return tuple((path, entry.text) for _, path, entry in unread_attributes(made.workspace.module(made.folder)))
+
+    for name in chance.choices(list(choices), k=40):
+        state[name] = chance.choice(choices[name])
+        warm.workspace.files.set_buffer(warm.folder / "main.tf", text.format(**state))
+        assert unread(warm) == unread(project(text.format(**state)))
+        seen.add(unread(warm))
+    assert len(seen) > 1
 
 
 def test_bad_fixes_are_told_apart_without_trying_each(project, monkeypatch):

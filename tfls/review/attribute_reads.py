@@ -1,41 +1,36 @@
-"""Which attributes of its variables' types a module reads.
+"""Which attributes of its module's variables a block or a local reads.
 
 Each expression is reduced to the parts of variables that its value may hold. Reading an attribute marks it, and any
 use that is not understood, or that hands a value on, marks all that the value holds.
 """
 
-import itertools
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
-from tfls.inference.modules.module import Module
 from tfls.language.addresses import address_of
 from tfls.language.scopes import addresses_read, is_dynamic, iterator_of
-from tfls.review.by_item import Parts
 from tfls.syntax import tree
-from tfls.syntax.differences import difference
 
 
 @dataclass(eq=False)
 class Holder:
     """A part of a variable's type, or an object or a collection that an expression builds from such parts.
 
-    `entry` declares it, if it is an attribute of a type. `rest` is what it holds under keys that are not known.
+    A part has its `variable`, and the `entry` that declares it if it is an attribute. `rest` is what it holds under
+    keys that are not known.
     """
 
     fields: Mapping[str, "Held"] = field(default_factory=dict)
     rest: "Held" = frozenset()
     is_sequence: bool = False
     is_set: bool = False
+    variable: tree.Block | None = None
     entry: tree.Entry | None = None
 
 
 Held = frozenset[Holder]
 _Scope = Mapping[str, Held]
-_Unread = tuple[tree.Block, str, tree.Entry]
 _NOTHING: Held = frozenset()
 
 _GIVES_AN_ARGUMENT = {"try", "coalesce", "coalescelist", "merge", "concat", "tomap", "sensitive", "nonsensitive"}
@@ -43,7 +38,7 @@ _GIVES_ITS_ELEMENTS = {"values", "tolist", "reverse", "slice"}
 _LOOKS_ONLY = {"can", "length", "issensitive"}
 
 
-class _Summary(NamedTuple):
+class Summary(NamedTuple):
     """What one declaration does, given what it was `given` by those that it reads."""
 
     reads: tuple[str, ...]
@@ -52,117 +47,19 @@ class _Summary(NamedTuple):
     marked: Held
 
 
-class _Summaries:
-    def __init__(self) -> None:
-        self._splitter = Parts()
-        self._parts: list[tree.Item] = []
-        self._summaries: dict[tree.Item, _Summary] = {}
-        self._values: dict[str, Held] = {}
-        self._marks = Counter[Holder]()
-        self._unread: list[_Unread] = []
-        self._is_tangled = False
-
-    def unread_in(self, module: Module) -> list[_Unread]:
-        earlier, self._parts = self._parts, self._splitter.of(module.sources.documents)
-        if earlier is not self._parts:
-            start, old_end, new_end = difference(earlier, self._parts)
-            gone, come = set(earlier[start:old_end]), set(self._parts[start:new_end])
-            was_tangled, self._is_tangled = self._is_tangled, bool(module.graph.duplicates or module.graph.cycles)
-            if was_tangled or self._is_tangled or not self._replace(gone - come, come - gone):
-                self._summarize_all()
-        return self._unread
-
-    def _replace(self, gone: set[tree.Item], come: set[tree.Item]) -> bool:
-        """It gives up where a variable or a local that holds anything is among them."""
-        if not self._summaries or any(self._summaries[part].value for part in gone):
-            return False
-        added = {part: _updated(part, None, self._values) for part in come}
-        if any(summary.value for summary in added.values()):
-            return False
-        lost = [holder for part in gone for holder in self._summaries.pop(part).marked]
-        gained = [holder for summary in added.values() for holder in summary.marked]
-        were_marked = {holder for holder in (*lost, *gained) if self._marks[holder]}
-        self._summaries |= added
-        self._marks.update(gained)
-        self._marks.subtract(lost)
-        if were_marked != {holder for holder in (*lost, *gained) if self._marks[holder]}:
-            self._find_unread()
-        return True
-
-    def _summarize_all(self) -> None:
-        sources = [part for part in self._parts if isinstance(part, tree.Attribute) or part.name == "variable"]
-        done, self._values = _in_order(sources, self._summaries)
-        self._summaries = {
-            part: done.get(part) or _updated(part, self._summaries.get(part), self._values) for part in self._parts
-        }
-        self._marks = Counter(itertools.chain.from_iterable(summary.marked for summary in self._summaries.values()))
-        self._find_unread()
-
-    def _find_unread(self) -> None:
-        marked = frozenset(filter(self._marks.get, self._marks))
-        self._unread = [
-            (part, path, entry)
-            for part in self._parts
-            if (held := self._summaries[part].value) & marked and isinstance(part, tree.Block)
-            for path, entry in _unmarked(held, marked, address_of(part) or "")
-        ]
-
-
-_remembered: WeakKeyDictionary[Module, _Summaries] = WeakKeyDictionary()
-
-
-def unread_attributes(module: Module) -> Sequence[_Unread]:
-    """Each with its variable and its owner's path. Nothing is given of what is itself unread."""
-    return _remembered.setdefault(module, _Summaries()).unread_in(module)
-
-
-def _unmarked(held: Held, marked: Held, path: str) -> Iterator[tuple[str, tree.Entry]]:
-    for holder in held:
-        yield from _unmarked(holder.rest, marked, f"{path}[*]")
-        for name, inner in holder.fields.items():
-            if inner & marked:
-                yield from _unmarked(inner, marked, f"{path}.{name}")
-            else:
-                yield from ((path, field.entry) for field in inner if field.entry)
-
-
-def _in_order(
-    parts: list[tree.Item], earlier: Mapping[tree.Item, _Summary]
-) -> tuple[dict[tree.Item, _Summary], dict[str, Held]]:
-    """Takes each variable and local after those that it reads. In a cycle, one that is not done yet holds nothing."""
-    named: dict[str | None, list[tree.Item]] = {}
-    for part in parts:
-        named.setdefault(address_of(part), []).append(part)
-    done: dict[tree.Item, _Summary] = {}
-    values: dict[str, Held] = {}
-    started: set[tree.Item] = set()
-    pending = parts[::-1]
-    while pending:
-        part = pending[-1]
-        if part not in started:
-            started.add(part)
-            reads = earlier[part].reads if part in earlier else _reads(part)
-            pending += (source for read in reads for source in named.get(read, ()) if source not in started)
-        elif pending.pop() not in done:
-            done[part] = summary = _updated(part, earlier.get(part), values)
-            if summary.value:
-                address = address_of(part) or ""
-                values[address] = values.get(address, _NOTHING) | summary.value
-    return done, values
-
-
-def _updated(part: tree.Item, old: _Summary | None, values: Mapping[str, Held]) -> _Summary:
-    reads = old.reads if old else _reads(part)
+def summary_of(part: tree.Item, old: Summary | None, values: Mapping[str, Held]) -> Summary:
+    """`values` has what each variable and local holds. The `old` summary stands if it was given the same."""
+    reads = old.reads if old else sources_read(part)
     given = tuple(map(values.get, reads))
     return old if old and old.given == given else _summary(part, reads, given, old)
 
 
-def _reads(part: tree.Item) -> tuple[str, ...]:
+def sources_read(part: tree.Item) -> tuple[str, ...]:
     own = address_of(part)
     return tuple({read: None for read in addresses_read([part]) if read.startswith(("var.", "local.")) and read != own})
 
 
-def _summary(part: tree.Item, reads: tuple[str, ...], given: tuple[Held | None, ...], old: _Summary | None) -> _Summary:
+def _summary(part: tree.Item, reads: tuple[str, ...], given: tuple[Held | None, ...], old: Summary | None) -> Summary:
     reader = _Reader({address: held for address, held in zip(reads, given, strict=True) if held})
     value = _NOTHING
     if isinstance(part, tree.Attribute):
@@ -171,20 +68,20 @@ def _summary(part: tree.Item, reads: tuple[str, ...], given: tuple[Held | None, 
         reader.body(part, {})
     if isinstance(part, tree.Block) and part.name == "variable":
         type_ = tree.attribute_named(part.items, "type")
-        value = old.value if old else _of_type(type_.value) if type_ else _NOTHING
-    return _Summary(reads, given, value, frozenset(reader.marked))
+        value = old.value if old else _of_type(type_.value, part) if type_ else _NOTHING
+    return Summary(reads, given, value, frozenset(holder for holder in reader.marked if holder.variable) or _NOTHING)
 
 
-def _of_type(node: tree.Node, entry: tree.Entry | None = None) -> Held:
+def _of_type(node: tree.Node, variable: tree.Block, entry: tree.Entry | None = None) -> Held:
     """Nothing for a type that has no attributes in it, unless it is an attribute's."""
-    holder = Holder(entry=entry)
+    holder = Holder(variable=variable, entry=entry)
     match node:
         case tree.Call(name="optional", arguments=[inner, *_]):
-            return _of_type(inner, entry)
+            return _of_type(inner, variable, entry)
         case tree.Call(name="list" | "set" | "map" as kind, arguments=[element]):
-            holder.rest, holder.is_sequence, holder.is_set = _of_type(element), kind != "map", kind == "set"
+            holder.rest, holder.is_sequence, holder.is_set = _of_type(element, variable), kind != "map", kind == "set"
         case tree.Call(name="object", arguments=[tree.ObjectOf(entries=entries)]):
-            holder.fields = {tree.string_of(inner.key) or "": _of_type(inner.value, inner) for inner in entries}
+            holder.fields = {tree.string_of(one.key) or "": _of_type(one.value, variable, one) for one in entries}
     return frozenset([holder]) if entry or holder.fields or holder.rest else _NOTHING
 
 

@@ -3,7 +3,9 @@
 import itertools
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Generic, NamedTuple, TypeVar
+from weakref import WeakKeyDictionary
 
+from tfls.inference.modules.module import Module
 from tfls.syntax import tree
 from tfls.syntax.differences import difference
 from tfls.syntax.document import Document, items_of
@@ -64,6 +66,13 @@ class Parts:
             self._documents = documents
             self._parts.update(items_of(documents), parts_of)
         return self._parts.found
+
+
+_parts: WeakKeyDictionary[Module, Parts] = WeakKeyDictionary()
+
+
+def declared_parts(module: Module) -> list[tree.Item]:
+    return _parts.setdefault(module, Parts()).of(module.sources.documents)
 
 
 def parts_of(item: tree.Item) -> Sequence[tree.Item]:

@@ -11,7 +11,7 @@ from tfls.language.addresses import address_of
 from tfls.language.name_heuristics import says_deprecated
 from tfls.language.scopes import addresses_read
 from tfls.language.static_references import split_address, steps_of, unquoted
-from tfls.review.by_item import ByItem, Parts
+from tfls.review.by_item import ByItem, declared_parts
 from tfls.review.review import Review
 from tfls.syntax import tree
 
@@ -21,14 +21,14 @@ _TFLINT_IGNORE = "tflint-ignore: terraform_unused_declarations"
 
 class _Reads:
     def __init__(self) -> None:
-        self._parts, self._reads = Parts(), ByItem[str]()
+        self._reads = ByItem[str]()
         self._counts = Counter[str]()
         self._moment: Moment | None = None
         self._unread: set[Key] = set()
 
     def unread_in(self, module: Module) -> list[Key]:
         graph = module.graph
-        gone, come = self._reads.update(self._parts.of(module.sources.documents), lambda part: [*_read_by(part)])
+        gone, come = self._reads.update(declared_parts(module), lambda part: [*_read_by(part)])
         self._counts.update(come)
         self._counts.subtract(gone)
         edited, self._moment = self._moment.changed_since() if self._moment else graph.units, graph.moment

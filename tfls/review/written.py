@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import Key, Unit
-from tfls.review.by_item import ByItem, Parts
+from tfls.review.by_item import ByItem, Parts, declared_parts
 from tfls.review.review import Review
 from tfls.syntax import tree
 from tfls.syntax.document import Document
@@ -29,8 +29,9 @@ class _Notable:
     def __init__(self) -> None:
         self._parts, self._nodes = Parts(), ByItem[tree.Node]()
 
-    def among(self, documents: Sequence[Document], kind: type) -> list[tree.Node]:
-        self._nodes.update(self._parts.of(documents), _search)
+    def among(self, module: Module, documents: Sequence[Document], kind: type) -> list[tree.Node]:
+        has_others = len(documents) > len(module.sources.documents)
+        self._nodes.update(self._parts.of(documents) if has_others else declared_parts(module), _search)
         return self._nodes.of_kind(kind)
 
 
@@ -41,7 +42,7 @@ def notable(review: Review, kind: type[_Node], child: Module | None = None) -> S
     """Those of one kind that `_is_notable` picks, in the module's files and templates, or in a child's files."""
     module = child or review.module
     documents = [*module.documents, *(review.templates.values() if module is review.module else ())]
-    return cast(list[_Node], _remembered.setdefault(module, _Notable()).among(documents, kind))
+    return cast(list[_Node], _remembered.setdefault(module, _Notable()).among(module, documents, kind))
 
 
 def is_text_search(call: tree.Call) -> bool:

@@ -3,12 +3,12 @@ from functools import partial
 
 from tfls.fixes import bodies
 from tfls.language.name_heuristics import says_deprecated
-from tfls.review.attribute_reads import unread_attributes
 from tfls.review.issues import Fix, Issue
 from tfls.review.reads import is_deprecated, is_excused
 from tfls.review.review import Review
 from tfls.review.rule import Rule
 from tfls.review.structure.flaws import listed
+from tfls.review.unread_attributes import unread_attributes
 from tfls.syntax import tree
 
 

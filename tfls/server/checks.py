@@ -329,7 +329,9 @@ class Checks:
         return {folder: checked for folder, (checked, _) in self._surveyed.items() if checked.findings} | self._checked
 
     def _hash_of(self, path: Path) -> int:
-        return hash(self._engine.files.read(path))
+        """A string keeps its hash, and the saved text is the same string at every edit."""
+        files = self._engine.files
+        return hash(files.read_saved(path) if self._session.documents.is_saved(path) else files.read(path))
 
     def _bears_on(self, folder: Path, path: Path) -> bool:
         checked = self._checked.get(folder) or self._surveyed.get(folder, (None,))[0]

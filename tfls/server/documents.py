@@ -7,6 +7,7 @@ from typing import NamedTuple
 from tfls.ide.cursor import is_terraform
 from tfls.server import positions, uris
 from tfls.server.positions import Position
+from tfls.syntax.differences import Difference
 from tfls.syntax.source import Lines
 from tfls.workspace.files import Files, Unreadable, read_text, stamp_of
 
@@ -68,8 +69,10 @@ class Documents:
         for text, ends in changes:
             if ends:
                 start, end = sorted(self.offset(path, position) for position in ends)
-                earlier = self._files.buffers[path]
-                self._files.set_buffer(path, "".join((earlier[:start], text, earlier[end:])))
+                earlier = self.lines(path)
+                edited = "".join((earlier.text[:start], text, earlier.text[end:]))
+                self._files.set_buffer(path, edited)
+                self._lines[path] = Lines(edited, earlier, Difference(start, end, start + len(text)))
             else:
                 self._files.set_buffer(path, text)
         self.opened[path] = Opened(uri, version)

@@ -38,6 +38,22 @@ class Body(NamedTuple):
     faulty: tuple[int, ...]
 
 
+class Kept(NamedTuple):
+    """The top-level items of an earlier reading that lie around an edit, which made the text longer by `growth`.
+
+    Reading begins at `start`, and those `after` are taken whole once one is reached.
+    """
+
+    before: tuple[Item, ...] = ()
+    start: int = 0
+    after: tuple[Item, ...] = ()
+    growth: int = 0
+    has_remarks: bool = False
+
+
+_NOTHING_KEPT = Kept()
+
+
 class _UnclosedBlockError(Exception):
     pass
 
@@ -56,23 +72,24 @@ class BodyReader:
         # Once a block has proved unclosed it is read again, with indentation deciding which brace closes what.
         self.trusts_indentation = False
 
-    def read(self, before: Sequence[Item] = (), after: Sequence[Item] = (), growth: int = 0) -> Body:
-        """The last item `before` an edit is read again. Those `after` it are taken whole once one is reached."""
-        scanner = self.scanner
-        scanner.position = before[-1].start if before else int(self.text.startswith("\ufeff"))
-        items, remarks = list(before[:-1]), _remarks_of(before[:-1])
+    def read(self, kept: Kept = _NOTHING_KEPT) -> Body:
+        scanner, (before, start, after, growth, has_remarks) = self.scanner, kept
+        scanner.position = start or int(self.text.startswith("\ufeff"))
+        items: list[Item] = []
+        rest: tuple[Item, ...] = ()
+        remarks = _remarks_of(before) if has_remarks else []
         faulty: list[int] = []
         while scanner.skip_trivia():
             start, count = scanner.position, len(remarks)
             if after and (rest := _starting_at(after, start - growth)):
-                for item in rest if growth else ():
-                    _move(item, growth)
-                items += rest
-                remarks += _remarks_of(rest)
+                _move(rest if growth else (), growth)
+                remarks += _remarks_of(rest) if has_remarks else []
                 break
             self._next_top_level_item(items, remarks)
             faulty += [start] if any(remark.is_fault for remark in remarks[count:]) else []
-        return Body(tuple(items), (*remarks, *self._duplicates(items)), tuple(faulty))
+        whole = before + tuple(items) + rest
+        may_repeat = has_remarks or Attribute in map(type, items)
+        return Body(whole, (*remarks, *self._duplicates(whole if may_repeat else ())), tuple(faulty))
 
     def _next_top_level_item(self, items: list[Item], remarks: list[Remark]) -> None:
         start = self.scanner.position
@@ -155,7 +172,7 @@ class BodyReader:
         scanner.anchor = Anchor(self.file)
         try:
             if not self.trusts_indentation and (item := self.unchanged.get((start, not self.parents))):
-                _move(item, start - item.start)
+                _move([item] if start != item.start else [], start - item.start)
                 scanner.position = item.end
             else:
                 item = self.item(start)
@@ -190,9 +207,7 @@ class BodyReader:
         line_start = self.text.rfind("\n", max(offset - _LONGEST_INDENTED_LINE, 0), offset) + 1
         return len(cast(re.Match[str], _INDENT.match(self.text, line_start))[0])
 
-    def _duplicates(self, items: list[Item]) -> list[Remark]:
-        if Attribute not in set(map(type, items)):
-            return []
+    def _duplicates(self, items: Sequence[Item]) -> list[Remark]:
         keys = [item.key for item in items if isinstance(item, Attribute)]
         first = {key.name: key for key in reversed(keys)}
         if self.legacy or len(first) == len(keys):
@@ -218,13 +233,13 @@ def _remarks_of(items: Sequence[Item]) -> list[Remark]:
     return [*itertools.chain.from_iterable(filter(None, map(attrgetter("remarks"), items)))]
 
 
-def _starting_at(items: Sequence[Item], offset: int) -> Sequence[Item]:
+def _starting_at(items: tuple[Item, ...], offset: int) -> tuple[Item, ...]:
     at = bisect_left(items, offset, key=attrgetter("start"))
     return items[at:] if at < len(items) and items[at].start == offset else ()
 
 
-def _move(item: Item, distance: int) -> None:
-    if distance:
+def _move(items: Sequence[Item], distance: int) -> None:
+    for item in items:
         item.anchor.shift += distance
-        for inner in item.items if isinstance(item, Block) else ():
-            _move(inner, distance)
+        if type(item) is Block:
+            _move(item.items, distance)

@@ -1,7 +1,9 @@
 """Where two versions of a text or of a list differ, found by comparing whole slices, which is fast."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
+
+_SLICES = 32
 
 
 class Difference(NamedTuple):
@@ -15,13 +17,20 @@ class Difference(NamedTuple):
 def difference(old: Sequence[object], new: Sequence[object]) -> Difference:
     if old is new:
         return Difference(len(old), len(old), len(old))
-    start, most = 0, min(len(old), len(new))
-    while start < most:
-        middle = (start + most + 1) // 2
-        start, most = (middle, most) if old[start:middle] == new[start:middle] else (start, middle - 1)
-    tail, most = 0, min(len(old), len(new)) - start
-    while tail < most:
-        middle = (tail + most + 1) // 2
-        is_same = old[len(old) - middle : len(old) - tail] == new[len(new) - middle : len(new) - tail]
-        tail, most = (middle, most) if is_same else (tail, middle - 1)
-    return Difference(start, len(old) - tail, len(new) - tail)
+    shorter, old_end, new_end = min(len(old), len(new)), len(old), len(new)
+    start = _length_in_common(shorter, lambda low, high: old[low:high] == new[low:high])
+    tail = _length_in_common(
+        shorter - start, lambda low, high: old[old_end - high : old_end - low] == new[new_end - high : new_end - low]
+    )
+    return Difference(start, old_end - tail, new_end - tail)
+
+
+def _length_in_common(most: int, is_same_between: Callable[[int, int], bool]) -> int:
+    """The slices are short enough to stay in the processor's cache."""
+    length, step = 0, most // _SLICES + 1
+    while step:
+        if length + step <= most and is_same_between(length, length + step):
+            length += step
+        else:
+            step //= 2
+    return length

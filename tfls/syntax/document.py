@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import cast
 
 from tfls.syntax import templates
-from tfls.syntax.bodies import Body, BodyReader, Place
+from tfls.syntax.bodies import Body, BodyReader, Kept, Place
 from tfls.syntax.differences import Difference
 from tfls.syntax.encoding import refused_byte
 from tfls.syntax.expressions import Scanner
@@ -132,10 +132,13 @@ def _read_again(file: SourceFile, previous: Document, change: Difference) -> Bod
     """Where a faulty item ends depends on text far beyond it, so all from the first one to the last is read."""
     old, items = previous.text, previous.items
     start, old_end, new_end = change
-    first = bisect_left(items, min((start, *previous.faulty)), key=attrgetter("start"))
+    # The last item that starts before the edit is read again.
+    first = bisect_left(items, min((start, *previous.faulty)), key=attrgetter("start")) - 1
     past = bisect_right(items, max((old_end, *previous.faulty)), key=attrgetter("start"))
-    unchanged = dict(_unchanged(items[max(first - 1, 0) : past], old, file.text, 0, is_top_level=True))
-    return BodyReader(file, unchanged).read(items[:first], items[past:], new_end - old_end)
+    unchanged = dict(_unchanged(items[max(first, 0) : past], old, file.text, 0, is_top_level=True))
+    before, start = (items[:first], items[first].start) if first >= 0 else ((), 0)
+    kept = Kept(before, start, items[past:], new_end - old_end, bool(previous.remarks))
+    return BodyReader(file, unchanged).read(kept)
 
 
 def _unchanged(

@@ -15,10 +15,13 @@ _LINE_BREAK = re.compile(r"\r\n|\r|\n")
 class Lines:
     """Converts between offsets and zero-based lines and columns, all counted in characters."""
 
-    def __init__(self, text: str, earlier: "Lines | None" = None) -> None:
+    def __init__(self, text: str, earlier: "Lines | None" = None, change: Difference | None = None) -> None:
+        """`change` is what has turned the `earlier` text into this one, if that is known."""
         self.text = text
         self._starts: array[int] = (
-            earlier._starts_in(text) if earlier else array("q", [0, *_line_starts(text, 0, len(text))])
+            earlier._starts_in(text, change or difference(earlier.text, text))
+            if earlier
+            else array("q", [0, *_line_starts(text, 0, len(text))])
         )
 
     def __len__(self) -> int:
@@ -41,9 +44,9 @@ class Lines:
     def line(self, line: int) -> str:
         return self.text[self.start(line) : self.end(line)]
 
-    def _starts_in(self, edited: str) -> "array[int]":
+    def _starts_in(self, edited: str, change: Difference) -> "array[int]":
         """The lines next to the edit are searched too, as it may join or part a CR and an LF."""
-        start, old_end, new_end = difference(self.text, edited)
+        start, old_end, new_end = change
         first, past = max(bisect_left(self._starts, start), 1), bisect_right(self._starts, old_end + 1)
         later = [offset + new_end - old_end for offset in self._starts[past:]]
         between = _line_starts(edited, self._starts[first - 1], later[0] if later else len(edited))
@@ -68,7 +71,7 @@ class SourceFile:
 
     def edit(self, text: str) -> Difference:
         start, _, end = change = difference(self.text, text)
-        self.text = text
+        self.text, self._lines = text, self._lines and Lines(text, self._lines, change)
         self._absent = {word for word in self._absent if word not in text[max(start - len(word), 0) : end + len(word)]}
         return change
 
@@ -80,8 +83,7 @@ class SourceFile:
 
     @property
     def lines(self) -> Lines:
-        if self._lines is None or self._lines.text is not self.text:
-            self._lines = Lines(self.text, self._lines)
+        self._lines = self._lines or Lines(self.text)
         return self._lines
 
 
