@@ -25,9 +25,10 @@ class Interner(Generic[_Made]):
     def add(self, key: object, made: _Made) -> _Made:
         """Gives the one that another thread has added meanwhile, if there is one."""
         with self._lock:
-            if (found := self._made.get(key)) and (other := found()) is not None:
-                return other
-            self._made[key] = weakref.ref(made)
+            if (found := self._made.setdefault(key, new := weakref.ref(made))) is not new:
+                if (other := found()) is not None:
+                    return other
+                self._made[key] = new
         if len(self._made) > self._sweeps_at:
             self.sweep()
         return made

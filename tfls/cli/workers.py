@@ -20,9 +20,13 @@ from tfls.cli.result_cache import Checked, ResultCache, WantedFixes
 from tfls.cli.session import Session
 from tfls.runtime import prepare_interpreter
 from tfls.syntax.outlines import prepare_for_workers
+from tfls.workspace.files import read_bytes
 
 _FEWEST_MODULES_FOR_WORKERS = 8
 _MOST_CHARACTERS_LOADED = 3_000_000
+_CHUNKS_FOR_A_WORKER = 32
+# A call has its child inferred again, which takes about as long as this much text of the module's own.
+_BYTES_FOR_A_CALL = 20_000
 
 
 class Task(NamedTuple):
@@ -73,7 +77,7 @@ def check_modules(task: Task, folders: Sequence[Path], jobs: int | None) -> list
         try:
             first = _largest(folders, jobs)
             rest = [folder for folder in folders if folder not in first]
-            chunk = max(1, len(rest) // (jobs * 32))
+            chunk = max(1, len(rest) // (jobs * _CHUNKS_FOR_A_WORKER))
             checked = itertools.chain(
                 pool.map(_check_in_worker, first), pool.map(_check_in_worker, rest, chunksize=chunk)
             )
@@ -90,8 +94,9 @@ def _largest(folders: Sequence[Path], jobs: int) -> list[Path]:
     sizes = dict.fromkeys(folders, 0)
     for folder in folders:
         with contextlib.suppress(OSError):
-            sizes[folder] = sum(path.stat().st_size for path in folder.glob("*.tf"))
-    share = sum(sizes.values()) / (jobs * 8)
+            texts = filter(None, map(read_bytes, folder.glob("*.tf")))
+            sizes[folder] = sum(len(text) + _BYTES_FOR_A_CALL * text.count(b'module "') for text in texts)
+    share = sum(sizes.values()) / (jobs * _CHUNKS_FOR_A_WORKER)
     return sorted((folder for folder in folders if sizes[folder] > share), key=lambda folder: -sizes[folder])
 
 

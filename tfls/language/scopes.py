@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Collection, Iterator, Sequence
 
+from tfls.cache import recent
 from tfls.language.addresses import referenced
 from tfls.language.blocks import BLOCKS_WITH_SELF, REPEATABLE_BLOCKS
 from tfls.syntax import tree
@@ -35,14 +36,19 @@ def addresses_read(items: Sequence[tree.Item], bound: Collection[str] = ()) -> I
     """The addresses that a body refers to. A name that a loop or a `dynamic` block binds starts none."""
     for item in items:
         if isinstance(item, tree.Attribute):
-            references = _outside_loops(item) if item.has_loop else item.references
-            found = filter(None, map(referenced, references))
-            yield from (address for address, _ in found if not bound or address.partition(".")[0] not in bound)
+            found = _addresses_in(item) if item.references else ()
+            yield from [address for address in found if address.partition(".")[0] not in bound] if bound else found
         elif is_dynamic(item):
             for inner in item.items:
                 yield from addresses_read([inner], {*bound, *bound_for(item, inner)})
         else:
             yield from addresses_read(item.items, bound)
+
+
+@recent
+def _addresses_in(attribute: tree.Attribute) -> tuple[str, ...]:
+    references = _outside_loops(attribute) if attribute.has_loop else attribute.references
+    return tuple(found[0] for found in map(referenced, references) if found)
 
 
 def _outside_loops(attribute: tree.Attribute) -> list[tree.GetAttr]:

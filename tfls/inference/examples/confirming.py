@@ -113,7 +113,7 @@ class Confirmer:
         child = self._module.child(call)
         if not isinstance(child, Module) or _has_no_instance(caller, call):
             return []
-        keys = [key for key in child.graph.units if key.part != "validation" and child.generic.memo(key).checks]
+        keys = [key for key in child.graph.with_preconditions if child.generic.memo(key).checks]
         if not keys:
             return []
         trace, inputs = caller.trace(call), child.inputs()

@@ -123,6 +123,10 @@ class Graph:
         return [unit.key for unit in self.units.values() if unit.is_unlike_in_scenarios]
 
     @cached_property
+    def with_preconditions(self) -> list[Key]:
+        return [unit.key for unit in self.of_kind("body", "output", "other") if _holds_a_precondition(unit.items)]
+
+    @cached_property
     def call_count(self) -> int:
         return len(self.of_kind("call"))
 
@@ -243,3 +247,8 @@ class Graph:
 def _last_address(item: Item) -> list[str]:
     """That of the last declaration in a top-level item, if it has any. It is empty if that has no address."""
     return [address_of(last) or "" for last in [*declarations_in([item])][-1:]]
+
+
+def _holds_a_precondition(items: Sequence[Item]) -> bool:
+    blocks = (item for item in items if not isinstance(item, Attribute))
+    return any(block.name == "precondition" or _holds_a_precondition(block.items) for block in blocks)
