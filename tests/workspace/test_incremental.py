@@ -1,5 +1,6 @@
 """These count the work that is done, never the time that it takes."""
 
+import itertools
 import json
 import random
 from unittest import mock
@@ -10,9 +11,9 @@ from hypothesis import strategies as st
 
 from tests.projects import Project
 from tfls.checking import proving
-from tfls.checking.checker import check_module
+from tfls.checking.checker import check_module, inference_steps, search_steps
 from tfls.checking.drafts import Draft
-from tfls.inference import context
+from tfls.inference import context, pausing
 from tfls.inference.expressions.handlers import HANDLERS
 from tfls.inference.modules import instance
 from tfls.inference.modules.module import Module
@@ -220,6 +221,40 @@ def test_reusing_every_expression_ends_as_reusing_none_does(tmp_path_factory, ed
         reused = _answers(warm)
     with mock.patch.object(Module, "reusable", return_value=None):
         assert reused == _answers(Project(warm.folder, _files(state)))
+
+
+@settings(max_examples=40)
+@given(edits=st.lists(st.tuples(_EDITS, st.integers(0, 40)), min_size=3, max_size=8))
+def test_checks_that_are_paused_and_left_end_as_a_cold_start_does(tmp_path_factory, edits):
+    state = {"a": "local.b", "b": "module.m.o", "argument": "var.v", "input": "upper(var.v.p)", "version": ">= 1.3"}
+    state |= {"type": "object({ p = optional(string) })", "child_type": "any", "default": "{}", "tfvars": "{ p = 1 }"}
+    warm = Project(tmp_path_factory.mktemp("paused"), _files(state))
+    warm.workspace.pauses.is_wanted = True
+    with mock.patch.object(pausing, "_LEAST_SECONDS", -1):
+        for (name, text), count in edits:
+            state[name] = text
+            for file, content in _files(state).items():
+                warm.workspace.files.set_buffer(warm.folder / file, content)
+            steps = (make(warm.workspace, warm.folder) for make in (inference_steps, search_steps))
+            list(itertools.islice(itertools.chain.from_iterable(steps), count))
+    assert _answers(warm) == _answers(Project(warm.folder, _files(state)))
+
+
+def test_a_pause_ends_a_step_inside_a_call_and_loses_no_work(project, monkeypatch):
+    outputs = "".join(f'output "o{number}" {{\n  value = upper(var.v)\n}}\n' for number in range(20))
+    files = {"main.tf": 'module "m" {\n  source = "./m"\n  v = "x"\n}\n', "m/main.tf": 'variable "v" {}\n' + outputs}
+    called, infer_call = [], HANDLERS[tree.Call]
+    monkeypatch.setitem(HANDLERS, tree.Call, lambda *given: called.append(given[1]) or infer_call(*given))
+    monkeypatch.setattr(pausing, "_LEAST_SECONDS", -1)
+
+    def calls_in_each_step(wants_pauses):
+        made = project(files)
+        made.workspace.pauses.is_wanted = wants_pauses
+        return [(len(called), called.clear())[0] for _ in inference_steps(made.workspace, made.folder)]
+
+    whole, paused = calls_in_each_step(False), calls_in_each_step(True)
+    assert (max(whole), max(paused)) == (20, 1)
+    assert sum(whole) == sum(paused)
 
 
 def test_an_argument_whose_reads_are_the_same_is_not_inferred_again(project, monkeypatch):

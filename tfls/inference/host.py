@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from tfls.inference.pausing import Pauses
 from tfls.schemas.model import FunctionSchema, Schema
 from tfls.syntax.document import Document
 from tfls.versions import Versions
@@ -39,6 +40,8 @@ class Unavailable(NamedTuple):
 
 
 class Host(Protocol):
+    pauses: Pauses
+
     @property
     def revision(self) -> int:
         """Grows whenever an answer below may have changed."""

@@ -130,7 +130,12 @@ class Checks:
         """An editor follows an edit with requests, which should not find a slow step of the search under way."""
         return 0 if self.is_urgent() else self._resumes_at - time.monotonic()
 
+    def hurry(self) -> None:
+        """From any thread: asks the step that is under way to end soon."""
+        self._engine.pauses.is_wanted = True
+
     def step(self) -> bool:
+        self._engine.pauses.is_wanted = False
         try:
             return self._session.phase == "running" and self._step()
         except Exception:

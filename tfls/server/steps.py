@@ -5,6 +5,7 @@ from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
 from typing import TypeVar, cast
 
+from tfls.checking.checker import unit_steps
 from tfls.inference.modules.module import Module
 from tfls.workspace.workspace import Workspace
 
@@ -38,8 +39,7 @@ def loading_steps(workspace: Workspace, folder: Path) -> Iterator[None]:
         yield
     for child in reversed(children):
         for output in child.graph.of_kind("output"):
-            child.generic.result(output.key)
-            yield
+            yield from unit_steps(child.generic, output.key)
 
 
 def called_from(root: Module) -> Iterator[Module]:

@@ -29,7 +29,8 @@ _Handler = Callable[[Json], None]
 class Inbox:
     """Reads on a thread of its own, so that edits which pile up during a check are all applied before the next."""
 
-    def __init__(self) -> None:
+    def __init__(self, on_message: Callable[[], None]) -> None:
+        self._on_message = on_message
         self.messages: deque[Json] = deque()
         self.cancelled: set[object] = set()
         self.is_closed = False
@@ -73,6 +74,7 @@ class Inbox:
                 _log.warning("passed over a message that is not JSON-RPC")
                 return
         self.messages.append(message)
+        self._on_message()
 
 
 class Loop:
@@ -85,7 +87,7 @@ class Loop:
 
     async def run(self) -> None:
         """Until the client says `exit` or goes away."""
-        inbox, checks = Inbox(), self._checks
+        inbox, checks = Inbox(self._checks.hurry), self._checks
         # Python aborts at exit if a thread is still blocked in `sys.stdin` itself.
         stream = open(sys.stdin.fileno(), "rb", closefd=False)  # noqa: SIM115
         threading.Thread(target=inbox.read, args=[stream], daemon=True).start()

@@ -7,6 +7,7 @@ from pathlib import Path
 from tfls.inference.examples.search import ExampleSearch
 from tfls.inference.host import Environment, Unavailable
 from tfls.inference.modules.module import Module, Sources
+from tfls.inference.pausing import Pauses
 from tfls.language import file_kinds
 from tfls.language.dialects import OPENTOFU_WORDS, is_for_opentofu
 from tfls.language.providers import provider_name
@@ -38,6 +39,7 @@ class Workspace(WorkspaceFiles):
         self, roots: Iterable[Path], overrides: Overrides, rule_names: Collection[str], knows_all_callers: bool = False
     ) -> None:
         super().__init__(roots, overrides, rule_names)
+        self.pauses = Pauses()
         self.own_schemas = OwnSchemas(self.report)
         self.providers = ProviderChoice(self.files, self._documents_with, self._own_schemas, self.callers)
         self.used_ignores: dict[Path, set[Ignore]] = {}

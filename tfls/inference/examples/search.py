@@ -73,7 +73,7 @@ class ExampleSearch:
     def steps(self) -> Iterator[None]:
         """Searches what is still open. A change of the module ends the steps."""
         self._forget_what_changed()
-        revision, searched = self._revision, 0
+        host, revision, searched = self._module.host, self._revision, 0
         for key in () if self.is_done else self._module.graph.in_order(self._risky):
             memo = self._seen[key]
             sites = _by_site(memo)[: max(limits.SEARCHED_PLACES - searched, 0)]
@@ -82,10 +82,13 @@ class ExampleSearch:
                 continue
             found: list[Example] = []
             for risks in sites:
-                yield
-                if self._module.host.revision != revision:
-                    return
-                found += self._search(memo.unit, risks)
+                for attempt in itertools.count():
+                    yield
+                    if host.revision != revision:
+                        return
+                    with host.pauses.allowed(attempt):
+                        found += self._search(memo.unit, risks)
+                        break
             self._found[key] = found
         self._searcher = None
 

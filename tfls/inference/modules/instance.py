@@ -130,6 +130,7 @@ class Instance:
                 pending += missing
             else:
                 fresh[current] = self._update(units[current]).result
+                self.module.host.pauses.offer()
         return fresh[key]
 
     def memo(self, key: Key) -> Memo:
@@ -186,8 +187,9 @@ class Instance:
         """The value of every node in a unit, and in the templates that it renders."""
         memo = self.memo(unit.key)
         if memo.trace is None:
-            memo.trace = {}
-            (self if self._memos.get(unit.key) is memo else self.base or self).evaluate(unit, memo.trace)
+            trace: dict[Node, Value] = {}
+            (self if self._memos.get(unit.key) is memo else self.base or self).evaluate(unit, trace)
+            memo.trace = trace
         return memo.trace
 
     def evaluate(self, unit: Unit, trace: dict[Node, Value] | None = None) -> Memo:
@@ -316,6 +318,8 @@ class Instance:
     def _update(self, unit: Unit) -> Memo:
         reads, memo = self._reads(unit), self._memos.get(unit.key)
         if not (memo and memo.unit is unit and memo.reads == reads and memo.sees_the_same()):
+            # A pause may leave a call's children with other arguments than the old memo has seen.
+            self._memos.pop(unit.key, None)
             memo = self._memos[unit.key] = self._inferred_again(unit, reads, memo)
             (self._observing.add if memo.observations else self._observing.discard)(unit.key)
             if not self.base:
