@@ -1,6 +1,6 @@
 """The findings of one module, after settings and ignores."""
 
-import itertools
+import functools
 import logging
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import replace
@@ -16,7 +16,6 @@ from tfls.checking.proving import proven
 from tfls.fixes.vetting import vetted
 from tfls.inference.modules.instance import Instance
 from tfls.inference.modules.module import Module
-from tfls.inference.modules.units import Key
 from tfls.language.addresses import address_of
 from tfls.review.issues import Fix, Issue, Severity
 from tfls.review.review import Review
@@ -73,19 +72,9 @@ def inference_steps(workspace: Workspace, folder: Path) -> Iterator[None]:
         yield from _steps_through(instance)
 
 
-def unit_steps(instance: Instance, key: Key) -> Iterator[None]:
-    """One step, unless a pause is wanted."""
-    for attempt in itertools.count():
-        with instance.module.host.pauses.allowed(attempt):
-            instance.result(key)
-            break
-        yield
-    yield
-
-
 def _steps_through(instance: Instance) -> Iterator[None]:
     for key in instance.stale_keys():
-        yield from unit_steps(instance, key)
+        yield from instance.module.host.pauses.steps_of(functools.partial(instance.result, key))
     for memo in instance.noteworthy():
         for child in instance.children(memo.unit.key) if memo.specialized else ():
             yield from _steps_through(child)

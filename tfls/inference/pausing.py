@@ -1,7 +1,9 @@
-"""Lets long inference be left between two units, and be begun again later. The units that are done stay so."""
+"""Lets long work be left between two units or files, and be begun again later. Those that are done stay so."""
 
+import itertools
 import math
 import time
+from collections.abc import Callable, Iterator
 
 _LEAST_SECONDS = 0.02
 _GROWTH = 1.1
@@ -17,6 +19,15 @@ class Pauses:
     def __init__(self) -> None:
         self.is_wanted = False
         self._earliest = math.inf
+
+    def steps_of(self, work: Callable[[], object]) -> Iterator[None]:
+        """One step, and another for each pause."""
+        for attempt in itertools.count():
+            with self.allowed(attempt):
+                work()
+                break
+            yield
+        yield
 
     def allowed(self, attempt: int) -> "Pauses":
         """Each attempt at the same work may go on for longer, so that one of them gets through."""

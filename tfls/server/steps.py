@@ -1,11 +1,11 @@
 """Cuts the check of a module into steps, between which the server answers requests."""
 
+import functools
 import time
 from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
 from typing import TypeVar, cast
 
-from tfls.checking.checker import unit_steps
 from tfls.inference.modules.module import Module
 from tfls.workspace.workspace import Workspace
 
@@ -33,13 +33,10 @@ def restarting(
 
 def loading_steps(workspace: Workspace, folder: Path) -> Iterator[None]:
     """Reads a module and infers those that it calls, all of which the first call would otherwise do in one step."""
-    children = []
-    for child in called_from(workspace.module(folder)):
-        children.append(child)
-        yield
-    for child in reversed(children):
+    yield from workspace.pauses.steps_of(lambda: workspace.descendants(workspace.module(folder)))
+    for child in reversed(list(called_from(workspace.module(folder)))):
         for output in child.graph.of_kind("output"):
-            yield from unit_steps(child.generic, output.key)
+            yield from workspace.pauses.steps_of(functools.partial(child.generic.result, output.key))
 
 
 def called_from(root: Module) -> Iterator[Module]:

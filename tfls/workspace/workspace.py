@@ -58,6 +58,9 @@ class Workspace(WorkspaceFiles):
         version = version or self.versions(folder).in_use
         module = self._modules.get((folder, version))
         if module is None:
+            for path in self._configuration(folder, version.program):
+                self.document(path, _dialect_of(version))
+                self.pauses.offer()
             module = self._modules[folder, version] = Module(self, functools.partial(self._sources, folder, version))
         module.refresh()
         return module
@@ -170,7 +173,7 @@ class Workspace(WorkspaceFiles):
         named = [path for path in named if not file_kinds.is_unrendered(str(self.files.read(path)))]
         others = dict.fromkeys([*self._var_files(folder), *self._taken_up(folder, file_kinds.is_tfvars)])
         named += [path for path in others if path.parent != folder or path.name not in automatic]
-        dialect = "legacy" if version.is_legacy else "modern"
+        dialect = _dialect_of(version)
         documents = [self.document(path, dialect) for path in self._configuration(folder, version.program)]
         is_root = version.is_legacy and not self.is_called(folder)
         return Sources(
@@ -228,3 +231,7 @@ class Workspace(WorkspaceFiles):
         lock = next(((path, text) for path, text in locks if isinstance(text, str)), None)
         archives += [self.own_schemas.from_command(command, *lock)] if command and lock else []
         return {source: schemas for archive in reversed(archives) for source, schemas in archive.items()}
+
+
+def _dialect_of(version: Version) -> str:
+    return "legacy" if version.is_legacy else "modern"
