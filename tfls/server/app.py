@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import gc
+import linecache
 import signal
 import sys
 import threading
@@ -12,6 +13,7 @@ from tfls.server.checks import Checks
 from tfls.server.client import Client, Json
 from tfls.server.session import Session
 from tfls.server.transport import Loop
+from tfls.syntax.grammar import load_grammar
 
 # Inference nests deeply, and on some systems a thread gets a small stack.
 _STACK_BYTES = 16 * 2**20
@@ -40,6 +42,10 @@ def _load_requests(session: Session, checks: Checks) -> Callable[[Json], None]:
     from tfls.server.requests.routing import Router
 
     router = Router(session, checks)
+    # pygls's types leave the source of their generated methods there.
+    linecache.clearcache()
+    # Or else the first half-typed expression would wait for it.
+    session.idle_hooks.append(load_grammar)
     # All that there is becomes old without being looked at. It cannot stay frozen, as a module is among it.
     gc.freeze()
     gc.unfreeze()

@@ -25,7 +25,7 @@ class Session:
         self.callers_revision = 0
         self.garbage = Garbage()
         self.turns = Turns()
-        self.idle_hooks: list[Callable[[], None]] = []
+        self.idle_hooks: list[Callable[[], object]] = []
         self.edit_hooks: list[Callable[[Path], None]] = []
         self._shown_problems: set[str] = set()
 
