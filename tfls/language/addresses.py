@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterator, Sequence
 
 from tfls.language.blocks import CONFIGURATION, RESOURCE_MODES, SETTINGS_BLOCKS
-from tfls.syntax.tree import Attribute, GetAttr, Index, Item, Node, Splat, Variable, blocks_named
+from tfls.syntax.tree import Attribute, GetAttr, Index, Item, Literal, Node, Splat, Variable, blocks_named
 
 _PREFIXES = {name: f"{name}." for name in (*RESOURCE_MODES, "module", "output")} | {"resource": "", "variable": "var."}
 
@@ -36,6 +36,19 @@ def referenced(node: Node) -> tuple[str, GetAttr] | None:
         else:
             return (three_part_address(base.name, node.name, outer.name), outer) if outer else None
     return None
+
+
+def call_spelt_by(node: Node) -> str:
+    """The address of the module call that is the whole of an expression, or nothing."""
+    match node:
+        case GetAttr(base=Variable(name="module")):
+            return f"module.{node.name}"
+    return ""
+
+
+def without_key(node: Node) -> Node:
+    """Without a last index that is a constant, which Terraform takes for a part of the address."""
+    return node.base if isinstance(node, Index) and isinstance(node.key, Literal) else node
 
 
 def address_read_by(node: Node) -> str:

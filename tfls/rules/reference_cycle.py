@@ -1,5 +1,7 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
+from tfls.inference.modules.units import Unit
+from tfls.review.call_cycles import call_cycles
 from tfls.review.issues import Issue
 from tfls.review.review import Review
 from tfls.review.rule import Rule
@@ -9,21 +11,27 @@ _MOST_NAMED = 5
 
 def check(review: Review) -> Iterator[Issue]:
     for cycle in review.module.graph.cycles:
-        first, *others = {unit.address: unit for unit in cycle}.values()
-        through = ", ".join(f"`{unit.address}`" for unit in others[:_MOST_NAMED]) + ", …" * (len(others) > _MOST_NAMED)
-        yield Issue(
-            first.name_place,
-            "error",
-            f"`{first.address}` depends on itself" + (f", through {through}" if others else ""),
-            related=[(unit.name_place, "part of the cycle") for unit in others[:_MOST_NAMED]],
-        )
+        yield _issue({unit.address: unit for unit in cycle})
+    yield from () if review.versions.in_use.is_legacy else map(_issue, call_cycles(review.module))
+
+
+def _issue(members: Mapping[str, Unit]) -> Issue:
+    first, *others = members
+    through = ", ".join(f"`{address}`" for address in others[:_MOST_NAMED]) + ", …" * (len(others) > _MOST_NAMED)
+    return Issue(
+        members[first].name_place,
+        "error",
+        f"`{first}` depends on itself" + (f", through {through}" if others else ""),
+        related=[(members[address].name_place, "part of the cycle") for address in others[:_MOST_NAMED]],
+    )
 
 
 RULE = Rule(
     name="reference-cycle",
     check=check,
     summary="Values that depend on each other.",
-    why="Terraform cannot order them, and fails. tfls takes their references to each other as unknown.",
+    why="Terraform cannot order them, and fails. tfls takes their references to each other as unknown. Two module "
+    "calls may feed each other, unless an output leads back to an input that it needs.",
     before="locals {\n  a = local.b\n  b = local.a\n}\n",
     after="locals {\n  a = local.b\n  b = 1\n}\n",
     risk="There is no automatic fix.",

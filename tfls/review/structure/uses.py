@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from tfls.language.addresses import referenced
+from tfls.language.addresses import call_spelt_by, referenced, without_key
 from tfls.language.scopes import addresses_read
-from tfls.review.structure.flaws import Mention
+from tfls.review.structure.flaws import Flaw, Mention
 from tfls.syntax import tree
 
 _FILE_READERS = {
@@ -14,7 +14,7 @@ _FILE_READERS = {
 _HAVE_NO_SCHEMA = ("var.", "local.", "each.", "count.", "path.", "terraform.", "self.")
 
 
-def uses_in(block: tree.Block) -> Iterator[Mention]:
+def uses_in(block: tree.Block) -> Iterator[Mention | Flaw]:
     if not (attributes := list(_worth_a_walk(block))):
         return
     free = {address for address in addresses_read([block]) if not address.startswith(_HAVE_NO_SCHEMA)}
@@ -27,6 +27,9 @@ def uses_in(block: tree.Block) -> Iterator[Mention]:
         node, is_caught = pending.pop()
         if isinstance(node, tree.GetAttr | tree.Splat) and (address := _owner(node)) in free:
             yield Mention("attribute", address or "", _first_step(node))
+        elif isinstance(node, tree.Index) and (address := _call_with_two_keys(node)) in free:
+            message = f"an output of `{address}` must be read with a dot, not with a constant in brackets"
+            yield Flaw("address", node.key, message, "write it as in `module.name[0].output`")
         elif isinstance(node, tree.Call):
             tests_for_files |= node.function in ("fileexists", "fileset") and block.name != "locals"
             if node.name.startswith("provider::"):
@@ -57,6 +60,11 @@ def _may_hold_a_use(attribute: tree.Attribute) -> bool:
     return any(not address.startswith(_HAVE_NO_SCHEMA) for address in addresses) or any(
         name.startswith(("file", "templatefile", "provider::")) for name in attribute.functions
     )
+
+
+def _call_with_two_keys(node: tree.Index) -> str:
+    owner = without_key(node.base)
+    return call_spelt_by(owner) if owner is not node.base and isinstance(node.key, tree.Literal) else ""
 
 
 def _catches(node: tree.Node) -> bool:
