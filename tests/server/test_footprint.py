@@ -9,6 +9,7 @@ from pygls.capabilities import ServerCapabilitiesBuilder
 
 from tests.server.samples import LOSSY, VARIABLES
 from tests.server.session import Session
+from tfls.checking.checker import check_steps
 from tfls.ide.cursor import cursor_at
 from tfls.ide.hover import hover
 from tfls.interning import sweep_interned
@@ -56,6 +57,23 @@ def test_a_result_that_an_edit_has_overtaken_is_not_published(project):
     assert session.published == 0
     session.settle()
     assert session.published == 1
+
+
+def test_a_save_checks_only_the_callers_of_its_module(project, monkeypatch):
+    callers = {f"calls_{name}/main.tf": f'module "m" {{ source = "../{name}" }}\n' for name in "ab"}
+    made = project({"a/main.tf": "", "b/main.tf": "# b\n"} | callers)
+    session, path, checked = Session(made.folder), made.folder / "a/main.tf", []
+    session.write(made.folder / "b/main.tf", "# b\n")
+    monkeypatch.setattr(checks, "check_steps", lambda *given: checked.append(given[1].name) or check_steps(*given))
+    for text in ("# 1\n", "# 22\n", "# 333\n"):
+        session.write(path, text)
+        session.settle()
+        checked.clear()
+        path.write_text(text)
+        session.checks.saved(path)
+        session.checks.poll()
+        session.settle()
+    assert checked == ["calls_a"]
 
 
 def test_memory_is_flat_over_many_edits(project):

@@ -363,6 +363,38 @@ def test_unread_attributes_follow_edits_of_types_locals_and_readers(project, see
     assert len(seen) > 1
 
 
+_NAME = 'variable "n" {\n  type = string\n}\n'
+_PAIR = 'variable "a" {\n  type = object({ p = optional(string), q = string })\n}\n'
+_GUARD = 'output "o" {\n  value = var.n\n  precondition {\n    condition = var.n != null\n    error_message = "No."\n  }\n}\n'
+_GUARDED = _PAIR + 'output "o" { value = upper(var.a.p) }\nmodule "m" {\n  source = "./m"\n  n = var.a.p\n}\n'
+
+
+@pytest.mark.parametrize(
+    ("files", "name", "old", "new"),
+    [
+        ({"main.tf": _NAME + 'resource "aws_vpc" "a" {\n  #\n  cidr_block = "${var.n}${count.index}"\n}\n'}, "main.tf", "#", "count = 1"),
+        ({"main.tf": _NAME + 'resource "aws_vpc" "a" {\n  count = 1\n  cidr_block = "${var.n}${each.key}"\n}\n'}, "main.tf", "count = 1", "for_each = { a = 1 }"),
+        ({"main.tf": _PAIR + 'output "o" { value = var.a.q }\n', "override.tf": 'variable "a" { description = "x" }\n'}, "override.tf", '"x"', '"y"'),
+        ({"main.tf": _PAIR + 'locals { x = 1 }\noutput "o" { value = [var.a.p, local.x.q] }\n', "override.tf": "locals { x = var.a }\n"}, "main.tf", "1", "2"),
+        ({"main.tf": _GUARDED, "m/main.tf": _NAME + _GUARD}, "main.tf", "n = var.a.p", 'n = "x"'),
+        ({"main.tf": _GUARDED, "m/main.tf": _NAME + _GUARD}, "m/main.tf", "!= null", '!= "a"'),
+    ],
+)  # fmt: skip
+def test_an_edit_reaches_what_does_not_read_it(project, files, name, old, new):
+    warm = project(files)
+    before = _answers(warm)
+    warm.workspace.files.set_buffer(warm.folder / name, edited := files[name].replace(old, new))
+    assert _answers(warm) == _answers(Project(warm.folder, files | {name: edited}))
+    warm.workspace.files.set_buffer(warm.folder / name, files[name])
+    assert _answers(warm) == before
+
+
+def test_an_attribute_counts_as_read_through_a_local_that_its_validation_reads(project):
+    check = 'validation {\n    condition = local.x != var.a.q\n    error_message = "No."\n  }\n}\n'
+    made = project(_PAIR.removesuffix("}\n") + check + "locals { x = var.a.p }\n")
+    assert [unread.entry.key.text for unread in unread_attributes(made.workspace.module(made.folder))] == ["q"]
+
+
 def test_bad_fixes_are_told_apart_without_trying_each(project, monkeypatch):
     """To require the attribute would make each default invalid."""
     block = 'variable "v@" {\n  type = object({ a = optional(string) })\n  default = {}\n}\noutput "o@" { value = upper(var.v@.a) }\n'

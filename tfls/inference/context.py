@@ -147,7 +147,7 @@ class Context:
         """What `compute` gives and notes. It may read only the place, what it is `given`, and this context."""
         if not self.reusable or self.names is None:
             return compute()
-        premises = given, self.assumptions, self.short_circuits
+        premises = given, self.assumptions, self.short_circuits, *self.scope
         for inferred in self.reusable.results_at(place):
             may_fit = inferred.premises == premises and self.steps + inferred.steps <= self.most_steps
             if may_fit and inferred.holds_for(self.names, self.scope, self.circumstances):

@@ -54,6 +54,12 @@ def summary_of(part: tree.Item, old: Summary | None, values: Mapping[str, Held])
     return old if old and old.given == given else _summary(part, reads, given, old)
 
 
+def declared_by(variable: tree.Block) -> Summary:
+    """What it holds goes by its type alone, and so is known before its validations are."""
+    type_ = tree.attribute_named(variable.items, "type")
+    return Summary(sources_read(variable), (), _of_type(type_.value, variable) if type_ else _NOTHING, _NOTHING)
+
+
 def sources_read(part: tree.Item) -> tuple[str, ...]:
     own = address_of(part)
     return tuple({read: None for read in addresses_read([part]) if read.startswith(("var.", "local.")) and read != own})
@@ -61,14 +67,11 @@ def sources_read(part: tree.Item) -> tuple[str, ...]:
 
 def _summary(part: tree.Item, reads: tuple[str, ...], given: tuple[Held | None, ...], old: Summary | None) -> Summary:
     reader = _Reader({address: held for address, held in zip(reads, given, strict=True) if held})
-    value = _NOTHING
+    value = old.value if old else _NOTHING
     if isinstance(part, tree.Attribute):
         value = reader.value(part.value, {}) if reader.declared else _NOTHING
     elif reader.declared:
         reader.body(part, {})
-    if isinstance(part, tree.Block) and part.name == "variable":
-        type_ = tree.attribute_named(part.items, "type")
-        value = old.value if old else _of_type(type_.value, part) if type_ else _NOTHING
     return Summary(reads, given, value, frozenset(holder for holder in reader.marked if holder.variable) or _NOTHING)
 
 

@@ -7,7 +7,8 @@ from weakref import WeakKeyDictionary
 
 from tfls.inference.modules.module import Module
 from tfls.language.addresses import address_of
-from tfls.review.attribute_reads import Held, Holder, Summary, sources_read, summary_of
+from tfls.language.file_kinds import is_override
+from tfls.review.attribute_reads import Held, Holder, Summary, declared_by, sources_read, summary_of
 from tfls.review.by_item import declared_parts
 from tfls.syntax import tree
 from tfls.syntax.differences import difference
@@ -36,8 +37,7 @@ class _Tally:
         if earlier is not self._parts:
             start, old_end, new_end = difference(earlier, self._parts)
             old, new = set(earlier[start:old_end]), set(self._parts[start:new_end])
-            was_tangled, self._is_tangled = self._is_tangled, bool(module.graph.duplicates or module.graph.cycles)
-            # What a cycle holds depends on where it is entered, so that must be as in a cold start.
+            was_tangled, self._is_tangled = self._is_tangled, _is_tangled(module)
             is_all_stale = was_tangled or self._is_tangled or not earlier
             self._replace(old - new, self._parts if is_all_stale else self._reached_by(old ^ new) - (old - new))
         variables = sorted(self._unread, key=lambda variable: (variable.path, variable.start))
@@ -51,10 +51,13 @@ class _Tally:
         return found
 
     def _replace(self, gone: Collection[tree.Item], stale: Collection[tree.Item]) -> None:
-        for part in filter(_is_source, (*gone, *stale)):
+        for part in (*gone, *stale):
             self._values.pop(address_of(part) or "", None)
-        done = self._summarize_sources(list(filter(_is_source, stale)))
-        now = {part: done.get(part) or summary_of(part, self._summaries.get(part), self._values) for part in stale}
+        blocks = {part: self._summaries.get(part) for part in stale if isinstance(part, tree.Block)}
+        for variable in [block for block in blocks if block.name == "variable"]:
+            blocks[variable] = self._held(variable, blocks[variable] or declared_by(variable))
+        now = self._summarize_locals([part for part in stale if isinstance(part, tree.Attribute)])
+        now |= {block: summary_of(block, old, self._values) for block, old in blocks.items()}
         changed = {part: summary for part, summary in now.items() if summary is not self._summaries.get(part)}
         flipped: set[Holder] = set()
         for part in (*gone, *filter(self._summaries.__contains__, changed)):
@@ -64,7 +67,7 @@ class _Tally:
         for variable in {holder.variable for holder in flipped if holder.variable}:
             self._judge(variable)
 
-    def _summarize_sources(self, parts: list[tree.Item]) -> dict[tree.Item, Summary]:
+    def _summarize_locals(self, parts: list[tree.Item]) -> dict[tree.Item, Summary]:
         """Takes each after those that it reads. In a cycle, one that is not done yet holds nothing."""
         named: dict[str | None, list[tree.Item]] = {}
         for part in parts:
@@ -79,11 +82,15 @@ class _Tally:
                 reads = old.reads if old else sources_read(part)
                 pending += (source for read in reads for source in named.get(read, ()) if source not in started)
             elif pending.pop() not in done:
-                done[part] = summary = summary_of(part, old, self._values)
-                if summary.value:
-                    address = address_of(part) or ""
-                    self._values[address] = summary.value.union(self._values.get(address, ()))
+                done[part] = self._held(part, summary_of(part, old, self._values))
         return done
+
+    def _held(self, part: tree.Item, summary: Summary) -> Summary:
+        """Notes what a variable or a local holds, for its readers."""
+        if summary.value:
+            address = address_of(part) or ""
+            self._values[address] = summary.value.union(self._values.get(address, ()))
+        return summary
 
     def _remove(self, part: tree.Item) -> set[Holder]:
         """Gives what is no longer marked."""
@@ -136,5 +143,7 @@ def unread_attributes(module: Module) -> list[Unread]:
     return found
 
 
-def _is_source(part: tree.Item) -> bool:
-    return isinstance(part, tree.Attribute) or part.name == "variable"
+def _is_tangled(module: Module) -> bool:
+    """Whether an address may have several declarations, or what it holds may depend on where a cycle is entered."""
+    has_overrides = any(is_override(document.path.name) for document in module.sources.documents)
+    return has_overrides or bool(module.graph.duplicates or module.graph.cycles)

@@ -44,8 +44,8 @@ RULE = Rule(
     why="""\
 The first plan fails, though it works once the resource exists, so the fault tends to show in a new environment. The
 sources are the attributes that a resource computes and its configuration does not set, `timestamp`, `uuid` and
-`bcrypt`, through any locals and module calls. Data sources count as known. From Terraform 1.6 on, a value that cannot
-be null settles `!= null`.""",
+`bcrypt`, through any locals and module calls. A data source is one too, if an argument of it or what it `depends_on` is
+unknown. From Terraform 1.6 on, a value that cannot be null settles `!= null`.""",
     before="""\
 resource "terraform_data" "access" {
   for_each = toset([terraform_data.web.id])

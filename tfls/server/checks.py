@@ -335,8 +335,7 @@ class Checks:
 
     def _hash_of(self, path: Path) -> int:
         """A string keeps its hash, and the saved text is the same string at every edit."""
-        files = self._engine.files
-        return hash(files.read_saved(path) if self._session.documents.is_saved(path) else files.read(path))
+        return hash(self._session.documents.saved_text(path) or self._engine.files.read(path))
 
     def _bears_on(self, folder: Path, path: Path) -> bool:
         checked = self._checked.get(folder) or self._surveyed.get(folder, (None,))[0]

@@ -109,6 +109,10 @@ class Documents:
         """Whether its module has it as the disk does, as of the last `follow_disk`."""
         return path not in self._files.buffers or self._on_disk[path][1] == self._files.buffers[path]
 
+    def saved_text(self, path: Path) -> object:
+        """Of an open file that is as the disk has it."""
+        return self._on_disk[path][1] if path in self._files.buffers and self.is_saved(path) else None
+
     def note_spelling(self, folder_uri: str) -> None:
         """Remembers by which links the client reaches a folder, so that it is not sent to the same file by others."""
         spelled, real = uris.spelled_path(folder_uri), uris.path_of(folder_uri)

@@ -59,8 +59,9 @@ class Workspace(WorkspaceFiles):
         module = self._modules.get((folder, version))
         if module is None:
             for path in self._configuration(folder, version.program):
-                self.document(path, _dialect_of(version))
-                self.pauses.offer()
+                if (path, _dialect_of(version)) not in self._documents:
+                    self.document(path, _dialect_of(version))
+                    self.pauses.offer()
             module = self._modules[folder, version] = Module(self, functools.partial(self._sources, folder, version))
         module.refresh()
         return module

@@ -13,6 +13,7 @@ from tfls.inference.examples.confirming import Confirmer, units_that_need
 from tfls.inference.examples.proposals import Goal, Proposer
 from tfls.inference.failures import Failure, Reach, Risk
 from tfls.inference.modules.evaluation import Memo
+from tfls.inference.modules.graph import Graph
 from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import Key, Unit
 from tfls.language import features
@@ -45,12 +46,12 @@ class Example:
 
 
 class ExampleSearch:
-    """What was found for a unit holds until it changes, or anything that it depends on, or a validation."""
+    """What was found for a unit holds until it changes, anything that it depends on, or a condition on inputs."""
 
     def __init__(self, module: Module) -> None:
         self._module = module
         self._seen: dict[Key, Memo] = {}
-        self._children: dict[Key, object] = {}
+        self._children: dict[Key, Graph | None] = {}
         self._risky: set[Key] = set()
         # The units that changed while edits were tried.
         self._tried: set[Key] = set()
@@ -134,7 +135,8 @@ class ExampleSearch:
         self._tried = set() if self._in_vain is None else self._tried | changed
         stale = graph.downstream_of(changed) if self._found else set()
         memos = filter(None, (side.get(key) for key in stale for side in (now, seen)))
-        if any(memo.checks or memo.variable for memo in memos):
+        graphs = filter(None, (side.get(key) for side in (children, self._children) for key in side.keys() & stale))
+        if any(memo.checks or memo.variable for memo in memos) or any(child.with_preconditions for child in graphs):
             self._found = {}
         for key in stale:
             self._found.pop(key, None)
@@ -145,7 +147,7 @@ class ExampleSearch:
         self._risky |= {key for key in changed if key in now and now[key].risks}
         self._children = children
 
-    def _child_graph(self, unit: Unit) -> object:
+    def _child_graph(self, unit: Unit) -> Graph | None:
         child = self._module.child(unit)
         return child.graph if isinstance(child, Module) else None
 

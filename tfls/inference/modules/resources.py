@@ -1,6 +1,7 @@
 """The value of one instance of a resource or a data source."""
 
 import functools
+from collections.abc import Iterator
 
 from tfls.inference.context import Context
 from tfls.inference.modules.units import Unit
@@ -10,6 +11,7 @@ from tfls.schemas.model import BUILT_IN, Schema
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.values import model as values
+from tfls.values.conditions import FALSE, TRUE, Condition, any_of
 from tfls.values.convert import without_optionals
 from tfls.values.model import DYNAMIC, NEVER, Value
 from tfls.values.provenance import Unknowable
@@ -34,8 +36,8 @@ def hands_input_on(schema: Schema | None) -> bool:
 
 
 def instance_value(context: Context, unit: Unit, schema: Schema | None) -> Value:
-    def taint(kind: TaintKind, name: str) -> Taint:
-        return Taint(kind, name, context.environment.folder, unit.address)
+    def taint(kind: TaintKind, name: str, when: Condition = TRUE) -> Taint:
+        return Taint(kind, name, context.environment.folder, unit.address, when)
 
     mode, resource_type = _mode_and_type(unit)
     whole = [taint("ephemeral", unit.address)] if mode == "ephemeral" else []
@@ -45,8 +47,10 @@ def instance_value(context: Context, unit: Unit, schema: Schema | None) -> Value
         )
     value = schema_value(schema)
     attributes = {**value.attributes, **(_handed_on(context, unit) if hands_input_on(schema) else {})}
-    for name, kind in _tainted_attributes(context, unit, schema) if attributes else ():
-        attributes[name] = attributes[name].tainted(taint(kind, f"{unit.address}.{name}"))
+    waits = TRUE if mode == "resource" else _is_deferred(context, unit)
+    for name, kind in _tainted_attributes(context, unit, schema, waits is not FALSE) if attributes else ():
+        when = waits if kind == "unknown" else TRUE
+        attributes[name] = attributes[name].tainted(taint(kind, f"{unit.address}.{name}", when))
     return values.object_of(attributes).by_bundled_schema(schema.is_bundled).tainted(*whole) if attributes else value
 
 
@@ -66,14 +70,28 @@ def _handed_on(context: Context, unit: Unit) -> dict[str, Value]:
     return {"id": values.STRING, "input": given, "output": given}
 
 
-def _tainted_attributes(context: Context, unit: Unit, schema: Schema) -> list[tuple[str, TaintKind]]:
-    """A data source is mostly read during the plan, so only what a resource computes is unknown then."""
+def _is_deferred(context: Context, unit: Unit) -> Condition:
+    """A data source is read during the plan, unless an argument, or what it `depends_on`, is unknown then."""
+    watching, context.trace, context.watch = (context.trace, context.watch), None, None
+    given = [context.attempt(attribute.value).value for attribute in unit.deferring]
+    context.trace, context.watch = watching
+    return any_of(*(taint.when for value in given for taint in _sure_taints(value) if taint.kind == "unknown"))
+
+
+def _sure_taints(value: Value) -> Iterator[Taint]:
+    """Without those of elements that may not be there."""
+    yield from value.taints
+    for part in value.parts if value.is_tainted and value.length is not None and value.null is NEVER else ():
+        yield from _sure_taints(part)
+
+
+def _tainted_attributes(context: Context, unit: Unit, schema: Schema, waits: bool) -> list[tuple[str, TaintKind]]:
+    """If it `waits` for the apply, what it computes is unknown in the plan."""
     known = PLANNED_ATTRIBUTES | {item.name for item in unit.items}
-    is_created = _mode_and_type(unit)[0] == "resource"
     keeps_secrets = context.versions.has(features.SENSITIVE_ATTRIBUTES)
     tainted: list[tuple[str, TaintKind]] = []
     for name, attribute in schema.attributes.items():
-        if is_created and attribute.is_computed and name not in known:
+        if waits and attribute.is_computed and name not in known:
             tainted.append((name, "unknown"))
         if keeps_secrets and attribute.is_sensitive:
             tainted.append((name, "sensitive"))

@@ -82,6 +82,11 @@ class Unit:
         return _enabled_in(self.items)
 
     @cached_property
+    def deferring(self) -> list[Attribute]:
+        """The arguments of a data source that are sure to put off its read if they are unknown."""
+        return _deferring(self.items) if self.declaration.name == "data" else []
+
+    @cached_property
     def provider(self) -> str:
         """The local name of a resource's provider."""
         assert isinstance(self.declaration, Block)
@@ -129,6 +134,7 @@ def units_of(declaration: Item, key: Key, overrides: Sequence[Item] = ()) -> lis
         return [*units, unit("call", "value", arguments, *instances)]
     handed_on = [item for item in arguments if item.name == "input" and declaration.labels[0].name == "terraform_data"]
     handed_on += filter(None, [_enabled_in(body)])
+    handed_on += _deferring(arguments) if kind == "data" else []
     return [*units, unit("resource", "value", handed_on, *instances), unit("body", "body", arguments, *instances, key)]
 
 
@@ -196,6 +202,17 @@ def _overriding_name(item: Item) -> str:
 
 def _enabled_in(items: Sequence[Item]) -> Attribute | None:
     return attribute_named([item for block in blocks_named(items, "lifecycle") for item in block.items], "enabled")
+
+
+def _deferring(items: Sequence[Item]) -> list[Attribute]:
+    """Not those that differ between instances, or that a `dynamic` block may leave out."""
+    found: list[Attribute] = []
+    for item in items:
+        if isinstance(item, Block):
+            found += _deferring(item.items) if item.name not in ("dynamic", "lifecycle") else []
+        elif item.references and item.name not in ("count", "for_each", "provider"):
+            found += [] if any(read.startswith(("each.", "count.")) for read in addresses_read([item])) else [item]
+    return found
 
 
 def _names_providers(item: Item, kind: str) -> bool:
