@@ -8,13 +8,16 @@ A block marked `result` is what the real Terraform must give as the output `resu
 """
 
 import json
+import random
 import re
 from pathlib import Path
 
 import pytest
 
+from tests.projects import Project
 from tests.tools import applied_outputs, run_terraform
 from tfls.checking.bulk_fixing import fix_module
+from tfls.checking.checker import check_module
 from tfls.ide.cursor import cursor_at
 from tfls.types.printing import format_type
 from tfls.values.join import plain_type
@@ -22,6 +25,7 @@ from tfls.values.join import plain_type
 _BLOCK = re.compile(r"(?ms)^```\w+ ?([^\n]*)\n(.*?)^```")
 _MARK = re.compile(r" +# (error|warning|hint): \[([\w-]+)\]$", re.MULTILINE)
 _TYPE = re.compile(r"(?m)^(.*)\n( *# *)(\^+) (.+)$")
+_ARGUMENT = re.compile(r"(?m)^ +\w+ *=.*[^{[(\n]\n")
 _FINDING = re.compile(r"(?m)^finding: (\S+):(\d+) (error|warning) \[([\w-]+)\]")
 
 
@@ -61,6 +65,19 @@ def test_findings_are_the_marked_ones_however_the_files_are_saved(project, secti
         for name, text in files.items()
     }
     assert _found(project(as_on_windows, version), expected) == expected
+
+
+@pytest.mark.parametrize("section", list(_stories()))
+def test_putting_a_line_back_ends_as_a_cold_start_does(project, section):
+    files, version, _, _ = _read(section)
+    made = project(files, version)
+    cold = check_module(made.workspace, made.folder)
+    arguments = [(name, line) for name, text in files.items() for line in _ARGUMENT.finditer(text)]
+    for name, line in random.Random(section).sample(arguments, min(len(arguments), 6)):
+        warm = Project(made.folder, {}, version).workspace
+        with warm.files.overlay({made.folder / name: line.string[: line.start()] + line.string[line.end() :]}):
+            check_module(warm, made.folder)
+        assert check_module(warm, made.folder) == cold, line[0]
 
 
 @pytest.mark.parametrize("section", [story for story in _stories() if "```json result" in story.values[0]])
