@@ -4,12 +4,14 @@ from pathlib import Path
 
 from tfls.inference.host import Environment, Unavailable
 from tfls.inference.modules.module import Module, Sources
+from tfls.inference.pausing import Pauses
 from tfls.syntax.document import parse
 from tfls.versions import Versions, parse_version
 
 
 class _NothingElse:
     revision = 0
+    pauses = Pauses()
 
     def report(self, problem):
         raise AssertionError(problem)
