@@ -84,6 +84,7 @@ _LAST_OPENTOFU_PATCHES = [Version(1, minor, patch) for minor, patch in enumerate
 _FAR = 10**6
 _NUMBER = r"v?(\d{1,6})(?:\.(\d{1,6}))?(?:\.(\d{1,6}))?(?:[-+][\w.-]+)?"
 _ANY_CLAUSE = re.compile(r"\s*(~>|>=|<=|!=|=|>|<)?\s*v?\d+(\.\d+)*((-|[A-Za-z~])[\w.~-]*)?(\+[\w.~-]+)?\s*")
+_MAJOR_ONLY = re.compile(r"(~>\s*v?\d+)(?=\s*(?:,|$))")
 _CLAUSE = re.compile(rf"\s*(~>|>=|<=|!=|=|>|<)?\s*{_NUMBER}\s*")
 
 
@@ -127,6 +128,11 @@ def newest_allowed(known: Version, *constraints: str) -> Version | None:
         candidates |= {Version(major, minor - 1, _FAR)} if minor else set()
         candidates |= {Version(major, minor, patch - 1)} if patch else set()
     return max((version for version in candidates if allows(version, *constraints)), default=None)
+
+
+def for_a_provider(constraint: str) -> str:
+    """A provider's `~> 2` means `~> 2.0`, though that of a module or of Terraform itself allows 3."""
+    return _MAJOR_ONLY.sub(r"\1.0", constraint)
 
 
 def _clauses(constraints: Iterable[str]) -> list[re.Match[str]]:

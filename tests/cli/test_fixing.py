@@ -233,3 +233,49 @@ def test_an_entry_with_nothing_left_to_ignore_is_named_by_a_run_that_can_tell(pr
         assert (run.status, run.err) == (0, said)
     for flags in (["b"], ["--ignore", "lost-order"], ["--ignore", "unused-ignore"]):
         assert tfls(made, "check", *flags).err == ""
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [("check", "--fix"), ("check", "--add-ignores"), ("fmt",), ("annotate",), ("check", "--write-baseline")],
+)
+def test_nothing_is_written_through_a_link_that_leaves_the_workspace(tfls, project, tmp_path, arguments):
+    outside = {
+        "shared.tf": 'variable "a" {\n  default="x"\n}\noutput "a" {\n  value = list(var.a)\n}\n',
+        "tfls-baseline.json": "[]\n",
+    }
+    made = project('terraform {\n  required_version = ">= 1.5"\n}\n')
+    for name, text in outside.items():
+        (tmp_path / name).write_text(text)
+        (made.folder / name).symlink_to(tmp_path / name)
+    tfls(made, *arguments)
+    assert {name: (tmp_path / name).read_text() for name in outside} == outside
+
+
+@pytest.mark.parametrize("arguments", [("check",), ("check", "--format", "sarif"), ("fmt", "--diff"), ("eval",)])
+def test_a_file_that_a_link_passes_off_as_terraform_is_not_quoted(tfls, project, tmp_path, arguments):
+    (tmp_path / "env").write_text('TOKEN="PRIVATE"\n')
+    made = project('variable "TOKEN" {}\noutput "a" {\n  value = var.TOKEN\n}\n')
+    (made.folder / "a.auto.tfvars").symlink_to(tmp_path / "env")
+    run = tfls(made, *arguments)
+    assert ("outside the workspace" in run.out + run.err, "PRIVATE" in run.out + run.err) == (True, False)
+
+
+@pytest.mark.parametrize(("constraint", "is_changed"), [("~> 2", False), ("~> 2, != 2.1.0", False), ("~> 3", True)])
+def test_a_providers_major_version_alone_allows_no_later_one(tfls, project, constraint, is_changed):
+    """Terraform 1.15.5 refuses random 3.9.0 under `~> 2`."""
+    text = f"""
+        terraform {{
+          required_providers {{
+            helm = {{ source = "hashicorp/helm", version = "{constraint}" }}
+          }}
+        }}
+        provider "helm" {{
+          kubernetes {{
+            config_path = "config"
+          }}
+        }}
+    """
+    made = project(text)
+    tfls(made, "check", "--fix", "--unsafe-fixes")
+    assert ("kubernetes = {" in made.read()) == is_changed

@@ -1,5 +1,7 @@
 import io
 
+from tests.tools import applied_outputs
+
 UGLY, NEAT = 'locals {\na="${b}"\n}\n', "locals {\n  a = b\n}\n"
 
 
@@ -45,9 +47,19 @@ def test_a_module_for_0_11_keeps_its_quotes(tfls, project):
     assert texts(made, "main.tf") == ['locals {\n  a = "${b}"\n}\n']
 
 
-def test_a_module_that_only_looks_old_is_respelt(tfls, project):
-    made = project('variable "a" {\n  type = "string"\n}\n')
+def test_a_module_that_check_reads_as_0_11_still_loads_there(tfls, project):
+    made = project(
+        'variable "a" {\n  type="list"\n  default=["a"]\n}\noutput "a" {\n  value="${element(var.a, 0)}"\n}\n'
+    )
+    before = made.read()
     tfls(made, "fmt")
+    assert made.read() != before
+    assert applied_outputs(made.folder, "0.11.14") == {"a": "a"}
+
+
+def test_an_old_looking_module_is_respelt_once_a_newer_version_is_chosen(tfls, project):
+    made = project('variable "a" {\n  type = "string"\n}\n')
+    tfls(made, "fmt", "--terraform-version", "1.5.7")
     assert texts(made, "main.tf") == ['variable "a" {\n  type = string\n}\n']
 
 

@@ -105,7 +105,7 @@ def test_a_link_cannot_pass_another_file_off_as_terraform(project, tmp_path):
     (made.folder / "link.tf").symlink_to(tmp_path / "private")
     os.mkfifo(made.folder / "pipe.tf")
     assert [finding.message for finding in made.findings()] == [
-        "`link.tf` is a link to a file outside the workspace",
+        "cannot read `link.tf`: it is a link to a file outside the workspace",
         "cannot read `pipe.tf`: it is not a regular file",
     ]
 

@@ -116,7 +116,7 @@ def _children_first(workspace: Workspace, folders: list[Path]) -> list[Path]:
 def _write(workspace: Workspace, changes: dict[Path, tuple[str, str]]) -> None:
     """A type and the reads that go with it are one change, so all files are put back if one cannot be written."""
     try:
-        replace_texts(changes)
+        replace_texts(changes, workspace.roots)
     except WriteRefusedError as error:
         workspace.report(f"nothing was changed, as {shown(error.path)} cannot be written: {error}")
         return

@@ -18,7 +18,7 @@ from tfls.cli.session import shown
 from tfls.cli.text_report import counted
 from tfls.cli.usage import UsageError
 from tfls.workspace.workspace import Workspace
-from tfls.workspace.writing import WriteRefusedError, replace_texts
+from tfls.workspace.writing import WriteRefusedError, is_link_out_of, replace_texts
 
 
 class Changes:
@@ -46,7 +46,7 @@ class Changes:
         """Whether any text changed."""
 
         def may_edit(finding: Finding, path: Path) -> bool:
-            is_asked_for = finding.rule in self.rules and self.is_asked_for(path)
+            is_asked_for = finding.rule in self.rules and self._may_write(path)
             return is_asked_for and not self.workspace.settings(finding.module).excludes(path)
 
         unsafe = self.options.unsafe_fixes
@@ -62,7 +62,7 @@ class Changes:
         files, wanted = self.workspace.files, [finding for finding in findings if finding.severity != "hint"]
         # The findings of a linked file go under one of its names, so that it gets one new text.
         placed = [self._under_first_name(finding) for finding in wanted]
-        found = list(ignores_for(self.workspace, placed, self.is_asked_for))
+        found = list(ignores_for(self.workspace, placed, self._may_write))
         for path, text in self.links.under_all_names(edited_texts(files, [edit for edit, _ in found])).items():
             files.set_buffer(path, text)
         self.ignored = [edit.path for edit, own in found for _ in own]
@@ -89,7 +89,7 @@ class Changes:
         changes, refused = self._changes(), set[Path]()
         for paths in self._written_together(changes):
             try:
-                replace_texts({path: changes[path] for path in paths})
+                replace_texts({path: changes[path] for path in paths}, self.workspace.roots)
             except WriteRefusedError as error:
                 others = ", nor were the files that its fixes edit too" * (len(paths) > 1)
                 self.workspace.report(f"{shown(error.path)} was not written{others}: {error}")
@@ -109,6 +109,9 @@ class Changes:
             print_diff(shown(Path(os.path.realpath(path))), bom + (before or ""), bom + after)
         self._print_counts("Would apply", "Would ignore", set())
         return bool(changes)
+
+    def _may_write(self, path: Path) -> bool:
+        return self.is_asked_for(path) and not is_link_out_of(self.workspace.roots, path)
 
     def _print_counts(self, applied: str, ignored: str, refused: set[Path]) -> None:
         if self.fixed is not None:

@@ -99,7 +99,7 @@ class _Run:
     def report(self, findings: list[Finding]) -> bool:
         """Whether any of them fails the check."""
         if self.options.format == "text":
-            text_report.print_report(findings, self.workspace.files, len(self.folders), not self.has_failed)
+            text_report.print_report(findings, self.workspace, len(self.folders), not self.has_failed)
         else:
             print(machine_reports.FORMATS[self.options.format](findings, self.workspace.files), end="")
         return any(finding.severity != "hint" for finding in findings)

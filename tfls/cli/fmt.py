@@ -12,8 +12,7 @@ from tfls.cli.session import Session, existing, shown
 from tfls.cli.usage import UsageError
 from tfls.syntax.formatter import SUFFIXES, NotFormattedError, formatted
 from tfls.workspace import layout
-from tfls.workspace.files import BOM, Unreadable, decoded, has_bom, read_text
-from tfls.workspace.version_choice import is_bound_to_legacy
+from tfls.workspace.files import BOM, Unreadable, decoded, has_bom
 from tfls.workspace.workspace import Workspace
 from tfls.workspace.writing import WriteRefusedError, replace_text
 
@@ -24,7 +23,7 @@ def fmt(options: argparse.Namespace) -> int:
     paths = [existing(Path("." if name == "-" else name)) for name in options.paths]
     workspace = Session.of(options, paths).workspace()
     if options.paths == ["-"]:
-        has_changes = _format_input(options, is_bound_to_legacy(workspace.versions(paths[0])))
+        has_changes = _format_input(options, workspace.versions(paths[0]).in_use.is_legacy)
     else:
         files = dict.fromkeys(file for path in paths for file in _files_of(workspace, path))
         has_changes = sum(_format_file(options, workspace, file) for file in files) > 0
@@ -47,15 +46,15 @@ def _files_of(workspace: Workspace, path: Path) -> Iterator[Path]:
 def _format_file(options: argparse.Namespace, workspace: Workspace, path: Path) -> bool:
     """Whether it was not yet formatted."""
     try:
-        text = read_text(path)
+        text = workspace.source_text(path)
         if isinstance(text, Unreadable):
             raise NotFormattedError(text.reason)
-        result = formatted(text, legacy=is_bound_to_legacy(workspace.versions(path.parent)))
+        result = formatted(text, legacy=workspace.versions(path.parent).in_use.is_legacy)
         bom = BOM * has_bom(path)
         if result == bom + text:
             return False
         if not options.check and not options.diff:
-            replace_text(path, text, result, keeps_bom=False)
+            replace_text(path, text, result, workspace.roots, keeps_bom=False)
     except (NotFormattedError, WriteRefusedError) as error:
         workspace.report(f"{shown(path)} was not formatted: {error}")
         return False

@@ -10,14 +10,14 @@ from tfls.checking.findings import Finding, Location
 from tfls.cli.output import printable
 from tfls.cli.session import shown
 from tfls.syntax.source import Lines
-from tfls.workspace.files import Files
+from tfls.workspace.workspace_files import WorkspaceFiles
 
 _COLOURS = {"error": "1;31", "warning": "1;33", "hint": "1;36", "frame": "1;34", "strong": "1"}
 _WIDTH = 120
 
 
-def print_report(findings: list[Finding], files: Files, module_count: int, is_complete: bool) -> None:
-    printer = _Printer(files, is_coloured=sys.stdout.isatty() and not os.environ.get("NO_COLOR"))
+def print_report(findings: list[Finding], workspace: WorkspaceFiles, module_count: int, is_complete: bool) -> None:
+    printer = _Printer(workspace, is_coloured=sys.stdout.isatty() and not os.environ.get("NO_COLOR"))
     for finding in findings:
         print(*printer.lines_for(finding), "", sep="\n")
     tally = Counter(finding.severity for finding in findings)
@@ -36,8 +36,8 @@ def counted(count: int, one: str, many: str) -> str:
 
 
 class _Printer:
-    def __init__(self, files: Files, is_coloured: bool) -> None:
-        self.files = files
+    def __init__(self, workspace: WorkspaceFiles, is_coloured: bool) -> None:
+        self.workspace = workspace
         self.is_coloured = is_coloured
         self.lines: dict[Path, Lines] = {}
 
@@ -64,7 +64,7 @@ class _Printer:
     def _source(self, location: Location) -> tuple[str, str, str]:
         """The line in three parts, cut down around the finding if it is long."""
         if location.path not in self.lines:
-            text = self.files.read(location.path)
+            text = self.workspace.source_text(location.path)
             self.lines[location.path] = Lines(text if isinstance(text, str) else "")
         lines = self.lines[location.path]
         first, last = lines.start(location.line), lines.end(location.line)

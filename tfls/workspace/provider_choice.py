@@ -12,7 +12,7 @@ from tfls.schemas.bundle import SUPERSETS, Bundled, bundled_for, bundled_schemas
 from tfls.schemas.command import LOCK_FILE
 from tfls.schemas.sources import implied_source, normal_source
 from tfls.syntax.document import Document
-from tfls.versions import Version, allows, newest_allowed, parse_version
+from tfls.versions import Version, allows, for_a_provider, newest_allowed, parse_version
 from tfls.workspace.files import Files
 
 _LOCKED = re.compile(r'(?m)^provider\s+"([^"\n]+)"\s*\{[^}]*?^\s*version\s*=\s*"([^"\n]+)"')
@@ -117,7 +117,7 @@ class ProviderChoice:
         required = [(name, entry.constraint) for name, entry in requirements_in(documents).items()]
         for name, constraint in (*required, *configured_versions(documents)):
             if constraint and bundled_for(self._sources(folder).get(name) or implied_source(name)) is bundled:
-                yield constraint
+                yield for_a_provider(constraint)
 
     def _is_locked(self, folder: Path) -> bool:
         return isinstance(self._files.read(folder / LOCK_FILE), str)

@@ -69,11 +69,6 @@ def as_legacy(versions: Versions) -> Versions:
     return Versions(_LAST_LEGACY, min(versions.oldest, _LAST_LEGACY), _BY_SYNTAX)
 
 
-def is_bound_to_legacy(versions: Versions) -> bool:
-    """Whether the user has said 0.11. A module that only looks that old is formatted into today's spelling."""
-    return versions.in_use.is_legacy and versions.source != _BY_SYNTAX
-
-
 def _newest(allowed: tuple[Version, Version] | None, program: Program, is_its_own: bool) -> tuple[Version, str]:
     """A constraint that OpenTofu shares with Terraform may name numbers that only Terraform has reached."""
     if not allowed:

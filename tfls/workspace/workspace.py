@@ -26,8 +26,6 @@ from tfls.workspace.settings import FILE_NAME, Ignore, Overrides
 from tfls.workspace.version_choice import as_legacy, choose_program, choose_versions, may_be_legacy
 from tfls.workspace.workspace_files import WorkspaceFiles
 
-_LINK_TO_THE_OUTSIDE = Unreadable("is a link to a file outside the workspace")
-
 
 class Workspace(WorkspaceFiles):
     """A downloaded child is looked up in the manifests of its loaded modules.
@@ -84,17 +82,13 @@ class Workspace(WorkspaceFiles):
 
     def document(self, path: Path, dialect: str) -> Document:
         """`dialect` is `modern`, `legacy` or `template`."""
-        text = self.files.read(path)
+        text = self.source_text(path)
         if dialect != "template" and path.suffix == ".json" and self.files.bom(path):
             text = Unreadable("Terraform refuses JSON that starts with a byte order mark; save it without one")
-        if isinstance(text, str) and not self._may_show(path):
-            text = _LINK_TO_THE_OUTSIDE
         read_from, earlier = self._documents.get((path, dialect), (None, None))
         if earlier and text == read_from:
             return earlier
-        if text is _LINK_TO_THE_OUTSIDE:
-            document = unreadable(path, f"`{path.name}` {_LINK_TO_THE_OUTSIDE.reason}", False)
-        elif isinstance(text, Unreadable):
+        if isinstance(text, Unreadable):
             document = unreadable(path, f"cannot read `{path.name}`: {text.reason}", text.is_past_limit)
         elif dialect == "template":
             document = parse_template(path, text)

@@ -13,7 +13,7 @@ from tfls.language import file_kinds
 from tfls.syntax.encoding import is_utf8
 from tfls.workspace import checkout, layout
 from tfls.workspace.file_sets import matching_files
-from tfls.workspace.files import Files, Question, read_bytes, read_text
+from tfls.workspace.files import Files, Question, Unreadable, read_bytes, read_text
 from tfls.workspace.module_sources import CallerIndex
 from tfls.workspace.settings import FILE_NAME, Overrides, Settings, read_settings
 
@@ -113,6 +113,17 @@ class WorkspaceFiles:
     def module_folders(self, root: Path) -> Iterator[Path]:
         return layout.module_folders(root, lambda folder: self.settings(folder.parent).excludes(folder))
 
+    def source_text(self, path: Path) -> str | Unreadable:
+        """The text to parse and to quote. A link must not pass some file from elsewhere off as Terraform."""
+        text = self.files.read(path)
+        if isinstance(text, str) and self.files.searched(os.path.islink, path):
+            name = self.files.real(path).name
+            if not (
+                file_kinds.is_configuration(name) or file_kinds.is_tfvars(name) or self._readable(path, path.parent)
+            ):
+                return Unreadable("it is a link to a file outside the workspace")
+        return text
+
     def data_file(self, path: Path, folder: Path) -> str | None:
         readable = self._readable(path, folder)
         text = readable and self.files.read(readable)
@@ -164,13 +175,6 @@ class WorkspaceFiles:
         """Where a path leads, if that is in the workspace or in the folder of the module that names it."""
         real = self.files.real(path)
         return real if self._root_of(real) or real.is_relative_to(folder) else None
-
-    def _may_show(self, path: Path) -> bool:
-        """A finding quotes its line, so a link must not pass some other file off as Terraform."""
-        name = self.files.real(path).name if self.files.searched(os.path.islink, path) else path.name
-        return bool(
-            file_kinds.is_configuration(name) or file_kinds.is_tfvars(name) or self._readable(path, path.parent)
-        )
 
     def _root_of(self, path: Path) -> Path | None:
         return next((root for root in self.roots if path.is_relative_to(root)), None)

@@ -4,7 +4,8 @@ import contextlib
 import os
 import secrets
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 from tfls.workspace.files import BOM, has_bom, read_text
@@ -16,9 +17,15 @@ class WriteRefusedError(Exception):
         self.path = path
 
 
-def replace_text(path: Path, before: str | None, after: str, *, keeps_bom: bool = True) -> None:
+def is_link_out_of(roots: Iterable[Path], path: Path) -> bool:
+    return path.is_symlink() and not any(map(Path(os.path.realpath(path)).is_relative_to, roots))
+
+
+def replace_text(path: Path, before: str | None, after: str, roots: Iterable[Path], *, keeps_bom: bool = True) -> None:
     """`before` is the text that the edits were made for, or None for a new file. Raises `WriteRefusedError`."""
     target = Path(os.path.realpath(path))
+    if is_link_out_of(roots, path):
+        raise WriteRefusedError(path, "it is a link to a file outside the workspace")
     if os.path.lexists(target) if before is None else read_text(target) != before:
         raise WriteRefusedError(path, "it changed on disk since it was read")
     if before is not None and not os.access(target, os.W_OK):
@@ -30,12 +37,12 @@ def replace_text(path: Path, before: str | None, after: str, *, keeps_bom: bool 
         raise WriteRefusedError(path, (error.strerror or str(error)).lower()) from error
 
 
-def replace_texts(changes: Mapping[Path, tuple[str | None, str]]) -> None:
+def replace_texts(changes: Mapping[Path, tuple[str | None, str]], roots: Sequence[Path]) -> None:
     """Each file from its text before to its text after, or else none of them. Raises `WriteRefusedError`."""
     with contextlib.ExitStack() as undoing:
         for path, (before, after) in changes.items():
-            replace_text(path, before, after)
-            undoing.callback(path.unlink) if before is None else undoing.callback(replace_text, path, after, before)
+            replace_text(path, before, after, roots)
+            undoing.callback(path.unlink if before is None else partial(replace_text, path, after, before, roots))
         undoing.pop_all()
 
 

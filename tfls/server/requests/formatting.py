@@ -5,7 +5,6 @@ from lsprotocol import types as lsp
 from tfls.checking.edits import differences
 from tfls.server.requests.server import Server
 from tfls.syntax.formatter import SUFFIXES, NotFormattedError, formatted
-from tfls.workspace.version_choice import is_bound_to_legacy
 
 
 def register(server: Server) -> None:
@@ -32,7 +31,7 @@ def _edits(server: Server, uri: str, range_: lsp.Range | None) -> list[lsp.TextE
     if range_ and start < end and range_.end.character == 0:
         end -= 1
     try:
-        result = formatted(text, start, end, legacy=is_bound_to_legacy(server.engine.versions(path.parent)))
+        result = formatted(text, start, end, legacy=server.engine.versions(path.parent).in_use.is_legacy)
     except NotFormattedError as error:
         # Formatting a range also happens on each paste, where a message would nag.
         if not range_:
