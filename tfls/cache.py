@@ -1,14 +1,9 @@
-"""Where tfls keeps what it can always compute again."""
+"""Results of pure functions that are kept in memory, and let go when the server has time."""
 
-import contextlib
 import functools
 import gc
-import os
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeVar, cast
-
-import platformdirs
 
 from tfls.interning import sweep_interned
 
@@ -16,14 +11,6 @@ _Reading = TypeVar("_Reading")
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _forgetting_texts: list[Callable[[], None]] = []
 _forgetting_recent: list[Callable[[], None]] = []
-
-
-def cache_folder(name: str) -> Path:
-    """A folder in the user's cache. It may not exist where the home folder is read-only."""
-    folder = Path(os.environ.get("TFLS_CACHE_DIR") or platformdirs.user_cache_path("tfls"), name)
-    with contextlib.suppress(OSError):
-        folder.mkdir(parents=True, exist_ok=True)
-    return folder
 
 
 def by_text(read: Callable[[str], _Reading]) -> Callable[[str], _Reading]:

@@ -31,7 +31,7 @@ MODULE_DEPTH = 32
 SPECIALIZED_CALLS = 200
 TEST_SCENARIOS = 16
 
-CACHED_RESULT_BYTES = 100 * 1024 * 1024
+CACHED_BYTES = 200 * 1024 * 1024
 
 # The deepest tree that the limits above allow needs this many Python frames.
 PYTHON_FRAMES = 20_000

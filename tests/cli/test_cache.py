@@ -5,6 +5,7 @@ import random
 import shutil
 import subprocess
 import sys
+import zlib
 from pathlib import Path
 from typing import NamedTuple
 
@@ -85,7 +86,7 @@ def made(project, monkeypatch, tmp_path):
     made = project({})
     for name, states in STATES.items():
         put(made.folder / name, states[0])
-    monkeypatch.setattr("tfls.cli.result_cache.cache_folder", lambda _: tmp_path / "results")
+    monkeypatch.setenv("TFLS_CACHE_DIR", str(tmp_path))
     (tmp_path / "results").mkdir()
     return made
 
@@ -157,7 +158,7 @@ def test_a_damaged_entry_is_ignored(tfls, made, tmp_path, checked, damage):
 
 
 def test_the_cache_keeps_to_its_limit(tfls, made, tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "CACHED_RESULT_BYTES", 20_000)
+    monkeypatch.setattr(limits, "CACHED_BYTES", 20_000)
     for minor in range(6):
         tfls(made, "check", "--terraform-version", f"1.{minor}.0")
     sizes = [entry.stat().st_size for entry in (tmp_path / "results").iterdir()]
@@ -166,8 +167,43 @@ def test_the_cache_keeps_to_its_limit(tfls, made, tmp_path, monkeypatch):
 
 def test_a_cache_that_cannot_be_written_does_no_harm(tfls, made, tmp_path):
     (tmp_path / "results").rmdir()
+    (tmp_path / "results").touch()
     cached, cold = outputs(tfls, made)
     assert cached == cold
+
+
+def test_trimming_spares_what_is_not_an_entry(tfls, made, tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "CACHED_BYTES", 0)
+    (tmp_path / "results/notes.txt").write_text("mine")
+    tfls(made, "check")
+    assert [entry.name for entry in (tmp_path / "results").iterdir()] == ["notes.txt"]
+
+
+def test_the_cache_is_private_even_if_it_was_not(tfls, made, tmp_path):
+    (tmp_path / "results").chmod(0o777)
+    tfls(made, "check")
+    paths = [tmp_path / "results", *(tmp_path / "results").iterdir()]
+    assert [path.stat().st_mode & 0o077 for path in paths] == [0] * 4
+
+
+def test_a_new_process_loads_no_pickle(made):
+    """Neither for results, nor for the tables of the grammar."""
+    script = (
+        "import sys, pickle; from tfls.cli.main import main; pickle.load = pickle.loads = None;"
+        "main(['check']); main(['eval', sys.argv[1]])"
+    )
+    for expression in ("max(1, 2) + 3", "[for n in [5] : n if !false][0]"):
+        run = subprocess.run([sys.executable, "-c", script, expression], cwd=made.folder / "other", capture_output=True)
+        assert (run.stdout.split()[-1], b"internal error" in run.stderr) == (b"5", False)
+
+
+def test_an_entry_cannot_name_what_to_call(tfls, made, tmp_path, checked):
+    first, target = tfls(made, "check"), tmp_path / "made-by-the-cache"
+    question = json.dumps({"tuple": [{"search": ["mkdir"]}, {"path": [str(target)]}]})
+    for entry in (tmp_path / "results").iterdir():
+        _, result = json.loads(zlib.decompress(entry.read_bytes()))
+        entry.write_bytes(zlib.compress(json.dumps([[[question, ""]], result]).encode()))
+    assert (tfls(made, "check"), len(checked), target.exists()) == (first, 6, False)
 
 
 def test_a_check_that_is_all_cached_loads_no_inference(made):

@@ -31,7 +31,7 @@ def test_the_grammar_is_loaded_only_for_a_new_skeleton(run):
 )
 def test_a_damaged_outline_is_worked_out_again(run, tmp_path, damage):
     run()
-    (file,) = (tmp_path / "cache/grammar").glob("outlines-*")
+    (file,) = (tmp_path / "cache/grammar").glob("*.outlines")
     file.write_bytes(damage(file.read_bytes()))
     assert run() == ["6", "True"]
     run()

@@ -29,7 +29,7 @@ OWN_TYPE = "object({ pool = list(object({ on = bool })), size = number })"
 
 @pytest.fixture(autouse=True)
 def empty_cache(tmp_path, monkeypatch):
-    monkeypatch.setattr("tfls.workspace.schemas.cache_folder", lambda name: tmp_path)
+    monkeypatch.setenv("TFLS_CACHE_DIR", str(tmp_path / "cache"))
 
 
 @pytest.fixture
@@ -171,3 +171,10 @@ def test_a_repository_cannot_turn_the_command_on(project, program):
     made.findings()
     assert not program.with_suffix(".log").exists()
     assert "no such setting" in next(iter(made.workspace.problems))
+
+
+def test_a_schemas_file_that_is_written_again_is_packed_once(project, tmp_path):
+    for _ in range(2):
+        made = project({"main.tf": VPC, "tfls.toml": 'schemas = "own.json"', "own.json": json.dumps(OWN)})
+        assert made.workspace.read_schema_files(made.folder) != [{}]
+    assert len(list((tmp_path / "cache/schemas").iterdir())) == 1

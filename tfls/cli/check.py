@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from tfls import cache_folder
 from tfls.checking.findings import Finding, gravest_first
 from tfls.checking.gaps import Gap, gaps_among, stale_ignores
 from tfls.checking.rule_names import RULE_NAMES
@@ -118,7 +119,7 @@ class _Run:
             checked = check_modules(Task(self.session, buffers, *wanted, cache), unchecked, options.jobs)
             results |= zip(unchecked, checked, strict=True)
             if cache:
-                cache.trim()
+                cache_folder.trim()
         return [results[folder] for folder in self.folders]
 
     def _is_reported(self, finding: Finding) -> bool:

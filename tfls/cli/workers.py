@@ -9,6 +9,7 @@ import sys
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -56,13 +57,23 @@ class _Worker:
             workspace.read_schema_files(folder)
             findings = check_module(workspace, folder, wants_fixes, only_evident=fixes == "evident")
             coverage = coverage_of(workspace, folder)
-        result = Checked(list(filter(self._is_wanted, findings)), list(workspace.problems), coverage)
+        result = Checked(
+            [_for_a_report(finding) for finding in findings if self._is_wanted(finding)],
+            list(workspace.problems),
+            coverage,
+        )
         if cache:
             cache.store(folder, asked, result)
         return result
 
     def _is_wanted(self, finding: Finding) -> bool:
         return self._task.wants_hints or finding.severity != "hint" or finding.rule == "unused-ignore"
+
+
+def _for_a_report(finding: Finding) -> Finding:
+    """It needs to know only which files a fix edits, and the text of an edit may hold a secret."""
+    fixes = (replace(fix, edits=[edit._replace(text="") for edit in fix.edits]) for fix in finding.fixes)
+    return replace(finding, fixes=tuple(fixes))
 
 
 _worker: _Worker

@@ -1,9 +1,8 @@
 """Findings as LSP diagnostics."""
 
 import functools
-import os
 
-from tfls.cache import cache_folder
+from tfls import cache_folder
 from tfls.checking.catalog import RULES
 from tfls.checking.findings import Finding, Location
 from tfls.review.pages import rule_page
@@ -41,12 +40,11 @@ def _range(documents: Documents, place: Location) -> Json:
 @functools.cache
 def _page_uri(rule: str) -> str | None:
     """The page is written to the cache, so that the link needs no network and fits the installed version."""
-    path, page = cache_folder("rules") / f"{rule}.md", rule_page(RULES[rule]).encode()
+    page = rule_page(RULES[rule]).encode()
     try:
+        path = cache_folder.folder_for("rules") / f"{rule}.md"
         if not path.is_file() or path.read_bytes() != page:
-            draft = path.with_suffix(f".{os.getpid()}")
-            draft.write_bytes(page)
-            draft.replace(path)
+            cache_folder.write_whole(path, page)
     except OSError:
         return None
     return path.as_uri()

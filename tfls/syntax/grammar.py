@@ -1,11 +1,10 @@
 """Parses a skeleton with python-hcl2. No other module uses it."""
 
 import functools
-import sys
 from collections.abc import Callable
 from typing import Any
 
-from tfls.cache import cache_folder
+from tfls import cache_folder
 
 # A kind, the indexes of its first and its last token, and then an outline or None for each of its parts.
 Outline = list[Any]
@@ -32,13 +31,24 @@ _POSTFIX_TERMS = {"get_attr_expr_term", "index_expr_term", "attr_splat_expr_term
 
 @functools.cache
 def load_grammar() -> Callable[[str], Any]:
-    import hcl2.parser
+    """Building its tables takes seconds. python-hcl2 would keep them in a pickle, so they are kept here as JSON."""
+    import hcl2.version
+    import lark
+    from hcl2.postlexer import PostLexer
 
-    # By default the grammar is cached beside python-hcl2's source, where a read-only install can never write it.
-    if (folder := cache_folder("grammar")).is_dir():
-        hcl2.parser.PARSER_FILE = folder / f"python-{sys.version_info.major}.{sys.version_info.minor}.bin"
-    hcl2.parser.parser()
-    return hcl2.parses_to_tree
+    key = hcl2.version.__version__, lark.__version__
+    if tables := cache_folder.load("grammar", key, _with_numbers_as_keys):
+        parser = lark.Lark._load_from_dict(*tables, postlex=PostLexer())  # type: ignore[no-untyped-call]
+    else:
+        options: dict[str, Any] = {"parser": "lalr", "propagate_positions": True, "postlex": PostLexer()}
+        parser = lark.Lark.open("hcl2.lark", rel_to=hcl2.__file__, **options)
+        data, memo = parser.memo_serialize([lark.lexer.TerminalDef, lark.grammar.Rule])
+        cache_folder.store("grammar", key, [data | {"options": data["options"] | {"postlex": None}}, memo])
+    return lambda text: parser.parse(text + "\n")
+
+
+def _with_numbers_as_keys(table: dict[str, Any]) -> dict[Any, Any]:
+    return {int(key): part for key, part in table.items()} if next(iter(table), "").isdigit() else table
 
 
 def parse(skeleton: str) -> Outline | int:

@@ -7,8 +7,7 @@ import zlib
 from pathlib import Path
 from typing import cast
 
-from tfls import __version__
-from tfls.cache import cache_folder
+from tfls import __version__, cache_folder
 from tfls.syntax import grammar
 from tfls.syntax.grammar import Outline
 
@@ -60,4 +59,4 @@ def _line(skeleton: str, outline: bytes) -> bytes:
 
 
 def _path() -> Path:
-    return cache_folder("grammar") / f"outlines-{__version__}-{_FORMAT}.txt"
+    return cache_folder.entry_for("grammar", (__version__, _FORMAT)).with_suffix(".outlines")

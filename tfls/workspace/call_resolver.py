@@ -1,6 +1,5 @@
 """Finds the module that a call leads to, unless the calls from there would never end."""
 
-import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from tfls.syntax.tree import string_of
 from tfls.versions import Version
 from tfls.workspace import checkout, layout, module_sources
 from tfls.workspace.files import Files
+from tfls.workspace.searches import is_folder
 
 _NOT_INSTALLED = Unavailable("it is not installed; `terraform init` would let tfls read it", is_fault=False)
 
@@ -85,5 +85,5 @@ class CallResolver:
         may_come_later = checkout.may_come_later(self._files, caller / source.replace("\\", "/"))
         if may_come_later or self._files.searched(checkout.is_outside, local, caller, tuple(self._workspace_roots())):
             return Unavailable(f"`{source}` is not in this checkout", is_fault=False)
-        is_there = self._files.searched(os.path.isdir, local)
+        is_there = self._files.searched(is_folder, local)
         return local if is_there else Unavailable(f"there is no module at `{source}`", is_fault=True)

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from tfls.workspace.files import Files
+from tfls.workspace.searches import search
 from tfls.workspace.settings import Pattern
 
 _SUBMODULE_PATH = re.compile(r'(?m)^\s*path\s*=\s*"?([^"\r\n]*[^"\s])')
@@ -21,14 +22,17 @@ def may_come_later(files: Files, path: Path) -> bool:
     )
 
 
+@search
 def is_dangling(path: Path) -> bool:
     return os.path.islink(path) and not os.path.exists(path)
 
 
+@search
 def _is_behind_dangling_link(path: Path) -> bool:
     return any(map(is_dangling, (path, *path.parents)))
 
 
+@search
 def is_outside(path: Path, member: Path, roots: Iterable[Path]) -> bool:
     """Whether a path leaves the git checkout that holds `member`, as one to a sibling repository does.
 

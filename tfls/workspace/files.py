@@ -11,10 +11,11 @@ from typing import Any, NamedTuple, TypeVar, TypeVarTuple, cast
 from tfls import limits
 from tfls.workspace.answers import Answers
 from tfls.workspace.layout import file_names
+from tfls.workspace.searches import search
 
 BOM = "\ufeff"
 
-# A function with its arguments, all of which can be pickled.
+# A function that `@search` has listed, with its arguments: paths, strings and tuples of them.
 Question = tuple[Any, ...]
 
 _Arguments = TypeVarTuple("_Arguments")
@@ -81,10 +82,10 @@ class Files:
         saved = self.noted((file_names, folder), self._listings[folder])
         return sorted({*saved, *(path.name for path in self.buffers if path.parent == folder)})
 
-    def searched(self, search: Callable[[*_Arguments], _Answer], *arguments: *_Arguments) -> _Answer:
+    def searched(self, look: Callable[[*_Arguments], _Answer], *arguments: *_Arguments) -> _Answer:
         """The result of any other look at the disk, which only `poll` repeats."""
-        if (question := (search, *arguments)) not in self._searches:
-            self._searches[question] = search(*arguments)
+        if (question := (look, *arguments)) not in self._searches:
+            self._searches[question] = look(*arguments)
         return cast(_Answer, self.noted(question, self._searches[question]))
 
     def noted(self, question: Question, answer: _Answer) -> _Answer:
@@ -174,6 +175,7 @@ def _candidates(folder: Path, names: tuple[str, ...]) -> list[Path]:
     return [parent / name for parent in (folder, *folder.parents) for name in names]
 
 
+@search
 def _real_path(path: Path) -> Path:
     return Path(os.path.realpath(path))
 
@@ -182,6 +184,7 @@ def decoded(content: bytes) -> str:
     return content.decode(errors="surrogateescape")
 
 
+@search
 def has_bom(path: Path) -> bool:
     with contextlib.suppress(OSError):
         if path.is_file():
@@ -190,6 +193,7 @@ def has_bom(path: Path) -> bool:
     return False
 
 
+@search
 def read_text(path: Path) -> str | Unreadable:
     """Without a BOM, as an editor has it."""
     try:
@@ -206,12 +210,14 @@ def read_text(path: Path) -> str | Unreadable:
         return Unreadable(reason, is_missing=isinstance(error, FileNotFoundError | NotADirectoryError))
 
 
+@search
 def read_bytes(path: Path) -> bytes | None:
     with contextlib.suppress(OSError):
         return path.read_bytes() if path.is_file() and path.stat().st_size <= limits.DATA_FILE_BYTES else None
     return None
 
 
+@search
 def stamp_of(path: Path) -> _Stamp:
     try:
         status = os.stat(path)

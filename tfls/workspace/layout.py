@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from tfls.language.file_kinds import automatic_tfvars_among, is_configuration, is_test, is_tfvars, named_tfvars_among
+from tfls.workspace.searches import search
 
 TERRAGRUNT_UNIT = "terragrunt.hcl"
 
@@ -22,6 +23,7 @@ def is_installed(path: Path) -> bool:
     return steps not in ([], [".terraform"]) and f"{Path('/', *steps, 'modules').as_posix()}/" in f"{path.as_posix()}/"
 
 
+@search
 def file_names(folder: Path) -> list[str]:
     try:
         with os.scandir(folder) as entries:
@@ -47,6 +49,7 @@ def walk(root: Path, is_excluded: Callable[[Path], bool]) -> Iterator[tuple[Path
         yield folder, names
 
 
+@search
 def tfvars_below(module: Path) -> list[Path]:
     """Those in the folders below a module that are no modules themselves."""
     listings = walk(module, lambda inner: any(map(is_configuration, file_names(inner))))
@@ -58,6 +61,7 @@ def tfvars_below(module: Path) -> list[Path]:
     ]
 
 
+@search
 def terragrunt_files(*roots: Path) -> list[Path]:
     """Terragrunt's files, which may have any name."""
     listings = [(folder, names) for root in roots for folder, names in walk(root, lambda _: False)]

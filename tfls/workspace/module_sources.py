@@ -13,6 +13,7 @@ from tfls.language import file_kinds
 from tfls.versions import allows, parse_version
 from tfls.workspace import layout
 from tfls.workspace.files import Files, read_text
+from tfls.workspace.searches import search
 
 _LOCAL_SOURCE = re.compile(r'source"?\s*[=:]\s*"(\.\.?[/\\][^"\n\0]*)"')
 _REGISTRY_SOURCE = re.compile(r"(?:[\w-]+(?:\.[\w-]+)+(?::\d+)?/)?[\w-]+/[\w-]+/[0-9a-z]+(?://.*)?")
@@ -46,6 +47,7 @@ def kind_of(source: str) -> Literal["local", "registry", "remote"] | None:
     return "remote" if _REMOTE_SOURCE.match(source) and source.strip(".") else None
 
 
+@search
 def local_folder(caller: Path, source: str) -> Path:
     return Path(os.path.realpath(caller / source.replace("\\", "/")))
 
@@ -133,12 +135,15 @@ class CallerIndex:
         self.scan(path.parent)
         return True
 
+    @search
     def is_linked(self, path: Path) -> bool:
         return path.is_symlink() or path in self._linked_to
 
+    @search
     def is_shared(self, path: Path) -> bool:
         return path.is_symlink() or len(self._copies.get(self._contents.get(path), ())) > 1
 
+    @search
     def callers(self, child: Path) -> list[Path]:
         saved = self._parents.get(child, set())
         edited = self._files.remembered("edited calls", self._called_from_buffers)

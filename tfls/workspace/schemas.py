@@ -1,14 +1,12 @@
 """The user's own provider schemas, from a file or from a command."""
 
 import contextlib
-import hashlib
 import threading
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from tfls import __version__
-from tfls.cache import cache_folder
+from tfls import __version__, cache_folder
 from tfls.schemas.archive import ProviderSchemas, read_archive
 from tfls.schemas.command import locked_schemas
 from tfls.schemas.packing import FORMAT, pack
@@ -29,20 +27,19 @@ class OwnSchemas:
         self.on_ready: Callable[[], None] | None = None
 
     def from_file(self, path: Path, files: Files) -> dict[str, ProviderSchemas]:
-        def read() -> bytes:
-            if not path.is_file():
-                raise ValueError("there is no such file")
-            return path.read_bytes()
-
         key = f"{path} {files.searched(stamp_of, path)}"
         if key not in self._archives:
-            self._load(key, read, f"cannot use the schemas in {path}")
+            with self._reporting(key, f"cannot use the schemas in {path}"):
+                if not path.is_file():
+                    raise ValueError("there is no such file")
+                content = path.read_bytes()
+                self._archives[key] = _cached(cache_folder.digest(content), lambda: content)
         return self._archives[key]
 
     def from_command(self, command: str, lock_file: Path, lock_text: str) -> dict[str, ProviderSchemas]:
         def load() -> None:
-            failure = f"{COMMAND_FAILED} for {lock_file.parent}, so the bundled ones are used"
-            self._load(key, lambda: locked_schemas(command, lock_file, lock_text, data_folder()), failure)
+            with self._reporting(key, f"{COMMAND_FAILED} for {lock_file.parent}, so the bundled ones are used"):
+                self._archives[key] = _cached(key, lambda: locked_schemas(command, lock_file, lock_text, data_folder()))
             if self.on_ready:
                 self.on_ready()
 
@@ -55,18 +52,21 @@ class OwnSchemas:
                 load()
         return self._archives[key]
 
-    def _load(self, key: str, read: Callable[[], bytes], failure: str) -> None:
-        digest = hashlib.sha256(f"{__version__} {FORMAT} {key}".encode(errors="replace")).hexdigest()
-        cached = cache_folder("schemas") / f"{digest}.zip"
-        with contextlib.suppress(OSError, KeyError, zipfile.BadZipFile):
-            self._archives[key] = read_archive(cached.read_bytes(), is_bundled=False)
-            return
+    @contextlib.contextmanager
+    def _reporting(self, key: str, failure: str) -> Iterator[None]:
         try:
-            packed = pack(read(), with_descriptions=True)
+            yield
         except (OSError, ValueError) as error:
             self._archives[key] = {}
             self._report(f"{failure}: {error}")
-            return
-        self._archives[key] = read_archive(packed, is_bundled=False)
-        with contextlib.suppress(OSError):
-            cached.write_bytes(packed)
+
+
+def _cached(key: str, read: Callable[[], bytes]) -> dict[str, ProviderSchemas]:
+    full_key = __version__, FORMAT, key
+    with contextlib.suppress(OSError, KeyError, zipfile.BadZipFile):
+        return read_archive(cache_folder.entry_for("schemas", full_key).read_bytes(), is_bundled=False)
+    packed = pack(read(), with_descriptions=True)
+    with contextlib.suppress(OSError):
+        cache_folder.write_whole(cache_folder.entry_for("schemas", full_key), packed)
+        cache_folder.trim()
+    return read_archive(packed, is_bundled=False)

@@ -15,6 +15,7 @@ from tfls.workspace import checkout, layout
 from tfls.workspace.file_sets import matching_files
 from tfls.workspace.files import Files, Question, Unreadable, read_bytes, read_text
 from tfls.workspace.module_sources import CallerIndex
+from tfls.workspace.searches import is_entry, is_link, search
 from tfls.workspace.settings import FILE_NAME, Overrides, Settings, read_settings
 
 _Answer = TypeVar("_Answer")
@@ -91,10 +92,10 @@ class WorkspaceFiles:
 
     def answer(self, question: Question) -> object:
         """Asks again what `Files.noting` has gathered."""
-        search, *arguments = question
-        if search == _ABOUT_CALLERS:
+        look, *arguments = question
+        if look == _ABOUT_CALLERS:
             return self._ask_callers(*arguments)
-        return self.files.read_saved(*arguments) if search is read_text else self.files.searched(search, *arguments)
+        return self.files.read_saved(*arguments) if look is read_text else self.files.searched(look, *arguments)
 
     def index_callers(self) -> Iterator[Path]:
         """Builds what `callers` needs a module at a time, so that a server can answer requests in between."""
@@ -116,7 +117,7 @@ class WorkspaceFiles:
     def source_text(self, path: Path) -> str | Unreadable:
         """The text to parse and to quote. A link must not pass some file from elsewhere off as Terraform."""
         text = self.files.read(path)
-        if isinstance(text, str) and self.files.searched(os.path.islink, path):
+        if isinstance(text, str) and self.files.searched(is_link, path):
             name = self.files.real(path).name
             if not (
                 file_kinds.is_configuration(name) or file_kinds.is_tfvars(name) or self._readable(path, path.parent)
@@ -144,7 +145,7 @@ class WorkspaceFiles:
     def lacks(self, path: Path, folder: Path) -> bool:
         """Whether a file that a module names is not in the workspace, and is not one that may yet be put there."""
         real = None if "\0" in str(path) else self._readable(path, folder)
-        if not real or real.name in self.files.names_in(real.parent) or self.files.searched(os.path.lexists, path):
+        if not real or real.name in self.files.names_in(real.parent) or self.files.searched(is_entry, path):
             return False
         return not checkout.may_come_later(self.files, path)
 
@@ -185,14 +186,17 @@ class WorkspaceFiles:
         return self.files.noted((_ABOUT_CALLERS, question, path), question(self._callers, path))
 
 
+@search
 def _is_file(path: Path) -> bool | None:
     return True if os.path.isfile(path) else None if os.path.exists(path) else False
 
 
+@search
 def _files_within(path: Path, pattern: str, *allowed: Path) -> tuple[str, ...] | None:
     return matching_files(path, pattern, lambda real: any(map(real.is_relative_to, allowed)))
 
 
+@search
 def _globbed(folder: Path, pattern: str) -> list[str]:
     return sorted(glob.glob(pattern, root_dir=folder))
 
