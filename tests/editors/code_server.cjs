@@ -2,6 +2,7 @@
 const { execFileSync, spawn } = require("node:child_process");
 const fs = require("node:fs");
 const path = require("node:path");
+const { pathToFileURL } = require("node:url");
 
 const client = path.join(__dirname, "../../vscode-client");
 const { chromium } = require(path.join(client, "node_modules/playwright-core"));
@@ -25,12 +26,14 @@ const BROWSER_FLAGS = [
 
 async function withEditor({ codeServer, browserProgram, serverCommand, searchPath, folder, home }, use) {
   setServerCommand(home, serverCommand);
+  constrainPip(home, "");
   writeJson(path.join(home, "data/User/settings.json"), USER_SETTINGS);
   const env = {
     ...process.env,
     // Extensions start only under the Node.js that comes with code-server.
     PATH: path.dirname(codeServer) + path.delimiter + searchPath,
     EXTENSIONS_GALLERY: "{}",
+    PIP_CONSTRAINT: pathToFileURL(path.join(home, "constraints.txt")).href,
     XDG_CONFIG_HOME: home,
     XDG_DATA_HOME: home,
     XDG_CACHE_HOME: home,
@@ -63,6 +66,10 @@ function setServerCommand(home, command) {
   writeJson(path.join(home, "data/Machine/settings.json"), { "tfls.serverCommand": command });
 }
 
+function constrainPip(home, text) {
+  fs.writeFileSync(path.join(home, "constraints.txt"), text);
+}
+
 function addressOf(server) {
   return new Promise((resolve, reject) => {
     let output = "";
@@ -80,4 +87,4 @@ function writeJson(file, content) {
   fs.writeFileSync(file, JSON.stringify(content));
 }
 
-module.exports = { setServerCommand, withEditor };
+module.exports = { constrainPip, setServerCommand, withEditor };

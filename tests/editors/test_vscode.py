@@ -114,12 +114,38 @@ REPAIRING_THE_SETTING = [
     ["untilNo", TOAST, "does not work"],
     ["until", STATUS, "1.9.8"],
 ]
+BUTTON = f"{TOAST} .monaco-button"
+ACCEPTING_A_STALE_OFFER = [
+    ["useServer", []],
+    ["until", TOAST, "was not found"],
+    ["read", "buttons", f'{TOAST}:has-text("was not found") .monaco-button'],
+    ["useServer", SERVER],
+    ["until", STATUS, "1.9.8"],
+    ["click", BUTTON, "Set up the server"],
+    ["until", TOAST, "running already"],
+    ["read", "after a stale offer", TOAST],
+]
 SETTING_UP_A_SERVER = [
     ["useServer", []],
-    ["click", f"{TOAST} a", "Set up the server"],
+    ["click", BUTTON, "Set up the server"],
     ["until", TOAST, "Setting up"],
     ["untilNo", TOAST, "Setting up", 600_000],
     ["until", STATUS, "1.9.8"],
+]
+FAILING_AND_RETRYING = [
+    ["constrainPip", "tfls==0"],
+    ["command", "tfls: Set Up the Server"],
+    ["until", TOAST, "could not be set up"],
+    ["untilNo", TOAST, "Setting up"],
+    ["read", "failure", TOAST],
+    ["read", "status after the failure", STATUS],
+    ["constrainPip", ""],
+    ["click", f"{TOAST} a", "Try again"],
+    ["click", f'{TOAST}:has-text("Setting up") .monaco-button', "Cancel"],
+    ["untilNo", TOAST, "Setting up"],
+    ["command", "Notifications: Show Notifications"],
+    ["until", ".notifications-center.visible", "otifications"],
+    ["read", "after the retry", ".notifications-center .notification-list-item-message"],
 ]
 
 
@@ -168,7 +194,8 @@ def home(tmp_path_factory):
 def seen(folder, home):
     """One session for all the tests, as starting the editor takes most of the time."""
     steps = [*(["visit", visit] for visit in VISITS), *WRITING_A_MODULE, *CHOOSING_A_SCENARIO, *WRITING_A_TYPE]
-    steps += [*FOLLOWING_A_CHECKOUT, *CHECKING_THE_WORKSPACE, *REPAIRING_THE_SETTING, *SETTING_UP_A_SERVER]
+    steps += [*FOLLOWING_A_CHECKOUT, *CHECKING_THE_WORKSPACE, *REPAIRING_THE_SETTING]
+    steps += [*ACCEPTING_A_STALE_OFFER, *SETTING_UP_A_SERVER, *FAILING_AND_RETRYING]
     return use_vs_code(folder, home, steps)
 
 
@@ -204,6 +231,25 @@ def test_a_rule_page_opens_beside_the_file(seen):
 def test_a_wrong_server_command_is_to_be_corrected(seen):
     [advice] = [text for text in seen["advice"] if "does not work" in text]
     assert "Correct it" in advice and "pipx" not in advice
+
+
+def test_accepting_the_offer_is_a_button(seen):
+    assert seen["buttons"] == ["Set up the server", "Try again"]
+
+
+def test_a_stale_offer_sets_nothing_up(seen):
+    assert not any("Setting up" in text for text in seen["after a stale offer"])
+
+
+def test_a_failed_set_up_leaves_the_server_running(seen):
+    assert any("could not be set up: ERROR" in text for text in seen["failure"])
+    assert seen["status after the failure"] == ["tfls: Terraform 1.9.8"]
+
+
+def test_a_retry_clears_the_error(seen):
+    left = seen["after the retry"]
+    assert any("running already" in text for text in left)
+    assert not any("could not be set up" in text or "was not found" in text for text in left)
 
 
 def test_the_extension_sets_up_a_server_of_its_own(seen, home):

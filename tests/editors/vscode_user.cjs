@@ -4,7 +4,7 @@
 const { execFileSync } = require("node:child_process");
 const fs = require("node:fs");
 const path = require("node:path");
-const { setServerCommand, withEditor } = require("./code_server.cjs");
+const { constrainPip, setServerCommand, withEditor } = require("./code_server.cjs");
 
 const ATTEMPTS = 10;
 const ATTEMPT_MS = 6000;
@@ -112,6 +112,7 @@ function stepsIn(page, { folder, home }, seen) {
     untilLine: (text) => shown(".view-line", new RegExp(`^${text.replaceAll(" ", "\\s")}`)).waitFor(),
     save: () => save(page),
     write: (file, text) => fs.writeFileSync(path.join(folder, file), text),
+    constrainPip: (text) => constrainPip(home, text),
     git: (...words) => execFileSync("git", words, { cwd: folder, stdio: "ignore" }),
     useServer: (command) => setServerCommand(home, command),
     screenshot: (file, clip) => page.screenshot({ path: file, clip }),

@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { type Environment, type Host, locate, serverEnvironment } from "./environment";
-import { ownPython } from "./own-server";
+import { claimOwnPython } from "./own-server";
 
 export type Discovery =
   | { kind: "found"; program: string; args: string[]; environment: Environment; version: string }
@@ -31,7 +31,7 @@ export async function findServer(setting: unknown, host: Host): Promise<Discover
   const reasons: string[] = [];
   for (const command of [...DEFAULT_COMMANDS, undefined]) {
     try {
-      return await probe(command ?? [ownPython(host), "-I", "-m", "tfls"], host);
+      return await probe(command ?? [claimOwnPython(host), "-I", "-m", "tfls"], host);
     } catch (error) {
       reasons.push((error as Error).message);
     }

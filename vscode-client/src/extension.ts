@@ -32,7 +32,7 @@ export function activate(context: ExtensionContext): void {
     status,
     registerScenarios(server),
     commands.registerCommand("tfls.restart", () => server.restart()),
-    commands.registerCommand("tfls.setUpServer", () => server.setUp()),
+    commands.registerCommand("tfls.setUpServer", () => server.setUp.run()),
     commands.registerCommand("tfls.showLog", () => log.show()),
     commands.registerCommand("tfls.checkWorkspace", () => checkWorkspace(server)),
     commands.registerCommand(SHOW_RULE, showRule),

@@ -1,19 +1,16 @@
 // The server that the extension sets up for itself, from the wheel that it carries.
 import { execFile } from "node:child_process";
-import { createHash } from "node:crypto";
-import { mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
-import path from "node:path";
 import { type Environment, type Host, locate, serverEnvironment } from "./environment";
+import { claimCurrent, programIn, replaceCurrent, wheelOf } from "./storage";
 
 const PYTHONS = ["python3", "python", "py", ...[14, 13, 12, 11].map((minor) => `python3.${minor}`)];
 const IS_NEW_ENOUGH = "import sys; sys.exit(sys.version_info < (3, 11) and 'older than 3.11')";
 
-export function ownPython(host: Host): string {
-  const program = process.platform === "win32" ? "Scripts/python.exe" : "bin/python";
-  return path.join(folderFor(host), program);
+export function claimOwnPython(host: Host): string {
+  return programIn(claimCurrent(host), "python");
 }
 
-/** Rejects with an error that names the cause, and then leaves nothing behind. */
+/** Rejects with an error that names the cause, and then leaves the current server as it was. */
 export async function setUpServer(
   host: Host,
   log: (text: string) => void,
@@ -21,22 +18,16 @@ export async function setUpServer(
 ): Promise<void> {
   // No Python, module or pip setting of the workspace has a part in a server for all workspaces.
   const environment = serverEnvironment({ ...host, trusted: false });
-  const folder = folderFor(host);
   const run = (program: string, ...args: string[]) =>
     runProgram(program, args, environment, signal, log);
   const python = await findPython(environment, run);
-  mkdirSync(host.storagePath, { recursive: true });
-  try {
-    await run(python, "-I", "-m", "venv", "--clear", folder);
-    await run(ownPython(host), "-I", "-m", "pip", "install", "--only-binary=:all:", wheelOf(host));
-  } catch (error) {
-    remove(folder);
-    throw error;
-  }
-  for (const name of readdirSync(host.storagePath)) {
-    const other = path.join(host.storagePath, name);
-    if (name.startsWith("server-") && other !== folder) remove(other);
-  }
+  await replaceCurrent(host, async (folder) => {
+    const ownPython = programIn(folder, "python");
+    await run(python, "-I", "-m", "venv", folder);
+    await run(ownPython, "-I", "-m", "pip", "install", "--only-binary=:all:", wheelOf(host));
+    // pip also succeeds when its settings send the packages elsewhere.
+    await run(ownPython, "-I", "-m", "tfls", "--version");
+  });
 }
 
 async function findPython(
@@ -74,25 +65,4 @@ function runProgram(
       reject(new Error(cause?.slice(0, 300) || error.message));
     });
   });
-}
-
-// Each wheel has a folder of its own, so that a new extension never starts an old server.
-function folderFor(host: Host): string {
-  const digest = createHash("sha256").update(readFileSync(wheelOf(host)));
-  return path.join(host.storagePath, `server-${digest.digest("hex").slice(0, 12)}`);
-}
-
-function wheelOf(host: Host): string {
-  const folder = path.join(host.extensionPath, "dist");
-  const name = readdirSync(folder).find((file) => file.endsWith(".whl"));
-  if (!name) throw new Error("the extension was built without its server");
-  return path.join(folder, name);
-}
-
-function remove(folder: string): void {
-  try {
-    rmSync(folder, { recursive: true, force: true });
-  } catch {
-    // Windows keeps the files of a server that another window still runs.
-  }
 }

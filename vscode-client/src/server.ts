@@ -20,9 +20,11 @@ import {
 import { type Discovery, findServer } from "./discovery";
 import { documentSelector } from "./documents";
 import type { Host } from "./environment";
-import { explainMissingServer, setUpWithProgress } from "./installation";
+import { explainSetting, offerSetUp, setUpWithProgress } from "./installation";
 import { middleware } from "./presentation";
+import { SetUp } from "./set-up";
 import { serverCommand, serverSettings } from "./settings";
+import { removeUnused } from "./storage";
 import { withoutBackticks } from "./wording";
 
 export type ServerState = "idle" | "starting" | "running" | "stopped";
@@ -47,6 +49,17 @@ export class Server {
   readonly onDidChangeState = this.stateChanged.event;
   private readonly versionChanged = new EventEmitter<void>();
   readonly onDidChangeVersion = this.versionChanged.event;
+  private readonly retried = new EventEmitter<void>();
+  readonly setUp = new SetUp({
+    build: () => {
+      this.retried.fire();
+      return setUpWithProgress(this.host(), this.log, this.retried.event);
+    },
+    restart: () => this.restart(),
+    removeUnused: () => removeUnused(this.host()),
+    serverStatus: () => this.status(),
+    inform: (message) => void window.showInformationMessage(message),
+  });
   private client: LanguageClient | undefined;
   private queue = Promise.resolve();
 
@@ -57,18 +70,10 @@ export class Server {
   ) {}
 
   restart(): Promise<void> {
+    this.retried.fire();
     this.setState("starting");
     this.stop();
     return this.enqueue(() => this.start());
-  }
-
-  setUp(): Promise<void> {
-    this.setState("starting");
-    this.stop();
-    return this.enqueue(async () => {
-      await setUpWithProgress(this.host(), this.log);
-      await this.start();
-    });
   }
 
   stop(): Promise<void> {
@@ -114,8 +119,7 @@ export class Server {
     const discovery = await findServer(serverCommand(), this.host());
     if (discovery.kind !== "found") {
       this.setState("stopped");
-      explainMissingServer(discovery, this.log, this.onDidChangeState);
-      return;
+      return this.explain(discovery);
     }
     const client = createClient(discovery, this.log);
     this.client = client;
@@ -132,6 +136,22 @@ export class Server {
     });
     // A server that never answers must not hold up the restart that would replace it.
     await Promise.race([client.start(), delay(START_PATIENCE_MS, undefined, { ref: false })]);
+  }
+
+  private explain(failure: Exclude<Discovery, { kind: "found" }>): void {
+    if (failure.kind === "misconfigured") {
+      explainSetting(failure.reason, this.log, this.onDidChangeState);
+      return;
+    }
+    for (const reason of failure.reasons) this.log.info(reason);
+    if (!this.setUp.isUnderWay) void offerSetUp(this.setUp, this.log);
+  }
+
+  private async status(): Promise<"running" | "stopped" | "missing"> {
+    await this.queue;
+    if (this.client?.isRunning()) return "running";
+    const { kind } = await findServer(serverCommand(), this.host());
+    return kind === "missing" ? "missing" : "stopped";
   }
 
   private host(): Host {

@@ -1,13 +1,28 @@
 import assert from "node:assert/strict";
-import { mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { type ChildProcess, fork } from "node:child_process";
+import { createHash } from "node:crypto";
+import { once } from "node:events";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { afterEach, beforeEach, describe, test } from "node:test";
+import { setTimeout as delay } from "node:timers/promises";
 import { findServer } from "../src/discovery";
 import { type Host, serverEnvironment } from "../src/environment";
 import { setUpServer } from "../src/own-server";
+import { removeUnused } from "../src/storage";
 
 let root: string;
+const windows: ChildProcess[] = [];
 
 function at(file: string): string {
   return path.join(root, file);
@@ -31,24 +46,70 @@ async function outcome(setting: unknown, where = host(true)): Promise<string> {
   return [path.relative(root, discovery.program), ...discovery.args].join(" ");
 }
 
-// Stands in for a Python that has no tfls. Its environments have one, if their `pip` succeeds.
-function installPython(file: string, pip: string): void {
-  install("made", `case "$3" in pip) ${pip};; *) echo tfls 0.2.0;; esac`);
-  const venv = `/bin/mkdir -p "$5/bin" && /bin/cp "${at("made")}" "$5/bin/python"`;
+// Stands in for a Python that has no tfls. Its environments run `pip` and `tfls` for those modules.
+function installPython(file: string, pip: string, tfls = "echo tfls 0.2.0"): void {
+  install("made", `case "$3" in pip) ${pip};; *) ${tfls};; esac`);
+  const copy = `/bin/mkdir -p "$last/bin" && /bin/cp "${at("made")}" "$last/bin/python"`;
+  const venv = `for last; do :; done; ${copy}`;
   install(file, `case "$2 $3" in "-m venv") ${venv};; -c*) ;; *) exit 1;; esac`);
   install("extension/dist/tfls.whl");
 }
 
-function setUp(where = host(true)): Promise<void> {
-  return setUpServer(where, () => {}, new AbortController().signal);
+async function setUp(where = host(true), signal = new AbortController().signal): Promise<void> {
+  await setUpServer(where, () => {}, signal);
+  await findServer([], where);
+  removeUnused(where);
 }
 
-describe("server discovery", { skip: process.platform === "win32" && "needs /bin/sh" }, () => {
+async function workingServer(): Promise<string> {
+  installPython("bin/python3", "exit 0");
+  await setUp();
+  const found = await outcome([]);
+  assert.match(found, /^storage/);
+  return found;
+}
+
+function servers(): string[] {
+  return readdirSync(at("storage")).filter((name) => name.startsWith("server-"));
+}
+
+// Its pip waits for as long as the file `waiting` is there.
+function installSlowPython(): void {
+  const file = `"${at("waiting")}"`;
+  installPython("bin/python3", `: > ${file}; while [ -e ${file} ]; do /bin/sleep 0.02; done`);
+}
+
+async function untilPipWaits(): Promise<void> {
+  while (!existsSync(at("waiting"))) await delay(10, undefined, { ref: false });
+}
+
+function otherWindow(task: "find" | "set up"): ChildProcess {
+  const script = path.join(__dirname, "other-window.js");
+  const window = fork(script, [JSON.stringify({ task, host: host(true) })]);
+  windows.push(window);
+  return window;
+}
+
+async function kill(window: ChildProcess): Promise<void> {
+  if (window.kill("SIGKILL")) await once(window, "exit");
+}
+
+function folderOfVersion020(): string {
+  const digest = createHash("sha256").update(readFileSync(at("extension/dist/tfls.whl")));
+  return `storage/server-${digest.digest("hex").slice(0, 12)}`;
+}
+
+const skip = process.platform === "win32" && "needs /bin/sh";
+
+describe("server discovery", { skip, timeout: 120_000 }, () => {
   beforeEach(() => {
     root = mkdtempSync(path.join(tmpdir(), "tfls discovery "));
     for (const folder of ["bin", "workspace", "extension"]) mkdirSync(at(folder));
   });
-  afterEach(() => rmSync(root, { recursive: true }));
+  afterEach(async () => {
+    await Promise.all(windows.splice(0).map(kill));
+    rmSync(root, { recursive: true });
+  });
 
   test("the setting comes before PATH", async () => {
     install("bin/tfls");
@@ -73,18 +134,92 @@ describe("server discovery", { skip: process.platform === "win32" && "needs /bin
     install("bin/python3", "exit 1");
     installPython("bin/python3.12", "exit 0");
     await setUp();
-    assert.match(await outcome([]), /^storage\/server-\w+\/bin\/python -I -m tfls$/);
+    assert.match(await outcome([]), /^storage\/server-[\w-]+\/bin\/python -I -m tfls$/);
     install("extension/dist/tfls.whl", "newer");
     assert.equal(await outcome([]), "missing");
     await setUp();
     assert.notEqual(await outcome([]), "missing");
-    assert.equal(readdirSync(at("storage")).length, 1);
+    assert.equal(servers().length, 1);
   });
 
   test("a set-up that fails names the cause and leaves nothing", async () => {
     installPython("bin/python3", "echo 'ERROR: no network' >&2; echo notice >&2; exit 1");
     await assert.rejects(setUp(), /ERROR: no network/);
     assert.deepEqual(readdirSync(at("storage")), []);
+  });
+
+  test("a set-up that fails keeps the working server", async () => {
+    const working = await workingServer();
+    installPython("bin/python3", "exit 1");
+    await assert.rejects(setUp());
+    assert.equal(await outcome([]), working);
+    assert.equal(servers().length, 1);
+  });
+
+  test("a server that does not answer replaces none", async () => {
+    const working = await workingServer();
+    installPython("bin/python3", "exit 0", "echo No module named tfls >&2; exit 1");
+    await assert.rejects(setUp(), /No module named tfls/);
+    assert.equal(await outcome([]), working);
+  });
+
+  test("a cancelled set-up keeps the working server", async () => {
+    const working = await workingServer();
+    installSlowPython();
+    const abort = new AbortController();
+    const cancelled = setUp(host(true), abort.signal);
+    await untilPipWaits();
+    abort.abort();
+    await assert.rejects(cancelled, /aborted/);
+    assert.equal(await outcome([]), working);
+    assert.equal(servers().length, 1);
+  });
+
+  test("what a killed set-up leaves is never started, and the next one removes it", async () => {
+    installSlowPython();
+    const window = otherWindow("set up");
+    await untilPipWaits();
+    assert.equal(await outcome([]), "missing");
+    await kill(window);
+    assert.equal(await outcome([]), "missing");
+    await workingServer();
+    assert.equal(servers().length, 1);
+    assert.ok(!readdirSync(at("storage")).some((name) => name.includes(`-${window.pid}-`)));
+  });
+
+  test("two windows set up at once, and the last to finish wins", async () => {
+    installSlowPython();
+    const window = otherWindow("set up");
+    await untilPipWaits();
+    const [slow] = servers();
+    assert.notEqual(await workingServer(), `storage/${slow}/bin/python -I -m tfls`);
+    rmSync(at("waiting"));
+    assert.equal((await Promise.race([once(window, "message"), once(window, "exit")]))[0], "done");
+    removeUnused(host(true));
+    assert.equal(await outcome([]), `storage/${slow}/bin/python -I -m tfls`);
+  });
+
+  test("a replaced server stays for as long as another window runs it", async () => {
+    const first = await workingServer();
+    const window = otherWindow("find");
+    await once(window, "message");
+    assert.notEqual(await workingServer(), first);
+    assert.equal(servers().length, 2);
+    await kill(window);
+    await workingServer();
+    assert.equal(servers().length, 1);
+  });
+
+  test("a server of version 0.2.0 serves if it is whole, until one replaces it", async () => {
+    installPython("bin/python3", "exit 1");
+    const folder = folderOfVersion020();
+    install(`${folder}/bin/python`);
+    assert.equal(await outcome([]), "missing");
+    install(`${folder}/bin/tfls`);
+    await assert.rejects(setUp());
+    assert.equal(await outcome([]), `${folder}/bin/python -I -m tfls`);
+    await workingServer();
+    assert.ok(!existsSync(at(folder)));
   });
 
   test("a set-up takes no Python from the workspace", async () => {
