@@ -18,6 +18,7 @@ from tfls.types import model as types
 from tfls.values import model as values
 from tfls.values.marks import ValuePath
 from tfls.values.model import Value
+from tfls.values.secrets import public, withheld
 from tfls.workspace.layout import is_installed
 from tfls.workspace.workspace import Workspace
 
@@ -65,8 +66,14 @@ def annotation_of(workspace: Workspace, module: Module, name: str, known: Known)
 
 
 def given_values(module: Module, name: str, known: Known) -> list[Value]:
-    default = module.inputs()[name].default
-    return [*filter(None, [default]), *(case.values[name] for case in known.cases), *known.written.get(name, ())]
+    """A type is made from these, so they lack the keys of any secret."""
+    variable = module.inputs()[name]
+    given = [
+        *filter(None, [variable.default]),
+        *(case.values[name] for case in known.cases),
+        *known.written.get(name, ()),
+    ]
+    return [public(withheld(value, variable.constraint.type) if variable.taints else value) for value in given]
 
 
 def doubt_about(

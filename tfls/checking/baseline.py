@@ -4,34 +4,47 @@ import functools
 import hashlib
 import json
 import os
+import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import unquote
 
-from tfls.checking.findings import Finding
+from tfls.checking.findings import Finding, Trigger, gravest_first
+from tfls.language.file_kinds import is_configuration
+from tfls.syntax.masking import Range, masked
 from tfls.workspace.files import Files
+from tfls.workspace.searches import is_entry
 from tfls.workspace.workspace_files import WorkspaceFiles
 
 FILE_NAME = "tfls-baseline.json"
 _LONGEST_CODE = 10_000
+# What `fmt` adds or takes away, as when it unwraps "${…}".
+_LAYOUT = re.compile(r'[\s"${}()]')
+_TFVARS = re.compile(r"^.*\.tfvars(?:\.json)?(?=/|$)")
 
 
 class Entry(NamedTuple):
-    """`path` is relative to the baseline."""
+    """`path` and `module` are relative to the baseline. An entry of version 1 has no `module`, and no `trigger`."""
 
     path: str
     rule: str
     address: str
     fingerprint: str
+    module: str | None = None
+    trigger: str = ""
 
 
 def fingerprint(finding: Finding, files: Files) -> str:
-    """By the rule, the declaration and the code that is marked; not by its place, its spacing or the message."""
-    path, start, end = finding.location[:3]
-    text = files.read(path)
-    code = "".join(text[start:end].split())[:_LONGEST_CODE] if isinstance(text, str) else ""
-    return hashlib.sha256(f"{finding.rule}\0{finding.address}\0{code}".encode(errors="replace")).hexdigest()[:16]
+    """By the rule, the declaration and the code that is marked; not by its place, its layout, or a secret in it."""
+    return _digest(finding.overlaps or finding.rule, finding, _LAYOUT.sub("", _code(finding, files, finding.secrets)))
+
+
+def first_fingerprint(finding: Finding, files: Files, secrets: Sequence[Range] = ()) -> str:
+    """That of version 1, which code hosts have stored from SARIF too."""
+    return _digest(finding.rule, finding, "".join(_code(finding, files, secrets).split()))
 
 
 def baseline_for(workspace: WorkspaceFiles, folder: Path) -> Path:
@@ -41,55 +54,137 @@ def baseline_for(workspace: WorkspaceFiles, folder: Path) -> Path:
 
 
 def without_known(workspace: WorkspaceFiles, folder: Path, findings: list[Finding]) -> list[Finding]:
-    """An entry covers one finding, so a second one like it is new."""
+    """An entry covers one trigger of one finding, so a second one like it is new."""
     if not findings or workspace.overrides.skips_baseline:
         return findings
-    path = baseline_for(workspace, folder)
+    path, files = baseline_for(workspace, folder), workspace.files
     try:
-        known = _read(workspace.files, path)
+        known = _read(files, path)
     except ValueError as error:
         workspace.report(str(error))
         return findings
-    seen: Counter[Entry] = Counter()
-    new = []
-    for finding in findings if known else ():
-        seen[entry := _entry(finding, path, workspace.files)] += 1
-        new += [finding] if seen[entry] > known[entry] else []
-    return new if known else findings
+    if known.get(None):
+        findings = _without_first_version(findings, known[None].copy(), path, files)
+    unused = known.get(_relative(folder, path), Counter()).copy()
+    for take in (_take, _take_moved) if unused else ():
+        covers = functools.partial(take, unused, path, files)
+        left = (replace(one, triggers=tuple(at for at in one.triggers if not covers(one, at))) for one in findings)
+        findings = [finding for finding in left if finding.triggers]
+    return findings
 
 
 def rewritten(
-    files: Files, path: Path, findings: Iterable[Finding], rules: Collection[str], was_checked: Callable[[Path], bool]
+    files: Files,
+    path: Path,
+    findings: Iterable[Finding],
+    rules: Collection[str],
+    was_checked: Callable[[Path, Path | None], bool],
 ) -> str:
-    """The baseline's text with these findings, and with its old entries for other rules and other files."""
-    old = ((entry, Path(os.path.normpath(path.parent / entry.path))) for entry in _read(files, path).elements())
-    kept = (entry for entry, file in old if entry.rule not in rules or not was_checked(file))
-    entries = Counter(_entry(finding, path, files) for finding in findings) | Counter(kept)
-    rows = ",\n".join(f"  {json.dumps(entry._asdict())}" for entry in sorted(entries.elements()))
+    """The baseline's text with these findings, and with its old entries for all that was not checked.
+
+    `was_checked` takes a file and the module whose check may find something there, or None for any module.
+    """
+
+    def is_kept(entry: Entry) -> bool:
+        module = None if entry.module is None else _resolved(entry.module, path)
+        return entry.rule not in rules or not was_checked(_resolved(entry.path, path), module)
+
+    kept = Counter(entry for entries in _read(files, path).values() for entry in entries.elements() if is_kept(entry))
+    entries = kept | Counter(_entry(one, trigger, path, files) for one in findings for trigger in one.triggers)
+    rows = ",\n".join(f"  {_row(entry)}" for entry in sorted(entries.elements(), key=lambda one: tuple(map(str, one))))
     return f"[\n{rows}\n]\n" if rows else "[]\n"
 
 
-def _entry(finding: Finding, baseline: Path, files: Files) -> Entry:
-    path = Path(os.path.relpath(finding.location.path, baseline.parent)).as_posix()
-    return Entry(path, finding.rule, finding.address or "", fingerprint(finding, files))
+def _take(unused: Counter[Entry], baseline: Path, files: Files, finding: Finding, trigger: Trigger) -> bool:
+    entry = _entry(finding, trigger, baseline, files)
+    is_known = unused[entry] > 0
+    unused[entry] -= is_known
+    return is_known
 
 
-def _read(files: Files, path: Path) -> Counter[Entry]:
-    """Raises `ValueError`."""
+def _take_moved(unused: Counter[Entry], baseline: Path, files: Files, finding: Finding, trigger: Trigger) -> bool:
+    """A declaration may move to another file of its module, and any file may have a new name."""
+
+    def is_gone(name: str) -> bool:
+        return not files.searched(is_entry, _resolved(name, baseline))
+
+    new = _entry(finding, trigger, baseline, files)
+    for old in (entry for entry, count in unused.items() if count and entry.fingerprint == new.fingerprint):
+        folder, tfvars = os.path.dirname(old.path), _TFVARS.match(old.trigger)
+        is_same_file = old.path == new.path or (
+            folder == os.path.dirname(new.path) and (is_configuration(Path(old.path).name) or is_gone(old.path))
+        )
+        is_renamed = tfvars and is_gone(os.path.join(folder, unquote(tfvars[0])))
+        if is_same_file and (
+            old.trigger == new.trigger
+            or (is_renamed and _TFVARS.sub("*", old.trigger) == _TFVARS.sub("*", new.trigger))
+        ):
+            unused[old] -= 1
+            return True
+    return False
+
+
+def _without_first_version(
+    findings: list[Finding], unused: Counter[Entry], baseline: Path, files: Files
+) -> list[Finding]:
+    """Such an entry does not say what it was made for, so it covers all triggers at its place."""
+    covered = set()
+    for one in gravest_first(findings):
+        entry = Entry(
+            _relative(one.location.path, baseline), one.rule, one.address or "", first_fingerprint(one, files)
+        )
+        covered |= {one.cause} if unused[entry] > 0 else set()
+        unused[entry] -= 1
+    return [finding for finding in findings if finding.cause not in covered]
+
+
+def _entry(finding: Finding, trigger: Trigger, baseline: Path, files: Files) -> Entry:
+    path, module = (_relative(place, baseline) for place in (finding.location.path, trigger.module))
+    return Entry(path, finding.rule, finding.address or "", fingerprint(finding, files), module, trigger.name)
+
+
+def _row(entry: Entry) -> str:
+    fields = entry._asdict().items()
+    return json.dumps({name: text for name, text in fields if text or name not in Entry._field_defaults})
+
+
+def _code(finding: Finding, files: Files, secrets: Sequence[Range]) -> str:
+    path, start, end = finding.location[:3]
+    return masked(text, secrets, start, end) if isinstance(text := files.read(path), str) else ""
+
+
+def _digest(rule: str, finding: Finding, code: str) -> str:
+    marked = f"{rule}\0{finding.address}\0{code[:_LONGEST_CODE]}"
+    return hashlib.sha256(marked.encode(errors="replace")).hexdigest()[:16]
+
+
+def _relative(path: Path, baseline: Path) -> str:
+    return Path(os.path.relpath(path, baseline.parent)).as_posix()
+
+
+def _resolved(name: str, baseline: Path) -> Path:
+    return Path(os.path.normpath(baseline.parent / name))
+
+
+def _read(files: Files, path: Path) -> dict[str | None, Counter[Entry]]:
+    """The entries by their module. Raises `ValueError`."""
     text = files.read(path)
     if isinstance(text, str):
         return _parsed(path, text)
     if not text.is_missing:
         raise ValueError(f"cannot read {path}: {text.reason}")
-    return Counter()
+    return {}
 
 
 @functools.lru_cache(maxsize=4)
-def _parsed(path: Path, text: str) -> Counter[Entry]:
+def _parsed(path: Path, text: str) -> dict[str | None, Counter[Entry]]:
+    by_module: dict[str | None, Counter[Entry]] = {}
     try:
-        rows = json.loads(text)
-        if isinstance(rows, list):
-            return Counter(Entry(*(str(row[field]) for field in Entry._fields)) for row in rows)
-    except (ValueError, KeyError, TypeError, RecursionError):
+        if isinstance(rows := json.loads(text), list):
+            for row in rows:
+                entry = Entry(**{name: str(row[name]) for name in Entry._fields if name in row})
+                by_module.setdefault(entry.module, Counter())[entry] += 1
+            return by_module
+    except (ValueError, TypeError, RecursionError):
         pass
     raise ValueError(f"{path} is not a baseline as `--write-baseline` writes it; repair it, or delete it")

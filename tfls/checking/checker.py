@@ -11,8 +11,10 @@ from tfls.checking.baseline import without_known
 from tfls.checking.catalog import RULES
 from tfls.checking.failing_inputs import failing_inputs
 from tfls.checking.findings import Finding, Location, gravest_first
-from tfls.checking.ignores import ignoring_comments
+from tfls.checking.ignores import not_ignored
 from tfls.checking.proving import proven
+from tfls.checking.triggers import triggers_of
+from tfls.checking.withholding import discreet, secrets_beside
 from tfls.fixes.vetting import vetted
 from tfls.inference.modules.instance import Instance
 from tfls.inference.modules.module import Module
@@ -43,14 +45,15 @@ def check_module(
     for _ in search_steps(workspace, folder) if searches else ():
         pass
     review = Review(workspace, workspace.module(folder))
-    issues = dict(filter(None, _findings(review)))
-    findings = without_known(workspace, folder, gravest_first(list(issues)))
+    found = dict(filter(None, _findings(review)))
+    issues = {replace(finding, triggers=()): issue for finding, issue in found.items()}
+    findings = gravest_first(without_known(workspace, folder, list(found)))
     if not wants_fixes:
         return findings
     # Proving a fix edits the tree, so every fix is worked out before any is proved.
     drafts = [
-        replace(found, fixes=_fixes(review, issues[found], only_evident)) if wants_fixes(found) else found
-        for found in findings
+        replace(one, fixes=_fixes(review, issues[replace(one, triggers=())], only_evident)) if wants_fixes(one) else one
+        for one in findings
     ]
     with workspace.example_search(review.module).trying_edits():
         return proven(workspace, drafts, lambda other: check_module(workspace, other, searches=other == folder))
@@ -63,7 +66,7 @@ def check_steps(workspace: Workspace, folder: Path) -> Generator[None, None, lis
     for found in _findings(Review(workspace, workspace.module(folder))):
         findings.update([found] if found else [])
         yield
-    return without_known(workspace, folder, gravest_first(list(findings)))
+    return gravest_first(without_known(workspace, folder, list(findings)))
 
 
 def inference_steps(workspace: Workspace, folder: Path) -> Iterator[None]:
@@ -103,26 +106,43 @@ def _findings(review: Review) -> Iterator[tuple[Finding, Issue] | None]:
     has_all_examples = review.workspace.example_search(review.module).is_done
     for rule in sorted(RULES.values(), key=lambda rule: rule.runs_last):
         for issue in _issues(rule, review) if settings.rules.get(rule.name) != "off" else ():
-            node, related = _placed(issue)
-            chosen = settings.rules.get(rule.name) or settings.rules.get(issue.former_rule or "")
-            is_off = chosen == "off" or _is_off_in_child(review, rule, node)
-            if is_off or is_installed(node.path) or settings.excludes(node.path):
-                continue
-            severity = cast(Severity, chosen) if chosen and issue.severity != "hint" else issue.severity
-            document = review.document_of(node)
-            around = enclosing(document.items, node.start, node.end)
-            details = _address(around), tuple(issue.notes), issue.help, related
-            finding = Finding(rule.name, severity, issue.message, Location.of(node), folder, *details)
-            example = failing_inputs(issue.example) if issue.example else None
-            names = [name for name in (rule.name, rule.overlaps) if name]
-            comments = [at for name in names for at in ignoring_comments(replace(finding, rule=name), document, around)]
-            review.used_ignores.update((node.path, offset) for offset in comments)
-            if entries := settings.ignores(node.path, names, finding.address):
-                review.workspace.used_ignores.setdefault(folder, set()).update(entries)
-            elif not comments:
-                yield replace(finding, example=example, overlaps=rule.overlaps), issue
+            if found := _finding(review, rule, issue):
+                yield found
         review.rules_run |= {rule.name} if has_all_examples else set()
         yield None
+
+
+def _finding(review: Review, rule: Rule, issue: Issue) -> tuple[Finding, Issue] | None:
+    """None if the settings or an ignore hide it."""
+    folder, node = review.module.environment.folder, _placed(issue)[0]
+    settings = review.workspace.settings(folder)
+    chosen = settings.rules.get(rule.name) or settings.rules.get(issue.former_rule or "")
+    if (
+        chosen == "off"
+        or _is_off_in_child(review, rule, node)
+        or is_installed(node.path)
+        or settings.excludes(node.path)
+    ):
+        return None
+    issue = discreet(review, rule, issue)
+    around = enclosing(review.document_of(node).items, node.start, node.end)
+    finding = Finding(
+        rule.name,
+        cast(Severity, chosen) if chosen and issue.severity != "hint" else issue.severity,
+        issue.message,
+        Location.of(node),
+        folder,
+        _address(around),
+        tuple(issue.notes),
+        issue.help,
+        _placed(issue)[1],
+        example=failing_inputs(issue.example) if issue.example else None,
+        overlaps=rule.overlaps,
+        triggers=triggers_of(review, issue, node.path),
+        secrets=tuple(secrets_beside(review, node)),
+    )
+    left = not_ignored(review, finding, review.document_of(node), around)
+    return (replace(finding, triggers=left), issue) if left else None
 
 
 def _is_off_in_child(review: Review, rule: Rule, node: Node) -> bool:
@@ -171,4 +191,4 @@ def _fixes(review: Review, issue: Issue, only_evident: bool) -> tuple[Fix, ...]:
 
 def _report_internal_error(workspace: Workspace, folder: Path, what: str, error: Exception) -> None:
     _log.exception("internal error in %s, in %s", what, folder)
-    workspace.report(f"internal error, so {what} is left out in {folder}: {error!r}")
+    workspace.report(f"internal error, so {what} is left out in {folder}: {type(error).__name__}")

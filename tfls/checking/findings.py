@@ -1,10 +1,11 @@
 """A finding as plain data, which outlives the tree that it was found in."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from tfls.review.issues import Fix, Severity
+from tfls.syntax.masking import Range
 
 if TYPE_CHECKING:
     from tfls.syntax.tree import Node
@@ -41,11 +42,23 @@ class FailingInputs:
     terraform: str | None
 
 
+class Trigger(NamedTuple):
+    """One reason for a finding: the module whose check came to it, and which inputs, call or listed name it is about.
+
+    `name` is a path from the folder of the finding's file, such as `../live/prod.tfvars/module.network`. It is empty
+    for a fault of the module's own that holds for any inputs.
+    """
+
+    module: Path
+    name: str
+
+
 @dataclass(frozen=True)
 class Finding:
     """`module` is the folder whose check found it, which for a fault that a call causes is not the file's.
 
-    `address` names the declaration that it is in, such as `local.ports`, and so survives edits.
+    `address` names the declaration that it is in, such as `local.ports`, and so survives edits. `secrets` are the
+    ranges of its lines that must not be quoted.
     """
 
     rule: str
@@ -60,6 +73,8 @@ class Finding:
     fixes: tuple[Fix, ...] = ()
     example: FailingInputs | None = None
     overlaps: str | None = None
+    triggers: tuple[Trigger, ...] = ()
+    secrets: tuple[Range, ...] = ()
 
     @property
     def preferred_fix(self) -> Fix | None:
@@ -77,11 +92,16 @@ class Finding:
 
 
 def gravest_first(findings: list[Finding]) -> list[Finding]:
-    """One finding for each cause, in the order of the files."""
-    by_cause: dict[object, Finding] = {}
+    """One finding for each cause, in the order of the files. It takes over the triggers of those that it stands for."""
+    by_cause: dict[object, list[Finding]] = {}
     for finding in sorted(
         findings,
         key=lambda finding: (finding.cause, _RANKS[finding.severity], not finding.overlaps, not finding.example),
     ):
-        by_cause.setdefault(finding.cause, finding)
-    return list(by_cause.values())
+        by_cause.setdefault(finding.cause, []).append(finding)
+    return [_for_all(alike) if alike[1:] else alike[0] for alike in by_cause.values()]
+
+
+def _for_all(alike: list[Finding]) -> Finding:
+    grave = [finding for finding in alike if (finding.severity == "hint") == (alike[0].severity == "hint")]
+    return replace(alike[0], triggers=tuple(trigger for finding in grave for trigger in finding.triggers))

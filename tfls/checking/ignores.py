@@ -8,10 +8,11 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from tfls.checking.findings import Finding
+from tfls.checking.findings import Finding, Trigger
 from tfls.language import file_kinds
 from tfls.review.directives import names_in
 from tfls.review.issues import Edit
+from tfls.review.review import Review
 from tfls.syntax import tree
 from tfls.syntax.document import Document
 from tfls.syntax.tokens import Token, tokenize
@@ -22,11 +23,22 @@ from tfls.workspace.workspace import Workspace
 _FOREIGN_COMMENT = re.compile(r"(?:#|//|/\*)[^\r\n]*")
 
 
-def ignoring_comments(finding: Finding, document: Document, around: list[tree.Node]) -> list[int]:
-    """The offsets at which comments name a finding's rule. `around` has the nodes that hold the finding.
+def not_ignored(review: Review, finding: Finding, document: Document, around: list[tree.Node]) -> tuple[Trigger, ...]:
+    """The triggers of a finding that no comment and no setting covers. Those that do are noted as used."""
+    rules, path, left = {finding.rule, finding.overlaps or finding.rule}, finding.location.path, []
+    comments = [name for name in _names_for(finding, document, around) if name["rule"] in rules]
+    entries = review.workspace.settings(finding.module).ignores(path, rules, finding.address)
+    for trigger in finding.triggers:
+        own_comments = [name for name in comments if name["only"] in (None, trigger.name)]
+        own_entries = [entry for entry in entries if entry.only in (None, trigger.name)]
+        review.used_ignores.update((path, name.start()) for name in own_comments)
+        review.workspace.used_ignores.setdefault(finding.module, set()).update(own_entries)
+        left += [] if own_comments or own_entries else [trigger]
+    return tuple(left)
 
-    A comment counts on the first line of any of them but a block.
-    """
+
+def _names_for(finding: Finding, document: Document, around: list[tree.Node]) -> list[re.Match[str]]:
+    """A comment counts on the first line of any node `around` the finding but a block."""
     if not document.mentions_tfls:
         return []
     if document.file.is_json:
@@ -35,7 +47,7 @@ def ignoring_comments(finding: Finding, document: Document, around: list[tree.No
     else:
         starts = {document.file.lines.position(place.start)[0] for place in around if not isinstance(place, tree.Block)}
         spans = [span for line in {*starts, finding.location.line} for span in _comments_for(document, line)]
-    return [name.start() for span in spans for name in names_in(document.text, *span) if name[0] == finding.rule]
+    return [name for span in spans for name in names_in(document.text, *span)]
 
 
 def ignore_edits(workspace: Workspace, findings: Iterable[Finding]) -> list[Edit]:
@@ -65,11 +77,12 @@ def ignores_for(
         else:
             listed.setdefault(_settings_file(workspace, finding.module, may_edit), []).append(finding)
     for (path, at, indent), own in comments.items():
-        rules = dict.fromkeys(finding.rule for finding in own)
+        rules = dict.fromkeys(f"{one.rule}:{only}".removesuffix(":") for one in own for only in _names_to_ignore(one))
         yield Edit(path, at, at, f"{indent}# tfls: ignore[{', '.join(rules)}]\n"), own
     for path, own in listed.items():
         text = found if isinstance(found := workspace.files.read(path), str) else ""
-        entries = {(one.location.path, one.rule, one.address): _entry(one, path.parent) for one in own}
+        rows = (_entry(one, only, path.parent) for one in own for only in _names_to_ignore(one))
+        entries = {tuple(row.items()): row for row in rows}
         if change := ignore_entries.adding(text, list(entries.values())):
             yield Edit(path, *change), own
 
@@ -83,10 +96,16 @@ def _settings_file(workspace: Workspace, module: Path, may_edit: Callable[[Path]
     return next(filter(may_edit, paths), top / FILE_NAME)
 
 
-def _entry(finding: Finding, folder: Path) -> dict[str, str]:
+def _names_to_ignore(finding: Finding) -> list[str]:
+    """A fault that needs no particular inputs is there for all of them."""
+    names = [trigger.name for trigger in finding.triggers]
+    return names if all(names) else [""]
+
+
+def _entry(finding: Finding, only: str, folder: Path) -> dict[str, str]:
     path = glob.escape(Path(os.path.relpath(finding.location.path, folder)).as_posix())
     entry = {"path": path if path.startswith("../") else f"./{path}", "rule": finding.rule}
-    return entry | ({"address": finding.address} if finding.address else {})
+    return entry | {key: text for key, text in (("address", finding.address), ("only", only)) if text}
 
 
 def _comments_for(document: Document, line: int) -> Iterator[tuple[int, int]]:

@@ -38,7 +38,7 @@ def annotate(options: argparse.Namespace) -> int:
     changes = {path: (str(files.read_saved(path)), text) for path, text in sorted(files.buffers.items())}
     if options.diff:
         for path, (before, after) in changes.items():
-            print_diff(shown(path), files.bom(path) + before, files.bom(path) + after)
+            print_diff(workspace, path, files.bom(path) + before, files.bom(path) + after)
     else:
         _write(workspace, changes)
     for problem in workspace.problems:

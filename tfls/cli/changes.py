@@ -70,14 +70,18 @@ class Changes:
             self.workspace.report(f"{counted(left, 'finding', 'findings')} cannot be ignored: `tfls.toml` is not valid")
         return bool(self.ignored)
 
-    def write_baseline(self, findings: list[Finding], folders: Iterable[Path]) -> None:
-        """Each baseline keeps its entries for the files that were not checked."""
-        known = [finding for finding in findings if finding.severity != "hint"]
+    def write_baseline(
+        self, findings: list[Finding], folders: Iterable[Path], was_checked: Callable[[Path, Path | None], bool]
+    ) -> None:
+        """Each baseline keeps its entries for what was not checked."""
         paths = {folder: baseline.baseline_for(self.workspace, folder) for folder in folders}
         for path in dict.fromkeys(paths.values()):
-            own = [finding for finding in known if paths[finding.module] == path]
+            each = (
+                replace(one, triggers=tuple(at for at in one.triggers if paths[at.module] == path)) for one in findings
+            )
+            own = [finding for finding in each if finding.triggers and finding.severity != "hint"]
             try:
-                text = baseline.rewritten(self.workspace.files, path, own, self.rules, self.is_asked_for)
+                text = baseline.rewritten(self.workspace.files, path, own, self.rules, was_checked)
             except ValueError as error:
                 raise UsageError(str(error)) from error
             if own or isinstance(self.workspace.files.read(path), str):
@@ -106,7 +110,7 @@ class Changes:
         changes = self._changes()
         for path, (before, after) in changes.items():
             bom = self.workspace.files.bom(path)
-            print_diff(shown(Path(os.path.realpath(path))), bom + (before or ""), bom + after)
+            print_diff(self.workspace, path, bom + (before or ""), bom + after, shown(Path(os.path.realpath(path))))
         self._print_counts("Would apply", "Would ignore", set())
         return bool(changes)
 

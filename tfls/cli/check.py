@@ -54,7 +54,7 @@ def _change(run: "_Run", findings: list[Finding]) -> bool:
     if options.add_ignores and changes.add_ignores(findings):
         findings = run.findings()
     if options.write_baseline:
-        changes.write_baseline(findings, run.folders)
+        changes.write_baseline(findings, run.folders, run.has_checked)
         run.session = replace(run.session, overrides=replace(run.session.overrides, skips_baseline=False))
         findings = [finding for finding in findings if finding.severity == "hint"]
     if options.diff:
@@ -108,10 +108,16 @@ class _Run:
     def is_asked_for(self, path: Path) -> bool:
         return path in self.files or any(path.is_relative_to(tree) for tree in self.trees)
 
+    def has_checked(self, path: Path, module: Path | None) -> bool:
+        """Whether this run has all that a module's check finds in a file, or with None, all that any module's does."""
+        if module is None:
+            return self.is_asked_for(path) and self.whole.keys() >= {*self.workspace.all_callers(path.parent)}
+        return module in self.whole or self.is_asked_for(module) or (module in self.folders and path in self.files)
+
     def _results(self) -> list[Checked]:
         options, buffers = self.options, self.workspace.files.buffers
         wanted = options.hints, _wanted_fixes(options)
-        cache = None if options.no_cache or buffers else ResultCache(self.session, wanted)
+        cache = None if options.no_cache or options.show_sensitive or buffers else ResultCache(self.session, wanted)
         results = cache.valid_among(self.folders, self.workspace) if cache else {}
         if unchecked := [folder for folder in self.folders if folder not in results]:
             from tfls.cli.workers import Task, check_modules

@@ -31,7 +31,7 @@ def evaluate(options: argparse.Namespace) -> int:
     named = [unit for kind in ("local", "output") for unit in module.graph.of_kind(kind) if unit.owns_address]
     units = {text: _unit(module, text) for text in options.expressions} or {unit.address: unit for unit in named}
     scenario = _scenario(workspace, module, options.inputs)
-    results = {text: evaluated(scenario, unit, options.show_sensitive) for text, unit in units.items()}
+    results = {text: evaluated(scenario, unit) for text, unit in units.items()}
     if options.format == "json":
         entries = (f"{json.dumps(text)}: {_json(result, options.show_sensitive)}" for text, result in results.items())
         print("{" + ",\n ".join(entries) + "}")
@@ -49,7 +49,7 @@ def _unit(module: Module, text: str) -> Unit:
         return module.graph.declared[text]
     document = parse_expression(text, module.environment.versions.in_use.is_legacy)
     if fault := first_fault(document):
-        raise UsageError(f"cannot read `{text}`: {fault[1]}")
+        raise UsageError(f"cannot read `{text}`: {fault.message or f'invalid escaping in `{fault.place.text}`'}")
     unit = module.graph.declared.get(text)
     return unit if unit and unit.kind == "local" else expression_unit(document.whole)
 

@@ -23,7 +23,7 @@ def fmt(options: argparse.Namespace) -> int:
     paths = [existing(Path("." if name == "-" else name)) for name in options.paths]
     workspace = Session.of(options, paths).workspace()
     if options.paths == ["-"]:
-        has_changes = _format_input(options, workspace.versions(paths[0]).in_use.is_legacy)
+        has_changes = _format_input(options, workspace, paths[0])
     else:
         files = dict.fromkeys(file for path in paths for file in _files_of(workspace, path))
         has_changes = sum(_format_file(options, workspace, file) for file in files) > 0
@@ -59,23 +59,23 @@ def _format_file(options: argparse.Namespace, workspace: Workspace, path: Path) 
         workspace.report(f"{shown(path)} was not formatted: {error}")
         return False
     if options.diff:
-        print_diff(shown(path), bom + text, result)
+        print_diff(workspace, path, bom + text, result)
     else:
         print(printable(shown(path)))
     return True
 
 
-def _format_input(options: argparse.Namespace, legacy: bool) -> bool:
+def _format_input(options: argparse.Namespace, workspace: Workspace, folder: Path) -> bool:
     content = sys.stdin.buffer.read(limits.FILE_BYTES + 1)
     if len(content) > limits.FILE_BYTES:
         raise UsageError(f"standard input is larger than the limit of {limits.FILE_BYTES >> 20} MB")
     text = decoded(content)
     try:
-        result = formatted(text, legacy=legacy)
+        result = formatted(text, legacy=workspace.versions(folder).in_use.is_legacy)
     except NotFormattedError as error:
         raise UsageError(f"standard input was not formatted: {error}") from error
     if options.diff:
-        print_diff("stdin", text, result)
+        print_diff(workspace, folder / "stdin.tf", text, result, "stdin")
     elif not options.check:
         write_exactly(result)
     return result != text

@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import quote
 
 from tfls import __version__
-from tfls.checking.baseline import fingerprint
+from tfls.checking.baseline import first_fingerprint
 from tfls.checking.findings import Finding, Location
 from tfls.checking.rule_names import RULE_NAMES
 from tfls.cli.output import printable_lines
@@ -74,7 +74,7 @@ def _sarif(findings: list[Finding], files: Files) -> str:
 
     def fingerprints(finding: Finding) -> dict[str, str]:
         """Findings that are alike in one file are told apart by their order."""
-        mark = fingerprint(finding, files)
+        mark = first_fingerprint(finding, files, finding.secrets)
         seen[finding.location.path, mark] += 1
         return {"tfls/v1": f"{mark}:{seen[finding.location.path, mark]}"}
 

@@ -120,7 +120,6 @@ def _parser() -> argparse.ArgumentParser:
         "--var", dest="inputs", action="append", default=[], metavar="NAME=VALUE", help="set a variable"
     )
     values.add_argument("--var-file", dest="inputs", action="append", type=Path, metavar="FILE", help="a tfvars file")
-    values.add_argument("--show-sensitive", action="store_true", help="print sensitive values too")
     values.add_argument("--format", choices=("text", "json"), default="text")
 
     annotate = commands.add_parser("annotate", help="write a type for each variable that has none or holds `any`")
@@ -145,6 +144,9 @@ def _parser() -> argparse.ArgumentParser:
     fmt.add_argument("--diff", action="store_true", help="show the edits, and write nothing")
     fmt.add_argument("--terraform-version", type=_version, metavar="X.Y.Z", help="the version in use")
     fmt.set_defaults(schemas=None, schema_command=None)
+
+    for command in (check, types, values, annotate, fmt):
+        command.add_argument("--show-sensitive", action="store_true", help="print sensitive and ephemeral values too")
 
     explain = commands.add_parser("explain", help="print a rule's page, or list the rules")
     explain.add_argument("rule", nargs="?", metavar="RULE")

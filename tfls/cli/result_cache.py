@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 
 from tfls import __version__, cache_folder
 from tfls.cache_folder import digest
-from tfls.checking.findings import FailingInputs, Finding, Location
+from tfls.checking.findings import FailingInputs, Finding, Location, Trigger
 from tfls.checking.gaps import Coverage, Gap
 from tfls.cli.session import Session
 from tfls.review.issues import Edit, Fix
@@ -31,7 +31,7 @@ class Checked(NamedTuple):
     coverage: Coverage
 
 
-_RECORDS = (Checked, Finding, Location, FailingInputs, Fix, Edit, Coverage, Gap, Ignore, Pattern)
+_RECORDS = (Checked, Finding, Trigger, Location, FailingInputs, Fix, Edit, Coverage, Gap, Ignore, Pattern)
 # All that an entry can have built, by its tag.
 _BUILDERS: dict[str, Callable[..., object]] = {
     **{record.__name__: record for record in _RECORDS},

@@ -11,7 +11,7 @@ from tfls.review.wording import message_of
 from tfls.syntax.document import parse_expression
 from tfls.types.encoding import type_to_json
 from tfls.types.printing import layout_type
-from tfls.values.join import plain_type
+from tfls.values.describing import shown_type
 from tfls.values.model import Value
 
 
@@ -21,7 +21,7 @@ def show_types(options: argparse.Namespace) -> int:
     workspace.read_schema_files(folder)
     module = workspace.module(folder)
     named = [unit.address for unit in module.graph.of_kind("variable", "local", "output") if unit.owns_address]
-    types = {text: plain_type(_value(module, text).type) for text in options.expressions or named}
+    types = {text: shown_type(_value(module, text)) for text in options.expressions or named}
     for problem in workspace.problems:
         warn(problem)
     if options.format == "json":

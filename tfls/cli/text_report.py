@@ -4,11 +4,13 @@ import os
 import sys
 import unicodedata
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 from tfls.checking.findings import Finding, Location
 from tfls.cli.output import printable
 from tfls.cli.session import shown
+from tfls.syntax.masking import Range, masked
 from tfls.syntax.source import Lines
 from tfls.workspace.workspace_files import WorkspaceFiles
 
@@ -45,7 +47,7 @@ class _Printer:
         location = finding.location
         number = str(location.line + 1)
         margin = " " * len(number)
-        before, marked, after = self._source(location)
+        before, marked, after = self._source(location, finding.secrets)
         carets = " " * _columns(before) + self._paint("^" * max(_columns(marked), 1), finding.severity)
         details = [("example", finding.example.telling)] if finding.example else []
         details += [("note", note) for note in finding.notes]
@@ -61,7 +63,7 @@ class _Printer:
             *(f"{margin} {self._paint(label + ':', 'strong')} {printable(text)}" for label, text in details),
         ]
 
-    def _source(self, location: Location) -> tuple[str, str, str]:
+    def _source(self, location: Location, secrets: Sequence[Range]) -> tuple[str, str, str]:
         """The line in three parts, cut down around the finding if it is long."""
         if location.path not in self.lines:
             text = self.workspace.source_text(location.path)
@@ -69,9 +71,16 @@ class _Printer:
         lines = self.lines[location.path]
         first, last = lines.start(location.line), lines.end(location.line)
         start, end = min(location.start, last), min(location.end, last, location.start + _WIDTH)
+        for low, high in secrets:
+            start, end = (
+                max(low, first) if low <= start < high else start,
+                min(high, last) if low < end <= high else end,
+            )
         left = first if last - first <= _WIDTH else max(first, start - _WIDTH // 3)
         right = min(last, max(end, left + _WIDTH))
-        before, marked, after = (printable(lines.text[a:b]) for a, b in ((left, start), (start, end), (end, right)))
+        before, marked, after = (
+            printable(masked(lines.text, secrets, a, b)) for a, b in ((left, start), (start, end), (end, right))
+        )
         return "…" * (left > first) + before, marked, after + "…" * (right < last)
 
     def _paint(self, text: str, role: str) -> str:

@@ -10,7 +10,7 @@ from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import assignment_unit
 from tfls.inference.modules.variables import Input
 from tfls.language.spelling import closest_name
-from tfls.review.wording import message_of
+from tfls.review.wording import message_of, withheld_message_of
 from tfls.syntax import tree
 from tfls.syntax.document import Document, parse_expression
 from tfls.types import model as types
@@ -18,8 +18,10 @@ from tfls.types.printing import quote
 from tfls.values.model import Value
 from tfls.workspace.files import Files
 from tfls.workspace.layout import data_folder
+from tfls.workspace.secret_text import secret_ranges
 
 _PREFIX = "TF_VAR_"
+_BAD_ESCAPE = "its escaping is not valid"
 
 
 class InputError(Exception):
@@ -71,9 +73,8 @@ def selected_workspace(files: Files, module: Module, environment: Mapping[str, s
     return environment.get("TF_WORKSPACE") or (selected.strip() if isinstance(selected, str) else "") or "default"
 
 
-def first_fault(document: Document) -> tuple[tree.Node, str] | None:
-    faults = (remark for remark in document.remarks if remark.is_fault)
-    return next(((fault.place, fault.message or f"invalid escaping in `{fault.place.text}`") for fault in faults), None)
+def first_fault(document: Document) -> tree.Remark | None:
+    return next((remark for remark in document.remarks if remark.is_fault), None)
 
 
 def _from_text(module: Module, variable: Input, text: str, source: str) -> _Given:
@@ -81,7 +82,7 @@ def _from_text(module: Module, variable: Input, text: str, source: str) -> _Give
     is_literal = not variable.unit.attribute("type") or variable.constraint.type.kind in types.PRIMITIVE
     document = parse_expression(quote(text) if is_literal else text, module.environment.versions.in_use.is_legacy)
     if fault := first_fault(document):
-        raise InputError(f"{source}: {'it is not an expression' if variable.taints else fault[1]}")
+        raise InputError(f"{source}: {fault.unquoting_message or _BAD_ESCAPE}")
     return _constant(replace(document.whole, key=replace(document.whole.key, name=variable.name)), source)
 
 
@@ -90,7 +91,10 @@ def _from_file(module: Module, document: Document, inputs: Inputs) -> Iterator[_
         return f"{document.path.name}:{document.file.lines.position(node.start)[0] + 1}"
 
     if fault := first_fault(document):
-        raise InputError(f"{at(fault[0])}: {fault[1]}")
+        is_secret = secret_ranges(module, document, fault.place.start, fault.place.end)
+        raise InputError(
+            f"{at(fault.place)}: {(fault.unquoting_message if is_secret else fault.message) or _BAD_ESCAPE}"
+        )
     seen = set()
     for item in document.items:
         if isinstance(item, tree.Block):
@@ -117,8 +121,8 @@ def _constant(attribute: tree.Attribute, source: str) -> _Given:
 def _value(module: Module, given: _Given) -> Value:
     memo = module.generic.evaluate(assignment_unit(given.attribute))
     if failure := sure_failure(memo):
-        is_secret = bool(module.inputs()[given.attribute.name].taints)
-        raise InputError(f"{given.source}: {'the value does not have its type' if is_secret else message_of(failure)}")
+        is_secret = module.inputs()[given.attribute.name].taints and not module.host.shows_secrets
+        raise InputError(f"{given.source}: {(withheld_message_of if is_secret else message_of)(failure)}")
     return memo.result.value
 
 

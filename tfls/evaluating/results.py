@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from tfls import limits
-from tfls.evaluating.showing import is_secret, is_wholly_known
+from tfls.evaluating.showing import is_wholly_known
 from tfls.inference.failures import Failure, Reach
 from tfls.inference.modules.evaluation import Memo
 from tfls.inference.modules.instance import Instance, Mode
@@ -13,6 +13,7 @@ from tfls.inference.modules.units import Key, Unit
 from tfls.review.wording import message_of
 from tfls.types.printing import quote
 from tfls.values.model import Value
+from tfls.values.secrets import is_withheld
 
 
 class Evaluated(NamedTuple):
@@ -30,15 +31,15 @@ def scenario_of(module: Module, inputs: Mapping[str, Value], workspace: str = "d
     return scenario
 
 
-def evaluated(scenario: Instance, unit: Unit, shows_secrets: bool = False) -> Evaluated:
+def evaluated(scenario: Instance, unit: Unit) -> Evaluated:
     """The unit need not be one of the module's own."""
     is_own = scenario.module.graph.units.get(unit.key) is unit
     if is_own and unit.kind == "variable":
         return Evaluated(scenario.result(unit.key).value)
     memo = scenario.memo(unit.key) if is_own else scenario.evaluate(unit)
-    error = _own_error(scenario, memo, shows_secrets)
+    error = _own_error(scenario, memo)
     if not error and not is_wholly_known(memo.result.value):
-        error = next(_errors_behind(scenario, unit, shows_secrets), None)
+        error = next(_errors_behind(scenario, unit), None)
     return Evaluated(memo.result.value, error)
 
 
@@ -48,7 +49,9 @@ def instance_keys(scenario: Instance, block: Unit) -> list[str] | None:
     if instances.kind == "number":
         is_few = isinstance(instances.number, int) and instances.number <= limits.EXACT_INSTANCES
         return list(map(str, range(int(instances.number or 0)))) if is_few else None
-    return None if instances.length is None else list(map(quote, sorted(instances.attributes)))
+    return (
+        None if instances.length is None or is_withheld(instances) else list(map(quote, sorted(instances.attributes)))
+    )
 
 
 def unmet_validations(scenario: Instance) -> Iterator[str]:
@@ -63,24 +66,16 @@ def sure_failure(memo: Memo) -> Failure | None:
     return next((one for one in failures if one.reach is Reach.ALWAYS and not one.is_by_bundled_schema), None)
 
 
-def _wording(failure: Failure, memo: Memo, shows_secrets: bool) -> str:
-    """A message may quote a value, and what a loop takes out of a secret is not marked as one."""
-    sources = [*failure.values, *(read.value for read in memo.reads if read)]
-    if shows_secrets or failure.kind in ("taint", "reference", "check") or not any(map(is_secret, sources)):
-        return message_of(failure)
-    return "the reason is withheld, as it might give away a sensitive value"
-
-
-def _own_error(scenario: Instance, memo: Memo, shows_secrets: bool) -> str | None:
+def _own_error(scenario: Instance, memo: Memo) -> str | None:
     unit = memo.unit
     if unit.kind in ("local", "output") and any(remark.is_fault for remark in unit.declaration.remarks):
         return "it has a syntax error"
     if any(unit.key == other.key for cycle in scenario.module.graph.cycles for other in cycle):
         return "it refers to itself"
-    return _wording(failure, memo, shows_secrets) if (failure := sure_failure(memo)) else None
+    return message_of(failure) if (failure := sure_failure(memo)) else None
 
 
-def _errors_behind(scenario: Instance, unit: Unit, shows_secrets: bool) -> Iterator[str]:
+def _errors_behind(scenario: Instance, unit: Unit) -> Iterator[str]:
     """The failures among all that a unit reads, which are why it is not known."""
     pending = [(scenario, key, "") for key in (*unit.reads, *([unit.key] if unit.kind == "call" else ()))]
     seen: set[tuple[Instance, Key]] = set()
@@ -90,7 +85,7 @@ def _errors_behind(scenario: Instance, unit: Unit, shows_secrets: bool) -> Itera
         if not read or read.kind == "variable" or (instance, key) in seen:
             continue
         seen.add((instance, key))
-        if error := _own_error(instance, instance.memo(key), shows_secrets):
+        if error := _own_error(instance, instance.memo(key)):
             yield f"`{within}{read.address}` fails: {error}"
         elif not is_wholly_known(instance.result(key).value):
             pending += [(instance, other, within) for other in read.reads]

@@ -4,14 +4,14 @@ import json
 from collections.abc import Callable
 from typing import Any
 
+from tfls.syntax.masking import MARK
 from tfls.types import model as types
 from tfls.types.printing import format_key, quote
 from tfls.values.conditions import TRUE
 from tfls.values.constants import as_text
-from tfls.values.model import ALWAYS, NEVER, Value, taints_in
+from tfls.values.model import ALWAYS, NEVER, Value
 
 AFTER_APPLY = "(known after apply)"
-SENSITIVE = "(sensitive)"
 NOT_KNOWN = "(not known to tfls)"
 _INDENT = "  "
 
@@ -77,11 +77,6 @@ def says_something(value: Value) -> bool:
     return _as_word(value, False) != NOT_KNOWN
 
 
-def is_secret(value: Value) -> bool:
-    """Whether any part of it may be."""
-    return any(taint.kind != "unknown" for taint in taints_in(value))
-
-
 def is_marked_secret(value: Value) -> bool:
     return any(taint.kind != "unknown" for taint in value.taints)
 
@@ -95,7 +90,7 @@ def _is_unknown(value: Value) -> bool:
 def _as_word(value: Value, shows_secrets: bool) -> str | None:
     """None for a collection whose parts are to be shown."""
     if is_marked_secret(value) and not shows_secrets:
-        return SENSITIVE
+        return MARK
     if _is_unknown(value):
         return AFTER_APPLY if any(t.kind == "unknown" and t.when is TRUE for t in value.taints) else NOT_KNOWN
     return "null" if value.null is ALWAYS else as_text(value) if value.string is None else _quoted(value.string)

@@ -11,7 +11,10 @@ from tfls.inference.modules.units import Unit
 from tfls.language import file_kinds
 from tfls.syntax import tree
 from tfls.syntax.document import Document
+from tfls.types import model as types
+from tfls.values import secrets
 from tfls.values.model import Value
+from tfls.workspace.secret_text import secret_expressions, secret_ranges
 from tfls.workspace.workspace import Workspace
 
 
@@ -41,6 +44,28 @@ class Cursor:
             return traced(self.module, self.units)
         attribute = next((node for node in self.nodes if isinstance(node, tree.Attribute)), None)
         return values_in_test(self.workspace, self.module, self.document, attribute) if attribute else {}
+
+    def public(self, node: tree.Node, value: Value) -> Value:
+        """What may be shown of a node's value. Terraform has not marked one that is on its way to be a secret."""
+        given = next((item.value for item in self.nodes if isinstance(item, tree.Attribute) and item.key is node), node)
+        if any(one.start <= given.start and given.end <= one.end for one in self._secret_expressions):
+            ranges = secret_ranges(self.module, self.document, given.start, given.end)
+            is_written_out = file_kinds.is_tfvars(given.path.name) or any(
+                low <= given.start < high for low, high in ranges
+            )
+            value = secrets.withheld(value, types.ANY if is_written_out else None)
+        return secrets.public(value)
+
+    def writes_a_secret(self, node: tree.Node) -> bool:
+        return any(
+            low < node.end and node.start < high
+            for low, high in secret_ranges(self.module, self.document, node.start, node.end)
+        )
+
+    @functools.cached_property
+    def _secret_expressions(self) -> list[tree.Node]:
+        top = self.nodes[0] if self.nodes else None
+        return list(secret_expressions(self.module, top)) if isinstance(top, tree.Item) else []
 
 
 def cursor_at(workspace: Workspace, path: Path, offset: int) -> Cursor | None:

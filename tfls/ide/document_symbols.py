@@ -11,6 +11,7 @@ from tfls.inference.modules.module import Module
 from tfls.language import file_kinds
 from tfls.language.addresses import address_of
 from tfls.syntax import tree
+from tfls.values.secrets import public
 from tfls.workspace.workspace import Workspace
 
 HeadingKind = Literal["variable", "local", "output", "module", "resource", "block"]
@@ -74,4 +75,4 @@ def _values(module: Module, items: Sequence[tree.Item], root: str, kind: Heading
 
 
 def _type_at(module: Module, address: str | None) -> str:
-    return detail_of(module.generic.value(address).type) if address and address in module.graph.declared else ""
+    return detail_of(public(module.generic.value(address)).type) if address and address in module.graph.declared else ""

@@ -7,7 +7,7 @@ from tfls.checking.findings import Location
 from tfls.ide import web_pages
 from tfls.ide.cursor import Cursor
 from tfls.ide.notes import Note, code
-from tfls.ide.outline import default_of
+from tfls.ide.outline import default_text
 from tfls.ide.receivers import path_to, receiver_of, schema_around
 from tfls.ide.signature_help import function_named, signature_of
 from tfls.ide.suggestions import description_of
@@ -84,7 +84,10 @@ def _of_declaration(module: Module, unit: Unit, is_at_declaration: bool) -> Docu
 def _traits(unit: Unit) -> Iterator[str]:
     if unit.kind == "variable":
         default = unit.attribute("default")
-        yield f"the default is {code(default.value.text)}" if default else "required"
+        is_secret = default and any(map(unit.flag, ("sensitive", "ephemeral")))
+        yield (
+            "it has a default" if is_secret else f"the default is {code(default.value.text)}" if default else "required"
+        )
     flags = {
         name: getattr(given.value, "value", None)
         for name in ("nullable", "sensitive", "ephemeral")
@@ -113,8 +116,8 @@ def _part_of(constraint: Constraint | None, steps: Sequence[str | int | None]) -
 def _as_declared(part: Constraint) -> list[Note]:
     if not part.entry:
         return []
-    default = default_of(part)
-    text = f"Optional; the default is {code(default.text)}." if default else "Optional, and null if it is left out."
+    default = default_text(part)
+    text = f"Optional; the default is {code(default)}." if default else "Optional, and null if it is left out."
     return [Note(text, Location.of(part.entry))]
 
 

@@ -58,7 +58,7 @@ def hover(cursor: Cursor, with_documentation: bool = True, scenarios: Scenarios 
     documented = written.notes if with_documentation else ()
     if not found:
         return _of_word(cursor.nodes[-1], written) if documented else None
-    node, value = found
+    node, value = found[0], cursor.public(*found)
     marks = list(marks_in(value))
     conversions = _conversions(marks, node)
     remarks = {path: f"was {mark.before.kind}" for path, mark in marks if isinstance(mark, Retyped)}
@@ -106,11 +106,11 @@ def _left_out(type_: Type, shown: str) -> Iterator[Note]:
 
 def whole_text(cursor: Cursor, scenarios: Scenarios) -> str | None:
     """The value and the type that a hover cuts short."""
-    if not (found := _subject(cursor)):
+    if not cursor.nodes or not (found := _subject(cursor)):
         return None
     shown = shown_value(cursor, found[0], scenarios, is_whole=True)
     value = f"# {shown.caption}\n{shown.code}\n\n" if shown else ""
-    return f"{value}# Its type:\n{layout_type(plain_type(found[1].type))}\n"
+    return f"{value}# Its type:\n{layout_type(plain_type(cursor.public(*found).type))}\n"
 
 
 def _subject(cursor: Cursor) -> tuple[tree.Node, Value] | None:
@@ -145,6 +145,8 @@ def _is_between_tokens(cursor: Cursor) -> bool:
 def _name(cursor: Cursor, node: tree.Node) -> str:
     if cursor.unit and node is cursor.unit.name_place:
         return cursor.unit.address
+    if cursor.writes_a_secret(node):
+        return ""
     match node:
         case tree.Word(name=name):
             return excerpt(name)

@@ -9,17 +9,18 @@ from typing import Literal
 from tfls.ide.cursor import document_at, is_terraform, traced
 from tfls.ide.outline import outline
 from tfls.ide.type_labels import label_of
-from tfls.inference.facts import Changed
+from tfls.inference.facts import Changed, Withheld
 from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import Unit
 from tfls.review.conversions import explain
 from tfls.syntax import tree
 from tfls.types.model import Type
 from tfls.types.printing import format_type
-from tfls.values.describing import excerpt
+from tfls.values.describing import excerpt, shown_type
 from tfls.values.join import plain_type
 from tfls.values.marks import Retyped, last_name
 from tfls.values.model import Value
+from tfls.workspace.secret_text import secret_expressions
 from tfls.workspace.workspace import Workspace
 
 HintKind = Literal["locals", "outputs", "forVariables", "conversions"]
@@ -111,7 +112,7 @@ def _loop_names(item: tree.Node, values: Mapping[tree.Node, Value], named: Mappi
 
 
 def _typed(kind: HintKind, offset: int, value: Value, named: Mapping[Type, str], read: Sequence[str]) -> Iterator[Hint]:
-    type_ = plain_type(value.type)
+    type_ = shown_type(value)
     if label := label_of(type_, _WIDTH, named, read):
         is_whole = type_.size <= _WIDTH and label == format_type(type_)
         yield Hint(kind, offset, f": {label}", "" if is_whole else outline(type_, _TOOLTIP_LINES, favoured=read))
@@ -119,11 +120,15 @@ def _typed(kind: HintKind, offset: int, value: Value, named: Mapping[Type, str],
 
 def _conversions(module: Module, units: Sequence[Unit], path: Path) -> Iterator[Hint]:
     by_site: dict[tree.Node, list[Retyped]] = {}
-    for fact in (fact for unit in units for fact in module.generic.memo(unit.key).facts):
+    facts = [fact for unit in units for fact in module.generic.memo(unit.key).facts]
+    for fact in facts:
         if isinstance(fact, Changed) and isinstance(fact.change, Retyped) and fact.change.cause.site.path == path:
             by_site.setdefault(fact.change.cause.site, []).append(fact.change)
+    secrets = [fact.node for fact in facts if isinstance(fact, Withheld)]
+    secrets += [node for unit in units[:1] if by_site for node in secret_expressions(module, unit.declaration)]
     for site, changes in by_site.items():
-        yield Hint("conversions", site.end, _conversion_label(changes), explain(changes[0]), is_apart=True)
+        if not any(one.path == path and one.start < site.end and site.start < one.end for one in secrets):
+            yield Hint("conversions", site.end, _conversion_label(changes), explain(changes[0]), is_apart=True)
 
 
 def _conversion_label(changes: Sequence[Retyped]) -> str:

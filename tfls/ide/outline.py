@@ -7,6 +7,7 @@ from tfls.ide.notes import on_one_line
 from tfls.inference.expressions.constraints import Constraint
 from tfls.syntax import tree
 from tfls.syntax.document import Document
+from tfls.syntax.masking import MARK
 from tfls.types.model import Type
 from tfls.types.printing import brief_type, format_key, format_type
 from tfls.values.marks import ValuePath
@@ -57,10 +58,12 @@ def has_optionals(constraint: Constraint) -> bool:
     return any(part.entry or has_optionals(part) for part in constraint.parts.values())
 
 
-def default_of(constraint: Constraint | None) -> tree.Node | None:
+def default_text(constraint: Constraint | None) -> str | None:
     """The second argument of `optional`."""
     call = constraint.entry.value if constraint and constraint.entry else None
-    return call.arguments[1] if isinstance(call, tree.Call) and len(call.arguments) == 2 else None
+    if not constraint or not isinstance(call, tree.Call) or len(call.arguments) != 2:
+        return None
+    return MARK if constraint.is_secret else call.arguments[1].text
 
 
 class _Part(NamedTuple):
@@ -124,8 +127,8 @@ class _Layout:
             if step in owner.type.optional:
                 entry[0] = f"optional({entry[0]}"
                 entry[-1] += (
-                    f", {on_one_line(default.text, _LONGEST_DEFAULT)})"
-                    if (default := default_of(part.constraint))
+                    f", {on_one_line(default, _LONGEST_DEFAULT)})"
+                    if (default := default_text(part.constraint))
                     else ")"
                 )
             if isinstance(step, str):

@@ -19,7 +19,7 @@ def presence_notes(cursor: Cursor, node: tree.Node, value: Value) -> Iterator[tu
         yield "It may be `null`.", value.null_cause.place
     if _may_be_absent(cursor, node):
         yield "It may be absent here, and then this read fails.", None
-    for taint in value.taints or merged(taints_in(value)):
+    for taint in (one for one in value.taints or merged(taints_in(value)) if one.kind in TAINTS):
         subject = "It" if value.taints else "Part of it"
         yield f"{subject} {'is' if taint.when is TRUE else 'may be'} {TAINTS[taint.kind]}, as `{taint.name}` is.", None
 

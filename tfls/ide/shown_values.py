@@ -63,25 +63,13 @@ def _giving(cursor: Cursor, node: tree.Node) -> tree.Node:
 
 
 def _values_of(cursor: Cursor, node: tree.Node, instance: Instance) -> Iterator[Value]:
-    """One for each time that it is evaluated. What a loop takes out of a secret is not marked, so that is done here."""
+    """One for each time that it is evaluated."""
     found: list[Value] = []
-    secrets: list[Value] = []
-    bound: set[tree.Node] = set()
-
-    def watch(seen: tree.Node, value: Value) -> None:
-        if seen is node:
-            found.append(value)
-        if isinstance(seen, tree.Variable | tree.SplatItem | tree.Word):
-            bound.add(seen)
-        if value.depth and showing.is_marked_secret(value):
-            secrets.append(value)
-
     units = instance.module.graph.units
     # A resource's value goes over the arguments that its body does.
     for unit in (units[unit.key] for unit in cursor.units if unit.kind != "resource" and unit.key in units):
-        instance.watched(unit, watch)
-    is_hidden = secrets and any(part in bound for part in tree.walk(node))
-    return (value.tainted(*secrets[0].taints) if is_hidden else value for value in found)
+        instance.watched(unit, lambda seen, value: found.extend([value] if seen is node else ()))
+    return (cursor.public(node, value) for value in found)
 
 
 def _cut(text: str) -> str:

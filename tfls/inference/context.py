@@ -1,13 +1,13 @@
 """The state of inferring one named value or one block."""
 
 import functools
-from collections.abc import Callable, Collection, Hashable, Mapping
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from tfls import limits
-from tfls.inference.facts import Changed, Check, Fact, Reached, Sink
+from tfls.inference.facts import Changed, Check, Fact, Reached, Sink, Withheld
 from tfls.inference.failures import EXPRESSION, Failure, FailureKind, Reach, Risk, Use, legacy_refuses
 from tfls.inference.flow import tainting
 from tfls.inference.flow.assumptions import NOTHING_ASSUMED, Assumptions
@@ -16,12 +16,24 @@ from tfls.inference.reuse import Circumstances, Inferred, Reusable
 from tfls.language import features
 from tfls.syntax.tree import Node
 from tfls.types.model import Type
-from tfls.values import terms
+from tfls.values import secrets, terms
 from tfls.values.conditions import FALSE, TRUE, UNDECIDED, Condition, all_of, any_of
 from tfls.values.convert import Converter
 from tfls.values.faults import FaultError, for_each_member
 from tfls.values.join import join
-from tfls.values.marks import Bypassed, Cause, JsonText, LegacyBool, Mark, Reordered, Respelled, Retyped, SetKey
+from tfls.values.marks import (
+    Bypassed,
+    Cause,
+    Dropped,
+    JsonText,
+    LegacyBool,
+    Mark,
+    Reordered,
+    Respelled,
+    Retyped,
+    SetKey,
+    ValuePath,
+)
 from tfls.values.model import ALWAYS, DYNAMIC, MAYBE, Value, marks_in
 from tfls.values.problems import Null, Problem, Tainted
 from tfls.values.taints import Taint
@@ -229,6 +241,9 @@ class Context:
         if isinstance(fault, FaultError):
             details = {"path": fault.path, "reach": Reach.IN_BRANCH if fault.unless_empty else Reach.ALWAYS, **details}
             fault = fault.problem
+        details["is_withheld"] = details.get("is_withheld") or self._meets_a_secret(
+            details.get("subject") or node, values
+        )
         failure = Failure(node, fault, use, values, self.assumptions, **details)
         self.fails |= failure.reach is Reach.ALWAYS
         self.risks.append(
@@ -237,6 +252,17 @@ class Context:
         if not self.is_legacy or legacy_refuses(failure):
             self.facts.append(failure)
         return DYNAMIC
+
+    def _meets_a_secret(self, place: Node, given: Sequence[Value]) -> bool:
+        inside = (
+            one for one in self._tainted if one.node.anchor is place.anchor and place.low <= one.node.low < place.high
+        )
+        return any(map(secrets.holds_withheld, (*given, *(one.value for one in inside))))
+
+    def as_secret(self, value: Value, taints: Sequence[Taint], declared: Type | None = None) -> Value:
+        """The value with these taints, of which any may make it a secret."""
+        is_secret = any(taint.kind != "unknown" for taint in taints) and not self.host.shows_secrets
+        return (secrets.withheld(value, declared) if is_secret else value).tainted(*taints)
 
     def may_fail(self, problem: Problem, when: Condition = UNDECIDED, site: Node | None = None) -> None:
         self.risks.append(Risk(problem, when, self.assumptions, site))
@@ -247,7 +273,10 @@ class Context:
             return
         assumptions = self.assumptions
         if assumptions.outer and not self.is_legacy and when is not TRUE and assumptions.holds(when):
-            self.facts.append(Failure(node, problem, use, (value,), assumptions, Reach.IN_BRANCH))
+            is_withheld = self._meets_a_secret(node, [value])
+            self.facts.append(
+                Failure(node, problem, use, (value,), assumptions, Reach.IN_BRANCH, is_withheld=is_withheld)
+            )
         self.risks.append(Risk(problem, when, assumptions, node, value))
 
     def refuse_taint(self, taint: Taint, node: Node, use: Use, value: Value) -> None:
@@ -272,7 +301,10 @@ class Context:
         if value.is_marked:
             found = [((), mark) for mark in value.marks] if sink in _SHALLOW_SINKS else marks_in(value)
             harmed = _MARKS_HARMED[sink]
-            self.facts += [Reached(mark, sink, node, path, by) for path, mark in found if isinstance(mark, harmed)]
+            reached = [Reached(mark, sink, node, path, by) for path, mark in found if isinstance(mark, harmed)]
+            self.facts += reached
+            if value.is_tainted and any(_tells_a_secret(value, fact.path, fact.mark) for fact in reached):
+                self.facts.append(Withheld(node))
 
     def convert(
         self, value: Value, target: Type, cause: Cause | None = None, implicit: bool = False, operand: int = 0
@@ -286,6 +318,8 @@ class Context:
         if converter.risks:
             self.may_fail(converter.risks[0])
         self.facts += map(Changed, converter.changes)
+        if cause and value.is_tainted and any(_tells_a_secret(value, one.path, one) for one in converter.changes):
+            self.facts.append(Withheld(cause.site))
         return result
 
     def observe(self, ask: Callable[[], _Answer]) -> _Answer:
@@ -298,6 +332,11 @@ class Context:
 @functools.lru_cache(maxsize=64)
 def _traits_of(versions: Versions) -> tuple[bool, bool, bool]:
     return versions.in_use.is_legacy, versions.in_use < (0, 15), versions.may_have(features.SHORT_CIRCUITS)
+
+
+def _tells_a_secret(value: Value, path: ValuePath, mark: Mark) -> bool:
+    path = (*path, mark.name) if isinstance(mark, Dropped) else path
+    return secrets.is_withheld_at(value, path, counts_content=isinstance(mark, Respelled | JsonText))
 
 
 def _reached(fact: Fact, reach: Reach) -> Fact:

@@ -130,8 +130,16 @@ class SeveralLines:
     text: str | None
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class Withheld:
+    """Another fact that was noted here holds part of a secret, so no finding about this place may go into detail."""
+
+    node: Node
+
+
 Fact = (
-    EncodedNull
+    Withheld
+    | EncodedNull
     | Guarded
     | Failure
     | Changed

@@ -52,6 +52,7 @@ class Failure:
     """Terraform refuses `node` wherever the `assumptions` hold.
 
     `path` is where in the value the problem lies, and `subject` the wider expression that a fix would edit.
+    It `is_withheld` if the problem or the path may hold part of a secret.
     """
 
     node: Node
@@ -64,10 +65,18 @@ class Failure:
     subject: Node | None = None
     declaration: Node | None = None
     is_by_bundled_schema: bool = False
+    is_withheld: bool = False
 
     @property
     def is_blank(self) -> bool:
         return problems.is_blank(self.problem)
+
+    @property
+    def is_about_presence(self) -> bool:
+        """Whether it says nothing of any value but that it is null, empty or tainted."""
+        return not self.path and isinstance(
+            self.problem, problems.Null | problems.Empty | problems.AllBlank | problems.Tainted
+        )
 
     @property
     def site(self) -> Node:

@@ -43,6 +43,9 @@ class Host(Protocol):
     pauses: Pauses
 
     @property
+    def shows_secrets(self) -> bool: ...
+
+    @property
     def revision(self) -> int:
         """Grows whenever an answer below may have changed."""
 

@@ -8,10 +8,11 @@ from tfls.inference.facts import Reached
 from tfls.inference.failures import Failure, Reach
 from tfls.inference.modules.units import Unit
 from tfls.language.addresses import address_read_by
+from tfls.review.circumstances import Circumstance
 from tfls.review.environments import spares_every_environment
 from tfls.review.issues import Fix, Issue
 from tfls.review.placeholder_defaults import reads_a_blank_default, rests_on_a_placeholder
-from tfls.review.review import Circumstance, Review
+from tfls.review.review import Review
 from tfls.syntax import tree
 from tfls.values.describing import excerpt
 from tfls.values.model import Value
@@ -59,6 +60,7 @@ def issue_for(case: Case, message: str, is_warning: bool, fixes: Callable[[], It
     failure, circumstance = case.failure, case.circumstance
     is_warning = bool(circumstance) or (is_warning and not case.is_hypothetical)
     issue = Issue(failure.node, "warning" if is_warning else "hint", message, fixes=fixes)
+    issue.failure, issue.circumstance = failure, circumstance
     issue.example = case.example
     if case.is_hypothetical:
         issue.notes.append("it fails with none of this root module's tfvars files")

@@ -11,7 +11,7 @@ from tfls.syntax.source import Anchor
 from tfls.syntax.tokens import Token, tokenize
 
 DIRECTIVE = re.compile(r"tfls: ?ignore\[([^\]\n]*)\]")
-_NAME = re.compile(r"[^\s,]+")
+_NAME = re.compile(r"(?P<rule>[^\s,:]+)(?::(?P<only>[^\s,]+))?")
 
 
 class Named(NamedTuple):
@@ -33,7 +33,9 @@ def rules_named(document: Document) -> Iterator[Named]:
         spans = [(token.start, token.end) for token in comments_in(text, False)]
     for start, end in spans:
         comment = None if document.file.is_json else tree.Node(anchor, start, start + len(text[start:end].rstrip()))
-        yield from (Named(name[0], tree.Node(anchor, *name.span()), comment) for name in names_in(text, start, end))
+        yield from (
+            Named(name["rule"], tree.Node(anchor, *name.span()), comment) for name in names_in(text, start, end)
+        )
 
 
 @functools.lru_cache(maxsize=16)

@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 if TYPE_CHECKING:
     # A check whose results are all cached reads fixes, but never loads the inference.
     from tfls.inference.examples.search import Example
+    from tfls.inference.failures import Failure
+    from tfls.review.circumstances import Circumstance
     from tfls.syntax.tree import Node
 
 Severity = Literal["error", "warning", "hint"]
@@ -36,6 +38,9 @@ class Fix:
 class Issue:
     """A finding before it has a position. `fixes` gives the best first, and is called only when they are wanted.
 
+    `names` are the things that it lists, each of which is a fault of its own. Where it touches a secret, it is told
+    in the `withheld_message`, or else by its `failure` or its rule.
+
     An earlier release reported it under the `former_rule`, whose setting therefore still holds for it.
     """
 
@@ -48,3 +53,7 @@ class Issue:
     fixes: Callable[[], Iterable[Fix]] = tuple
     example: Example | None = None
     former_rule: str | None = None
+    failure: Failure | None = None
+    circumstance: Circumstance | None = None
+    names: Sequence[str] = ()
+    withheld_message: str = ""

@@ -3,8 +3,9 @@
 from tfls.inference.failures import Failure
 from tfls.inference.modules.units import Unit, reads_of
 from tfls.inference.modules.variables import Input
+from tfls.review.circumstances import Circumstance
 from tfls.review.replaced_values import is_always_replaced
-from tfls.review.review import Circumstance, Review
+from tfls.review.review import Review
 from tfls.syntax.tree import blocks_named
 from tfls.values.model import ALWAYS, Value
 from tfls.values.problems import Null

@@ -1,9 +1,11 @@
 """All that the rules may know of one module: the scanner's remarks, and the facts of each way it was inferred."""
 
 import copy
+import functools
+import os
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple, TypeVar, cast
+from typing import TypeVar, cast
 
 from tfls.inference.examples.search import Example
 from tfls.inference.facts import Changed, Fact, Guarded, Interpolated, Matched, Reached
@@ -11,6 +13,7 @@ from tfls.inference.failures import Failure, FailureKind, Reach
 from tfls.inference.modules.instance import Instance
 from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import Unit
+from tfls.review.circumstances import Circumstance
 from tfls.review.issues import Fix, Issue, Severity
 from tfls.review.newer_names import is_unfamiliar
 from tfls.review.replaced_values import has_replaced_default, is_overridden
@@ -20,7 +23,7 @@ from tfls.review.wording import message_of
 from tfls.syntax import tree
 from tfls.syntax.document import Document
 from tfls.syntax.tree import Node, Remark, RemarkKind
-from tfls.values.marks import Mark
+from tfls.values.marks import Cause, Mark
 from tfls.values.model import DYNAMIC, MAYBE, Value
 from tfls.values.problems import (
     MissingKey,
@@ -32,37 +35,13 @@ from tfls.values.problems import (
     UnknownFunction,
     WrongKind,
 )
+from tfls.values.secrets import public
 from tfls.workspace.provider_choice import Trust
 from tfls.workspace.version_choice import is_open_ended
 from tfls.workspace.workspace import Workspace
 
 _Fact = TypeVar("_Fact", bound=Fact)
 _Mark = TypeVar("_Mark", bound=Mark)
-
-
-class Circumstance(NamedTuple):
-    """The values under which a fact came to light, when any values would not do.
-
-    They come from the defaults and these `tfvars`, and through these `calls`, the module's own first. `name` is
-    that of a tfvars file that must be asked for, or of a test's run.
-    """
-
-    tfvars: tuple[Path, ...] = ()
-    calls: tuple[Unit, ...] = ()
-    is_scenario: bool = False
-    name: str = ""
-
-    @property
-    def call(self) -> Unit | None:
-        return self.calls[0] if self.calls else None
-
-    @property
-    def phrase(self) -> str:
-        if self.call:
-            return f"with the arguments of `{self.call.address}`"
-        if self.name:
-            return f"with {self.name}"
-        return "with the defaults and tfvars" if self.tfvars else "with the defaults"
 
 
 _DEFAULTS = Circumstance(is_scenario=True)
@@ -77,18 +56,17 @@ class Review:
         self._facts: dict[type, list[Fact]] = {}
         self._origins: dict[int, tuple[Unit, Circumstance | None]] = {}
         self._gather(module.generic, None)
+        folder = module.environment.folder
         automatic = tuple(document.path for document in module.sources.automatic_tfvars)
         unreadable = {document.path for document in module.documents if document.is_damaged}
         for path, scenario in module.scenarios():
             if not unreadable.isdisjoint((*automatic, path)):
                 continue
-            self._gather(
-                scenario,
-                Circumstance((*automatic, path) if path else automatic, (), True, f"`{path.name}`" if path else ""),
-            )
+            name, label = (f"`{path.name}`", Path(os.path.relpath(path, folder)).as_posix()) if path else ("", "")
+            self._gather(scenario, Circumstance((*automatic, path) if path else automatic, (), True, name, label))
         self.examples = workspace.example_search(module).examples()
         for scenario, run in {run.scenario: run for run in runs_of(workspace, module)[::-1] if run.scenario}.items():
-            self._gather(scenario, Circumstance((), (), True, f"the run `{run.name}`"))
+            self._gather(scenario, Circumstance((), (), True, f"the run `{run.name}`", f"run.{run.name}"))
         self.documents = [*module.documents, *workspace.tests(module.environment.folder)]
         # The checker notes these for the rule about stale ignores.
         self.rules_run: set[str] = set()
@@ -103,6 +81,19 @@ class Review:
 
     def circumstance(self, fact: Fact) -> Circumstance | None:
         return self._origins[id(fact)][1]
+
+    def circumstances_at(self, node: Node) -> list[Circumstance]:
+        """Those under which inference noted something about a place. None, if it did for any values."""
+        found = self._circumstances_by_place.get(node, [])
+        return [] if None in found else list(filter(None, found))
+
+    @functools.cached_property
+    def _circumstances_by_place(self) -> dict[Node, list[Circumstance | None]]:
+        found: dict[Node, list[Circumstance | None]] = {}
+        for fact in (fact for kind, facts in self._facts.items() if kind is not Failure for fact in facts):
+            for place in _places_of(fact):
+                found.setdefault(place, []).append(self.circumstance(fact))
+        return found
 
     def example_at(self, site: Node) -> Example | None:
         return next((example for example in self.examples if example.failure.site is site), None)
@@ -140,7 +131,9 @@ class Review:
         if isinstance(failure.problem, Undeclared) and self.unit_of(failure).kind in ("variable", "assignment"):
             message = f"a default or a tfvars value must be a constant, so it cannot read `{failure.problem.address}`"
         message = f"{circumstance.phrase}, {message}" if circumstance else message
-        issue = Issue(failure.node, severity, message, help=help_, fixes=fixes)
+        issue = Issue(
+            failure.node, severity, message, help=help_, fixes=fixes, failure=failure, circumstance=circumstance
+        )
         issue.example = None if circumstance or failure.reach is Reach.ALWAYS else self.example_at(failure.site)
         if circumstance == _DEFAULTS and has_replaced_default(self.workspace, self.module, self.unit_of(failure)):
             issue.severity = "hint"
@@ -178,7 +171,7 @@ class Review:
         return self.module if is_own else self.workspace.module(node.path.parent, self.versions.in_use)
 
     def value_at(self, node: Node) -> Value:
-        return self.values_around(node).get(node, DYNAMIC)
+        return public(self.values_around(node).get(node, DYNAMIC))
 
     def values_around(self, node: Node) -> dict[Node, Value]:
         """What hover would show in a node's unit. It infers that again, so it is for fixes and not for every check."""
@@ -276,6 +269,16 @@ def _bypasses_behind(facts: Iterable[Fact], general: Iterable[Fact]) -> list[Fac
     """A child's bypassed fallbacks that make a call fail. They are the cause, so the caller reports them as such."""
     failing = {fact.site for fact in facts if isinstance(fact, Failure) and fact.reach is Reach.ALWAYS}
     return [fact for fact in general if isinstance(fact, Reached) and fact.sink == "required" and fact.node in failing]
+
+
+def _places_of(fact: Fact) -> Iterator[Node]:
+    """Where a rule may put a finding about it."""
+    mark = fact.change if isinstance(fact, Changed) else fact.mark if isinstance(fact, Reached) else ()
+    parts = (
+        part.site if isinstance(part, Cause) else part.key if isinstance(part, tree.Entry) else part for part in mark
+    )
+    yield from (part for part in parts if isinstance(part, Node))
+    yield from () if isinstance(fact, Changed | Reached) else [fact.node]
 
 
 def _whatever_the_values(fact: Fact) -> object:

@@ -4,6 +4,7 @@ from typing import assert_never
 
 from tfls.inference.failures import Failure, Use
 from tfls.language.spelling import did_you_mean
+from tfls.syntax.masking import MARK
 from tfls.types.printing import brief_type, quote
 from tfls.values import problems
 from tfls.values.describing import describe, difference, excerpt
@@ -35,12 +36,37 @@ _NEEDERS = {
     "for_each": "`for_each`",
     "call": "an argument",
 }
+_QUOTING_NO_VALUE = problems.Misnaming | problems.Unmet
+_WITHHELD_REASONS: dict[type, str] = {
+    problems.MissingKey: f"there is no key or attribute {MARK}",
+    problems.OutOfRange: f"index {MARK} is past the end",
+    problems.DuplicateKey: f"two elements give the key {MARK}; add `...` to group them",
+    problems.NoCommonType: "the values have no common type",
+}
 TAINTS = {"unknown": "known only after apply", "sensitive": "sensitive", "ephemeral": "ephemeral"}
 
 
 def message_of(failure: Failure) -> str:
+    if failure.is_withheld and not isinstance(failure.problem, _QUOTING_NO_VALUE):
+        return withheld_message_of(failure)
     reason = _reason(failure.problem, failure.use)
     return _introduction(failure) + (f"at `{format_path(failure.path)}`, {reason}" if failure.path else reason)
+
+
+def withheld_message_of(failure: Failure) -> str:
+    """It quotes no value, no key, and nothing of the expression that fails."""
+    use, problem = failure.use, failure.problem
+    introduction = "" if use.role in ("branch", "indexed") else _introduction(failure)
+    match problem:
+        case problems.NoMatch():
+            return f"{introduction}the pattern does not match {MARK}"
+        case problems.Unparsable() | problems.NotConvertible():
+            return f"{introduction}{MARK} is not a {problem.target.kind}"
+        case problems.WrongKind():
+            return f"{introduction}{MARK} is a {problem.value.kind}, which will not do here"
+        case problems.Null() | problems.Empty() | problems.AllBlank() | problems.MissingRequired() | problems.Tainted():
+            return introduction + _reason(problem, use)
+    return introduction + _WITHHELD_REASONS.get(type(problem), f"Terraform refuses {MARK}")
 
 
 def needer(use: Use) -> str:

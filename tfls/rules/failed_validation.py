@@ -3,9 +3,10 @@ from collections.abc import Iterator
 from tfls.inference.facts import Fact, Mismatched, Reached
 from tfls.inference.failures import Failure
 from tfls.language.scopes import variables_in
+from tfls.review.circumstances import Circumstance
 from tfls.review.issues import Issue
 from tfls.review.placeholder_defaults import rests_on_a_placeholder
-from tfls.review.review import Circumstance, Review
+from tfls.review.review import Review
 from tfls.review.rule import Rule
 from tfls.syntax import tree
 from tfls.values.describing import excerpt
@@ -21,7 +22,8 @@ def check(review: Review) -> Iterator[Issue]:
         message = f"a {failure.use.name} of `{unit.address}` fails{own_message}"
         if circumstance and place and not rests_on_a_placeholder(review, circumstance, unit, failure):
             related = [(failure.node, "this condition is false")]
-            yield Issue(place, "warning", f"{circumstance.phrase}, {message}", related=related)
+            message = f"{circumstance.phrase}, {message}"
+            yield Issue(place, "warning", message, related=related, circumstance=circumstance, withheld_message=message)
         elif not circumstance and _always_fails(review, failure):
             yield Issue(failure.node, "warning", f"whatever the inputs, {message}")
 

@@ -40,6 +40,7 @@ def check(review: Review) -> Iterator[Issue]:
             help="build the document with `jsonencode`, which escapes what it must",
             related=[(other, "this breaks it too") for other, _ in broken[1:]],
             fixes=partial(_fixes, review, fact, [other for other, _ in broken] or exposed),
+            circumstance=circumstance,
         )
 
 

@@ -47,6 +47,7 @@ def check(review: Review) -> Iterator[Issue]:
             help="test with `length`" if tests_emptiness else "give both sides the same type",
             related=[(value.declared, "the type is declared here") for value in fact.values if value.declared],
             fixes=partial(_fixes, review, fact),
+            circumstance=circumstance,
         )
 
 

@@ -101,7 +101,13 @@ def _failures(review: Review, run: Run, memo: Memo) -> Iterator[Issue]:
             continue
         if not is_doubtful or trust_in(review.workspace, run.target or review.module, failure.node) is Trust.FULL:
             related = [(failure.declaration, "declared here")] if failure.declaration else []
-            yield Issue(failure.node, "warning" if is_doubtful else "error", message_of(failure), related=related)
+            yield Issue(
+                failure.node,
+                "warning" if is_doubtful else "error",
+                message_of(failure),
+                related=related,
+                failure=failure,
+            )
 
 
 def _earlier_runs(run: Run, others: dict[str, Run]) -> Iterator[Issue]:

@@ -17,6 +17,7 @@ def check(review: Review) -> Iterator[Issue]:
     for flaw, issue in (*flaws(review, "missing"), *_missing_inputs(review)):
         if isinstance(flaw.repair, Lacking):
             issue.fixes = partial(bodies.adding, flaw.repair, review.module.graph.declared)
+            issue.names = [*flaw.repair.arguments, *flaw.repair.blocks]
         yield issue
 
 

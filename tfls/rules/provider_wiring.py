@@ -98,7 +98,8 @@ def _passing(review: Review, call: Call) -> Iterator[Issue]:
     }
     if missing:
         message = f"`{call.address}` must be passed {listed(list(missing))} in `providers`"
-        yield Issue(call.block.labels[0], "error", message, related=[(at, "asked for here") for at in missing.values()])
+        asked = [(at, "asked for here") for at in missing.values()]
+        yield Issue(call.block.labels[0], "error", message, related=asked, names=list(missing))
     own = {name: block for name, block in configurations.items() if _configures(block)}
     for name, entry in passed.items():
         if name in own:

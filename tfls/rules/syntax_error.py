@@ -24,7 +24,7 @@ def check(review: Review) -> Iterator[Issue]:
             help_ = "the file is valid from Terraform 0.12 on, so the version may be out of date"
             too_new[path] = Issue(remark.place, "error", remark.message, notes, help_)
         else:
-            yield Issue(remark.place, "error", remark.message, notes=notes)
+            yield Issue(remark.place, "error", remark.message, notes, withheld_message=remark.unquoting_message)
     yield from too_new.values()
 
 

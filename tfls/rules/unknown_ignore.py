@@ -17,7 +17,7 @@ def check(review: Review) -> Iterator[Issue]:
             meant = closest_name(rule, known)
             message = f"there is no rule `{rule}`" + (f"; did you mean `{meant}`?" if meant else "")
             help_ = "" if meant else "`tfls explain` lists the rules"
-            yield Issue(node, "warning", message, help=help_, fixes=partial(_renaming, node, meant))
+            yield Issue(node, "warning", message, help=help_, fixes=partial(_renaming, node.part(0, len(rule)), meant))
 
 
 def _renaming(node: Node, meant: str | None) -> Iterator[Fix]:

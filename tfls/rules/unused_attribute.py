@@ -3,6 +3,7 @@ from functools import partial
 
 from tfls.fixes import bodies
 from tfls.language.name_heuristics import says_deprecated
+from tfls.review.directives import DIRECTIVE
 from tfls.review.issues import Fix, Issue
 from tfls.review.reads import is_deprecated, is_excused
 from tfls.review.review import Review
@@ -25,7 +26,7 @@ def check(review: Review) -> Iterator[Issue]:
         message = f"`{path}.{names[0]}` is never read, so setting it does nothing"
         if len(entries) > 1:
             message = f"{listed(names)} of `{path}` are never read, so setting them does nothing"
-        issue = Issue(entries[0].key, "warning", message, fixes=partial(_removal, entries, names))
+        issue = Issue(entries[0].key, "warning", message, fixes=partial(_removal, entries, names), names=names)
         issue.related += [(entry.key, "declared here") for entry in entries[1:]]
         yield issue
 
@@ -34,7 +35,8 @@ def _has_deprecating_comment(entry: tree.Entry) -> bool:
     lines = entry.anchor.file.lines
     line = lines.position(entry.start)[0]
     above = lines.line(max(line - 1, 0)).strip()
-    return says_deprecated(lines.line(line).partition("#")[2]) or (above.startswith("#") and says_deprecated(above))
+    comments = [lines.line(line).partition("#")[2], above * above.startswith("#")]
+    return any(says_deprecated(DIRECTIVE.sub("", comment)) for comment in comments)
 
 
 def _removal(entries: list[tree.Entry], names: list[str]) -> Iterator[Fix]:

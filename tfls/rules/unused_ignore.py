@@ -18,7 +18,7 @@ def check(review: Review) -> Iterator[Issue]:
             is_in_force = named.rule in review.rules_run and settings.rules.get(named.rule) != "off"
             is_used = (document.path, named.node.start) in review.used_ignores
             if is_in_force and not is_used and not _may_be_for_a_caller(review, document, named.node):
-                message = f"there is no `{named.rule}` here to ignore"
+                message = f"there is no `{named.node.text}` here to ignore"
                 yield Issue(named.node, "hint", message, fixes=partial(_removal, document, named))
 
 
@@ -39,7 +39,7 @@ def _removal(document: Document, named: Named) -> Iterator[Fix]:
     """Only for a comment that says nothing else."""
     comment, text = named.comment, document.text
     directive = DIRECTIVE.fullmatch(comment.text.lstrip("#/ ")) if comment else None
-    if comment and directive and directive[1].strip() == named.rule:
+    if comment and directive and directive[1].strip() == named.node.text:
         line_start = text.rfind("\n", 0, comment.start) + 1
         code = text[line_start : comment.start].rstrip()
         end = comment.end if code else text.find("\n", comment.end) + 1 or len(text)

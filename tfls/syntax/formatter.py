@@ -55,7 +55,7 @@ def _items(text: str, prefix: str) -> Sequence[tree.Item]:
     document = parse(Path("main.tf"), text)
     if fault := next((remark for remark in document.remarks if remark.is_fault), None):
         line = document.file.lines.position(fault.place.start)[0] + 1
-        raise NotFormattedError(f"{prefix}line {line}: {fault.message or _FAULTS[fault.kind]}")
+        raise NotFormattedError(f"{prefix}line {line}: {fault.unquoting_message or _FAULTS[fault.kind]}")
     return document.items
 
 

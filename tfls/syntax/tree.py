@@ -277,6 +277,13 @@ class Remark:
     repair: str = ""
 
     @property
+    def unquoting_message(self) -> str:
+        """For text that may be a secret."""
+        message = self.message.partition(", not `")[0]
+        quotes_text = message == self.message and re.search(r"`\w", message) and not isinstance(self.place, Word)
+        return "Terraform cannot read this" if quotes_text else message
+
+    @property
     def is_fault(self) -> bool:
         return self.kind not in ("escape", "doubled-dollar", "numbered")
 

@@ -6,10 +6,15 @@ from tfls.types.unify import unify_some
 from tfls.values.join import plain_type
 from tfls.values.marks import ValuePath, format_path
 from tfls.values.model import Value, unknown
+from tfls.values.secrets import public
+
+
+def shown_type(value: Value) -> Type:
+    return plain_type(public(value).type)
 
 
 def describe(value: Value) -> str:
-    return "null" if value.kind == "null" else f"`{brief_type(plain_type(value.type))}`"
+    return "null" if value.kind == "null" else f"`{brief_type(shown_type(value))}`"
 
 
 def excerpt(text: str, width: int = 50) -> str:

@@ -148,6 +148,9 @@ class Value:
         """Its term, or else as much as its shape and its constant say."""
         if self.null is ALWAYS:
             return terms.NULL
+        if self.is_tainted and any(taint.kind == "withheld" for part in (self, *self.items) for taint in part.taints):
+            # An example is made of the constants in conditions.
+            return self.term or (terms.ANYTHING if self.null is MAYBE else terms.PRESENT)
         if self.constant is not None and self.null is NEVER and isinstance(self.constant, _PLAIN_CONSTANTS):
             return terms.constant(self.constant)
         if self.term or self.null is MAYBE:
@@ -242,6 +245,14 @@ class Value:
             return _assemble(copy, (), {**self.attributes, only: change(self.attributes[only])}, self.rest)
         attributes = {name: change(part) for name, part in self.attributes.items()}
         return _assemble(copy, tuple(map(change, self.items)), attributes, self.rest and change(self.rest))
+
+    def retyped(self) -> "Value":
+        """With the type that its parts now give it, after `with_parts` has made them wider."""
+        copy = self._copy()
+        elements = {part.type for part in self.parts}
+        element = elements.pop() if len(elements) == 1 else types.DYNAMIC
+        copy._type = types.collection(self.kind, element) if self.kind in ("list", "set", "map") else None
+        return copy
 
     def _with_members(self, change: Callable[["Value"], "Value"]) -> "Value":
         """A copy. A union's members repeat what is known of it as a whole, so that each can stand alone."""

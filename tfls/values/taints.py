@@ -6,11 +6,11 @@ from typing import Literal, NamedTuple
 
 from tfls.values.conditions import FALSE, TRUE, Condition, all_of, any_of
 
-TaintKind = Literal["unknown", "sensitive", "ephemeral"]
+TaintKind = Literal["unknown", "sensitive", "ephemeral", "withheld"]
 
 
 class Taint(NamedTuple):
-    """`unknown` is known only after apply. It holds only `when` a condition does.
+    """`unknown` is known only after apply; for `withheld` see `secrets.py`. It holds only `when` a condition does.
 
     `name` is its source, such as `aws_vpc.main.id` or `uuid()`, which is part of what `folder` declares at `address`.
     Where it `is_refined`, the plan may know enough to compare the value: that it is not null, or how it starts.

@@ -40,6 +40,7 @@ class Ignore(NamedTuple):
     rule: str
     address: str | None
     source: Path
+    only: str | None = None
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,7 @@ class Overrides:
     selected: tuple[str, ...] = ()
     baseline: Path | None = None
     skips_baseline: bool = False
+    shows_secrets: bool = False
 
 
 class Key(NamedTuple):
@@ -76,7 +78,7 @@ KEYS = {
     ),
     "ignore": Key(
         '[{ path = "cdk.tf.json", rule = "lost-order", address = "output.peers" }]',
-        "Ignores for files that cannot hold a comment. `address` is optional.",
+        "Ignores for files that cannot hold a comment. `address` and `only` are optional.",
     ),
 }
 
@@ -183,12 +185,13 @@ def _read(key: str, given: Any, source: Path, folder: Path, rule_names: Collecti
 
 def _read_ignore(entry: Any, source: Path, folder: Path, rule_names: Collection[str]) -> Ignore:
     match entry:
-        case {"path": str(path), "rule": str(rule), **others} if others.keys() <= {"address"}:
+        case {"path": str(path), "rule": str(rule), **others} if others.keys() <= {"address", "only"}:
             _check_rule(rule, rule_names)
             while path.startswith("../"):
                 folder, path = folder.parent, path[1:] if not path.startswith("../../") else path[3:]
-            return Ignore(Pattern(folder, path), rule, str(others["address"]) if others else None, source)
-    raise ValueError(f"each entry takes `path`, `rule` and perhaps `address`, not {entry!r}")
+            address, only = (str(others[key]) if key in others else None for key in ("address", "only"))
+            return Ignore(Pattern(folder, path), rule, address, source, only)
+    raise ValueError(f"each entry takes `path`, `rule` and perhaps `address` and `only`, not {entry!r}")
 
 
 def _check_rule(name: str, rule_names: Collection[str]) -> None:

@@ -38,6 +38,10 @@ class WorkspaceFiles:
     def revision(self) -> int:
         return self.files.revision
 
+    @property
+    def shows_secrets(self) -> bool:
+        return self.overrides.shows_secrets
+
     def configure(self, roots: Iterable[Path], overrides: Overrides) -> None:
         self.roots, self.overrides = list(roots), overrides
         self.forget_callers()

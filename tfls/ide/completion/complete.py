@@ -27,6 +27,7 @@ from tfls.syntax.lexicon import NAME
 from tfls.types.printing import quote
 from tfls.values.join import join
 from tfls.values.model import DYNAMIC, Value
+from tfls.values.secrets import public
 from tfls.workspace.workspace import Workspace
 
 _NAME = re.compile(NAME)
@@ -137,7 +138,7 @@ def _addresses_under(cursor: Cursor, base: tree.Node) -> list[Suggestion]:
         if address.startswith(f"{prefix}."):
             name, _, rest = address.removeprefix(f"{prefix}.").partition(".")
             unit = module.graph.declared[address]
-            detail = "" if rest else detail_of(module.generic.value(address).type)
+            detail = "" if rest else detail_of(public(module.generic.value(address)).type)
             found[name] = Suggestion(name, "namespace" if rest else "variable", detail, description_of(unit))
     return list(found.values())
 
@@ -151,14 +152,14 @@ def _addresses(cursor: Cursor) -> list[str]:
 
 def _attributes(cursor: Cursor, base: tree.Node) -> list[Suggestion]:
     parts: dict[str, Value] = {}
-    for member in _value_of(cursor, base).members:
+    for member in cursor.public(base, _value_of(cursor, base)).members:
         for name, part in member.attributes.items():
             parts[name] = join(parts[name], part) if name in parts else part
     root, _, call = (tree.dotted_name(base.base if isinstance(base, tree.Index) else base) or "").partition(".")
     child = child_of(cursor.module, call) if root == "module" else None
     units = child.graph.declared if child else {}
     known = [
-        Suggestion(name, "attribute", detail_of(part.type), description_of(units.get(f"output.{name}")))
+        Suggestion(name, "attribute", detail_of(public(part).type), description_of(units.get(f"output.{name}")))
         for name, part in parts.items()
     ]
     return [*known, *(one for one in inferred_attributes(cursor, base) if one.label not in parts)]
@@ -177,10 +178,12 @@ def _names(cursor: Cursor) -> Iterator[Suggestion]:
     bound = bindings(cursor.nodes)
     for name, place in reversed(bound.items()):
         value = DYNAMIC if name in ("each", "count", "self") else cursor.values.get(place, DYNAMIC)
-        yield Suggestion(name, "variable", detail_of(value.type))
+        yield Suggestion(name, "variable", detail_of(public(value).type))
     if _is_template(cursor):
         given = _template_variables(cursor).items()
-        yield from (Suggestion(name, "variable", detail_of(value.type)) for name, value in given if name not in bound)
+        yield from (
+            Suggestion(name, "variable", detail_of(public(value).type)) for name, value in given if name not in bound
+        )
     else:
         built_in = [name for name in built_in_names(cursor.module.environment.folder) if name != "tofu"]
         roots = (*_roots(cursor), *(Suggestion(name, "namespace") for name in built_in))
@@ -203,7 +206,7 @@ def _template_variables(cursor: Cursor) -> Mapping[str, Value]:
             path, variables = (cursor.values.get(argument, DYNAMIC) for argument in node.arguments)
             text = getattr(path.constant, "text", path.constant)
             if isinstance(text, str) and Path(text).name == cursor.document.path.name:
-                given |= variables.attributes
+                given |= public(variables).attributes
     return given
 
 

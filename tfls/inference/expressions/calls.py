@@ -33,6 +33,7 @@ from tfls.values.problems import (
     UnknownFunction,
     WrongKind,
 )
+from tfls.values.secrets import taken_from
 
 _MOST_CASES = 16
 _READ_ONE_ELEMENT = frozenset({"element", "length", "lookup"})
@@ -122,7 +123,7 @@ def _expanded(context: Context, node: tree.Call, function: Function, arguments: 
     if not members:
         raise FaultError(WrongKind(last, ("list", "set", "tuple")))
     if last.length is not None:
-        return [[*fixed, *last.items]]
+        return [[*fixed, *(taken_from(last, item) for item in last.items)]]
     context.may_fail(UNCERTAIN_VALUE)
     # Past two, more copies of the element change no function's result type.
     element = join_all(element_of(member) or member for member in members if member.length != 0) or DYNAMIC

@@ -22,6 +22,7 @@ from tfls.values.join import bounded, first_of, join_all, may_lack_type, plain_t
 from tfls.values.marks import Cause, Operand
 from tfls.values.model import DYNAMIC, Value
 from tfls.values.problems import UNCERTAIN_TYPE, NoCommonType, Null, Problem
+from tfls.values.secrets import public
 from tfls.values.terms import Constant, Named
 
 _KEEP_THEIR_SHAPE = (tree.Literal, tree.TupleOf, tree.ObjectOf, tree.Template, tree.Binary, tree.Unary)
@@ -145,7 +146,9 @@ class _Unification:
         is_vague = common.has_any or not (first.type.is_concrete and second.type.is_concrete)
         if is_vague or _takes_two_steps(first.type, second.type, common):
             context.may_fail(UNCERTAIN_TYPE)
-        cause = Cause("conditional", self.node, tuple(Operand(side.node, side.value.type) for side in self.branches))
+        cause = Cause(
+            "conditional", self.node, tuple(Operand(side.node, public(side.value).type) for side in self.branches)
+        )
         results: list[Value | None] = []
         for branch in self.working:
             try:

@@ -1,7 +1,7 @@
 """Type constraints, as in `type = list(object({ port = optional(number, 80) }))`."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from tfls.inference.context import Context
@@ -19,6 +19,7 @@ from tfls.values.marks import Bypassed, Cause, ValuePath
 from tfls.values.model import ALWAYS, MAYBE, NEVER, Value
 from tfls.values.problems import Refused
 from tfls.values.provenance import NullCause
+from tfls.values.secrets import withheld
 
 _KEYWORDS = {
     "string": types.STRING,
@@ -42,6 +43,7 @@ class Constraint:
     parts: Mapping[str | int | None, "Constraint"] = field(default_factory=dict)
     entry: tree.Entry | None = None
     default: Value | None = None
+    is_secret: bool = False
 
     @cached_property
     def value(self) -> Value:
@@ -65,6 +67,11 @@ class Constraint:
     @cached_property
     def has_defaults(self) -> bool:
         return any(part.default or part.has_defaults for part in self.parts.values())
+
+    def of_a_secret(self) -> "Constraint":
+        """The same for a sensitive or ephemeral variable, whose defaults are secrets too."""
+        parts = {step: part.of_a_secret() for step, part in self.parts.items()}
+        return replace(self, parts=parts, default=self.default and withheld(self.default, self.type), is_secret=True)
 
     def at(self, path: ValuePath) -> "Constraint":
         """The innermost constraint on the way to a part of a value."""

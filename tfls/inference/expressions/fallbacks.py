@@ -1,7 +1,7 @@
 """`try` and `can`."""
 
 from tfls.inference.context import Context, Outcome
-from tfls.inference.facts import DeadRead, EncodedNull, Fact, Reached
+from tfls.inference.facts import DeadRead, EncodedNull, Fact, Reached, Withheld
 from tfls.inference.failures import Failure, Use
 from tfls.inference.operations.presence import note_presence_test, past_fallback
 from tfls.inference.operations.reading import as_read, bool_that
@@ -11,6 +11,7 @@ from tfls.values.conditions import TRUE, Condition, all_of, not_
 from tfls.values.join import bounded, first_of
 from tfls.values.model import Value
 from tfls.values.problems import AllBlank, MissingKey, Refused, Unparsable, WrongKind
+from tfls.values.secrets import is_withheld
 
 
 def try_(context: Context, node: tree.Call) -> Value:
@@ -65,7 +66,8 @@ def _caught(outcome: Outcome, fallback: tree.Node | None) -> list[Fact]:
         elif fact.kind == "reference":
             facts.append(fact)
         elif isinstance(fact.node, tree.GetAttr | tree.Index) and not fact.assumptions.is_contradictory:
-            facts += _dead_reads(fact, fallback)
+            reads = _dead_reads(fact, fallback)
+            facts += [*reads, *(Withheld(read.node) for read in reads if is_withheld(read.owner))]
     return facts
 
 

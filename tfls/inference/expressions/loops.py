@@ -19,6 +19,7 @@ from tfls.values.marks import Reordered, SetKey
 from tfls.values.model import DYNAMIC, NEVER, Value
 from tfls.values.precision import counted
 from tfls.values.problems import UNCERTAIN_TYPE, UNCERTAIN_VALUE, DuplicateKey, WrongKind
+from tfls.values.secrets import taken_from
 
 
 class Round(NamedTuple):
@@ -61,6 +62,10 @@ def rounds_of(context: Context, collection: Value, loop: tree.Node | None = None
             return summary(rounds, is_filled)
         return [round_._replace(when=all_of(is_filled, round_.when)) for round_ in rounds]
     rounds = _set_rounds(collection, loop, is_filled) if collection.kind == "set" else _rounds(collection, is_filled)
+    if collection.taints:
+        rounds = [
+            one._replace(key=taken_from(collection, one.key), value=taken_from(collection, one.value)) for one in rounds
+        ]
     return summary(rounds, is_filled) if context.steps > context.most_steps and len(rounds) > 1 else rounds
 
 

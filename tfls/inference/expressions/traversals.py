@@ -24,6 +24,7 @@ from tfls.values.problems import (
     UnknownName,
     WrongKind,
 )
+from tfls.values.secrets import taken_from
 
 _SPLAT_ITEM = "*"
 _BOUND_BY_BLOCKS = ("each.", "count.", "self.")
@@ -133,7 +134,7 @@ def _is_present(value: Value) -> Condition:
 
 def _splat_member(context: Context, node: tree.Splat, base: Value, whole: Value) -> Value:
     def each(item: Value, is_sure: bool = True, assuming: Condition = TRUE) -> Value:
-        outer, context.scope = context.scope, {**context.scope, _SPLAT_ITEM: item}
+        outer, context.scope = context.scope, {**context.scope, _SPLAT_ITEM: taken_from(whole, item)}
         value = context.keep(context.attempt(node.each, assuming), is_sure and whole.kind != "union")
         context.scope = outer
         return value

@@ -22,6 +22,7 @@ from tfls.values.problems import (
     AllBlank,
     NoCommonType,
 )
+from tfls.values.secrets import revealed
 from tfls.values.taints import Taint
 
 _PRIMITIVES = {"tobool": types.BOOL, "tonumber": types.NUMBER, "tostring": types.STRING}
@@ -32,12 +33,14 @@ def unchanged(call: Invocation) -> Value:
 
 
 def sensitive(call: Invocation) -> Value:
-    return call.arguments[0].tainted(Taint("sensitive", "sensitive()", call.context.environment.folder))
+    return call.context.as_secret(
+        call.arguments[0], [Taint("sensitive", "sensitive()", call.context.environment.folder)]
+    )
 
 
 def nonsensitive(call: Invocation) -> Value:
     given = call.arguments[0]
-    return given.with_taints([taint for taint in given.taints if taint.kind != "sensitive"])
+    return revealed(given.with_taints([taint for taint in given.taints if taint.kind != "sensitive"]))
 
 
 def at_apply(call: Invocation) -> Value:

@@ -11,7 +11,7 @@ from fractions import Fraction
 from typing import Any
 
 from tfls import limits
-from tfls.inference.facts import EncodedAgain, YamlDecoded
+from tfls.inference.facts import EncodedAgain, Withheld, YamlDecoded
 from tfls.inference.functions.large_data import fitted
 from tfls.inference.functions.signatures import Invocation
 from tfls.inference.functions.yaml_text import write_yaml
@@ -26,6 +26,7 @@ from tfls.values.faults import refusal
 from tfls.values.join import bounded, element_of, join_all, keyed, with_bare_null
 from tfls.values.marks import JsonText, Retyped, ValuePath
 from tfls.values.model import ALWAYS, DYNAMIC, Encoded, Value
+from tfls.values.secrets import is_withheld_at
 
 _CSV_FIELD = re.compile(r'(?:"[^"]*+"|[^,\n])++')
 _QUOTED_OR_PLAIN = re.compile(r'(?:"[^"]*+")++|[^"]*')
@@ -42,6 +43,7 @@ def jsonencode(call: Invocation) -> Value:
         if producer or _is_json_document(text.string):
             paths.append(path)
             context.facts.append(EncodedAgain(call.node, path, producer or text.origin, paths))
+            context.facts += [Withheld(call.node)] if is_withheld_at(given, path, counts_content=False) else []
         elif text.string and "</" not in text.string and (found := _PLACEHOLDER.search(text.string)):
             placeholder = found[0]
     encoded = _encoded(call, "json", to_json)
@@ -88,7 +90,7 @@ def yamldecode(call: Invocation) -> Value:
     if value.kind == "dynamic":
         call.may_fail()
     elif given.string:
-        call.context.facts.append(YamlDecoded(call.node, given.string, given.origin))
+        call.note(YamlDecoded(call.node, given.string, given.origin), *call.given)
     return value
 
 

@@ -22,6 +22,7 @@ from tfls.values.describing import excerpt
 from tfls.values.faults import refusal
 from tfls.values.marks import JsonText
 from tfls.values.model import DYNAMIC, FilePath, Value
+from tfls.values.secrets import is_withheld, taken_from
 
 _NAMES = types.set_of(types.STRING)
 _PATTERN_SYNTAX = re.compile(r"[*?\[{]")
@@ -90,6 +91,8 @@ def templatestring(call: Invocation) -> Value:
         return values.STRING
     if is_reference and given.kind in types.KEYED:
         outcome = blamed_on(call.node, document.whole, _rendered(call, document.whole, given))
+        if is_withheld(call.given[0]):
+            outcome.facts = [replace(fact, is_withheld=True) for fact in outcome.facts if isinstance(fact, Failure)]
         rendered = context.keep(outcome)
         if outcome.fails or (context.is_exact and context.versions.has(features.TYPED_TEMPLATE_STRINGS)):
             return DYNAMIC if outcome.fails else rendered
@@ -125,7 +128,7 @@ def _rendered(call: Invocation, template: tree.Attribute, given: Value) -> Outco
         names = {node.name for node in tree.walk(template) if isinstance(node, tree.Variable)}
         scope = dict.fromkeys(sorted(names), given.rest or DYNAMIC) | scope
     outer = context.scope, context.names
-    context.scope = {name: access.part_of(given, name, value) for name, value in scope.items()}
+    context.scope = {name: access.part_of(given, name, taken_from(given, value)) for name, value in scope.items()}
     context.names = None
     context.template_depth += 1
     outcome = context.attempt(template.value)
@@ -146,7 +149,8 @@ def _trusts_absence(call: Invocation) -> bool:
 
 
 def _path(call: Invocation) -> Path | None:
-    given = call.arguments[0].constant
+    """None for a secret one, since the cache records each path that is looked up."""
+    given = None if is_withheld(call.given[0]) else call.arguments[0].constant
     text = given.text if isinstance(given, FilePath) else given
     is_usable = isinstance(text, str) and text and "\0" not in text and not text.startswith("~")
     context, folder = call.context, call.context.environment.folder

@@ -59,7 +59,7 @@ def _found_or_default(call: Invocation, given: Value, key: Value) -> Value:
     found = element_of(given) if name is None else given.attributes.get(name) or given.rest
     if found is None:
         if name and given.kind == "object" and not given.is_from_bundled_schema:
-            context.facts.append(DeadRead(call.node, name, given, call.place(2)))
+            call.note(DeadRead(call.node, name, given, call.place(2)), *call.given[:2])
         return default
     found = access.refined(access.part_of(given, access.step_of(key), found), context.assumptions)
     if name is not None:

@@ -149,7 +149,7 @@ def _prepare(call: Invocation, text: str | None, position: int, given: Value) ->
     if subject is not None and (len(subject) > _LONGEST_SUBJECT or _SURROGATE.search(subject)):
         subject = None
     if "\\" in text:
-        call.context.facts.append(Matched(call.place(position), text, subject))
+        call.note(Matched(call.place(position), text, subject), *call.given)
     pattern = compile_pattern(text)
     if isinstance(pattern, str):
         raise FaultError(Refused(f"the regular expression is invalid: {excerpt(pattern)}"), place=call.place(position))

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from tfls.inference.context import Context
+from tfls.inference.facts import Fact, Withheld
 from tfls.inference.failures import Use
 from tfls.inference.flow.access import any_element, call_of
 from tfls.syntax.tree import Call, Node
@@ -18,6 +19,7 @@ from tfls.values.faults import FaultError, refusal
 from tfls.values.marks import Cause, MarkKind, Operand
 from tfls.values.model import Value
 from tfls.values.problems import UNCERTAIN_VALUE, Null, Problem, WrongKind
+from tfls.values.secrets import is_withheld, public
 
 _Folded = TypeVar("_Folded")
 _FAMILIES = {"sequence": "tuple", "mapping": "object"}
@@ -42,7 +44,7 @@ class Invocation:
 
     @cached_property
     def cause(self) -> Cause:
-        operands = tuple(Operand(self.place(position), value.type) for position, value in enumerate(self.given))
+        operands = tuple(Operand(self.place(position), public(value).type) for position, value in enumerate(self.given))
         return Cause(self.node.function, self.node, operands)
 
     @property
@@ -51,6 +53,10 @@ class Invocation:
 
     def place(self, position: int) -> Node:
         return self.node.arguments[min(position, len(self.node.arguments) - 1)]
+
+    def note(self, fact: Fact, *sources: Value) -> None:
+        """For a fact that holds text or keys of the `sources`."""
+        self.context.facts += [fact, Withheld(self.node)] if any(map(is_withheld, sources)) else [fact]
 
     def unified(self, position: int, common: Type) -> Value:
         return self.context.convert(self.arguments[position], common, self.cause, implicit=True, operand=position)

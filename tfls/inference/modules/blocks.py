@@ -24,6 +24,7 @@ from tfls.values.faults import FaultError
 from tfls.values.marks import Cause, Operand
 from tfls.values.model import DYNAMIC, Value, taints_in
 from tfls.values.problems import Unmet
+from tfls.values.secrets import public
 
 _FOR_EACH = Use("for_each", "dynamic")
 
@@ -147,7 +148,9 @@ class _Body:
             if taint.kind == "ephemeral":
                 context.refuse_taint(taint, node, use, value)
         try:
-            context.convert(value, declared.type, Cause("argument", node, (Operand(node, value.type),), None, name))
+            context.convert(
+                value, declared.type, Cause("argument", node, (Operand(node, public(value).type),), None, name)
+            )
         except FaultError as fault:
             context.fail(node, fault, use, value, is_by_bundled_schema=schema.is_bundled)
         return value

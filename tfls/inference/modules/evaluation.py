@@ -95,7 +95,7 @@ def evaluate(owner: Owner, unit: Unit, reads: list[Result | None], trace: dict[t
         value = _Evaluation(context, owner, memo, instances).value()
     except Exception as error:
         _log.exception("internal error while inferring %s in %s", unit.address, folder)
-        context.host.report(f"internal error, so `{unit.address}` in {folder} is not checked: {error!r}")
+        context.host.report(f"internal error, so `{unit.address}` in {folder} is not checked: {type(error).__name__}")
         return memo
     context.show(unit.name_place, value)
     if unit.kind == "output":
@@ -226,8 +226,10 @@ class _Evaluation:
             "primitive" if all(member.kind in types.PRIMITIVE for member in value.members) else "",
         )
         for taint in merged(taints_in(value)):
-            if taint.kind != "unknown" and not unit.flag(taint.kind):
+            if taint.kind in ("sensitive", "ephemeral") and not unit.flag(taint.kind):
                 context.refuse_taint(taint, attribute.value, Use("output", unit.address), value)
         if unit.flag("sensitive") and context.versions.has(features.SENSITIVE_ATTRIBUTES):
-            return value.tainted(Taint("sensitive", unit.address, context.environment.folder, unit.address))
+            return context.as_secret(
+                value, [Taint("sensitive", unit.address, context.environment.folder, unit.address)]
+            )
         return value

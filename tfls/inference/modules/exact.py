@@ -41,7 +41,7 @@ def with_arguments(context: Context, unit: Unit, schema: Schema, instance: Value
             except FaultError:
                 continue
             if given.null is NEVER or given.is_tainted:
-                attributes[item.name] = given.tainted(*instance.attributes[item.name].taints)
+                attributes[item.name] = context.as_secret(given, instance.attributes[item.name].taints)
     return values.object_of(attributes).in_place_of(instance) if attributes else instance
 
 

@@ -18,6 +18,7 @@ from tfls.values.join import bounded, element_of, keyed
 from tfls.values.model import DYNAMIC, MAYBE, NEVER, Value, taints_in
 from tfls.values.precision import counted
 from tfls.values.problems import NotConvertible, Refused, WrongKind
+from tfls.values.secrets import is_withheld, taken_from
 from tfls.values.taints import Taint
 
 # The key of an instance, or None where one stands for all.
@@ -33,7 +34,7 @@ def instances_of(context: Context, attribute: tree.Attribute) -> Value:
     node, given = attribute.value, context.infer(attribute.value)
     for taint in _refused_taints(attribute, given):
         context.refuse_taint(taint, node, _COUNT if attribute.name == "count" else _FOR_EACH, given)
-    given = given.with_taints(())
+    secret, given = next(filter(is_withheld, (given, *given.items)), DYNAMIC), given.with_taints(())
     if attribute.name == "count":
         count = operand(context, node, types.NUMBER, _COUNT, given)
         if count.number is None or (isinstance(count.number, int) and count.number >= 0):
@@ -44,9 +45,10 @@ def instances_of(context: Context, attribute: tree.Attribute) -> Value:
         context.require(given, node, _FOR_EACH)
         by_key = context.for_each_member(given, lambda member: _by_key(context, node, member))
     except FaultError as fault:
-        context.fail(node, fault, _FOR_EACH, given)
+        context.fail(node, fault, _FOR_EACH, taken_from(secret, given))
         return _UNKNOWN_INSTANCES
-    return by_key.with_null(NEVER).with_term(None if by_key.length is not None else terms.like(given.described))
+    by_key = taken_from(secret, by_key.with_null(NEVER))
+    return by_key.with_term(None if by_key.length is not None else terms.like(given.described))
 
 
 def repeated(
@@ -58,7 +60,7 @@ def repeated(
     is_counted = attribute.name == "count"
     count = instances.number if is_counted else instances.length
     if isinstance(count, int) and count <= context.most_instances and context.is_scenario:
-        return _one_by_one(context, attribute, instances, instance)
+        return taken_from(instances, _one_by_one(context, attribute, instances, instance))
     if is_counted:
         index = values.number(counted(0)) if count == 1 else any_position(instances.described)
         context.scope["count"] = access.bound_by(attribute, values.object_of({"index": index}), True)
@@ -73,7 +75,7 @@ def repeated(
         whole = values.object_of({}, rest=one)
     else:
         whole = values.object_of(dict.fromkeys(instances.attributes, one), instances.optional)
-    return bounded(whole).with_term(terms.like(instances.described))
+    return taken_from(instances, bounded(whole)).with_term(terms.like(instances.described))
 
 
 def if_enabled(context: Context, attribute: tree.Attribute, instance: Callable[[InstanceKey], Value]) -> Value:
@@ -121,7 +123,8 @@ def _one_by_one(
         counters = [values.object_of({"index": values.number(counted(index))}) for index in range(count)]
         return bounded(values.tuple_of(for_each_of(context, "count", counters, instance, attribute)))
     keys = sorted(instances.attributes)
-    eaches = [values.object_of({"key": values.string(key), "value": instances.attributes[key]}) for key in keys]
+    pairs = ({"key": values.string(key), "value": instances.attributes[key]} for key in keys)
+    eaches = [values.object_of({name: taken_from(instances, part) for name, part in pair.items()}) for pair in pairs]
     made = for_each_of(context, "each", eaches, lambda position: instance(keys[position]), attribute)
     return bounded(values.object_of(dict(zip(keys, made, strict=True))))
 
@@ -129,7 +132,8 @@ def _one_by_one(
 def _refused_taints(attribute: tree.Attribute, given: Value) -> Iterator[Taint]:
     """Instances are named in the plan, so their keys must be known and may be no secret. Their number may be one."""
     taints = taints_in(given) if given.kind == "set" else given.taints
-    return (taint for taint in taints if taint.kind != "sensitive" or attribute.name == "for_each")
+    allowed = ("withheld", "sensitive") if attribute.name == "count" else ("withheld",)
+    return (taint for taint in taints if taint.kind not in allowed)
 
 
 def _by_key(context: Context, node: tree.Node, given: Value) -> Value:

@@ -12,7 +12,7 @@ from tfls.inference.operations.reading import condition_of
 from tfls.language.scopes import addresses_read
 from tfls.syntax import tree
 from tfls.types import model as types
-from tfls.values import terms
+from tfls.values import secrets, terms
 from tfls.values.convert import Converter
 from tfls.values.faults import FaultError
 from tfls.values.marks import Cause, Operand
@@ -41,6 +41,7 @@ def declare(context: Context, unit: Unit) -> Input:
     type_, default, folder = unit.attribute("type"), unit.attribute("default"), context.environment.folder
     constraint = read_constraint(context, type_.value) if type_ else Constraint(_implied_type(context, default))
     taints = tuple(Taint(kind, unit.address, folder, unit.address) for kind in _FLAGS if unit.flag(kind))
+    constraint = constraint.of_a_secret() if taints and not context.host.shows_secrets else constraint
     value = access.as_given(constraint.value, terms.given(folder, unit.name)).tainted(*taints)
     if not type_ and value.kind == "dynamic":
         value = value.unknowable_as(Unknowable("no-type", unit.address))
@@ -58,19 +59,31 @@ def assign(context: Context, variable: Input, attribute: tree.Attribute) -> Valu
     given, constraint, use = context.infer(attribute.value), variable.constraint, Use("variable", variable.name)
     if context.is_legacy:
         return legacy.stored(given)
-    cause = Cause("variable", attribute.value, (Operand(attribute.value, given.type),), constraint.node, variable.name)
+    cause = Cause(
+        "variable",
+        attribute.value,
+        (Operand(attribute.value, secrets.public(given).type),),
+        constraint.node,
+        variable.name,
+    )
     try:
         value = context.convert(constraint.with_defaults(given), constraint.type, cause)
     except FaultError as fault:
         place = fault.place if fault.place and _is_within(fault.place, attribute) else attribute.value
-        context.fail(place, fault, use, given, subject=constraint.node, declaration=constraint.at(fault.path).node)
+        declaration, is_withheld = (
+            constraint.at(fault.path).node,
+            bool(variable.taints) and not context.host.shows_secrets,
+        )
+        context.fail(
+            place, fault, use, given, subject=constraint.node, declaration=declaration, is_withheld=is_withheld
+        )
         return variable.value
     if not variable.is_nullable and value.null is ALWAYS and not variable.default:
         context.fail(attribute.value, Null(attribute.value), use, declaration=variable.unit.name_place)
         return variable.value
     if not variable.is_nullable:
         value = or_default(value, variable.default) if variable.default else value.with_null(NEVER)
-    return value.tainted(*variable.taints)
+    return context.as_secret(value, variable.taints, constraint.type)
 
 
 def value_given(variable: Input, given: Value) -> Value:

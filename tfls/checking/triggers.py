@@ -1,0 +1,37 @@
+"""Names what sets a finding off, so that a baseline or an ignore can cover that and nothing else."""
+
+import os
+import posixpath
+from pathlib import Path
+from urllib.parse import quote
+
+from tfls.checking.findings import Trigger
+from tfls.language.file_kinds import is_configuration
+from tfls.review.circumstances import Circumstance
+from tfls.review.issues import Issue
+from tfls.review.review import Review
+
+
+def triggers_of(review: Review, issue: Issue, path: Path) -> tuple[Trigger, ...]:
+    """`path` is that of the file in which the finding is shown."""
+    folder = review.module.environment.folder
+    circumstances = (
+        [issue.circumstance] if issue.circumstance else [] if issue.failure else review.circumstances_at(issue.node)
+    )
+    starts = [_inputs(one, folder, path) for one in circumstances] or [
+        _from(path, folder) * is_configuration(path.name)
+    ]
+    names = (posixpath.normpath(posixpath.join(start, name)) for start in starts for name in issue.names or [""])
+    # The name goes into a comment, where a space, a comma or a bracket would end it.
+    return tuple(Trigger(folder, "" if name == "." else quote(name, errors="replace")) for name in dict.fromkeys(names))
+
+
+def _inputs(circumstance: Circumstance, folder: Path, path: Path) -> str:
+    calls = ".".join(call.address for call in circumstance.calls)
+    if circumstance.tfvars[-1:] == (path,) and circumstance.label:
+        return calls
+    return posixpath.join(_from(path, folder), circumstance.label or ("" if calls else "defaults"), calls)
+
+
+def _from(path: Path, folder: Path) -> str:
+    return Path(os.path.relpath(folder, path.parent)).as_posix()
