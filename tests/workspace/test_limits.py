@@ -32,7 +32,9 @@ def chain(first, step, length):
         ("[1]", "var.on ? [for a in PREVIOUS : { b = PREVIOUS } if var.on] : []", ("sequence", "dynamic")),
     ],
 )
-def test_values_that_grow_at_each_step_get_a_wider_type(project, first, step, starts_with):
+def test_values_that_grow_at_each_step_get_a_wider_type(project, monkeypatch, first, step, starts_with):
+    monkeypatch.setattr(limits, "STEPS", 5000)
+    monkeypatch.setattr(limits, "VALUE_SIZE", 20_000)
     made = project(chain(first, step, 80))
     assert [finding.message for finding in made.findings()] == []
     assert made.type_of("local.v80").startswith(starts_with)
@@ -51,7 +53,8 @@ def test_slow_patterns_and_yaml_aliases_are_harmless(project):
     assert made.type_of("[1e999999999, range(1e30)]") == "tuple([number, dynamic])"
 
 
-def test_recursive_templates_and_modules_end(project):
+def test_recursive_templates_and_modules_end(project, monkeypatch):
+    monkeypatch.setattr(limits, "MODULE_INSTANCES", 200)
     calls = 'module "a" {{\n  source = "../m{0}"\n  v = [var.v]\n}}\nmodule "b" {{\n  source = "../m{0}"\n  v = {{ v = var.v }}\n}}\n'
     files = {f"m{n}/main.tf": 'variable "v" {}\n' + calls.format(n + 1) for n in range(25)}
     files |= {"m25/main.tf": 'variable "v" {}', "t.tftpl": '${templatefile("t.tftpl", {})}' * 10}

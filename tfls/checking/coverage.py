@@ -4,7 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tfls.checking.gaps import Coverage, Gap
+from tfls.inference.facts import CutShort
 from tfls.inference.host import Unavailable
+from tfls.inference.modules.module import Module
+from tfls.review.review import Review
+from tfls.review.runs import runs_of
 from tfls.review.trust import provider_of
 from tfls.schemas.sources import BUILT_IN_SOURCE
 from tfls.workspace.provider_choice import Trust
@@ -24,12 +28,13 @@ def coverage_of(workspace: Workspace, folder: Path) -> Coverage:
 def _gaps(workspace: Workspace, folder: Path) -> Iterator[Gap]:
     module = workspace.module(folder)
     is_legacy = module.environment.versions.in_use.is_legacy
+    yield from (Gap("limit", str(folder), limit) for limit in _limits_met(workspace, module))
     if is_legacy:
         yield Gap("legacy", str(folder))
     for address, unit in module.graph.declared.items():
         child = module.child(unit) if address.startswith("module.") else None
         if isinstance(child, Unavailable) and not child.is_fault:
-            yield Gap("module", f"{folder}: {address}")
+            yield Gap("limit", str(folder), child.limit) if child.limit else Gap("module", f"{folder}: {address}")
         provider = None if is_legacy else provider_of(workspace, module, unit.declaration)
         if (
             provider
@@ -37,3 +42,12 @@ def _gaps(workspace: Workspace, folder: Path) -> Iterator[Gap]:
             and workspace.providers.trust(folder, provider) is Trust.NONE
         ):
             yield Gap("provider-version" if provider.schemas else "provider", provider.source)
+
+
+def _limits_met(workspace: Workspace, module: Module) -> Iterator[str]:
+    review = Review(workspace, module)
+    yield from (fact.limit for fact in review.facts(CutShort))
+    yield from ("source text" for _ in review.remarks("limit"))
+    yield from ("test runs" for run in runs_of(workspace, module) if run.is_past_limit)
+    if workspace.example_search(module).is_cut_short:
+        yield "the search for failing inputs"

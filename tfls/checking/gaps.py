@@ -8,12 +8,15 @@ from tfls.language import file_kinds
 from tfls.workspace.settings import Ignore
 from tfls.workspace.workspace_files import WorkspaceFiles
 
-GapKind = Literal["module", "provider", "provider-version", "legacy", "tfvars", "test"]
+GapKind = Literal["module", "provider", "provider-version", "legacy", "tfvars", "test", "limit"]
 
 
 class Gap(NamedTuple):
+    """The `detail` of a `limit` says which."""
+
     kind: GapKind
     name: str
+    detail: str = ""
 
 
 class Coverage(NamedTuple):

@@ -27,7 +27,7 @@ def discreet(review: Review, rule: Rule, issue: Issue) -> Issue:
     """The issue itself, or one that says no more than is sure to hold no secret."""
     if not _touches_a_secret(review, issue):
         return issue
-    message = issue.withheld_message or rule.summary[0].lower() + rule.summary[1:].removesuffix(".")
+    message = issue.withheld_message or f"a sensitive value has a fault of the kind `{rule.name}`"
     if issue.failure:
         message = withheld_message_of(issue.failure)
         message = f"{issue.circumstance.phrase}, {message}" if issue.circumstance else message

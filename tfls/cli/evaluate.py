@@ -119,7 +119,7 @@ def _instances(scenario: Instance, within: str) -> Iterator[str]:
 
 def _why_unknown(scenario: Instance, block: Unit) -> str:
     count = scenario.result(block.instances_key).value.number
-    return showing.NOT_KNOWN if count is None else f"({count} instances, which is over {limits.EXACT_INSTANCES})"
+    return showing.NOT_KNOWN if count is None else f"({count} instances, which is over {limits.INSTANCES})"
 
 
 def _warn(message: str) -> None:

@@ -1,6 +1,7 @@
 """The line that says what was not checked, and the cure for each part."""
 
 from collections.abc import Collection
+from pathlib import Path
 
 from tfls.checking.gaps import Gap, GapKind
 from tfls.cli.session import shown
@@ -25,15 +26,15 @@ def gaps_line(gaps: Collection[Gap]) -> str:
     for kind, cure in _CURES.items():
         if names[kind]:
             parts.setdefault(cure, []).append(_described(kind, names[kind]))
+    for limit in sorted({gap.detail for gap in gaps if gap.kind == "limit"}):
+        folders = sorted(f"`{shown(Path(gap.name))}`" for gap in gaps if gap.detail == limit)
+        parts.setdefault("split it up", []).append(f"what lies past the limit on {limit} in {_some_of(folders)}")
     return f"Not checked: {', '.join(f'{_joined(found)} ({cure})' for cure, found in parts.items())}."
 
 
 def _described(kind: GapKind, names: list[str]) -> str:
     count = len(names)
-    providers = f"the provider{'s' * (count > 1)} " + _joined(
-        [name.removeprefix("hashicorp/") for name in names[:_MOST_NAMES]]
-        + [f"{count - _MOST_NAMES} more"] * (count > _MOST_NAMES)
-    )
+    providers = f"the provider{'s' * (count > 1)} " + _some_of([name.removeprefix("hashicorp/") for name in names])
     return {
         "module": counted(count, "module that is not installed", "modules that are not installed"),
         "provider": providers,
@@ -42,6 +43,10 @@ def _described(kind: GapKind, names: list[str]) -> str:
         "tfvars": counted(count, "tfvars file", "tfvars files"),
         "test": counted(count, "test file", "test files"),
     }[kind]
+
+
+def _some_of(names: list[str]) -> str:
+    return _joined(names[:_MOST_NAMES] + [f"{len(names) - _MOST_NAMES} more"] * (len(names) > _MOST_NAMES))
 
 
 def _joined(parts: list[str]) -> str:

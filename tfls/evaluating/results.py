@@ -47,7 +47,7 @@ def instance_keys(scenario: Instance, block: Unit) -> list[str] | None:
     """As they stand between the brackets of an address. None where they are not known."""
     instances = scenario.result(block.instances_key).value
     if instances.kind == "number":
-        is_few = isinstance(instances.number, int) and instances.number <= limits.EXACT_INSTANCES
+        is_few = isinstance(instances.number, int) and instances.number <= limits.INSTANCES
         return list(map(str, range(int(instances.number or 0)))) if is_few else None
     return (
         None if instances.length is None or is_withheld(instances) else list(map(quote, sorted(instances.attributes)))

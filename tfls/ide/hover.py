@@ -208,6 +208,8 @@ def _unknowns(cursor: Cursor, value: Value) -> Iterator[Note]:
             yield Note(f"`{address}` has unknown outputs: {reason}.")
         case Unknowable(why="no-schema", detail=kind):
             yield Note(f"There is no schema for `{kind}`; the setting `schemas` or `schemaCommand` can supply one.")
+        case Unknowable(why="limit", detail=limit):
+            yield Note(f"Less is known of it than could be, as it is past tfls's limit on {limit}.")
         case Unknowable(why="no-type", address=address):
             unit = cursor.module.graph.declared.get(address)
             yield Note(f"`{address}` declares no type.", Location.of(unit.name_place) if unit else None)

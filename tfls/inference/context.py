@@ -1,13 +1,14 @@
 """The state of inferring one named value or one block."""
 
 import functools
+import itertools
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from tfls import limits
-from tfls.inference.facts import Changed, Check, Fact, Reached, Sink, Withheld
+from tfls.inference.facts import Changed, Check, CutShort, Fact, Reached, Sink, Withheld
 from tfls.inference.failures import EXPRESSION, Failure, FailureKind, Reach, Risk, Use, legacy_refuses
 from tfls.inference.flow import tainting
 from tfls.inference.flow.assumptions import NOTHING_ASSUMED, Assumptions
@@ -58,6 +59,8 @@ _MARKS_HARMED: dict[Sink, tuple[type[Mark], ...]] = {
 }
 # A shorter expression is inferred about as fast as it is looked up.
 _CHARACTERS_WORTH_REUSE = 100
+# Beside the values of a failure, only a key or an index can matter, and that is among the last operands.
+_MOST_OPERANDS = 4
 _SHALLOW_SINKS = ("required", "order", "count", "number")
 
 
@@ -97,7 +100,6 @@ class Context:
         self.versions = module.environment.versions
         self.is_legacy, self.before_0_15, self.short_circuits = _traits_of(self.versions)
         self.is_exact = False
-        self.most_steps, self.most_instances = limits.UNROLLED_STEPS, limits.EVALUATED_INSTANCES
         self.watch: Callable[[Node, Value], None] | None = None
         self.circumstances: Circumstances = {}
         self.asked: dict[str, object] = {}
@@ -149,6 +151,8 @@ class Context:
             if len(tainted) > earlier:
                 value = tainting.spread(node, value, tainted[earlier:], self.assumptions)
                 del tainted[earlier:]
+            if value.unknowable:
+                self.note_if_cut(node, value)
         if value.is_tainted:
             tainted.append(tainting.Operand(node, value, self.assumptions))
         if self.trace is not None or self.watch:
@@ -161,7 +165,7 @@ class Context:
             return compute()
         premises = given, self.assumptions, self.short_circuits, *self.scope
         for inferred in self.reusable.results_at(place):
-            may_fit = inferred.premises == premises and self.steps + inferred.steps <= self.most_steps
+            may_fit = inferred.premises == premises and self.steps + inferred.steps <= limits.STEPS
             if may_fit and inferred.holds_for(self.names, self.scope, self.circumstances):
                 self.steps += inferred.steps
                 self.facts += inferred.facts
@@ -172,7 +176,7 @@ class Context:
             observations = len(self.observations)
             inferred = self._recorded(premises, compute)
             # Past the most steps, loops are summed up, so the result depends on all that came before.
-            if len(self.observations) == observations and self.steps <= self.most_steps:
+            if len(self.observations) == observations and self.steps <= limits.STEPS:
                 self.reusable.add(place, inferred)
         self.fails |= inferred.fails
         self.asked |= inferred.asked
@@ -253,10 +257,18 @@ class Context:
             self.facts.append(failure)
         return DYNAMIC
 
+    def cut_short(self, node: Node, limit: limits.Limit) -> None:
+        self.facts.append(CutShort(node, limit))
+
+    def note_if_cut(self, node: Node, value: Value) -> None:
+        if value.unknowable and value.unknowable.why == "limit":
+            self.facts.append(CutShort(node, value.unknowable.detail))
+
     def _meets_a_secret(self, place: Node, given: Sequence[Value]) -> bool:
-        inside = (
-            one for one in self._tainted if one.node.anchor is place.anchor and place.low <= one.node.low < place.high
-        )
+        def is_inside(operand: tainting.Operand) -> bool:
+            return operand.node.anchor is place.anchor and place.low <= operand.node.low < place.high
+
+        inside = itertools.takewhile(is_inside, reversed(self._tainted[-_MOST_OPERANDS:]))
         return any(map(secrets.holds_withheld, (*given, *(one.value for one in inside))))
 
     def as_secret(self, value: Value, taints: Sequence[Taint], declared: Type | None = None) -> Value:

@@ -137,8 +137,17 @@ class Withheld:
     node: Node
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class CutShort:
+    """Less is known here than could be, because of a limit."""
+
+    node: Node
+    limit: str
+
+
 Fact = (
-    Withheld
+    CutShort
+    | Withheld
     | EncodedNull
     | Guarded
     | Failure

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from tfls.inference.pausing import Pauses
+from tfls.limits import Limit
 from tfls.schemas.model import FunctionSchema, Schema
 from tfls.syntax.document import Document
 from tfls.versions import Versions
@@ -37,6 +38,7 @@ class Unavailable(NamedTuple):
 
     reason: str
     is_fault: bool
+    limit: Limit | None = None
 
 
 class Host(Protocol):
@@ -58,10 +60,12 @@ class Host(Protocol):
     def data_file(self, path: Path, folder: Path) -> str | None:
         """The text of a file that the module in `folder` names, where it may be read."""
 
+    def is_too_large(self, path: Path, folder: Path) -> bool: ...
+
     def file_exists(self, path: Path, folder: Path) -> bool | None:
         """None where it may not be read, or is something other than a file."""
 
-    def file_set(self, path: Path, pattern: str, folder: Path) -> tuple[str, ...] | None:
+    def file_set(self, path: Path, pattern: str, folder: Path) -> tuple[str, ...] | Limit | None:
         """What `fileset` gives, where all of that may be read."""
 
     def file_bytes(self, path: Path, folder: Path) -> bytes | None: ...

@@ -2,11 +2,12 @@
 
 import difflib
 import functools
-from collections.abc import Iterable
-
-from tfls import limits
+from collections.abc import Iterable, Iterator
+from string import ascii_lowercase
 
 _MOST_LETTERS_LEFT_OUT = 5
+# Among more names, it is quicker to look each likely slip up.
+_MOST_COMPARED = 2000
 
 
 def did_you_mean(name: str, candidates: Iterable[str]) -> str:
@@ -17,8 +18,8 @@ def closest_name(name: str, candidates: Iterable[str]) -> str | None:
     """The candidate that `name` is a slip for, whatever its case and separators."""
     written = _plain(name)
     spellings = _by_digits(tuple(candidates)).get(_digits(written), {})
-    if len(spellings) > limits.SPELLING_CANDIDATES:
-        return None
+    if len(spellings) > _MOST_COMPARED:
+        return next((spellings[spelling] for spelling in _one_slip_from(written) if spelling in spellings), None)
     near = [spelling for spelling in spellings if spelling[:1] == written[:1] or abs(len(spelling) - len(written)) < 2]
     similar = difflib.get_close_matches(written, near, n=5, cutoff=0.75)
     return next((spellings[spelling] for spelling in similar if _is_slip(written, spelling)), None)
@@ -31,6 +32,13 @@ def _by_digits(candidates: tuple[str, ...]) -> dict[str, dict[str, str]]:
     for candidate in candidates:
         groups.setdefault(_digits(_plain(candidate)), {})[_plain(candidate)] = candidate
     return groups
+
+
+def _one_slip_from(name: str) -> Iterator[str]:
+    yield name
+    for head, tail in ((name[:at], name[at:]) for at in range(len(name) + 1)):
+        yield from (head + tail[1:], head + tail[1:2] + tail[:1] + tail[2:])
+        yield from (head + letter + rest for letter in ascii_lowercase for rest in (tail, tail[1:]))
 
 
 def _digits(name: str) -> str:

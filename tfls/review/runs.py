@@ -25,6 +25,7 @@ class Run(NamedTuple):
     target: Module | None
     variables: Mapping[str, tree.Attribute]
     scenario: Instance | None = None
+    is_past_limit: bool = False
 
     @property
     def name(self) -> str:
@@ -86,7 +87,9 @@ def _with_scenarios(workspace: Workspace, module: Module) -> list[Run]:
     for position, run in enumerate(runs):
         key = tuple(run.variables.values())
         has_room = key in module.test_scenarios or len(module.test_scenarios) < limits.TEST_SCENARIOS
-        if run.target is module and has_room and _is_foreseeable(workspace, run):
+        if not has_room:
+            runs[position] = run._replace(is_past_limit=True)
+        elif run.target is module and _is_foreseeable(workspace, run):
             if key not in module.test_scenarios:
                 scenario = earlier.get(key) or Instance(module, module.generic, Mode(is_scenario=True))
                 given = {

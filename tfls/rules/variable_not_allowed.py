@@ -12,7 +12,9 @@ from tfls.versions import Program
 
 
 def check(review: Review) -> Iterator[Issue]:
-    yield from (issue for _, issue in flaws(review, "not-constant"))
+    for flaw, issue in flaws(review, "not-constant"):
+        issue.withheld_message = flaw.message if isinstance(flaw.node, tree.Call) else ""
+        yield issue
     if review.versions.program is Program.TERRAFORM and review.versions.has(features.VARIABLES_IN_SOURCES):
         yield from _in_sources(review)
 

@@ -100,15 +100,17 @@ def keyed(
     return values.object_of(sure, rest=rest, written={name: written[name] for name in written if name in sure})
 
 
-def bounded(value: Value) -> Value:
+def bounded(value: Value, scale: int = 1) -> Value:
     """The value itself, or a wider one if it is past the limits."""
-    if value.size <= limits.VALUE_SIZE and value.depth <= limits.VALUE_DEPTH:
+    if value.size <= limits.VALUE_SIZE * scale and value.depth <= limits.VALUE_DEPTH:
         return value
     if value.kind in ("tuple", "sequence"):
-        return values.sequence_of(DYNAMIC)
-    if value.kind in ("object", "mapping"):
-        return values.object_of({}, rest=DYNAMIC)
-    return DYNAMIC if value.kind == "union" else values.unknown(types.collection(value.kind, types.DYNAMIC))
+        wider = values.sequence_of(DYNAMIC)
+    elif value.kind in ("object", "mapping"):
+        wider = values.object_of({}, rest=DYNAMIC)
+    else:
+        wider = DYNAMIC if value.kind == "union" else values.unknown(types.collection(value.kind, types.DYNAMIC))
+    return wider.past("the size of a value")
 
 
 @functools.lru_cache(maxsize=4096)

@@ -223,6 +223,10 @@ class Value:
         copy.unknowable = why
         return copy
 
+    def past(self, limit: limits.Limit) -> "Value":
+        """For what stands in for a value that is past a limit. Inference notes that wherever it meets one."""
+        return self.unknowable_as(Unknowable("limit", "", limit))
+
     def by_bundled_schema(self, is_so: bool = True) -> "Value":
         """Its kind and its attributes are then only as sure as the bundled schema that gave them."""
         if self.is_from_bundled_schema or not is_so:
@@ -290,8 +294,9 @@ class Value:
 
 
 def string(text: str | FilePath | Encoded | None = None, origin: Node | None = None) -> Value:
-    too_long = isinstance(text, str) and len(text) > limits.CONSTANT_LENGTH
-    return Value("string", types.STRING, None if too_long else text, origin)
+    if isinstance(text, str) and len(text) > limits.CONSTANT_LENGTH:
+        return STRING.past("the size of a value")
+    return Value("string", types.STRING, text, origin)
 
 
 def number(amount: Number | None = None, origin: Node | None = None) -> Value:

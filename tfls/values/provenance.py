@@ -19,8 +19,8 @@ class NullCause(NamedTuple):
 
 
 class Unknowable(NamedTuple):
-    """Why the type of `address` is not known. `detail` is a resource type, or why a module cannot be read."""
+    """Why the type of `address` is not known. `detail` is a resource type, why a module cannot be read, or a limit."""
 
-    why: Literal["no-type", "no-schema", "no-module"]
+    why: Literal["no-type", "no-schema", "no-module", "limit"]
     address: str
     detail: str = ""

@@ -36,7 +36,7 @@ class CallResolver:
         if any(caller in level for level in levels):
             return Unavailable(f"`{source}` leads back to this module, so the calls never end", is_fault=True)
         if len(levels) > limits.MODULE_DEPTH:
-            return Unavailable(f"its calls nest more than {limits.MODULE_DEPTH} modules deep", is_fault=False)
+            return Unavailable(f"its calls nest more than {limits.MODULE_DEPTH} modules deep", False, "nested modules")
         return child
 
     def descendants(self, root: Module) -> Iterator[set[Module]]:

@@ -18,16 +18,17 @@ class _UnknownError(Exception):
     pass
 
 
-def matching_files(root: Path, pattern: str, may_read: Callable[[Path], bool]) -> tuple[str, ...] | None:
-    """Paths from `root`. None if the search leaves what may be read, passes a limit, or has a rare kind of pattern."""
+def matching_files(root: Path, pattern: str, may_read: Callable[[Path], bool]) -> tuple[str, ...] | limits.Limit | None:
+    """Paths from `root`. None if the search leaves what may be read, or has a rare kind of pattern."""
     search = _Search(may_read)
     try:
         plain = [os.path.normpath(choice.lstrip("/")) for choice in _expanded(pattern)]
         found = {path for choice in plain for path in search.under(root, Path(choice).parts)}
+    except limits.LimitError as error:
+        return error.limit
     except (_UnknownError, OSError):
         return None
-    names = sorted({Path(os.path.relpath(path, root)).as_posix() for path in found})
-    return tuple(names) if len(names) <= limits.KNOWN_ELEMENTS else None
+    return tuple(sorted({Path(os.path.relpath(path, root)).as_posix() for path in found}))
 
 
 def _expanded(pattern: str) -> list[str]:
@@ -70,7 +71,7 @@ class _Search:
             for entry in entries:
                 self._allowance -= 1
                 if self._allowance < 0:
-                    raise _UnknownError
+                    raise limits.LimitError("data files")
                 yield entry
 
     def _readable(self, path: Path) -> Path:

@@ -25,7 +25,7 @@ def secret_ranges(module: Module, document: Document, start: int, end: int) -> l
     if module.host.shows_secrets:
         return []
     if file_kinds.is_tfvars(document.path.name):
-        ranges = list(_in_tfvars(module, document))
+        ranges = list(_in_tfvars(module, document, start, end))
     else:
         items = (item for item in document.items if item.start <= end and start <= item.end)
         expressions = [node for item in items for node in secret_expressions(module, item)]
@@ -48,15 +48,23 @@ def secret_expressions(module: Module, item: tree.Item) -> Iterator[tree.Node]:
         yield from (argument for call in calls for argument in call.arguments)
 
 
-def _in_tfvars(module: Module, document: Document) -> Iterator[Range]:
-    """All but the names, and the values of variables that are known to be no secrets. A comment may hold an old one."""
-    if module.sources.documents and not any(variable.taints for variable in module.inputs().values()):
+def _in_tfvars(module: Module, document: Document, start: int, end: int) -> Iterator[Range]:
+    """A secret's whole value, the texts of a variable that is not known, and what lies between the variables."""
+    inputs = module.inputs()
+    if module.sources.documents and not any(variable.taints for variable in inputs.values()):
         return
-    attributes = [item for item in document.items if isinstance(item, tree.Attribute)]
-    shown = [
-        (one.start - one.anchor.file.is_json, one.value.start if _may_be_secret(module, one.name) else one.end)
-        for one in attributes
-    ]
+    shown: list[Range] = []
+    for one in _attributes(document.items):
+        is_secret = (
+            any(remark.is_fault for remark in one.remarks) if one.name not in inputs else inputs[one.name].taints
+        )
+        shown.append((one.start - one.anchor.file.is_json, one.value.start if is_secret else one.end))
+        if one.name not in inputs and one.start <= end and start <= one.end:
+            keys = {node.key for node in tree.walk(one) if isinstance(node, tree.Entry)}
+            leaves = (node for node in tree.walk(one.value) if not node.children() and node not in keys)
+            yield from (
+                (node.start, node.end) for node in leaves if isinstance(node, tree.Variable) or any(_literals(node))
+            )
     for (_, low), (high, _) in zip([(0, 0), *shown], [*shown, (len(document.text), 0)], strict=True):
         yield from (found.span() for found in _WORDS_OF_A_LINE.finditer(document.text, low, high))
 

@@ -136,6 +136,11 @@ class WorkspaceFiles:
             return self.files.bom(readable) + text
         return None
 
+    def is_too_large(self, path: Path, folder: Path) -> bool:
+        readable = self._readable(path, folder)
+        text = self.files.read(readable) if readable else ""
+        return len(text) > limits.DATA_FILE_BYTES if isinstance(text, str) else text.is_past_limit
+
     def file_bytes(self, path: Path, folder: Path) -> bytes | None:
         readable = self._readable(path, folder)
         return self.files.searched(read_bytes, readable) if readable else None
@@ -143,7 +148,7 @@ class WorkspaceFiles:
     def file_exists(self, path: Path, folder: Path) -> bool | None:
         return self.files.searched(_is_file, path) if self._readable(path, folder) else None
 
-    def file_set(self, path: Path, pattern: str, folder: Path) -> tuple[str, ...] | None:
+    def file_set(self, path: Path, pattern: str, folder: Path) -> tuple[str, ...] | limits.Limit | None:
         return self.files.searched(_files_within, path, pattern, folder, *self.roots)
 
     def lacks(self, path: Path, folder: Path) -> bool:
@@ -196,7 +201,7 @@ def _is_file(path: Path) -> bool | None:
 
 
 @search
-def _files_within(path: Path, pattern: str, *allowed: Path) -> tuple[str, ...] | None:
+def _files_within(path: Path, pattern: str, *allowed: Path) -> tuple[str, ...] | limits.Limit | None:
     return matching_files(path, pattern, lambda real: any(map(real.is_relative_to, allowed)))
 
 

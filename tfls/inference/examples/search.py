@@ -22,6 +22,7 @@ from tfls.values.conditions import tests_in
 from tfls.values.problems import MissingKey, Uncertain
 from tfls.values.terms import Given, variables_in
 
+_PROPOSALS = 6
 # So many proposals may fail without showing what to do better.
 _MOST_IN_VAIN = 2
 
@@ -70,6 +71,10 @@ class ExampleSearch:
     def is_done(self) -> bool:
         self._forget_what_changed()
         return len(self._found) == len(self._risky)
+
+    @property
+    def is_cut_short(self) -> bool:
+        return sum(len(_by_site(self._seen[key])) for key in self._risky) > limits.SEARCHED_PLACES
 
     def steps(self) -> Iterator[None]:
         """Searches what is still open. A change of the module ends the steps."""
@@ -189,7 +194,7 @@ class _Searcher:
                 return
             relevant = (risk for risk in risks if not is_old or risk.assumptions.has_short_circuit)
             distinct = {tuple(confirmer.fails_when(risk)): risk for risk in relevant}
-            for risk in itertools.islice(distinct.values(), limits.PROPOSALS):
+            for risk in itertools.islice(distinct.values(), _PROPOSALS):
                 if found := self._confirmed(confirmer, unit, risk):
                     variables, failure = self._smallest(confirmer, unit, risk, *found) if self._shrinks else found
                     yield Example(unit, risk, failure, variables, self._telling(confirmer, risk, variables), is_old)
@@ -204,8 +209,8 @@ class _Searcher:
         tried: list[_Variables] = []
         proposals = self._proposer.proposals(goals)
         in_vain = 0
-        while len(tried) < limits.PROPOSALS and in_vain < _MOST_IN_VAIN:
-            drawn = map(self._chooser.variables, itertools.islice(proposals, limits.PROPOSALS))
+        while len(tried) < _PROPOSALS and in_vain < _MOST_IN_VAIN:
+            drawn = map(self._chooser.variables, itertools.islice(proposals, _PROPOSALS))
             variables = next((new for new in drawn if new not in tried), None)
             if variables is None:
                 break
@@ -224,7 +229,7 @@ class _Searcher:
     ) -> tuple[_Variables, Failure]:
         """Leaves out whatever is optional and makes no difference."""
         optional = (path for path in _paths_in(variables, ()) if self._chooser.is_optional(path))
-        for path in list(itertools.islice(optional, 2 * limits.PROPOSALS)):
+        for path in list(itertools.islice(optional, 2 * _PROPOSALS)):
             smaller = _without(variables, path)
             if smaller != variables and (found := confirmer.verdict(smaller, unit, risk).failure):
                 variables, failure = smaller, found

@@ -15,6 +15,7 @@ from tfls.inference.functions.meanings import meaning_of
 from tfls.inference.functions.signatures import Function, Invocation, Parameter
 from tfls.inference.functions.table import FUNCTIONS, REMOVED_IN_0_15
 from tfls.inference.operations.reading import count_walks
+from tfls.limits import LimitError
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.values import model as values
@@ -158,6 +159,9 @@ def _invoke(context: Context, node: tree.Call, function: Function, arguments: li
             return context.fail(invocation.place(position), fault, use, argument, subject=node)
     try:
         result = _result(function, Invocation(context, node, converted, arguments))
+    except LimitError as error:
+        invocation.may_fail()
+        return values.present(function.result).past(error.limit)
     except FaultError as fault:
         fault.unless_empty |= _may_pass_null(function, arguments)
         return context.fail(fault.place or node, fault, invocation.use, *arguments, subject=node)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+from tfls import limits
 from tfls.inference.context import Context, Outcome
 from tfls.inference.facts import DeadRead, Fact, Mismatched
 from tfls.inference.failures import COLLECTION, CONDITION, KEY, Failure, Reach, Risk
@@ -19,7 +20,7 @@ from tfls.values.marks import Reordered, SetKey
 from tfls.values.model import DYNAMIC, NEVER, Value
 from tfls.values.precision import counted
 from tfls.values.problems import UNCERTAIN_TYPE, UNCERTAIN_VALUE, DuplicateKey, WrongKind
-from tfls.values.secrets import taken_from
+from tfls.values.secrets import is_withheld, taken_from
 
 
 class Round(NamedTuple):
@@ -66,7 +67,10 @@ def rounds_of(context: Context, collection: Value, loop: tree.Node | None = None
         rounds = [
             one._replace(key=taken_from(collection, one.key), value=taken_from(collection, one.value)) for one in rounds
         ]
-    return summary(rounds, is_filled) if context.steps > context.most_steps and len(rounds) > 1 else rounds
+    if loop and context.steps > limits.STEPS and len(rounds) > 1:
+        context.cut_short(loop, "work")
+        return summary(rounds, is_filled)
+    return rounds
 
 
 def summary(rounds: list[Round], when: Condition = UNDECIDED) -> list[Round]:
@@ -97,7 +101,8 @@ def iterate(context: Context, node: tree.Loop, collection: Value, body: Callable
 
     while pending:
         outcomes.append(run(pending.pop()))
-        if context.steps > context.most_steps and len(pending) > 1:
+        if context.steps > limits.STEPS and len(pending) > 1:
+            context.cut_short(node, "work")
             pending = summary(pending)
     context.scope = outer
     drop_what_only_some_rounds_show([outcome for outcome, _, ran in outcomes if ran], node)
@@ -217,7 +222,7 @@ def _as_object(context: Context, node: tree.For, key: tree.Node, collection: Val
             sure.add(name)
     if repeated is not None:
         # The first of each key stays, and gives its type to a conditional around.
-        context.fail(key, DuplicateKey(repeated))
+        context.fail(key, DuplicateKey(repeated), is_withheld=any(is_withheld(entry.key) for entry in produced))
     elif len(sure) < len(produced):
         context.may_fail(UNCERTAIN_VALUE)
     return keyed(attributes, attributes.keys() - sure, join_all(unnamed), {})

@@ -55,6 +55,8 @@ def base64gunzip(text: str) -> str | None:
         unpacked = unpacker.decompress(packed, limits.CONSTANT_LENGTH).decode()
     except (zlib.error, UnicodeError):
         return None
+    if unpacker.unconsumed_tail:
+        raise limits.LimitError("the size of a value")
     return unpacked if unpacker.eof and not unpacker.unused_data else None
 
 

@@ -77,7 +77,7 @@ def jsondecode(call: Invocation) -> Value:
         data = json.loads(given.string, parse_int=_number, parse_float=_number, parse_constant=_refuse)
         return fitted(from_python(data))
     except RecursionError:
-        return DYNAMIC
+        return DYNAMIC.past("the size of a value")
     except ValueError as error:
         raise refusal(f"the text is not JSON: {str(error).lower()}", is_blank=not given.string.strip()) from None
 
@@ -112,7 +112,11 @@ def csvdecode(call: Invocation) -> Value:
         raise refusal(f"a row does not have the {len(header)} fields of the header")
     type_ = types.list_of(types.object_of(dict.fromkeys(header, types.STRING)))
     table = values.collection_of(type_, [from_python(dict(zip(header, row, strict=True))) for row in rows])
-    return table if bounded(table) is table else values.collection_of(type_, rest=element_of(table))
+    return (
+        table
+        if bounded(table) is table
+        else values.collection_of(type_, rest=element_of(table)).past("the size of a value")
+    )
 
 
 def _number(text: str) -> int | Fraction | float:

@@ -52,7 +52,9 @@ def fileset(call: Invocation) -> Value:
     pattern = call.arguments[1].string
     if path and pattern is not None and not _PATTERN_SYNTAX.search(str(path)):
         names = call.context.observe(lambda: host.file_set(path, pattern, folder))
-        if names or (names is not None and _trusts_absence(call)):
+        if isinstance(names, str):
+            call.context.cut_short(call.node, names)
+        elif names or (names is not None and _trusts_absence(call)):
             return call.context.convert(from_python(names), _NAMES)
     call.may_fail()
     return values.present(_NAMES)
@@ -73,6 +75,8 @@ def templatefile(call: Invocation) -> Value:
     host, folder = context.host, context.environment.folder
     is_within_limits = context.template_depth < limits.TEMPLATE_DEPTH and len(context.templates) < limits.KNOWN_ELEMENTS
     document = context.observe(lambda: host.template(path, folder)) if path and is_within_limits else None
+    if not is_within_limits:
+        context.cut_short(call.node, "templates")
     _note_if_missing(call, is_found=bool(document and document.items and not document.is_damaged))
     # Only a template that is one interpolation and nothing else gives another type, which Terraform's docs rule out.
     if not path or not document or not document.items:
@@ -113,6 +117,8 @@ def _note_if_missing(call: Invocation, is_found: bool) -> None:
     host, folder, path = call.context.host, call.context.environment.folder, _path(call)
     if call.arguments[0].string == "":
         raise refusal("the path is empty", is_blank=True)
+    if path and not is_found and call.context.observe(lambda: host.is_too_large(path, folder)):
+        call.context.cut_short(call.node, "data files")
     if not call.context.is_exact or not path:
         call.may_fail()
     elif not is_found:

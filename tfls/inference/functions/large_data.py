@@ -12,6 +12,10 @@ def fitted(data: Value) -> Value:
     """A collection that is too large keeps the type of its elements, and what stands beside it is kept whole."""
     if data.size <= limits.VALUE_SIZE or data.depth > limits.VALUE_DEPTH or data.length is None:
         return bounded(data)
+    return _narrowed(data).past("the size of a value")
+
+
+def _narrowed(data: Value) -> Value:
     if data.kind == "tuple":
         data = values.tuple_of(map(fitted, data.items))
     else:

@@ -6,7 +6,6 @@ import string
 from collections.abc import Callable
 from fractions import Fraction
 
-from tfls import limits
 from tfls.inference.functions.signatures import Invocation
 from tfls.inference.operations.arithmetic import calculated, whole
 from tfls.syntax.numbers import Number
@@ -26,6 +25,8 @@ _LONGEST_INTEGER = 80
 _LOG_2 = 6.93147180369123816490e-01, 1.90821492927058770002e-10
 _ODD_TERMS = 1.479819860511658591e-01, 1.818357216161805012e-01, 2.857142874366239149e-01, 6.666666666666735130e-01
 _EVEN_TERMS = 1.531383769920937332e-01, 2.222219843214978396e-01, 3.999999999940941908e-01
+
+_LONGEST_RANGE = 1024
 
 
 def keeping_precision(change: Callable[[Number], Number]) -> Callable[[Number], Number | None]:
@@ -57,8 +58,8 @@ def range_(*bounds: Number) -> list[Number] | None:
     numbers: list[Number] = []
     following: Number | None = start
     while following is not None and (following < limit if step > 0 else following > limit):
-        if len(numbers) == limits.KNOWN_ELEMENTS:
-            raise ValueError("Terraform allows a range of at most 1024 numbers")
+        if len(numbers) == _LONGEST_RANGE:
+            raise ValueError(f"Terraform allows a range of at most {_LONGEST_RANGE} numbers")
         numbers.append(following)
         following = calculated("+", following, step)
     return None if following is None else numbers

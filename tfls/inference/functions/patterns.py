@@ -34,7 +34,7 @@ class Pattern:
     def __init__(self, translation: Translation) -> None:
         self.translation = translation
         self.names = translation.names
-        self._is_too_slow = False
+        self.is_too_slow = False
 
     @functools.cached_property
     def _compiled(self) -> Any:
@@ -47,12 +47,12 @@ class Pattern:
         compiled, at = self._compiled, 0
         matches: list[Any] = []
         deadline = time.thread_time() + limits.PATTERN_SECONDS
-        while not self._is_too_slow:
+        while not self.is_too_slow:
             try:
                 # The package counts the whole process's time, so no other thread may run meanwhile.
                 match = compiled.search(subject, at, concurrent=False, timeout=max(deadline - time.thread_time(), 0))
             except (TimeoutError, MemoryError):
-                self._is_too_slow = True
+                self.is_too_slow = True
                 break
             if match and (not matches or match.end() > matches[-1].end()):
                 matches.append(match)
@@ -86,6 +86,7 @@ def regex(call: Invocation) -> Value:
     if pattern is None or found is None:
         test = terms.test("matches", call.arguments[1].described, call.arguments[0].described)
         call.fail_when(not_(test), NoMatch(""), call.arguments[1])
+        _note_if_given_up(call, pattern, subject)
         return values.present(_match_type(pattern)) if pattern else values.DYNAMIC
     type_ = _match_type(pattern)
     if not found:
@@ -102,6 +103,7 @@ def regexall(call: Invocation) -> Value:
         found = _all_matches(pattern, subject)
         if found is not None:
             return values.collection_of(type_, [_match_value(pattern, match) for match in found])
+        _note_if_given_up(call, pattern, subject)
     return values.present(type_)
 
 
@@ -113,11 +115,20 @@ def replace(call: Invocation) -> Value:
         pattern, subject = _prepare(call, wanted[1:-1], 1, call.arguments[0])
         if pattern is None or subject is None or replacement is None:
             return values.STRING
-        return values.string(_substituted(pattern, subject, replacement))
+        if (result := _substituted(pattern, subject, replacement)) is None:
+            _note_if_given_up(call, pattern, subject)
+        return values.string(result)
     if text is None or wanted is None or replacement is None:
         return values.STRING
-    is_short = len(text) + text.count(wanted) * len(replacement) <= limits.CONSTANT_LENGTH
-    return values.string(normalized(text.replace(wanted, replacement)) if is_short else None)
+    if len(text) + text.count(wanted) * len(replacement) > limits.CONSTANT_LENGTH:
+        raise limits.LimitError("the size of a value")
+    return values.string(normalized(text.replace(wanted, replacement)))
+
+
+def _note_if_given_up(call: Invocation, pattern: Pattern | None, subject: str | None) -> None:
+    """What a loop over nothing matches is unknown whatever the limits."""
+    if pattern and subject is not None and (pattern.is_too_slow or not pattern.translation.repeats_nothing):
+        call.context.cut_short(call.node, "patterns")
 
 
 def _all_matches(pattern: Pattern, subject: str) -> list[Any] | None:
@@ -151,6 +162,8 @@ def _prepare(call: Invocation, text: str | None, position: int, given: Value) ->
     if "\\" in text:
         call.note(Matched(call.place(position), text, subject), *call.given)
     pattern = compile_pattern(text)
+    if pattern is None or len(given.string or "") > _LONGEST_SUBJECT:
+        call.context.cut_short(call.node, "patterns")
     if isinstance(pattern, str):
         raise FaultError(Refused(f"the regular expression is invalid: {excerpt(pattern)}"), place=call.place(position))
     return pattern, subject

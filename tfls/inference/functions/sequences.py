@@ -261,4 +261,4 @@ def _chained(list_type: Type | None, arguments: Sequence[Value]) -> Value:
     else:
         rest = join_all(parts)
         result = values.collection_of(list_type, rest=rest) if list_type else values.sequence_of(rest)
-    return result
+    return result.past("the size of a value") if len(parts) > limits.VALUE_SIZE else result

@@ -59,7 +59,8 @@ def setproduct(call: Invocation) -> Value:
     if 0 in lengths:
         return values.collection_of(type_)
     if None in lengths or math.prod(filter(None, lengths)) > limits.KNOWN_ELEMENTS:
-        return values.collection_of(type_, rest=values.tuple_of(element_of(factor) or DYNAMIC for factor in lists))
+        product = values.collection_of(type_, rest=values.tuple_of(element_of(factor) or DYNAMIC for factor in lists))
+        return product if None in lengths else product.past("the size of a value")
     rows = [values.tuple_of(row) for row in itertools.product(*(factor.items for factor in lists))]
     return make_set(type_, rows) if is_set else values.collection_of(type_, rows)
 

@@ -46,9 +46,11 @@ def _one_of(*spellings: str) -> str:
     return next(spelling for spelling in spellings if len(spelling) == 1)
 
 
-def split(separator: str, text: str) -> list[str] | None:
+def split(separator: str, text: str) -> list[str]:
     pieces = text.split(separator) if separator else list(text)
-    return pieces if len(pieces) <= limits.KNOWN_ELEMENTS else None
+    if len(pieces) > limits.KNOWN_ELEMENTS:
+        raise limits.LimitError("the size of a value")
+    return pieces
 
 
 def substr(text: str, offset: Number, length: Number) -> str | None:
@@ -63,11 +65,12 @@ def strrev(text: str) -> str | None:
     return None if found is None else "".join(reversed(found))
 
 
-def indent(spaces: Number, text: str) -> str | None:
+def indent(spaces: Number, text: str) -> str:
     if whole(spaces, "the number of spaces") < 0:
         raise ValueError("the number of spaces cannot be negative")
-    is_short = spaces * (text.count("\n") + 1) <= limits.CONSTANT_LENGTH
-    return text.replace("\n", "\n" + " " * int(spaces)) if is_short else None
+    if spaces * (text.count("\n") + 1) > limits.CONSTANT_LENGTH:
+        raise limits.LimitError("the size of a value")
+    return text.replace("\n", "\n" + " " * int(spaces))
 
 
 def basename(path: str) -> str | None:

@@ -21,7 +21,7 @@ def written(verb: re.Match[str], value: Value) -> str | None:
     """`value` has the type that the verb takes."""
     letter, flags, digits = verb["letter"], verb["flags"], verb["precision"]
     if len(verb["width"]) >= len(str(limits.CONSTANT_LENGTH)) or len(digits or "") >= len(str(_MOST_DIGITS)):
-        return None
+        raise limits.LimitError("the size of a value")
     width, precision = int(verb["width"] or 0), None if digits is None else int(digits or 0)
     if letter == "t":
         return as_text(value)

@@ -64,7 +64,7 @@ def _node(event: Any, events: Iterator[Any], anchors: dict[str, Value], depth: i
     import yaml
 
     if depth > limits.VALUE_DEPTH:
-        raise ValueError("too deep")
+        raise limits.LimitError("the size of a value")
     if isinstance(event, yaml.AliasEvent):
         if event.anchor not in anchors:
             raise refusal(f"the alias `*{event.anchor}` has no anchor before it")

@@ -9,7 +9,7 @@ from tfls.inference.expressions.loops import rounds_of
 from tfls.inference.facts import Check
 from tfls.inference.failures import CONDITION, Failure, Use
 from tfls.inference.flow import access
-from tfls.inference.modules.repetition import each_of, for_each_of
+from tfls.inference.modules.repetition import each_of, for_each_of, goes_one_by_one
 from tfls.inference.modules.units import Unit
 from tfls.inference.operations.reading import condition_of, operand
 from tfls.language.blocks import BLOCKS_WITH_SELF, CONDITION_BLOCKS, STATIC_ARGUMENTS
@@ -100,7 +100,7 @@ class _Body:
             each = each_of(context, collection)
         except FaultError as fault:
             each = each_of(context, collection := context.fail(node, fault, _FOR_EACH))
-        if 1 < (collection.length or 0) <= context.most_instances and context.is_scenario:
+        if (length := collection.length or 0) > 1 and goes_one_by_one(context, attribute, length):
             eaches = [values.object_of({"key": one.key, "value": one.value}) for one in rounds_of(context, collection)]
             for_each_of(context, name, eaches, lambda _: content(), attribute)
         elif collection.length != 0 or context.trace is not None:

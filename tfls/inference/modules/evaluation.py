@@ -98,6 +98,7 @@ def evaluate(owner: Owner, unit: Unit, reads: list[Result | None], trace: dict[t
         context.host.report(f"internal error, so `{unit.address}` in {folder} is not checked: {type(error).__name__}")
         return memo
     context.show(unit.name_place, value)
+    context.note_if_cut(unit.name_place, value)
     if unit.kind == "output":
         value = access.without_terms(value)
     elif unit.kind in ("local", "resource", "call", "repetition"):

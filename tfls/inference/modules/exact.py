@@ -3,7 +3,6 @@
 import os
 from pathlib import Path
 
-from tfls import limits
 from tfls.inference.context import Context
 from tfls.inference.modules.units import Unit
 from tfls.language.blocks import META_ARGUMENTS
@@ -17,7 +16,6 @@ from tfls.values.model import NEVER, Value
 
 def make_exact(context: Context, workspace: str) -> None:
     context.is_exact = True
-    context.most_steps, context.most_instances = limits.EXACT_STEPS, limits.EXACT_INSTANCES
     root, folder = context.working_folder, context.environment.folder
     paths = {"module": Path(os.path.relpath(folder, root)).as_posix() if folder.drive == root.drive else str(folder)}
     paths |= {"root": ".", "cwd": root.as_posix()}

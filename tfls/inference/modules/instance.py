@@ -66,7 +66,7 @@ class Instance:
         self.module = module
         self.base = base
         self.mode = mode or Mode()
-        self.allowance = limits.EXACT_CALLS if self.mode.is_exact else limits.SPECIALIZED_CALLS
+        self.allowance = limits.MODULE_INSTANCES
         self._given: Mapping[str, Value] = {}
         self._watch: Callable[[Node, Value], None] | None = None
         self._bindings: dict[Key, Result] = {}
@@ -332,9 +332,7 @@ class Instance:
         is_shared = self.base and not self.mode.is_exact and unit.kind not in ("call", "detached-call")
         memo = self._shared_memo(unit, reads) if is_shared else evaluate(self, unit, reads)
         if children := self._children.get(unit.key):
-            self._children[unit.key] = {
-                key: children[key] for key in children if key in memo.specialized or key is None
-            }
+            self._children[unit.key] = {key: children[key] for key in (None, *memo.specialized) if key in children}
         # Readers compare results by identity, so keeping an equal one is what spares them.
         is_unchanged = old and old.result is not memo.result and is_same(old.result.value, memo.result.value)
         return replace(memo, result=old.result) if old and is_unchanged else memo

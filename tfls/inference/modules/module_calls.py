@@ -91,7 +91,10 @@ class ModuleCall:
         is_telling = self.context.is_scenario or any(
             _tells_more(value, inputs[name]) for name, value in bindings.items()
         )
-        if not is_telling or not self.caller.may_specialize:
+        if not is_telling:
+            return False
+        if not self.caller.may_specialize:
+            self.context.cut_short(self.unit.name_place, "module instances")
             return False
         self.caller.specialize(self.unit, key, bindings)
         self.specialized.append(key)

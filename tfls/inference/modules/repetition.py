@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Callable, Iterator
 
+from tfls import limits
 from tfls.inference.context import Context, Outcome
 from tfls.inference.expressions.loops import any_position, drop_what_only_some_rounds_show, rounds_of, summary
 from tfls.inference.failures import FailureKind, Use
@@ -26,6 +27,8 @@ InstanceKey = str | int | None
 
 _CHECKED_WITHOUT_INSTANCES: tuple[FailureKind, ...] = ("reference", "module", "removed-function")
 _UNKNOWN_INSTANCES = values.object_of({}, rest=DYNAMIC)
+# Instances mostly share one value, so their size says little about their cost.
+_SCALE_OF_INSTANCES = 10
 _COUNT, _FOR_EACH = Use("count"), Use("for_each")
 
 
@@ -59,7 +62,7 @@ def repeated(
         return instance(None)
     is_counted = attribute.name == "count"
     count = instances.number if is_counted else instances.length
-    if isinstance(count, int) and count <= context.most_instances and context.is_scenario:
+    if isinstance(count, int) and goes_one_by_one(context, attribute, count):
         return taken_from(instances, _one_by_one(context, attribute, instances, instance))
     if is_counted:
         index = values.number(counted(0)) if count == 1 else any_position(instances.described)
@@ -76,6 +79,16 @@ def repeated(
     else:
         whole = values.object_of(dict.fromkeys(instances.attributes, one), instances.optional)
     return taken_from(instances, bounded(whole)).with_term(terms.like(instances.described))
+
+
+def goes_one_by_one(context: Context, attribute: tree.Attribute, count: int) -> bool:
+    """Whether a block is inferred for each of its instances, and not once for any."""
+    if not context.is_scenario:
+        return False
+    if count > 1 and (count > limits.INSTANCES or context.steps > limits.STEPS):
+        context.cut_short(attribute, "instances" if count > limits.INSTANCES else "work")
+        return False
+    return True
 
 
 def if_enabled(context: Context, attribute: tree.Attribute, instance: Callable[[InstanceKey], Value]) -> Value:
@@ -121,12 +134,14 @@ def _one_by_one(
 ) -> Value:
     if isinstance(count := instances.number, int):
         counters = [values.object_of({"index": values.number(counted(index))}) for index in range(count)]
-        return bounded(values.tuple_of(for_each_of(context, "count", counters, instance, attribute)))
+        return bounded(
+            values.tuple_of(for_each_of(context, "count", counters, instance, attribute)), _SCALE_OF_INSTANCES
+        )
     keys = sorted(instances.attributes)
     pairs = ({"key": values.string(key), "value": instances.attributes[key]} for key in keys)
     eaches = [values.object_of({name: taken_from(instances, part) for name, part in pair.items()}) for pair in pairs]
     made = for_each_of(context, "each", eaches, lambda position: instance(keys[position]), attribute)
-    return bounded(values.object_of(dict(zip(keys, made, strict=True))))
+    return bounded(values.object_of(dict(zip(keys, made, strict=True))), _SCALE_OF_INSTANCES)
 
 
 def _refused_taints(attribute: tree.Attribute, given: Value) -> Iterator[Taint]:

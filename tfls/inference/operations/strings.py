@@ -30,7 +30,7 @@ def concatenated(pieces: Sequence[Value]) -> Value:
     if not all(isinstance(text, str) for text in texts) or first is None:
         return values.STRING.with_term(terms.filled(any_of(*(terms.is_filled(piece.described) for piece in pieces))))
     if sum(len(str(text)) for text in texts) > limits.CONSTANT_LENGTH:
-        return values.STRING
+        return values.STRING.past("the size of a value")
     tail = "".join(map(str, texts))
     if isinstance(first, FilePath):
         return values.string(FilePath(first.text + tail))
