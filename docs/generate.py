@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from tfls.checking.catalog import RULES
-from tfls.review.pages import rule_page
+from tfls.rule_context.pages import rule_page
 from tfls.workspace.settings import KEYS
 
 _DOCS = Path(__file__).parent

@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from tfls.inference.failures import Reach
-from tfls.review.wording import message_of
+from tfls.inference.wording import message_of
 from tfls.types.encoding import type_to_json
 from tfls.values.constants import NotConstantError, to_python
 from tfls.values.join import plain_type

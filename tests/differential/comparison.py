@@ -11,7 +11,7 @@ from tests.differential.agreement import is_constant, objection, shown_type
 from tests.differential.generator import Expression, Generator
 from tests.projects import Project
 from tfls.inference.failures import Failure
-from tfls.inference.modules.instance import Instance
+from tfls.inference.modules.evaluation import Evaluation
 from tfls.inference.modules.units import Key
 
 _BATCH = 1000
@@ -114,7 +114,7 @@ class Comparison:
 
 
 def _bound(module, number):
-    instance = Instance(module, module.generic)
+    instance = Evaluation(module, module.generic)
     instance.bind({name: module.inputs()[f"{name}_{number}"].default for name in inputs.VARIABLES})
     return instance
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tfls.inference.failures import Reach
-from tfls.review.wording import message_of
+from tfls.inference.wording import message_of
 
 
 def table(names, text):

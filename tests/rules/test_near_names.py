@@ -1,6 +1,6 @@
 import pytest
 
-from tfls.review.structure.near_names import near_miss
+from tfls.rule_context.structure.near_names import near_miss
 
 KNOWN = ["id", "url", "route_table", "ipv6_address", "password", "min_size"]
 

@@ -15,9 +15,9 @@ from tfls.checking.checker import check_module, inference_steps, search_steps
 from tfls.checking.drafts import Draft
 from tfls.inference import context, pausing
 from tfls.inference.expressions.handlers import HANDLERS
-from tfls.inference.modules import instance
+from tfls.inference.modules import evaluation
 from tfls.inference.modules.module import Module
-from tfls.review.unread_attributes import unread_attributes
+from tfls.input_uses.unread_attributes import unread_attributes
 from tfls.syntax import tree
 from tfls.workspace.files import Files
 
@@ -45,10 +45,10 @@ output "id" {
 @pytest.fixture
 def inferred_by(project, monkeypatch):
     """Edits `MODULE`, and gives the units that are then inferred."""
-    made, keys, evaluate = project(MODULE), [], instance.evaluate
+    made, keys, evaluate = project(MODULE), [], evaluation.evaluate
     check_module(made.workspace, made.folder)
     monkeypatch.setattr(
-        instance, "evaluate", lambda owner, unit, *rest: keys.append(unit.key) or evaluate(owner, unit, *rest)
+        evaluation, "evaluate", lambda owner, unit, *rest: keys.append(unit.key) or evaluate(owner, unit, *rest)
     )
 
     def edit(old, new):

@@ -26,7 +26,7 @@ _LAYOUT = re.compile(r'[\s"${}()]')
 _TFVARS = re.compile(r"^.*\.tfvars(?:\.json)?(?=/|$)")
 
 
-class Entry(NamedTuple):
+class BaselineEntry(NamedTuple):
     """`path` and `module` are relative to the baseline. An entry of version 1 has no `module`, and no `trigger`."""
 
     path: str
@@ -85,7 +85,7 @@ def rewritten(
     `was_checked` takes a file and the module whose check may find something there, or None for any module.
     """
 
-    def is_kept(entry: Entry) -> bool:
+    def is_kept(entry: BaselineEntry) -> bool:
         module = None if entry.module is None else _resolved(entry.module, path)
         return entry.rule not in rules or not was_checked(_resolved(entry.path, path), module)
 
@@ -95,14 +95,16 @@ def rewritten(
     return f"[\n{rows}\n]\n" if rows else "[]\n"
 
 
-def _take(unused: Counter[Entry], baseline: Path, files: Files, finding: Finding, trigger: Trigger) -> bool:
+def _take(unused: Counter[BaselineEntry], baseline: Path, files: Files, finding: Finding, trigger: Trigger) -> bool:
     entry = _entry(finding, trigger, baseline, files)
     is_known = unused[entry] > 0
     unused[entry] -= is_known
     return is_known
 
 
-def _take_moved(unused: Counter[Entry], baseline: Path, files: Files, finding: Finding, trigger: Trigger) -> bool:
+def _take_moved(
+    unused: Counter[BaselineEntry], baseline: Path, files: Files, finding: Finding, trigger: Trigger
+) -> bool:
     """A declaration may move to another file of its module, and any file may have a new name."""
 
     def is_gone(name: str) -> bool:
@@ -125,12 +127,12 @@ def _take_moved(unused: Counter[Entry], baseline: Path, files: Files, finding: F
 
 
 def _without_first_version(
-    findings: list[Finding], unused: Counter[Entry], baseline: Path, files: Files
+    findings: list[Finding], unused: Counter[BaselineEntry], baseline: Path, files: Files
 ) -> list[Finding]:
     """Such an entry does not say what it was made for, so it covers all triggers at its place."""
     covered = set()
     for one in gravest_first(findings):
-        entry = Entry(
+        entry = BaselineEntry(
             _relative(one.location.path, baseline), one.rule, one.address or "", first_fingerprint(one, files)
         )
         covered |= {one.cause} if unused[entry] > 0 else set()
@@ -138,14 +140,14 @@ def _without_first_version(
     return [finding for finding in findings if finding.cause not in covered]
 
 
-def _entry(finding: Finding, trigger: Trigger, baseline: Path, files: Files) -> Entry:
+def _entry(finding: Finding, trigger: Trigger, baseline: Path, files: Files) -> BaselineEntry:
     path, module = (_relative(place, baseline) for place in (finding.location.path, trigger.module))
-    return Entry(path, finding.rule, finding.address or "", fingerprint(finding, files), module, trigger.name)
+    return BaselineEntry(path, finding.rule, finding.address or "", fingerprint(finding, files), module, trigger.name)
 
 
-def _row(entry: Entry) -> str:
+def _row(entry: BaselineEntry) -> str:
     fields = entry._asdict().items()
-    return json.dumps({name: text for name, text in fields if text or name not in Entry._field_defaults})
+    return json.dumps({name: text for name, text in fields if text or name not in BaselineEntry._field_defaults})
 
 
 def _code(finding: Finding, files: Files, secrets: Sequence[Range]) -> str:
@@ -166,7 +168,7 @@ def _resolved(name: str, baseline: Path) -> Path:
     return Path(os.path.normpath(baseline.parent / name))
 
 
-def _read(files: Files, path: Path) -> dict[str | None, Counter[Entry]]:
+def _read(files: Files, path: Path) -> dict[str | None, Counter[BaselineEntry]]:
     """The entries by their module. Raises `ValueError`."""
     text = files.read(path)
     if isinstance(text, str):
@@ -177,12 +179,12 @@ def _read(files: Files, path: Path) -> dict[str | None, Counter[Entry]]:
 
 
 @functools.lru_cache(maxsize=4)
-def _parsed(path: Path, text: str) -> dict[str | None, Counter[Entry]]:
-    by_module: dict[str | None, Counter[Entry]] = {}
+def _parsed(path: Path, text: str) -> dict[str | None, Counter[BaselineEntry]]:
+    by_module: dict[str | None, Counter[BaselineEntry]] = {}
     try:
         if isinstance(rows := json.loads(text), list):
             for row in rows:
-                entry = Entry(**{name: str(row[name]) for name in Entry._fields if name in row})
+                entry = BaselineEntry(**{name: str(row[name]) for name in BaselineEntry._fields if name in row})
                 by_module.setdefault(entry.module, Counter())[entry] += 1
             return by_module
     except (ValueError, TypeError, RecursionError):

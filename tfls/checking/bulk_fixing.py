@@ -10,7 +10,7 @@ from pathlib import Path
 from tfls.checking.checker import check_module
 from tfls.checking.edits import edited_texts, overlap
 from tfls.checking.findings import Finding
-from tfls.review.issues import Edit
+from tfls.rule_context.issues import Edit
 from tfls.workspace.workspace import Workspace
 
 _MOST_ROUNDS = 20

@@ -4,7 +4,7 @@ import importlib
 
 from tfls import rules
 from tfls.checking.rule_names import RULE_NAMES
-from tfls.review.rule import Rule
+from tfls.rule_context.rule import Rule
 
 _MODULES = [importlib.import_module(f"{rules.__name__}.{name.replace('-', '_')}") for name in RULE_NAMES]
 

@@ -16,13 +16,13 @@ from tfls.checking.proving import proven
 from tfls.checking.triggers import triggers_of
 from tfls.checking.withholding import discreet, secrets_beside
 from tfls.fixes.vetting import vetted
-from tfls.inference.modules.instance import Instance
+from tfls.inference.modules.evaluation import Evaluation
 from tfls.inference.modules.module import Module
 from tfls.language.addresses import address_of
-from tfls.review.issues import Fix, Issue, Severity
-from tfls.review.review import Review
-from tfls.review.rule import Rule
-from tfls.review.runs import runs_of
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Fix, Issue, Severity
+from tfls.rule_context.rule import Rule
+from tfls.scenarios.runs import runs_of
 from tfls.syntax.tree import Attribute, Block, Node, enclosing
 from tfls.workspace.layout import is_installed
 from tfls.workspace.workspace import Workspace
@@ -44,18 +44,20 @@ def check_module(
     """
     for _ in search_steps(workspace, folder) if searches else ():
         pass
-    review = Review(workspace, workspace.module(folder))
-    found = dict(filter(None, _findings(review)))
+    context = RuleContext(workspace, workspace.module(folder))
+    found = dict(filter(None, _findings(context)))
     issues = {replace(finding, triggers=()): issue for finding, issue in found.items()}
     findings = gravest_first(without_known(workspace, folder, list(found)))
     if not wants_fixes:
         return findings
     # Proving a fix edits the tree, so every fix is worked out before any is proved.
     drafts = [
-        replace(one, fixes=_fixes(review, issues[replace(one, triggers=())], only_evident)) if wants_fixes(one) else one
+        replace(one, fixes=_fixes(context, issues[replace(one, triggers=())], only_evident))
+        if wants_fixes(one)
+        else one
         for one in findings
     ]
-    with workspace.example_search(review.module).trying_edits():
+    with workspace.example_search(context.module).trying_edits():
         return proven(workspace, drafts, lambda other: check_module(workspace, other, searches=other == folder))
 
 
@@ -63,7 +65,7 @@ def check_steps(workspace: Workspace, folder: Path) -> Generator[None, None, lis
     """A check with no search, in steps between which a server can answer requests. An edit makes the rest void."""
     yield from inference_steps(workspace, folder)
     findings: dict[Finding, Issue] = {}
-    for found in _findings(Review(workspace, workspace.module(folder))):
+    for found in _findings(RuleContext(workspace, workspace.module(folder))):
         findings.update([found] if found else [])
         yield
     return gravest_first(without_known(workspace, folder, list(findings)))
@@ -75,7 +77,7 @@ def inference_steps(workspace: Workspace, folder: Path) -> Iterator[None]:
         yield from _steps_through(instance)
 
 
-def _steps_through(instance: Instance) -> Iterator[None]:
+def _steps_through(instance: Evaluation) -> Iterator[None]:
     for key in instance.stale_keys():
         yield from instance.module.host.pauses.steps_of(functools.partial(instance.result, key))
     for memo in instance.noteworthy():
@@ -83,7 +85,7 @@ def _steps_through(instance: Instance) -> Iterator[None]:
             yield from _steps_through(child)
 
 
-def _instances(workspace: Workspace, module: Module) -> Iterator[Instance]:
+def _instances(workspace: Workspace, module: Module) -> Iterator[Evaluation]:
     yield module.generic
     yield from (scenario for _, scenario in module.scenarios())
     yield from (run.scenario for run in runs_of(workspace, module) if run.scenario)
@@ -99,33 +101,33 @@ def search_steps(workspace: Workspace, folder: Path) -> Iterator[None]:
         _report_internal_error(workspace, folder, "the search for examples", error)
 
 
-def _findings(review: Review) -> Iterator[tuple[Finding, Issue] | None]:
+def _findings(context: RuleContext) -> Iterator[tuple[Finding, Issue] | None]:
     """None marks the end of each rule."""
-    folder = review.module.environment.folder
-    settings = review.workspace.settings(folder)
-    has_all_examples = review.workspace.example_search(review.module).is_done
+    folder = context.module.environment.folder
+    settings = context.workspace.settings(folder)
+    has_all_examples = context.workspace.example_search(context.module).is_done
     for rule in sorted(RULES.values(), key=lambda rule: rule.runs_last):
-        for issue in _issues(rule, review) if settings.rules.get(rule.name) != "off" else ():
-            if found := _finding(review, rule, issue):
+        for issue in _issues(rule, context) if settings.rules.get(rule.name) != "off" else ():
+            if found := _finding(context, rule, issue):
                 yield found
-        review.rules_run |= {rule.name} if has_all_examples else set()
+        context.rules_run |= {rule.name} if has_all_examples else set()
         yield None
 
 
-def _finding(review: Review, rule: Rule, issue: Issue) -> tuple[Finding, Issue] | None:
+def _finding(context: RuleContext, rule: Rule, issue: Issue) -> tuple[Finding, Issue] | None:
     """None if the settings or an ignore hide it."""
-    folder, node = review.module.environment.folder, _placed(issue)[0]
-    settings = review.workspace.settings(folder)
+    folder, node = context.module.environment.folder, _placed(issue)[0]
+    settings = context.workspace.settings(folder)
     chosen = settings.rules.get(rule.name) or settings.rules.get(issue.former_rule or "")
     if (
         chosen == "off"
-        or _is_off_in_child(review, rule, node)
+        or _is_off_in_child(context, rule, node)
         or is_installed(node.path)
         or settings.excludes(node.path)
     ):
         return None
-    issue = discreet(review, rule, issue)
-    around = enclosing(review.document_of(node).items, node.start, node.end)
+    issue = discreet(context, rule, issue)
+    around = enclosing(context.document_of(node).items, node.start, node.end)
     finding = Finding(
         rule.name,
         cast(Severity, chosen) if chosen and issue.severity != "hint" else issue.severity,
@@ -138,18 +140,18 @@ def _finding(review: Review, rule: Rule, issue: Issue) -> tuple[Finding, Issue] 
         _placed(issue)[1],
         example=failing_inputs(issue.example) if issue.example else None,
         overlaps=rule.overlaps,
-        triggers=triggers_of(review, issue, node.path),
-        secrets=tuple(secrets_beside(review, node)),
+        triggers=triggers_of(context, issue, node.path),
+        secrets=tuple(secrets_beside(context, node)),
     )
-    left = not_ignored(review, finding, review.document_of(node), around)
+    left = not_ignored(context, finding, context.document_of(node), around)
     return (replace(finding, triggers=left), issue) if left else None
 
 
-def _is_off_in_child(review: Review, rule: Rule, node: Node) -> bool:
+def _is_off_in_child(context: RuleContext, rule: Rule, node: Node) -> bool:
     """A caller does not report in a child what the child's own settings switch off."""
     folder = node.path.parent
     return (
-        folder != review.module.environment.folder and review.workspace.settings(folder).rules.get(rule.name) == "off"
+        folder != context.module.environment.folder and context.workspace.settings(folder).rules.get(rule.name) == "off"
     )
 
 
@@ -169,21 +171,21 @@ def _address(around: list[Node]) -> str | None:
     return None
 
 
-def _issues(rule: Rule, review: Review) -> list[Issue]:
+def _issues(rule: Rule, context: RuleContext) -> list[Issue]:
     try:
-        return list(rule.check(review))
+        return list(rule.check(context))
     except Exception as error:
-        _report_internal_error(review.workspace, review.module.environment.folder, f"the rule {rule.name}", error)
+        _report_internal_error(context.workspace, context.module.environment.folder, f"the rule {rule.name}", error)
         return []
 
 
-def _fixes(review: Review, issue: Issue, only_evident: bool) -> tuple[Fix, ...]:
+def _fixes(context: RuleContext, issue: Issue, only_evident: bool) -> tuple[Fix, ...]:
     try:
-        fixes = [fix for fix in vetted(review, issue) if not any(is_installed(edit.path) for edit in fix.edits)]
+        fixes = [fix for fix in vetted(context, issue) if not any(is_installed(edit.path) for edit in fix.edits)]
     except Exception as error:
-        _report_internal_error(review.workspace, review.module.environment.folder, "a fix", error)
+        _report_internal_error(context.workspace, context.module.environment.folder, "a fix", error)
         return ()
-    is_generated = review.document_of(issue.node).is_generated
+    is_generated = context.document_of(issue.node).is_generated
     return tuple(
         replace(fix, is_safe=False) if is_generated else fix for fix in fixes if fix.is_evident or not only_evident
     )

@@ -7,9 +7,9 @@ from tfls.checking.gaps import Coverage, Gap
 from tfls.inference.facts import CutShort
 from tfls.inference.host import Unavailable
 from tfls.inference.modules.module import Module
-from tfls.review.review import Review
-from tfls.review.runs import runs_of
-from tfls.review.trust import provider_of
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.trust import provider_of
+from tfls.scenarios.runs import runs_of
 from tfls.schemas.sources import BUILT_IN_SOURCE
 from tfls.workspace.provider_choice import Trust
 from tfls.workspace.workspace import Workspace
@@ -45,9 +45,9 @@ def _gaps(workspace: Workspace, folder: Path) -> Iterator[Gap]:
 
 
 def _limits_met(workspace: Workspace, module: Module) -> Iterator[str]:
-    review = Review(workspace, module)
-    yield from (fact.limit for fact in review.facts(CutShort))
-    yield from ("source text" for _ in review.remarks("limit"))
+    context = RuleContext(workspace, module)
+    yield from (fact.limit for fact in context.facts(CutShort))
+    yield from ("source text" for _ in context.remarks("limit"))
     yield from ("test runs" for run in runs_of(workspace, module) if run.is_past_limit)
     if workspace.example_search(module).is_cut_short:
         yield "the search for failing inputs"

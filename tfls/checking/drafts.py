@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tfls.checking.edits import apply
-from tfls.review.issues import Edit
+from tfls.rule_context.issues import Edit
 from tfls.workspace.files import Files
 
 

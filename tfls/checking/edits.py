@@ -8,7 +8,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from tfls.review.issues import Edit
+from tfls.rule_context.issues import Edit
 from tfls.syntax.formatter import SUFFIXES
 from tfls.syntax.source import Change, changed
 from tfls.syntax.spacing import spacing_changes

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from tfls.review.issues import Fix, Severity
+from tfls.rule_context.issues import Fix, Severity
 from tfls.syntax.masking import Range
 
 if TYPE_CHECKING:

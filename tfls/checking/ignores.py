@@ -10,9 +10,9 @@ from pathlib import Path
 
 from tfls.checking.findings import Finding, Trigger
 from tfls.language import file_kinds
-from tfls.review.directives import names_in
-from tfls.review.issues import Edit
-from tfls.review.review import Review
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.directives import names_in
+from tfls.rule_context.issues import Edit
 from tfls.syntax import tree
 from tfls.syntax.document import Document
 from tfls.syntax.tokens import Token, tokenize
@@ -23,16 +23,18 @@ from tfls.workspace.workspace import Workspace
 _FOREIGN_COMMENT = re.compile(r"(?:#|//|/\*)[^\r\n]*")
 
 
-def not_ignored(review: Review, finding: Finding, document: Document, around: list[tree.Node]) -> tuple[Trigger, ...]:
+def not_ignored(
+    context: RuleContext, finding: Finding, document: Document, around: list[tree.Node]
+) -> tuple[Trigger, ...]:
     """The triggers of a finding that no comment and no setting covers. Those that do are noted as used."""
     rules, path, left = {finding.rule, finding.overlaps or finding.rule}, finding.location.path, []
     comments = [name for name in _names_for(finding, document, around) if name["rule"] in rules]
-    entries = review.workspace.settings(finding.module).ignores(path, rules, finding.address)
+    entries = context.workspace.settings(finding.module).ignores(path, rules, finding.address)
     for trigger in finding.triggers:
         own_comments = [name for name in comments if name["only"] in (None, trigger.name)]
         own_entries = [entry for entry in entries if entry.only in (None, trigger.name)]
-        review.used_ignores.update((path, name.start()) for name in own_comments)
-        review.workspace.used_ignores.setdefault(finding.module, set()).update(own_entries)
+        context.used_ignores.update((path, name.start()) for name in own_comments)
+        context.workspace.used_ignores.setdefault(finding.module, set()).update(own_entries)
         left += [] if own_comments or own_entries else [trigger]
     return tuple(left)
 

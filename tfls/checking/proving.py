@@ -11,7 +11,7 @@ from tfls.checking.drafts import Draft, Span
 from tfls.checking.edits import overlap
 from tfls.checking.findings import Finding
 from tfls.language import file_kinds
-from tfls.review.issues import Fix
+from tfls.rule_context.issues import Fix
 from tfls.workspace.workspace import Workspace
 
 _NEIGHBOURS = 4
@@ -100,9 +100,9 @@ class _Prover:
         untried = [finding for module in modules for finding in self._before[module] if id(finding) not in tried]
         cured = {_kind(trial.finding) for trial in trials}
         extra = {kind for kind in _tally(after) - _tally(untried) if kind in cured or _is_harm(kind)}
-        suspects = [finding for finding in after if _kind(finding) in extra]
-        old = {(finding.rule, draft.moved(_span(finding))) for finding in untried} if suspects else set()
-        return [finding for finding in suspects if (finding.rule, _span(finding)) not in old] or suspects
+        doubtful = [finding for finding in after if _kind(finding) in extra]
+        old = {(finding.rule, draft.moved(_span(finding))) for finding in untried} if doubtful else set()
+        return [finding for finding in doubtful if (finding.rule, _span(finding)) not in old] or doubtful
 
 
 class _Culprits:

@@ -7,16 +7,16 @@ from urllib.parse import quote
 
 from tfls.checking.findings import Trigger
 from tfls.language.file_kinds import is_configuration
-from tfls.review.circumstances import Circumstance
-from tfls.review.issues import Issue
-from tfls.review.review import Review
+from tfls.rule_context.circumstances import Circumstance
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Issue
 
 
-def triggers_of(review: Review, issue: Issue, path: Path) -> tuple[Trigger, ...]:
+def triggers_of(context: RuleContext, issue: Issue, path: Path) -> tuple[Trigger, ...]:
     """`path` is that of the file in which the finding is shown."""
-    folder = review.module.environment.folder
+    folder = context.module.environment.folder
     circumstances = (
-        [issue.circumstance] if issue.circumstance else [] if issue.failure else review.circumstances_at(issue.node)
+        [issue.circumstance] if issue.circumstance else [] if issue.failure else context.circumstances_at(issue.node)
     )
     starts = [_inputs(one, folder, path) for one in circumstances] or [
         _from(path, folder) * is_configuration(path.name)

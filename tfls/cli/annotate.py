@@ -5,17 +5,17 @@ import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from tfls.checking.annotating import Annotation, annotation_of
+from tfls.annotate.annotating import Annotation, annotation_of
+from tfls.annotate.known_inputs import Known, known_inputs
+from tfls.annotate.required_version import raised_for_optional
 from tfls.checking.edits import edited_texts
 from tfls.cli.diffs import print_diff
 from tfls.cli.output import printable, warn
-from tfls.cli.session import Session, existing, shown
+from tfls.cli.setup import Setup, existing, shown
 from tfls.cli.usage import UsageError
-from tfls.evaluating.known_inputs import Known, known_inputs
-from tfls.fixes.required_version import raised_for_optional
 from tfls.inference.modules.module import Module
 from tfls.language.file_kinds import is_configuration
-from tfls.review.issues import Edit
+from tfls.rule_context.issues import Edit
 from tfls.workspace.workspace import Workspace
 from tfls.workspace.writing import WriteRefusedError, replace_texts
 
@@ -25,7 +25,7 @@ def annotate(options: argparse.Namespace) -> int:
     for path in paths:
         if not path.is_dir() and not is_configuration(path.name):
             raise UsageError(f"{shown(path)}: not a folder, nor a file that can declare variables")
-    workspace = Session.of(options, paths).workspace()
+    workspace = Setup.of(options, paths).workspace()
     found = (
         folder for path in paths for folder in (workspace.module_folders(path) if path.is_dir() else [path.parent])
     )

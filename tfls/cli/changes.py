@@ -14,7 +14,7 @@ from tfls.checking.findings import Finding
 from tfls.checking.ignores import ignores_for
 from tfls.cli.diffs import print_diff
 from tfls.cli.output import printable
-from tfls.cli.session import shown
+from tfls.cli.setup import shown
 from tfls.cli.text_report import counted
 from tfls.cli.usage import UsageError
 from tfls.workspace.workspace import Workspace

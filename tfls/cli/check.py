@@ -13,8 +13,8 @@ from tfls.checking.rule_names import RULE_NAMES
 from tfls.cli import machine_reports, text_report
 from tfls.cli.gaps_report import gaps_line, stale_line
 from tfls.cli.output import printable, warn
-from tfls.cli.result_cache import Checked, ResultCache, WantedFixes
-from tfls.cli.session import Session, existing, shown
+from tfls.cli.result_cache import ModuleResult, ResultCache, WantedFixes
+from tfls.cli.setup import Setup, existing, shown
 from tfls.cli.usage import UsageError
 from tfls.language import file_kinds
 from tfls.language.spelling import did_you_mean
@@ -24,7 +24,7 @@ from tfls.workspace.settings import COMMAND_FAILED
 
 
 def check(options: argparse.Namespace) -> int:
-    run = _Run(options)
+    run = _Check(options)
     if not run.folders:
         print("tfls: there are no Terraform files to check", file=sys.stderr)
     if options.unsafe_fixes and not (options.fix or options.diff):
@@ -42,11 +42,11 @@ def check(options: argparse.Namespace) -> int:
     return 2 if run.has_failed else int(has_findings or (options.strict and bool(run.gaps)))
 
 
-def _change(run: "_Run", findings: list[Finding]) -> bool:
+def _change(run: "_Check", findings: list[Finding]) -> bool:
     """Whether any finding, or any edit that is only shown, is left."""
     from tfls.cli.changes import Changes
 
-    options, workspace = run.options, run.session.workspace()
+    options, workspace = run.options, run.setup.workspace()
     workspace.problems, run.workspace = run.workspace.problems, workspace
     changes = Changes(options, workspace, run.rules, run.is_asked_for)
     if (options.fix or (options.diff and not options.add_ignores)) and changes.fix(findings):
@@ -55,22 +55,22 @@ def _change(run: "_Run", findings: list[Finding]) -> bool:
         findings = run.findings()
     if options.write_baseline:
         changes.write_baseline(findings, run.folders, run.has_checked)
-        run.session = replace(run.session, overrides=replace(run.session.overrides, skips_baseline=False))
+        run.setup = replace(run.setup, overrides=replace(run.setup.overrides, skips_baseline=False))
         findings = [finding for finding in findings if finding.severity == "hint"]
     if options.diff:
         return changes.show_diff() or any(finding.severity != "hint" for finding in findings)
     return run.report(findings if changes.write() else run.findings())
 
 
-class _Run:
+class _Check:
     def __init__(self, options: argparse.Namespace) -> None:
         self.options = options
         paths = [existing(path) for path in options.paths]
         self.files = {path for path in paths if not path.is_dir()}
         self.trees = [path for path in paths if path.is_dir()]
         self.rules = _chosen_rules(options)
-        self.session = _session(options, paths, self.files)
-        self.workspace = self.session.files()
+        self.setup = _setup(options, paths, self.files)
+        self.workspace = self.setup.files()
         self.whole = {folder: None for tree in self.trees for folder in self.workspace.module_folders(tree)}
         homes = {self._module_of(path): None for path in sorted(self.files)}
         if options.with_callers:
@@ -114,15 +114,15 @@ class _Run:
             return self.is_asked_for(path) and self.whole.keys() >= {*self.workspace.all_callers(path.parent)}
         return module in self.whole or self.is_asked_for(module) or (module in self.folders and path in self.files)
 
-    def _results(self) -> list[Checked]:
+    def _results(self) -> list[ModuleResult]:
         options, buffers = self.options, self.workspace.files.buffers
         wanted = options.hints, _wanted_fixes(options)
-        cache = None if options.no_cache or options.show_sensitive or buffers else ResultCache(self.session, wanted)
+        cache = None if options.no_cache or options.show_sensitive or buffers else ResultCache(self.setup, wanted)
         results = cache.valid_among(self.folders, self.workspace) if cache else {}
         if unchecked := [folder for folder in self.folders if folder not in results]:
             from tfls.cli.workers import Task, check_modules
 
-            checked = check_modules(Task(self.session, buffers, *wanted, cache), unchecked, options.jobs)
+            checked = check_modules(Task(self.setup, buffers, *wanted, cache), unchecked, options.jobs)
             results |= zip(unchecked, checked, strict=True)
             if cache:
                 cache_folder.trim()
@@ -149,7 +149,7 @@ class _Run:
         if (
             _is_loose(path)
             or path.suffix in (".tftpl", ".tpl")
-            or (folder and path in self.session.workspace().module(folder).templates())
+            or (folder and path in self.setup.workspace().module(folder).templates())
         ):
             return folder or path.parent
         raise UsageError(f"{shown(path)}: not a Terraform file, nor a template of a module at or above it")
@@ -175,13 +175,13 @@ def _chosen_rules(options: argparse.Namespace) -> set[str]:
     return set(options.select or RULE_NAMES) - set(options.ignore)
 
 
-def _session(options: argparse.Namespace, paths: list[Path], files: set[Path]) -> Session:
-    session = Session.of(options, paths)
+def _setup(options: argparse.Namespace, paths: list[Path], files: set[Path]) -> Setup:
+    setup = Setup.of(options, paths)
     overrides = replace(
-        session.overrides,
+        setup.overrides,
         named_files=tuple(filter(_is_loose, sorted(files))),
         selected=tuple(options.select),
         baseline=options.baseline and (canonical if options.write_baseline else existing)(options.baseline),
         skips_baseline=options.write_baseline,
     )
-    return replace(session, overrides=overrides)
+    return replace(setup, overrides=overrides)

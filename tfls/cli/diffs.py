@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from tfls.cli.output import escaped, warn, write_exactly
-from tfls.cli.session import shown
+from tfls.cli.setup import shown
 from tfls.workspace.files import BOM
 from tfls.workspace.secret_text import masked_text
 from tfls.workspace.workspace import Workspace

@@ -8,14 +8,21 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tfls import limits
-from tfls.cli.session import Session, chosen_module
+from tfls.cli.setup import Setup, chosen_module
 from tfls.cli.usage import UsageError
-from tfls.evaluating import showing
-from tfls.evaluating.inputs import Assignment, InputError, first_fault, read_inputs, selected_workspace, tfvars_name
-from tfls.evaluating.results import Evaluated, evaluated, instance_keys, scenario_of, unmet_validations
-from tfls.inference.modules.instance import Instance
+from tfls.inference.modules.evaluation import Evaluation
 from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import Unit, expression_unit
+from tfls.plan import showing
+from tfls.plan.results import ValueOrError, evaluated, instance_keys, scenario_of, unmet_validations
+from tfls.scenarios.given_inputs import (
+    Assignment,
+    InputError,
+    first_fault,
+    read_inputs,
+    selected_workspace,
+    tfvars_name,
+)
 from tfls.syntax.document import Document, parse, parse_expression
 from tfls.workspace.files import read_text
 from tfls.workspace.workspace import Workspace
@@ -25,7 +32,7 @@ _MOST_NAMED = 5
 
 def evaluate(options: argparse.Namespace) -> int:
     folder = chosen_module(options)
-    workspace = Session.of(options, [folder]).workspace()
+    workspace = Setup.of(options, [folder]).workspace()
     workspace.read_schema_files(folder)
     module = workspace.module(folder)
     named = [unit for kind in ("local", "output") for unit in module.graph.of_kind(kind) if unit.owns_address]
@@ -54,7 +61,7 @@ def _unit(module: Module, text: str) -> Unit:
     return unit if unit and unit.kind == "local" else expression_unit(document.whole)
 
 
-def _scenario(workspace: Workspace, module: Module, given: list[Path | str]) -> Instance:
+def _scenario(workspace: Workspace, module: Module, given: list[Path | str]) -> Evaluation:
     options = [_file(module, one) if isinstance(one, Path) else _assignment(one) for one in given]
     try:
         inputs = read_inputs(module, options, os.environ)
@@ -87,11 +94,11 @@ def _file(module: Module, named: Path) -> Document:
     return parse(tfvars_name(path), text, module.environment.versions.in_use.is_legacy)
 
 
-def _json(result: Evaluated, shows_secrets: bool) -> str:
+def _json(result: ValueOrError, shows_secrets: bool) -> str:
     return json.dumps({"error": result.error}) if result.error else showing.as_json(result.value, shows_secrets)
 
 
-def _print_text(results: dict[str, Evaluated], options: argparse.Namespace) -> None:
+def _print_text(results: dict[str, ValueOrError], options: argparse.Namespace) -> None:
     for text, result in results.items():
         if result.error:
             _warn(f"{text}: {result.error}")
@@ -102,7 +109,7 @@ def _print_text(results: dict[str, Evaluated], options: argparse.Namespace) -> N
             print(shown)
 
 
-def _instances(scenario: Instance, within: str) -> Iterator[str]:
+def _instances(scenario: Evaluation, within: str) -> Iterator[str]:
     """The addresses that each `count` and `for_each` gives, in the modules that are called too."""
     for unit in scenario.module.graph.of_kind("resource", "call"):
         address, keys = within + unit.address, list[str]() if unit.repetition else [""]
@@ -117,7 +124,7 @@ def _instances(scenario: Instance, within: str) -> Iterator[str]:
             yield from _instances(child, f"{address}{key}.")
 
 
-def _why_unknown(scenario: Instance, block: Unit) -> str:
+def _why_unknown(scenario: Evaluation, block: Unit) -> str:
     count = scenario.result(block.instances_key).value.number
     return showing.NOT_KNOWN if count is None else f"({count} instances, which is over {limits.INSTANCES})"
 

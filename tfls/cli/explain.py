@@ -3,7 +3,7 @@
 from tfls.checking.catalog import RULES
 from tfls.cli.usage import UsageError
 from tfls.language.spelling import did_you_mean
-from tfls.review.pages import rule_page
+from tfls.rule_context.pages import rule_page
 
 
 def explain(name: str | None) -> int:

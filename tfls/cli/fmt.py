@@ -8,7 +8,7 @@ from pathlib import Path
 from tfls import limits
 from tfls.cli.diffs import print_diff
 from tfls.cli.output import printable, warn, write_exactly
-from tfls.cli.session import Session, existing, shown
+from tfls.cli.setup import Setup, existing, shown
 from tfls.cli.usage import UsageError
 from tfls.syntax.formatter import SUFFIXES, NotFormattedError, formatted
 from tfls.workspace import layout
@@ -21,7 +21,7 @@ def fmt(options: argparse.Namespace) -> int:
     if "-" in options.paths and len(options.paths) > 1:
         raise UsageError("`-` cannot be given together with other paths")
     paths = [existing(Path("." if name == "-" else name)) for name in options.paths]
-    workspace = Session.of(options, paths).workspace()
+    workspace = Setup.of(options, paths).workspace()
     if options.paths == ["-"]:
         has_changes = _format_input(options, workspace, paths[0])
     else:

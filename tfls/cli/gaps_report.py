@@ -4,7 +4,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from tfls.checking.gaps import Gap, GapKind
-from tfls.cli.session import shown
+from tfls.cli.setup import shown
 from tfls.cli.text_report import counted
 from tfls.workspace.settings import Ignore
 

@@ -14,7 +14,7 @@ from tfls.checking.baseline import first_fingerprint
 from tfls.checking.findings import Finding, Location
 from tfls.checking.rule_names import RULE_NAMES
 from tfls.cli.output import printable_lines
-from tfls.cli.session import shown
+from tfls.cli.setup import shown
 from tfls.workspace.files import Files, canonical
 from tfls.workspace.workspace_files import repository_root
 
@@ -134,7 +134,7 @@ FORMATS: dict[str, Callable[[list[Finding], Files], str]] = {"json": _json, "sar
 def _sarif_rules() -> list[dict[str, object]]:
     # No other format needs the rules loaded.
     from tfls.checking.catalog import RULES
-    from tfls.review.pages import rule_page
+    from tfls.rule_context.pages import rule_page
 
     return [
         {

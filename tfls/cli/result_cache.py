@@ -13,8 +13,8 @@ from tfls import __version__, cache_folder
 from tfls.cache_folder import digest
 from tfls.checking.findings import FailingInputs, Finding, Location, Trigger
 from tfls.checking.gaps import Coverage, Gap
-from tfls.cli.session import Session
-from tfls.review.issues import Edit, Fix
+from tfls.cli.setup import Setup
+from tfls.rule_context.issues import Edit, Fix
 from tfls.workspace.files import Question
 from tfls.workspace.searches import SEARCHES
 from tfls.workspace.settings import Ignore, Pattern
@@ -25,13 +25,13 @@ _VARIABLES_OF_TERRAFORM = ("TF_", "TFENV_", "TOFUENV_")
 WantedFixes = Literal["none", "evident", "all"]
 
 
-class Checked(NamedTuple):
+class ModuleResult(NamedTuple):
     findings: list[Finding]
     problems: list[str]
     coverage: Coverage
 
 
-_RECORDS = (Checked, Finding, Trigger, Location, FailingInputs, Fix, Edit, Coverage, Gap, Ignore, Pattern)
+_RECORDS = (ModuleResult, Finding, Trigger, Location, FailingInputs, Fix, Edit, Coverage, Gap, Ignore, Pattern)
 # All that an entry can have built, by its tag.
 _BUILDERS: dict[str, Callable[..., object]] = {
     **{record.__name__: record for record in _RECORDS},
@@ -45,11 +45,11 @@ _BUILDERS: dict[str, Callable[..., object]] = {
 class ResultCache:
     """One entry for each module and way of checking it: the questions, a digest of each answer, and the result."""
 
-    def __init__(self, session: Session, wanted: tuple[bool, WantedFixes]) -> None:
+    def __init__(self, setup: Setup, wanted: tuple[bool, WantedFixes]) -> None:
         variables = sorted(item for item in os.environ.items() if item[0].startswith(_VARIABLES_OF_TERRAFORM))
-        self._circumstances = digest((__version__, sys.version, _own_source(), session, wanted, variables))
+        self._circumstances = digest((__version__, sys.version, _own_source(), setup, wanted, variables))
 
-    def valid_among(self, modules: Iterable[Path], workspace: WorkspaceFiles) -> dict[Path, Checked]:
+    def valid_among(self, modules: Iterable[Path], workspace: WorkspaceFiles) -> dict[Path, ModuleResult]:
         @functools.cache
         def digest_now(question: str) -> str | None:
             try:
@@ -64,7 +64,7 @@ class ResultCache:
             if entry and all(digest_now(question) == answer for question, answer in entry[0])
         }
 
-    def store(self, module: Path, asked: Mapping[Question, object], result: Checked) -> None:
+    def store(self, module: Path, asked: Mapping[Question, object], result: ModuleResult) -> None:
         """A problem is told once to whoever meets it first, so a result with one is not kept."""
         if not result.problems:
             answers = [(_question_text(question), digest(answer)) for question, answer in asked.items()]

@@ -4,10 +4,10 @@ import argparse
 import json
 
 from tfls.cli.output import printable_lines, warn
-from tfls.cli.session import Session, chosen_module
+from tfls.cli.setup import Setup, chosen_module
 from tfls.cli.usage import UsageError
 from tfls.inference.modules.module import Module
-from tfls.review.wording import message_of
+from tfls.inference.wording import message_of
 from tfls.syntax.document import parse_expression
 from tfls.types.encoding import type_to_json
 from tfls.types.printing import layout_type
@@ -17,7 +17,7 @@ from tfls.values.model import Value
 
 def show_types(options: argparse.Namespace) -> int:
     folder = chosen_module(options)
-    workspace = Session.of(options, [folder]).workspace()
+    workspace = Setup.of(options, [folder]).workspace()
     workspace.read_schema_files(folder)
     module = workspace.module(folder)
     named = [unit.address for unit in module.graph.of_kind("variable", "local", "output") if unit.owns_address]

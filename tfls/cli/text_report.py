@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tfls.checking.findings import Finding, Location
 from tfls.cli.output import printable
-from tfls.cli.session import shown
+from tfls.cli.setup import shown
 from tfls.syntax.masking import Range, masked
 from tfls.syntax.source import Lines
 from tfls.workspace.workspace_files import WorkspaceFiles

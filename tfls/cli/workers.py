@@ -17,8 +17,8 @@ from tfls.cache import collect_garbage
 from tfls.checking.checker import check_module
 from tfls.checking.coverage import coverage_of
 from tfls.checking.findings import Finding
-from tfls.cli.result_cache import Checked, ResultCache, WantedFixes
-from tfls.cli.session import Session
+from tfls.cli.result_cache import ModuleResult, ResultCache, WantedFixes
+from tfls.cli.setup import Setup
 from tfls.runtime import prepare_interpreter
 from tfls.syntax.outlines import prepare_for_workers
 from tfls.workspace.files import read_bytes
@@ -33,7 +33,7 @@ _BYTES_FOR_A_CALL = 20_000
 class Task(NamedTuple):
     """How every module is to be checked."""
 
-    session: Session
+    setup: Setup
     buffers: Mapping[Path, str]
     wants_hints: bool
     wanted_fixes: WantedFixes
@@ -43,9 +43,9 @@ class Task(NamedTuple):
 class _Worker:
     def __init__(self, task: Task) -> None:
         self._task = task
-        self._workspace = task.session.workspace(task.buffers)
+        self._workspace = task.setup.workspace(task.buffers)
 
-    def check(self, folder: Path) -> Checked:
+    def check(self, folder: Path) -> ModuleResult:
         workspace, cache = self._workspace, self._task.cache
         # Modules stay loaded for those that call them later, but not so many that memory grows with the repository.
         if workspace.loaded_characters > _MOST_CHARACTERS_LOADED:
@@ -57,7 +57,7 @@ class _Worker:
             workspace.read_schema_files(folder)
             findings = check_module(workspace, folder, wants_fixes, only_evident=fixes == "evident")
             coverage = coverage_of(workspace, folder)
-        result = Checked(
+        result = ModuleResult(
             [_for_a_report(finding) for finding in findings if self._is_wanted(finding)],
             list(workspace.problems),
             coverage,
@@ -79,7 +79,7 @@ def _for_a_report(finding: Finding) -> Finding:
 _worker: _Worker
 
 
-def check_modules(task: Task, folders: Sequence[Path], jobs: int | None) -> list[Checked]:
+def check_modules(task: Task, folders: Sequence[Path], jobs: int | None) -> list[ModuleResult]:
     jobs = min(jobs or _cores(), len(folders)) if jobs or len(folders) >= _FEWEST_MODULES_FOR_WORKERS else 1
     if jobs <= 1:
         return list(_with_progress(map(_Worker(task).check, folders), len(folders)))
@@ -130,11 +130,11 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _check_in_worker(folder: Path) -> Checked:
+def _check_in_worker(folder: Path) -> ModuleResult:
     return _worker.check(folder)
 
 
-def _with_progress(results: Iterable[Checked], total: int) -> Iterator[Checked]:
+def _with_progress(results: Iterable[ModuleResult], total: int) -> Iterator[ModuleResult]:
     is_shown = sys.stderr.isatty() and total > 1
     for done, result in enumerate(results, start=1):
         if is_shown:

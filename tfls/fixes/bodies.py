@@ -4,8 +4,8 @@ import itertools
 from collections.abc import Collection, Iterator, Mapping
 
 from tfls.fixes import rewriting
-from tfls.review.issues import Edit, Fix
-from tfls.review.structure.flaws import Flaw, Lacking, Mixup, listed
+from tfls.rule_context.issues import Edit, Fix
+from tfls.rule_context.structure.flaws import Flaw, Lacking, Mixup, listed
 from tfls.schemas.model import Schema
 from tfls.syntax import tree
 from tfls.types import model as types

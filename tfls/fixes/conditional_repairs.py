@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from tfls.fixes import rewriting
 from tfls.fixes.rewriting import replace, source
-from tfls.review.issues import Fix
-from tfls.review.review import Review
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Fix
 from tfls.syntax import tree
 from tfls.syntax.queries import blank_literal, is_same_expression
 from tfls.types import model as types
@@ -14,7 +14,7 @@ from tfls.types.model import Type
 _EMPTY_DOCUMENTS = {"jsondecode", "yamldecode"}
 
 
-def without_unifying(review: Review, node: tree.Conditional, branch_types: Sequence[Type]) -> Iterator[Fix]:
+def without_unifying(context: RuleContext, node: tree.Conditional, branch_types: Sequence[Type]) -> Iterator[Fix]:
     branches = node.then, node.otherwise
     gaps = rewriting.between(node.condition, node.then), rewriting.between(node.then, node.otherwise)
     if rewriting.has_comment(*gaps):
@@ -25,8 +25,8 @@ def without_unifying(review: Review, node: tree.Conditional, branch_types: Seque
             blank = "{}" if branch_types[1 - side].kind in types.KEYED else "[]"
             yield Fix(f"Replace the empty `{other.text}` with `{blank}`", [replace(other, blank)])
         if blank_text := blank_literal(other):
-            yield from _against_blank(review, node, side, blank_text, branch_types[side])
-    if any(review.needs_its_condition(branch) for branch in branches):
+            yield from _against_blank(context, node, side, blank_text, branch_types[side])
+    if any(context.needs_its_condition(branch) for branch in branches):
         choice = f"concat({_only_if(node, 0)}, {_only_if(node, 1)})[0]"
     else:
         choice = f"[{source(node.then)}, {source(node.otherwise)}][{node.condition.text} ? 0 : 1]"
@@ -40,7 +40,9 @@ def _only_if(node: tree.Conditional, side: int) -> str:
     return f"[for _ in [1] : {source(branch)} if {rewriting.negated(node.condition) if side else node.condition.text}]"
 
 
-def _against_blank(review: Review, node: tree.Conditional, side: int, blank: str, kept_type: Type) -> Iterator[Fix]:
+def _against_blank(
+    context: RuleContext, node: tree.Conditional, side: int, blank: str, kept_type: Type
+) -> Iterator[Fix]:
     kept, other = (node.then, node.otherwise) if side == 0 else (node.otherwise, node.then)
     kinds = {member.kind for member in kept_type.members}
     fitting = "{}" if kinds <= types.KEYED else "[]" if kinds <= types.ORDERED else None
@@ -54,7 +56,7 @@ def _against_blank(review: Review, node: tree.Conditional, side: int, blank: str
     if fitting:
         condition = rewriting.negated(node.condition) if side else node.condition.text
         key, value = (rewriting.fresh_name(name, node) for name in "kv")
-        if review.needs_its_condition(kept):
+        if context.needs_its_condition(kept):
             once = _only_if(node, side)
             filtered = f"merge({once}...)" if fitting == "{}" else f"concat([], {once}...)"
         elif fitting == "{}":

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from tfls.fixes import rewriting
-from tfls.review.issues import Fix
-from tfls.review.review import Review
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Fix
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.types.model import Type
@@ -12,11 +12,11 @@ from tfls.types.printing import format_key, format_type
 
 
 def declaring(
-    review: Review, written: tree.Node, name: str, type_: Type, fallback: tree.Node | None, is_evident: bool
+    context: RuleContext, written: tree.Node, name: str, type_: Type, fallback: tree.Node | None, is_evident: bool
 ) -> Iterator[Fix]:
     """Adds an optional attribute to a written object type. A constant fallback becomes its default."""
     match written:
-        case tree.Call(name="object", arguments=[tree.ObjectOf() as target]) if review.versions.oldest >= (1, 3):
+        case tree.Call(name="object", arguments=[tree.ObjectOf() as target]) if context.versions.oldest >= (1, 3):
             is_constant = fallback and not any(isinstance(n, tree.Variable | tree.Call) for n in tree.walk(fallback))
             default = f", {fallback.text}" if fallback and is_constant and not rewriting.is_null(fallback) else ""
             entry = f"{format_key(name)} = optional({format_type(_as_constraint(type_))}{default})"

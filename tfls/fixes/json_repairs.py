@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from tfls.fixes import rewriting
-from tfls.review.issues import Fix
-from tfls.review.json_templates import inside_quotes
+from tfls.rule_context.issues import Fix
+from tfls.rule_context.json_templates import inside_quotes
 from tfls.syntax import tree
 from tfls.types.printing import format_key, quote
 

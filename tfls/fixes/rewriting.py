@@ -4,8 +4,8 @@ import json
 import re
 from collections.abc import Collection, Iterator
 
-from tfls.review.issues import Edit
-from tfls.review.review import Review
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Edit
 from tfls.syntax import tree
 from tfls.syntax.tokens import tokenize
 from tfls.syntax.tree import Node
@@ -142,12 +142,12 @@ def add_argument(neighbour: tree.Attribute, name: str, value: str) -> list[Edit]
     return [Edit(neighbour.path, lines.end(last), lines.end(last), f"\n{indent_at(neighbour)}{name} = {value}")]
 
 
-def add_local(review: Review, near: Node, wanted_name: str, expression: str) -> tuple[str, Edit]:
+def add_local(context: RuleContext, near: Node, wanted_name: str, expression: str) -> tuple[str, Edit]:
     """Declares a local in the file of `near`, and gives the name that it got."""
-    taken = [unit.name for unit in review.module.graph.of_kind("local")]
+    taken = [unit.name for unit in context.module.graph.of_kind("local")]
     name = fresh_name(re.sub(r"\W", "_", wanted_name).lstrip("_0123456789") or "value", taken=taken)
     if is_native(near):
-        block = review.ancestors(near)[-1]
+        block = context.ancestors(near)[-1]
         lines = block.anchor.file.lines
         line = lines.position(block.start)[0]
         while line and lines.line(line - 1).startswith(("#", "//")):
@@ -155,7 +155,7 @@ def add_local(review: Review, near: Node, wanted_name: str, expression: str) -> 
         return name, Edit(
             near.path, lines.start(line), lines.start(line), f"locals {{\n  {name} = {expression}\n}}\n\n"
         )
-    document = review.document_of(near)
+    document = context.document_of(near)
     member = f"{json.dumps(name)}: {json.dumps('${' + expression + '}', ensure_ascii=False)}"
     existing = next((block.items[0] for block in tree.blocks_named(document.items, "locals") if block.items), None)
     at = existing.start if existing else document.text.index('"')

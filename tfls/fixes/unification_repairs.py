@@ -7,8 +7,8 @@ from tfls.fixes import rewriting
 from tfls.fixes.conditional_repairs import without_unifying
 from tfls.inference.facts import Reached
 from tfls.inference.failures import Failure
-from tfls.review.issues import Edit, Fix
-from tfls.review.review import Review
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Edit, Fix
 from tfls.syntax import tree
 from tfls.syntax.queries import keys_read_in
 from tfls.types import model as types
@@ -19,7 +19,7 @@ from tfls.values.marks import Cause, Operand, Retyped, ValuePath, last_name
 Uses = Sequence[tuple[Retyped, Reached]]
 
 
-def repairs(review: Review, changes: Sequence[Retyped], uses: Uses) -> Iterator[Fix]:
+def repairs(context: RuleContext, changes: Sequence[Retyped], uses: Uses) -> Iterator[Fix]:
     cause = changes[0].cause
     fillers = {
         name: use.node.text
@@ -30,20 +30,20 @@ def repairs(review: Review, changes: Sequence[Retyped], uses: Uses) -> Iterator[
     if fillers:
         yield from _filling_in(cause, fillers)
     else:
-        yield from avoiding(review, cause, changes[0].path)
-    yield from _casting(review, changes, uses)
+        yield from avoiding(context, cause, changes[0].path)
+    yield from _casting(context, changes, uses)
     if fillers:
-        yield from _declaring(review, cause, fillers)
-        yield from avoiding(review, cause, changes[0].path) if cause.by != "concat" else ()
+        yield from _declaring(context, cause, fillers)
+        yield from avoiding(context, cause, changes[0].path) if cause.by != "concat" else ()
 
 
-def avoiding(review: Review, cause: Cause, path: ValuePath) -> Iterator[Fix]:
+def avoiding(context: RuleContext, cause: Cause, path: ValuePath) -> Iterator[Fix]:
     """Gets the same elements by a way that converts none of them."""
     match cause.site:
         case _ if cause.by == "variable" and cause.declaration:
             yield from loosening(cause.declaration, path)
         case tree.Conditional() as node:
-            yield from without_unifying(review, node, [operand.type for operand in cause.operands])
+            yield from without_unifying(context, node, [operand.type for operand in cause.operands])
         case tree.Call(name="concat", expands=False, arguments=[first, *_, last]) as call:
             if all(operand.type.element.kind not in types.ORDERED for operand in cause.operands):
                 opening, closing = rewriting.replace(call.part(0, len("concat(")), "flatten(["), call.high - 1
@@ -117,10 +117,10 @@ def _filling_in(cause: Cause, fillers: dict[str, str]) -> Iterator[Fix]:
         yield Fix(f"Fill in {_listed(filled)} with `merge` first", edits)
 
 
-def _declaring(review: Review, cause: Cause, fillers: dict[str, str]) -> Iterator[Fix]:
-    lacking, inputs = missing_attributes(cause), review.module_of(cause.site).inputs()
+def _declaring(context: RuleContext, cause: Cause, fillers: dict[str, str]) -> Iterator[Fix]:
+    lacking, inputs = missing_attributes(cause), context.module_of(cause.site).inputs()
     edits = []
-    for operand, missing in lacking if review.versions.oldest >= (1, 3) else ():
+    for operand, missing in lacking if context.versions.oldest >= (1, 3) else ():
         variable = inputs.get((tree.dotted_name(operand.node) or "").removeprefix("var."))
         written = variable and variable.constraint.at(() if operand.type.kind == "object" else (None,)).node
         # A bare `optional()` would turn what `try` falls back to into null, so each attribute needs its filler.
@@ -136,7 +136,7 @@ def _declaring(review: Review, cause: Cause, fillers: dict[str, str]) -> Iterato
         yield Fix(f"Declare {names} as optional in `{lacking[0][0].node.text}`", edits)
 
 
-def _casting(review: Review, changes: Sequence[Retyped], uses: Uses) -> Iterator[Fix]:
+def _casting(context: RuleContext, changes: Sequence[Retyped], uses: Uses) -> Iterator[Fix]:
     """Only where a read names the attribute, since any other string that came this way would make the cast fail."""
     cause = changes[0].cause
     reads = {
@@ -151,7 +151,7 @@ def _casting(review: Review, changes: Sequence[Retyped], uses: Uses) -> Iterator
     if edits:
         names = {name: None for change in outermost.values() if (name := last_name(change.path))}
         casts = _listed({f"to{change.before.kind}": None for change in outermost.values()})
-        is_right_on_all = cause.by != "concat" or review.versions.oldest >= (0, 15)
+        is_right_on_all = cause.by != "concat" or context.versions.oldest >= (0, 15)
         yield Fix(f"Convert {_listed(names) or 'it'} back with {casts}", edits, is_evident=is_right_on_all)
 
 

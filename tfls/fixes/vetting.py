@@ -7,27 +7,27 @@ from weakref import WeakKeyDictionary
 from tfls.inference.modules.graph import Graph
 from tfls.inference.modules.units import Unit
 from tfls.language import file_kinds
-from tfls.review.directives import DIRECTIVE, comments_in
-from tfls.review.issues import Edit, Fix, Issue
-from tfls.review.review import Review
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.directives import DIRECTIVE, comments_in
+from tfls.rule_context.issues import Edit, Fix, Issue
 from tfls.syntax import tree
 
 _HASHES = ("md5", "sha1", "sha256", "sha512", "base64sha256", "base64sha512", "uuidv5")
 _hashed: WeakKeyDictionary[Graph, list[tree.Item]] = WeakKeyDictionary()
 
 
-def vetted(review: Review, issue: Issue) -> Iterator[Fix]:
+def vetted(context: RuleContext, issue: Issue) -> Iterator[Fix]:
     """A fix that loses a comment is left out, and one that may replace a resource is left to the author."""
     for fix in issue.fixes():
-        if any(_loses_a_comment(review, fix, edit) for edit in fix.edits):
+        if any(_loses_a_comment(context, fix, edit) for edit in fix.edits):
             continue
-        if fix.is_evident and not fix.is_safe and issue.severity != "error" and _changes_a_hashed_key(review, fix):
+        if fix.is_evident and not fix.is_safe and issue.severity != "error" and _changes_a_hashed_key(context, fix):
             fix = replace(fix, title=f"{fix.title} (may change a `for_each` key)", is_evident=False)
         yield fix
 
 
-def _loses_a_comment(review: Review, fix: Fix, edit: Edit) -> bool:
-    text, name = review.workspace.files.read(edit.path), edit.path.name
+def _loses_a_comment(context: RuleContext, fix: Fix, edit: Edit) -> bool:
+    text, name = context.workspace.files.read(edit.path), edit.path.name
     if not isinstance(text, str) or not any(mark in text[edit.start : edit.end] for mark in ("#", "//", "/*")):
         return False
     is_template = not (file_kinds.is_configuration(name) or file_kinds.is_tfvars(name) or file_kinds.is_test(name))
@@ -40,9 +40,9 @@ def _loses_a_comment(review: Review, fix: Fix, edit: Edit) -> bool:
     return any(written.count(comment) < removed.count(comment) for comment in removed)
 
 
-def _changes_a_hashed_key(review: Review, fix: Fix) -> bool:
+def _changes_a_hashed_key(context: RuleContext, fix: Fix) -> bool:
     """Any change to a value, even of its type, changes its hash, and an instance with another key is a new one."""
-    graph = review.module.graph
+    graph = context.module.graph
     if graph not in _hashed:
         _hashed[graph] = list(_behind_hashed_keys(graph))
     return any(

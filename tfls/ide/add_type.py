@@ -4,19 +4,19 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from tfls.checking.annotating import annotation_of, doubt_about, given_values
+from tfls.annotate.annotating import annotation_of, doubt_about, given_values
+from tfls.annotate.known_inputs import known_inputs
+from tfls.annotate.typing_inputs import type_edit
 from tfls.checking.checker import check_module
 from tfls.checking.edits import edited_texts
-from tfls.evaluating.known_inputs import known_inputs
-from tfls.fixes.typing_inputs import type_edit
 from tfls.ide.code_actions import Action, finished
 from tfls.ide.cursor import Cursor
 from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import Unit
+from tfls.input_uses.parts import Part
+from tfls.input_uses.uses import uses_in
 from tfls.language.file_kinds import is_query
-from tfls.review.issues import Edit
-from tfls.shapes.parts import Part
-from tfls.shapes.uses import uses_in
+from tfls.rule_context.issues import Edit
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.types.model import Type
@@ -63,7 +63,7 @@ def add_type(workspace: Workspace, module: Module, variable: Unit) -> Action | N
     assert isinstance(block, tree.Block)
     callers = [caller for caller in workspace.callers(folder) if caller != folder]
     given = [value.type for value in given_values(module, name, known)]
-    parts = [opening.part for opening in uses_in(module).openings.get(name, [])]
+    parts = [untyped.part for untyped in uses_in(module).untyped_parts.get(name, [])]
     has_optional = module.environment.versions.oldest >= (1, 3)
     candidates: dict[Type, Edit] = {}
     for prefers_maps in (True, False):

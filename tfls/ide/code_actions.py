@@ -9,7 +9,7 @@ from tfls.checking.checker import check_module
 from tfls.checking.edits import differences, final_edits
 from tfls.checking.findings import Finding, gravest_first
 from tfls.checking.ignores import ignore_edits
-from tfls.review.issues import Edit
+from tfls.rule_context.issues import Edit
 from tfls.workspace.workspace import Workspace
 
 # Each fix is proved by inferring again, which for a selection of a whole file would take too long.

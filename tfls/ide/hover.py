@@ -14,7 +14,7 @@ from tfls.ide.presence import presence_notes
 from tfls.ide.scenarios import Scenarios
 from tfls.ide.shown_values import shown_value
 from tfls.inference.facts import WrappedInList
-from tfls.review.conversions import explain
+from tfls.rule_context.conversions import explain
 from tfls.syntax import tree
 from tfls.syntax.tokens import tokenize
 from tfls.types.model import Type

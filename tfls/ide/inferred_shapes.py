@@ -2,8 +2,8 @@
 
 from tfls.ide.cursor import Cursor
 from tfls.ide.suggestions import Suggestion
-from tfls.shapes.parts import Part, sketch
-from tfls.shapes.uses import uses_in
+from tfls.input_uses.parts import Part, sketch
+from tfls.input_uses.uses import uses_in
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.types.model import Type

@@ -12,7 +12,7 @@ from tfls.ide.type_labels import label_of
 from tfls.inference.facts import Changed, Withheld
 from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import Unit
-from tfls.review.conversions import explain
+from tfls.rule_context.conversions import explain
 from tfls.syntax import tree
 from tfls.types.model import Type
 from tfls.types.printing import format_type

@@ -7,7 +7,7 @@ from tfls.checking.findings import Location
 from tfls.ide.cursor import Cursor, cursor_at
 from tfls.ide.links import main_file
 from tfls.ide.receivers import child_of, path_to, receiving_input
-from tfls.ide.symbols import declarations, occurrences, reach_of, symbol_at
+from tfls.ide.symbols import declarations, occurrences, search_scope, symbol_at
 from tfls.syntax import tree
 from tfls.values.model import DYNAMIC, Value
 from tfls.workspace.workspace import Workspace
@@ -36,7 +36,7 @@ def references(workspace: Workspace, path: Path, offset: int, with_declarations:
     symbol = symbol_at(cursor) if cursor else None
     if not cursor or not symbol:
         return []
-    found = occurrences(reach_of(cursor, symbol), symbol)
+    found = occurrences(search_scope(cursor, symbol), symbol)
     return _located([*found.declarations * with_declarations, *found.uses, *found.history])
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tfls.ide.cursor import Cursor
 from tfls.inference.examples.choices import Chooser
 from tfls.inference.examples.proposals import Proposer, goals_of
-from tfls.review.wording import TAINTS
+from tfls.inference.wording import TAINTS
 from tfls.syntax import tree
 from tfls.values.conditions import TRUE
 from tfls.values.model import Value, taints_in

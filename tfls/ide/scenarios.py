@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from tfls.evaluating.inputs import read_inputs, selected_workspace
-from tfls.evaluating.results import scenario_of
-from tfls.inference.modules.instance import Instance
+from tfls.inference.modules.evaluation import Evaluation
 from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import Unit
+from tfls.plan.results import scenario_of
+from tfls.scenarios.given_inputs import read_inputs, selected_workspace
 from tfls.syntax.document import Document
 from tfls.workspace.workspace import Workspace
 
@@ -46,7 +46,7 @@ class Scenarios:
         calls = self._calls(module, place) if is_call and any(map(place.is_relative_to, self.workspace.roots)) else []
         return next((scenario for scenario in (*own, *calls) if scenario.name == name), own[0])
 
-    def instances(self, module: Module) -> list[Instance]:
+    def instances(self, module: Module) -> list[Evaluation]:
         """One for each instance of a call, whose caller is in its own scenario. Raises `InputError`."""
         scenario = self.current(module)
         if scenario.call:

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tfls.evaluating import showing
-from tfls.evaluating.inputs import InputError
-from tfls.evaluating.results import evaluated
 from tfls.ide.cursor import Cursor
 from tfls.ide.scenarios import DEFAULTS, Scenarios
-from tfls.inference.modules.instance import Instance
+from tfls.inference.modules.evaluation import Evaluation
+from tfls.plan import showing
+from tfls.plan.results import evaluated
+from tfls.scenarios.given_inputs import InputError
 from tfls.syntax import tree
 from tfls.values.describing import excerpt
 from tfls.values.model import Value
@@ -62,7 +62,7 @@ def _giving(cursor: Cursor, node: tree.Node) -> tree.Node:
     return next((around.value for around in keyed if around.key is node and is_name), node)
 
 
-def _values_of(cursor: Cursor, node: tree.Node, instance: Instance) -> Iterator[Value]:
+def _values_of(cursor: Cursor, node: tree.Node, instance: Evaluation) -> Iterator[Value]:
     """One for each time that it is evaluated."""
     found: list[Value] = []
     units = instance.module.graph.units

@@ -13,8 +13,8 @@ from tfls.ide.mentions import (
     references_to,
     steps_of_address,
 )
-from tfls.ide.reach import Reach
 from tfls.ide.receivers import child_of, receiver_of
+from tfls.ide.search_scope import SearchScope
 from tfls.ide.subjects import module_at_or_above
 from tfls.ide.uses_in_tests import uses_in_test
 from tfls.inference.modules.module import Module
@@ -85,35 +85,37 @@ def declarations(symbol: Symbol) -> list[tree.Node]:
     return [name_of(item) for item in declarations_of(symbol.module, symbol.address)]
 
 
-def occurrences(reach: Reach, symbol: Symbol) -> Occurrences:
+def occurrences(searched: SearchScope, symbol: Symbol) -> Occurrences:
     if isinstance(symbol, Bound):
         return Occurrences([symbol.binder], [*uses_of(symbol.binder, symbol.scope)])
     module, (kind, _, name) = symbol.module, symbol.address.rpartition(".")
     found = Occurrences(declarations(symbol), [])
-    found.calls = list(_calls_of(reach, symbol)) if kind in ("var", "output") else []
+    found.calls = list(_calls_of(searched, symbol)) if kind in ("var", "output") else []
     for caller, call in found.calls if kind == "output" else ():
         reads = output_reads(caller, call)
         found.uses += [place for read, place in reads.names if read == name]
         found.uses += quoted_dependencies(caller, call.address, name)
         found.escapes += reads.escapes
     if kind != "output":
-        _add_references(found, reach, symbol)
+        _add_references(found, searched, symbol)
     if kind == "var":
-        found.documents += reach.tfvars_below(name)
-        found.uses += assignments(reach, module, found.calls, name)
-    for document in reach.tests(name):
-        in_test = uses_in_test(reach.workspace, document, reach.folder, symbol.address)
+        found.documents += searched.tfvars_below(name)
+        found.uses += assignments(searched, module, found.calls, name)
+    for document in searched.tests(name):
+        in_test = uses_in_test(searched.workspace, document, searched.folder, symbol.address)
         found.uses += in_test.places
         found.escapes += in_test.escapes
         found.shared += in_test.shared
-        is_related = in_test.places or module_at_or_above(reach.workspace, document.path.parent) == reach.folder
+        is_related = in_test.places or module_at_or_above(searched.workspace, document.path.parent) == searched.folder
         found.documents += [document] if is_related else []
     return found
 
 
-def assignments(reach: Reach, module: Module, calls: Sequence[tuple[Module, Unit]], name: str) -> list[tree.Node]:
+def assignments(
+    searched: SearchScope, module: Module, calls: Sequence[tuple[Module, Unit]], name: str
+) -> list[tree.Node]:
     """The keys that set a variable, in its module's tfvars files and in these calls."""
-    tfvars = {document.path: document for document in (*reach.tfvars_below(name), *module.documents)}
+    tfvars = {document.path: document for document in (*searched.tfvars_below(name), *module.documents)}
     bodies = [document.items for path, document in tfvars.items() if file_kinds.is_tfvars(path.name)]
     blocks = [
         block
@@ -125,13 +127,13 @@ def assignments(reach: Reach, module: Module, calls: Sequence[tuple[Module, Unit
     return [item.key for body in bodies for item in body if isinstance(item, tree.Attribute) and item.name == name]
 
 
-def reach_of(cursor: Cursor, symbol: Symbol, kind: type[Reach] = Reach) -> Reach:
+def search_scope(cursor: Cursor, symbol: Symbol, kind: type[SearchScope] = SearchScope) -> SearchScope:
     return kind(cursor.workspace, (symbol.module if isinstance(symbol, Declared) else cursor.module).environment.folder)
 
 
-def _add_references(found: Occurrences, reach: Reach, symbol: Declared) -> None:
+def _add_references(found: Occurrences, searched: SearchScope, symbol: Declared) -> None:
     module, (kind, _, name) = symbol.module, symbol.address.rpartition(".")
-    queries = reach.queries(name)
+    queries = searched.queries(name)
     chains = [chain for _, chain in references_to(module, symbol.address)]
     chains += [chain for query in queries for chain in references_in(query, query.items, symbol.address)]
     for top, *_, node in chains:
@@ -139,7 +141,7 @@ def _add_references(found: Occurrences, reach: Reach, symbol: Declared) -> None:
             (found.history if top.name in BLOCKS_OF_HISTORY else found.uses).append(node.name_place)
     found.documents += queries
     found.uses += quoted_dependencies(module, kind, name)
-    for ancestor in map(reach.workspace.module, reach.ancestors) if kind not in ("var", "local") else ():
+    for ancestor in map(searched.workspace.module, searched.ancestors) if kind not in ("var", "local") else ():
         imports = (
             block for document in ancestor.sources.documents for block in tree.blocks_named(document.items, "import")
         )
@@ -148,7 +150,7 @@ def _add_references(found: Occurrences, reach: Reach, symbol: Declared) -> None:
         found.uses += [
             place
             for inside, address, place in steps
-            if (inside.environment.folder, address) == (reach.folder, symbol.address)
+            if (inside.environment.folder, address) == (searched.folder, symbol.address)
         ]
 
 
@@ -156,10 +158,10 @@ def name_of(declaration: tree.Item) -> tree.Node:
     return declaration.key if isinstance(declaration, tree.Attribute) else declaration.labels[-1]
 
 
-def _calls_of(reach: Reach, symbol: Declared) -> Iterator[tuple[Module, Unit]]:
+def _calls_of(searched: SearchScope, symbol: Declared) -> Iterator[tuple[Module, Unit]]:
     folder = symbol.module.environment.folder
-    for other in dict.fromkeys([symbol.seen_from.environment.folder, *reach.callers(folder)]):
-        caller = reach.workspace.module(other)
+    for other in dict.fromkeys([symbol.seen_from.environment.folder, *searched.callers(folder)]):
+        caller = searched.workspace.module(other)
         for call in _calls_in(caller):
             child = child_of(caller, call.name)
             if child and child.environment.folder == folder:

@@ -12,7 +12,7 @@ from tfls.inference.facts import Changed, Check, CutShort, Fact, Reached, Sink, 
 from tfls.inference.failures import EXPRESSION, Failure, FailureKind, Reach, Risk, Use, legacy_refuses
 from tfls.inference.flow import tainting
 from tfls.inference.flow.assumptions import NOTHING_ASSUMED, Assumptions
-from tfls.inference.host import Surroundings
+from tfls.inference.host import EnclosingModule
 from tfls.inference.reuse import Circumstances, Inferred, Reusable
 from tfls.language import features
 from tfls.syntax.tree import Node
@@ -90,7 +90,7 @@ class Context:
     """
 
     def __init__(
-        self, handlers: Mapping[type[Node], Handler], module: Surroundings, names: Mapping[str, Value]
+        self, handlers: Mapping[type[Node], Handler], module: EnclosingModule, names: Mapping[str, Value]
     ) -> None:
         self._handlers = handlers
         self.module = module
@@ -115,7 +115,7 @@ class Context:
         self.templates: list[Path] = []
         self.template_depth = 0
         self.steps = 0
-        self._tainted: list[tainting.Operand] = []
+        self._tainted: list[tainting.TaintedOperand] = []
         self._declared_read: dict[str, Value] = {}
         self._bound_read: list[tuple[str, Value]] = []
 
@@ -154,7 +154,7 @@ class Context:
             if value.unknowable:
                 self.note_if_cut(node, value)
         if value.is_tainted:
-            tainted.append(tainting.Operand(node, value, self.assumptions))
+            tainted.append(tainting.TaintedOperand(node, value, self.assumptions))
         if self.trace is not None or self.watch:
             self.show(node, value)
         return value
@@ -265,7 +265,7 @@ class Context:
             self.facts.append(CutShort(node, value.unknowable.detail))
 
     def _meets_a_secret(self, place: Node, given: Sequence[Value]) -> bool:
-        def is_inside(operand: tainting.Operand) -> bool:
+        def is_inside(operand: tainting.TaintedOperand) -> bool:
             return operand.node.anchor is place.anchor and place.low <= operand.node.low < place.high
 
         inside = itertools.takewhile(is_inside, reversed(self._tainted[-_MOST_OPERANDS:]))

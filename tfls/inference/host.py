@@ -18,7 +18,7 @@ class Environment(NamedTuple):
     is_root: bool
 
 
-class Surroundings(Protocol):
+class EnclosingModule(Protocol):
     """The module around the value being inferred."""
 
     @property

@@ -1,1 +1,1 @@
-"""One file for each rule, and nothing else. No rule imports another."""
+"""A file for each rule, or a folder if it has helpers of its own. No rule imports another."""

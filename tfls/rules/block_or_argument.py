@@ -2,15 +2,15 @@ from collections.abc import Iterator
 from functools import partial
 
 from tfls.fixes import bodies
-from tfls.review.issues import Issue
-from tfls.review.review import Review
-from tfls.review.rule import Rule
-from tfls.review.structure.flaws import Mixup
-from tfls.review.structure.module import flaws
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Issue
+from tfls.rule_context.rule import Rule
+from tfls.rule_context.structure.flaws import Mixup
+from tfls.rule_context.structure.module import flaws
 
 
-def check(review: Review) -> Iterator[Issue]:
-    for flaw, issue in flaws(review, "mixup"):
+def check(context: RuleContext) -> Iterator[Issue]:
+    for flaw, issue in flaws(context, "mixup"):
         if isinstance(flaw.repair, Mixup):
             issue.fixes = partial(bodies.changing_form, flaw.repair)
         yield issue

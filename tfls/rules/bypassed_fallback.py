@@ -4,9 +4,9 @@ from functools import partial
 
 from tfls.fixes import rewriting
 from tfls.inference.facts import Reached
-from tfls.review.issues import Edit, Fix, Issue
-from tfls.review.review import Review
-from tfls.review.rule import Rule
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Edit, Fix, Issue
+from tfls.rule_context.rule import Rule
 from tfls.syntax import tree
 from tfls.syntax.queries import is_same_expression, key_read_by
 from tfls.types.printing import format_key
@@ -24,9 +24,9 @@ _HARMS = {
 }
 
 
-def check(review: Review) -> Iterator[Issue]:
+def check(context: RuleContext) -> Iterator[Issue]:
     by_read: dict[tree.Node, list[tuple[Bypassed, Reached]]] = {}
-    for mark, use in review.uses(Bypassed):
+    for mark, use in context.uses(Bypassed):
         by_read.setdefault(mark.read, []).append((mark, use))
     reported: set[tree.Node] = set()
     for uses in by_read.values():
@@ -44,9 +44,9 @@ def check(review: Review) -> Iterator[Issue]:
                 *((use.node, _HARMS[use.sink]) for _, use in harms if use.node is not mark.read),
                 (mark.declaration, "null unless it is set"),
             ],
-            fixes=partial(_fixes, review, mark, reported),
+            fixes=partial(_fixes, context, mark, reported),
             example=next(
-                filter(None, (review.example_at(use.node) for _, use in harms if use.sink == "required")), None
+                filter(None, (context.example_at(use.node) for _, use in harms if use.sink == "required")), None
             ),
         )
 
@@ -71,10 +71,10 @@ def _read_text(mark: Bypassed) -> str:
     return tree.dotted_name(mark.read) or mark.read.text
 
 
-def _fixes(review: Review, mark: Bypassed, reported: Collection[tree.Node]) -> Iterator[Fix]:
+def _fixes(context: RuleContext, mark: Bypassed, reported: Collection[tree.Node]) -> Iterator[Fix]:
     """Were its twins left, one place would take the fallback and another still null."""
-    twins = [list(_repairs(review, twin)) for twin in _twins(review, mark, reported)]
-    for fix in _repairs(review, mark):
+    twins = [list(_repairs(context, twin)) for twin in _twins(context, mark, reported)]
+    for fix in _repairs(context, mark):
         edits = list(fix.edits)
         for repairs in twins if fix.is_evident else ():
             own = next((other for other in repairs if other.title == fix.title), repairs[0]).edits
@@ -83,20 +83,20 @@ def _fixes(review: Review, mark: Bypassed, reported: Collection[tree.Node]) -> I
         yield replace(fix, edits=edits)
 
 
-def _twins(review: Review, mark: Bypassed, reported: Collection[tree.Node]) -> Iterator[Bypassed]:
+def _twins(context: RuleContext, mark: Bypassed, reported: Collection[tree.Node]) -> Iterator[Bypassed]:
     """The other calls that read the same attribute, with the same fallback, and have no warning of their own."""
     name = key_read_by(mark.read)
     if not name or mark.fallback is mark.call:
         return
-    for call in _calls_that_read(review, name):
+    for call in _calls_that_read(context, name):
         has_warning = any(node in reported for node in (call, *call.arguments))
         if call is not mark.call and not has_warning and is_same_expression(call.arguments[-1], mark.fallback):
-            marks = (one for one in review.value_at(call).marks if isinstance(one, Bypassed))
+            marks = (one for one in context.value_at(call).marks if isinstance(one, Bypassed))
             yield from (one for one in marks if one.call is call and one.declaration is mark.declaration)
 
 
-def _calls_that_read(review: Review, name: str) -> Iterator[tree.Call]:
-    pending: list[tree.Node] = [item for document in review.module.documents for item in document.items]
+def _calls_that_read(context: RuleContext, name: str) -> Iterator[tree.Call]:
+    pending: list[tree.Node] = [item for document in context.module.documents for item in document.items]
     while pending:
         node = pending.pop()
         if name in node.text:
@@ -105,7 +105,7 @@ def _calls_that_read(review: Review, name: str) -> Iterator[tree.Call]:
                 yield node
 
 
-def _repairs(review: Review, mark: Bypassed) -> Iterator[Fix]:
+def _repairs(context: RuleContext, mark: Bypassed) -> Iterator[Fix]:
     call, fallback = mark.call, mark.fallback
     assert isinstance(call, tree.Call)
     if mark.fallback is call:
@@ -115,27 +115,27 @@ def _repairs(review: Review, mark: Bypassed) -> Iterator[Fix]:
     if call.function == "merge":
         key, value = (rewriting.fresh_name(name, call) for name in "kv")
         opening, closing = f"{{ for {key}, {value} in ", f" : {key} => {value} if {value} != null }}"
-        if review.value_at(mark.read).may_be_unset:
+        if context.value_at(mark.read).may_be_unset:
             opening, closing = f"{opening}merge({{}}, ", f"){closing}"
         yield Fix("Leave the null attributes out", rewriting.wrap(mark.read, opening, closing))
         return
-    if tree.string_of(fallback) and call.arguments[-1] is fallback and _is_given_empty(review, mark):
+    if tree.string_of(fallback) and call.arguments[-1] is fallback and _is_given_empty(context, mark):
         read = _read_text(mark)
         choice = f"{read} != null ? {read} : {fallback.text}"
         yield Fix(
             "Fall back on null too", [rewriting.replace(mark.read, f"({choice})" if mark.read is call else choice)]
         )
-    yield Fix("Fall back on null too, with `coalesce`", _coalescing(review, mark, call))
+    yield Fix("Fall back on null too, with `coalesce`", _coalescing(context, mark, call))
     match mark.declaration:
         case tree.Entry(value=tree.Call(name="optional", arguments=[type_])) if isinstance(fallback, tree.Literal):
             default = rewriting.insert_after(type_, f", {fallback.text}")
             yield Fix(f"Declare `{fallback.text}` as the default", [default], is_evident=False)
 
 
-def _is_given_empty(review: Review, mark: Bypassed) -> bool:
+def _is_given_empty(context: RuleContext, mark: Bypassed) -> bool:
     """Whether the module's own files set the attribute to `""`, which `coalesce` would replace too."""
     name = key_read_by(mark.read)
-    nodes = (node for document in review.module.documents for item in document.items for node in tree.walk(item))
+    nodes = (node for document in context.module.documents for item in document.items for node in tree.walk(item))
     return any(
         tree.string_of(node.value) == ""
         and name == (node.name if isinstance(node, tree.Attribute) else tree.string_of(node.key))
@@ -144,26 +144,26 @@ def _is_given_empty(review: Review, mark: Bypassed) -> bool:
     )
 
 
-def _coalescing(review: Review, mark: Bypassed, call: tree.Call) -> list[Edit]:
+def _coalescing(context: RuleContext, mark: Bypassed, call: tree.Call) -> list[Edit]:
     is_plain = isinstance(mark.fallback, tree.Literal) and mark.fallback.value != ""
     if mark.read is call:
         owner_and_key = tree.Node(call.anchor, call.arguments[0].low, call.arguments[1].high)
         name, read = ("coalesce", _read_text(mark)) if is_plain else ("try", f"coalesce({_read_text(mark)})")
         return [rewriting.replace(call.name_place, name), rewriting.replace(owner_and_key, read)]
-    if is_plain and len(call.arguments) == 2 and _cannot_fail(review, mark.read):
+    if is_plain and len(call.arguments) == 2 and _cannot_fail(context, mark.read):
         return [rewriting.replace(call.name_place, "coalesce")]
     last = call.arguments[-1]
     reads = any(isinstance(node, tree.GetAttr | tree.Index) for node in tree.walk(last))
     # Where the last fallback fails too, the result is still the null that it was, and no failure.
     as_before = (
-        [rewriting.insert_after(last, f", {mark.read.text}")] if reads and not _cannot_fail(review, last) else []
+        [rewriting.insert_after(last, f", {mark.read.text}")] if reads and not _cannot_fail(context, last) else []
     )
     return [*rewriting.wrap(mark.read, "coalesce(", ")"), *as_before]
 
 
-def _cannot_fail(review: Review, read: tree.Node) -> bool:
+def _cannot_fail(context: RuleContext, read: tree.Node) -> bool:
     """Whether every object on the way to an attribute is sure to be there."""
-    values = review.values_around(read)
+    values = context.values_around(read)
     owners = [values[node] for node in list(tree.walk(read))[1:] if node in values]
     return bool(tree.dotted_name(read)) and all(
         owner.null == NEVER and owner.kind == "object" and not owner.optional for owner in owners

@@ -2,26 +2,26 @@ from collections.abc import Iterator
 from functools import partial
 
 from tfls.fixes import rewriting
-from tfls.review.absences import cases, issue_for
-from tfls.review.issues import Fix, Issue
-from tfls.review.review import Review
-from tfls.review.rule import Rule
+from tfls.rule_context.absences import cases, issue_for
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Fix, Issue
+from tfls.rule_context.rule import Rule
 from tfls.syntax import tree
 from tfls.values.problems import DuplicateKey
 
 
-def check(review: Review) -> Iterator[Issue]:
+def check(context: RuleContext) -> Iterator[Issue]:
     for case in cases(
-        review, lambda failure: isinstance(failure.problem, DuplicateKey), lambda case: case.failure.site
+        context, lambda failure: isinstance(failure.problem, DuplicateKey), lambda case: case.failure.site
     ):
         message = "this key does not tell the elements apart, so it repeats as soon as there are two"
-        issue = issue_for(case, message, True, partial(_fixes, review, case.failure.site))
+        issue = issue_for(case, message, True, partial(_fixes, context, case.failure.site))
         issue.help = "put what differs into the key, or group the values with `...`"
         yield issue
 
 
-def _fixes(review: Review, key: tree.Node) -> Iterator[Fix]:
-    if isinstance(loop := review.ancestors(key)[0], tree.For):
+def _fixes(context: RuleContext, key: tree.Node) -> Iterator[Fix]:
+    if isinstance(loop := context.ancestors(key)[0], tree.For):
         yield Fix("Group the values with `...`", [rewriting.insert_after(loop.value, "...")])
 
 

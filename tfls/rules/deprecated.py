@@ -1,34 +1,34 @@
 from collections.abc import Iterator
 
 from tfls.inference.modules.module import Module
-from tfls.review.issues import Issue
-from tfls.review.review import Review
-from tfls.review.rule import Rule
-from tfls.review.structure.calls import calls, schema_of
-from tfls.review.structure.flaws import Flaw, Mention
-from tfls.review.structure.module import flaws, issue_for, mentions
-from tfls.review.suspects import suspects
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.filtering import filtered
+from tfls.rule_context.issues import Issue
+from tfls.rule_context.rule import Rule
+from tfls.rule_context.structure.calls import calls, schema_of
+from tfls.rule_context.structure.flaws import Flaw, Mention
+from tfls.rule_context.structure.module import flaws, issue_for, mentions
 from tfls.schemas.model import Schema
 from tfls.syntax import tree
 
 
-def check(review: Review) -> Iterator[Issue]:
-    children = {call.address: call for call in calls(review)}
-    for flaw, issue in flaws(review, "deprecated"):
-        yield _graded(review, flaw, issue)
+def check(context: RuleContext) -> Iterator[Issue]:
+    children = {call.address: call for call in calls(context)}
+    for flaw, issue in flaws(context, "deprecated"):
+        yield _graded(context, flaw, issue)
     for call in children.values():
         for item in call.block.items:
             if isinstance(item, tree.Attribute):
                 yield from _by_its_author(call.child, f"var.{item.name}", item.key)
-    for _, address, node in suspects(review, mentions(review, "attribute"), _may_be_deprecated):
+    for _, address, node in filtered(context, mentions(context, "attribute"), _may_be_deprecated):
         if isinstance(node, tree.GetAttr) and address in children:
             yield from _by_its_author(children[address].child, f"output.{node.name}", node.name_place)
         elif isinstance(node, tree.GetAttr):
-            yield from _by_its_provider(review, address, node)
+            yield from _by_its_provider(context, address, node)
 
 
-def _may_be_deprecated(review: Review, read: Mention) -> bool:
-    return read.name.startswith("module.") or _is_deprecated(schema_of(review, read.name)[1], read.node)
+def _may_be_deprecated(context: RuleContext, read: Mention) -> bool:
+    return read.name.startswith("module.") or _is_deprecated(schema_of(context, read.name)[1], read.node)
 
 
 def _is_deprecated(schema: Schema | None, read: tree.Node) -> bool:
@@ -43,16 +43,16 @@ def _by_its_author(child: Module, address: str, place: tree.Node) -> Iterator[Is
         yield Issue(place, "warning", f"`{unit.name}` is deprecated", [" ".join(reason.split())], related=related)
 
 
-def _by_its_provider(review: Review, address: str, read: tree.GetAttr) -> Iterator[Issue]:
-    provider, schema = schema_of(review, address)
+def _by_its_provider(context: RuleContext, address: str, read: tree.GetAttr) -> Iterator[Issue]:
+    provider, schema = schema_of(context, address)
     if _is_deprecated(schema, read):
         flaw = Flaw("deprecated", read.name_place, f"`{read.name}` is deprecated", provider=provider)
-        yield from (_graded(review, flaw, issue) for issue in [issue_for(review, flaw)] if issue)
+        yield from (_graded(context, flaw, issue) for issue in [issue_for(context, flaw)] if issue)
 
 
-def _graded(review: Review, flaw: Flaw, issue: Issue) -> Issue:
+def _graded(context: RuleContext, flaw: Flaw, issue: Issue) -> Issue:
     """A module that names no version may be meant for one that has nothing else to use."""
-    folder, providers = review.module.environment.folder, review.workspace.providers
+    folder, providers = context.module.environment.folder, context.workspace.providers
     is_current = flaw.provider is None or providers.names_a_version(folder, providers.provider(folder, flaw.provider))
     issue.severity = "warning" if is_current else "hint"
     return issue

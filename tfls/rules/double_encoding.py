@@ -3,19 +3,19 @@ from functools import partial
 
 from tfls.fixes import rewriting
 from tfls.inference.facts import EncodedAgain
-from tfls.review.issues import Fix, Issue
-from tfls.review.review import Review
-from tfls.review.rule import Rule
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Fix, Issue
+from tfls.rule_context.rule import Rule
 from tfls.syntax import tree
 from tfls.values.marks import format_path, last_name
 
 
-def check(review: Review) -> Iterator[Issue]:
-    for fact in review.facts(EncodedAgain):
+def check(context: RuleContext) -> Iterator[Issue]:
+    for fact in context.facts(EncodedAgain):
         if (
             not fact.path
-            and isinstance(review.ancestors(fact.node)[0], tree.Interpolation)
-            and not _is_lone(review, fact)
+            and isinstance(context.ancestors(fact.node)[0], tree.Interpolation)
+            and not _is_lone(context, fact)
         ):
             continue
         # Many APIs take a document as a string in some attribute, but none a list of them or one alone.
@@ -31,9 +31,9 @@ def check(review: Review) -> Iterator[Issue]:
         )
 
 
-def _is_lone(review: Review, fact: EncodedAgain) -> bool:
+def _is_lone(context: RuleContext, fact: EncodedAgain) -> bool:
     """Inside a longer string, encoding JSON text again is how to quote it."""
-    template = review.ancestors(fact.node)[1]
+    template = context.ancestors(fact.node)[1]
     return isinstance(template, tree.Template) and len(template.parts) == 1
 
 

@@ -5,10 +5,10 @@ from functools import partial
 from tfls.fixes import rewriting
 from tfls.language.addresses import referenced
 from tfls.language.name_heuristics import is_shell_script
-from tfls.review.issues import Fix, Issue
-from tfls.review.review import Review
-from tfls.review.rule import Rule
-from tfls.review.written import notable
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Fix, Issue
+from tfls.rule_context.rule import Rule
+from tfls.rule_context.written import notable
 from tfls.syntax import tree
 from tfls.syntax.document import parse_expression
 
@@ -20,21 +20,21 @@ _OTHER_READERS = re.compile(
 )
 
 
-def check(review: Review) -> Iterator[Issue]:
-    for remark in review.remarks("doubled-dollar"):
+def check(context: RuleContext) -> Iterator[Issue]:
+    for remark in context.remarks("doubled-dollar"):
         found = _CONTENT.match(remark.place.part(0, 310).text)
-        if found and _is_terraform(review, remark.place, found[1]) and not _is_code(remark):
+        if found and _is_terraform(context, remark.place, found[1]) and not _is_code(remark):
             yield _issue(remark.place, found)
-    for literal in notable(review, tree.Literal) if not review.versions.in_use.is_legacy else ():
+    for literal in notable(context, tree.Literal) if not context.versions.in_use.is_legacy else ():
         doubled = list(_BEFORE_A_NAME.finditer(literal.text))
-        if doubled and _is_for_a_shell(review, literal, doubled):
+        if doubled and _is_for_a_shell(context, literal, doubled):
             yield from (_without_a_brace(literal.part(*found.span())) for found in doubled)
 
 
-def _is_for_a_shell(review: Review, literal: tree.Literal, doubled: list[re.Match[str]]) -> bool:
-    around = review.ancestors(literal)
+def _is_for_a_shell(context: RuleContext, literal: tree.Literal, doubled: list[re.Match[str]]) -> bool:
+    around = context.ancestors(literal)
     text = next((node for node in around if isinstance(node, tree.Attribute)), literal).text
-    names = [literal.path.name if literal.path in review.templates else ""]
+    names = [literal.path.name if literal.path in context.templates else ""]
     names += [node.name for node in around if isinstance(node, tree.Attribute)]
     labels = [label.name for node in around if isinstance(node, tree.Block) for label in node.labels]
     if _OTHER_READERS.search("\n".join([*names, *labels, text])):
@@ -63,18 +63,18 @@ def _is_code(remark: tree.Remark) -> bool:
     return remark.place.text == "$${" and bool(re.search(r'\s=\s|\\"\$\$|^"\$\$\{[^}]*\}"$', string))
 
 
-def _is_terraform(review: Review, place: tree.Node, content: str) -> bool:
+def _is_terraform(context: RuleContext, place: tree.Node, content: str) -> bool:
     """Text for a second round of templating may be escaped like this on purpose, but it names other things."""
     document = parse_expression(content)
     if document.remarks:
         return False
     nodes = list(tree.walk(document.items[0]))
     names = {node.name for node in nodes if isinstance(node, tree.Variable)}
-    if place.path in review.templates:
+    if place.path in context.templates:
         return bool(names) and all(name.islower() for name in names)
-    loop_names = {word.name for node in review.ancestors(place) if isinstance(node, tree.Loop) for word in node.names}
+    loop_names = {word.name for node in context.ancestors(place) if isinstance(node, tree.Loop) for word in node.names}
     addresses = {found[0] for node in nodes if (found := referenced(node))}
-    return bool(names & {"each", "count", *loop_names} or addresses & review.module.graph.declared.keys())
+    return bool(names & {"each", "count", *loop_names} or addresses & context.module.graph.declared.keys())
 
 
 def _issue(place: tree.Node, found: re.Match[str]) -> Issue:

@@ -9,9 +9,9 @@ from tfls.inference.facts import DeadRead
 from tfls.inference.modules.units import Key
 from tfls.language.addresses import referenced
 from tfls.language.spelling import closest_name
-from tfls.review.issues import Fix, Issue
-from tfls.review.review import Review
-from tfls.review.rule import Rule
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Fix, Issue
+from tfls.rule_context.rule import Rule
 from tfls.syntax import tree
 from tfls.syntax.queries import keys_read_in
 from tfls.types.printing import format_key, quote
@@ -19,56 +19,56 @@ from tfls.values.describing import excerpt
 from tfls.values.marks import Dropped, format_path
 
 
-def check(review: Review) -> Iterator[Issue]:
-    for change in review.changes(Dropped):
+def check(context: RuleContext) -> Iterator[Issue]:
+    for change in context.changes(Dropped):
         cause = change.cause
         if cause.by not in ("variable", "argument"):
-            yield _by_unification(review, change)
-        elif isinstance(change.key, tree.Entry) and _is_written_for_it(review, change, change.key):
-            yield _by_constraint(review, change, change.key)
+            yield _by_unification(context, change)
+        elif isinstance(change.key, tree.Entry) and _is_written_for_it(context, change, change.key):
+            yield _by_constraint(context, change, change.key)
         elif change.key is None and (meant := _meant_in_data(change)):
             message = f"`{excerpt(format_path((*change.path, change.name)))}` is dropped; did you mean `{meant}`?"
             yield Issue(cause.site, "warning", message, help=f"rename it to `{meant}` where it comes from")
-    yield from _undeclared_variables(review)
+    yield from _undeclared_variables(context)
 
 
-def _by_unification(review: Review, change: Dropped) -> Issue:
+def _by_unification(context: RuleContext, change: Dropped) -> Issue:
     cause = change.cause
     by = "this conditional" if cause.by == "conditional" else f"`{cause.by}`"
     issue = Issue(cause.site, "warning", f"{by} drops `{excerpt(format_path((*change.path, change.name)))}`")
     issue.notes.append("the objects must have one type, and Terraform settles on the one with fewer attributes")
     issue.help = "give the objects the same attributes, or combine them in a way that converts nothing"
     issue.related = [(change.key, "written here")] if change.key else []
-    issue.fixes = partial(avoiding, review, cause, change.path)
+    issue.fixes = partial(avoiding, context, cause, change.path)
     return issue
 
 
-def _is_written_for_it(review: Review, change: Dropped, entry: tree.Entry) -> bool:
+def _is_written_for_it(context: RuleContext, change: Dropped, entry: tree.Entry) -> bool:
     """A wide object that is only forwarded is an idiom. A key that nothing else can be reading is a mistake."""
-    around = review.ancestors(entry)
-    if change.cause.site in around or (_meant(review, change, entry) and not _is_read(review, change, entry)):
+    around = context.ancestors(entry)
+    if change.cause.site in around or (_meant(context, change, entry) and not _is_read(context, change, entry)):
         return True
-    module = review.module_of(entry)
+    module = context.module_of(entry)
     unit = next((unit for unit in module.graph.of_kind("local", "repetition") if unit.declaration in around), None)
     while unit and len(readers := module.graph.readers.get(unit.key, [])) == 1:
         unit = module.graph.units[readers[0]]
         if unit.kind != "local":
             return (
                 unit.kind == "call"
-                and _is_only_forwarded(review, change, entry)
-                and not _is_read(review, change, entry)
+                and _is_only_forwarded(context, change, entry)
+                and not _is_read(context, change, entry)
             )
     return False
 
 
-def _meant(review: Review, change: Dropped, entry: tree.Entry) -> str | None:
+def _meant(context: RuleContext, change: Dropped, entry: tree.Entry) -> str | None:
     """The optional attribute that a key is a misspelling of. Defaults have filled some in, so the tree is asked."""
     unset: Iterable[str] = change.unset
     match change.cause.declaration and [*rewriting.types_along(change.cause.declaration, change.path)]:
         case [*_, tree.Call(name="object", arguments=[tree.ObjectOf(entries=declared)])]:
             given = {
                 tree.string_of(sibling.key)
-                for sibling in review.ancestors(entry)[0].children()
+                for sibling in context.ancestors(entry)[0].children()
                 if isinstance(sibling, tree.Entry)
             }
             unset = [name for name in _names(declared) if name not in given]
@@ -97,47 +97,49 @@ def _names(entries: Iterable[tree.Entry]) -> list[str]:
     return [name for entry in entries if (name := tree.string_of(entry.key))]
 
 
-def _is_read(review: Review, change: Dropped, entry: tree.Entry) -> bool:
+def _is_read(context: RuleContext, change: Dropped, entry: tree.Entry) -> bool:
     """By the module that writes it, or, if a child passes it on, by any module that it may have reached."""
-    writer = review.module_of(entry)
-    modules = [writer] if review.module_of(change.cause.site) is writer else review.workspace.descendants(writer)
+    writer = context.module_of(entry)
+    modules = [writer] if context.module_of(change.cause.site) is writer else context.workspace.descendants(writer)
     items = (item for module in modules for document in module.documents for item in document.items)
     return change.name in keys_read_in(items)
 
 
-def _is_only_forwarded(review: Review, change: Dropped, entry: tree.Entry) -> bool:
+def _is_only_forwarded(context: RuleContext, change: Dropped, entry: tree.Entry) -> bool:
     """A child that has another use for the whole object, such as `jsonencode`, keeps the key there."""
     site = change.cause.site
-    module = review.module_of(site)
+    module = context.module_of(site)
     inputs = (found[0] for found in map(referenced, tree.walk(site)) if found)
-    return module is review.module_of(entry) or all(len(module.graph.readers.get(Key(name), ())) < 2 for name in inputs)
+    return module is context.module_of(entry) or all(
+        len(module.graph.readers.get(Key(name), ())) < 2 for name in inputs
+    )
 
 
-def _by_constraint(review: Review, change: Dropped, entry: tree.Entry) -> Issue:
-    cause, meant = change.cause, _meant(review, change, entry)
+def _by_constraint(context: RuleContext, change: Dropped, entry: tree.Entry) -> Issue:
+    cause, meant = change.cause, _meant(context, change, entry)
     owner = f"the argument `{cause.name}`" if cause.by == "argument" else f"the type of `{cause.name}`"
     message = f"`{excerpt(change.name)}` is dropped, as {owner} has no such attribute"
     issue = Issue(entry.key, "warning", message + (f"; did you mean `{meant}`?" if meant else ""))
     issue.help = f"rename it to `{meant}`" if meant else "remove it, or add it to the type"
-    if cause.site not in review.ancestors(entry):
+    if cause.site not in context.ancestors(entry):
         issue.related.append((cause.site, "passed on here"))
     if cause.declaration:
         *_, written = rewriting.types_along(cause.declaration, change.path)
         issue.related.append((written, "the type is declared here"))
-    issue.fixes = partial(_fixes, review, change, entry, meant)
+    issue.fixes = partial(_fixes, context, change, entry, meant)
     return issue
 
 
-def _fixes(review: Review, change: Dropped, entry: tree.Entry, meant: str | None) -> Iterator[Fix]:
+def _fixes(context: RuleContext, change: Dropped, entry: tree.Entry, meant: str | None) -> Iterator[Fix]:
     if meant:
         yield _renaming(entry.key, meant)
     if change.cause.declaration:
         *_, written = rewriting.types_along(change.cause.declaration, change.path)
-        reads = Review(review.workspace, review.module_of(written)).facts(DeadRead)
+        reads = RuleContext(context.workspace, context.module_of(written)).facts(DeadRead)
         read = next((read for read in reads if read.name == change.name), None)
-        type_ = review.value_at(entry.value).type
+        type_ = context.value_at(entry.value).type
         yield from declaring(
-            review, written, change.name, type_, read.fallback if read else None, is_evident=read is not None
+            context, written, change.name, type_, read.fallback if read else None, is_evident=read is not None
         )
 
 
@@ -146,9 +148,9 @@ def _renaming(key: tree.Node, name: str) -> Fix:
     return Fix(f"Rename to `{name}`", [rewriting.replace(key, text)])
 
 
-def _undeclared_variables(review: Review) -> Iterator[Issue]:
+def _undeclared_variables(context: RuleContext) -> Iterator[Issue]:
     """Terraform lets a shared tfvars file set more than a module declares, so only a near miss is reported."""
-    inputs, assignments = review.module.inputs(), review.module.graph.of_kind("assignment")
+    inputs, assignments = context.module.inputs(), context.module.graph.of_kind("assignment")
     for _, group in itertools.groupby(assignments, lambda unit: unit.declaration.path):
         in_file = {unit.name: unit for unit in group}
         unset = sorted(inputs.keys() - in_file.keys())

@@ -1,13 +1,13 @@
 from collections.abc import Iterator
 
-from tfls.review.issues import Issue
-from tfls.review.review import Review
-from tfls.review.rule import Rule
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Issue
+from tfls.rule_context.rule import Rule
 
 
-def check(review: Review) -> Iterator[Issue]:
-    set_twice_in_one_block = {remark.place for remark in review.remarks("malformed")}
-    for again, first in review.module.graph.duplicates:
+def check(context: RuleContext) -> Iterator[Issue]:
+    set_twice_in_one_block = {remark.place for remark in context.remarks("malformed")}
+    for again, first in context.module.graph.duplicates:
         if again.name_place not in set_twice_in_one_block:
             related = [(first.name_place, "first declared here")]
             yield Issue(again.name_place, "error", f"`{first.address}` is declared twice", related=related)

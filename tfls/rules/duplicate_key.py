@@ -2,26 +2,26 @@ from collections.abc import Iterator
 from functools import partial
 
 from tfls.fixes import rewriting
-from tfls.review.issues import Fix, Issue
-from tfls.review.review import Review
-from tfls.review.rule import Rule
-from tfls.review.written import notable
-from tfls.review.yaml_sources import decoded_yaml
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Fix, Issue
+from tfls.rule_context.rule import Rule
+from tfls.rule_context.written import notable
+from tfls.rule_context.yaml_sources import decoded_yaml
 from tfls.syntax import tree
 from tfls.syntax.queries import is_same_expression, repeated_entries
 from tfls.values.describing import excerpt
 
 
-def check(review: Review) -> Iterator[Issue]:
-    for node in notable(review, tree.ObjectOf):
+def check(context: RuleContext) -> Iterator[Issue]:
+    for node in notable(context, tree.ObjectOf):
         for earlier, later in repeated_entries(node):
             # For 0.11, that is a nested block, which may be repeated.
-            if review.versions.in_use.is_legacy and isinstance(later.value, tree.ObjectOf):
+            if context.versions.in_use.is_legacy and isinstance(later.value, tree.ObjectOf):
                 continue
             name = excerpt(tree.string_of(later.key) or later.key.text)
             is_same = is_same_expression(earlier.value, later.value)
             # Terraform 0.11 joins the lists and maps of a repeated key.
-            is_idle = is_same and (isinstance(earlier.value, tree.Literal) or not review.versions.in_use.is_legacy)
+            is_idle = is_same and (isinstance(earlier.value, tree.Literal) or not context.versions.in_use.is_legacy)
             yield Issue(
                 later.key,
                 "warning",
@@ -30,7 +30,7 @@ def check(review: Review) -> Iterator[Issue]:
                 related=[(earlier.key, "first given here")],
                 fixes=partial(_fixes, node, earlier, is_idle),
             )
-    for call, sources in decoded_yaml(review).items():
+    for call, sources in decoded_yaml(context).items():
         repeats = [(source, key) for source in sources for key in source.scalars if key.is_repeated]
         if repeats:
             source, key = repeats[0]

@@ -3,14 +3,14 @@ from functools import partial
 
 from tfls.fixes import rewriting
 from tfls.inference.facts import EncodedNull
-from tfls.review.absences import spelt
-from tfls.review.issues import Fix, Issue
-from tfls.review.review import Review
-from tfls.review.rule import Rule
+from tfls.rule_context.absences import spelt
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Fix, Issue
+from tfls.rule_context.rule import Rule
 
 
-def check(review: Review) -> Iterator[Issue]:
-    for fact in review.facts(EncodedNull):
+def check(context: RuleContext) -> Iterator[Issue]:
+    for fact in context.facts(EncodedNull):
         outcome = f"`{fact.node.function}` gives the word `null`, and `try` never comes to {spelt(fact.fallback)}"
         yield Issue(
             fact.node,

@@ -3,18 +3,18 @@ from functools import partial
 
 from tfls.fixes import rewriting
 from tfls.language import name_heuristics
-from tfls.review.issues import Fix, Issue
-from tfls.review.review import Review
-from tfls.review.rule import Rule
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Fix, Issue
+from tfls.rule_context.rule import Rule
 from tfls.syntax import tree
 from tfls.values.marks import JsonText
 
 
-def check(review: Review) -> Iterator[Issue]:
-    for mark, use in review.uses(JsonText):
+def check(context: RuleContext) -> Iterator[Issue]:
+    for mark, use in context.uses(JsonText):
         if mark.placeholder:
             # Whoever parses the JSON gets `<` back. Only a template is searched as raw text.
-            around = [*review.ancestors(mark.producer), *review.ancestors(use.node)]
+            around = [*context.ancestors(mark.producer), *context.ancestors(use.node)]
             is_template = name_heuristics.is_template(node.name for node in around if isinstance(node, tree.Attribute))
             escaped = mark.placeholder.replace("<", "\\u003c").replace(">", "\\u003e")
             yield Issue(

@@ -4,18 +4,18 @@ from functools import partial
 
 from tfls.fixes import rewriting
 from tfls.fixes.json_repairs import Hole, as_jsonencode
-from tfls.review.issues import Fix, Issue
-from tfls.review.review import Review
-from tfls.review.rule import Rule
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Fix, Issue
+from tfls.rule_context.rule import Rule
 from tfls.syntax import tree
 from tfls.syntax.document import parse_expression
 from tfls.syntax.tree import Remark
 from tfls.values.describing import excerpt
 
 
-def check(review: Review) -> Iterator[Issue]:
+def check(context: RuleContext) -> Iterator[Issue]:
     by_string: dict[tree.Node | None, list[Remark]] = {}
-    for remark in review.remarks("escaped-quote"):
+    for remark in context.remarks("escaped-quote"):
         by_string.setdefault(remark.string, []).append(remark)
     for remarks in by_string.values():
         for remark in remarks:
@@ -23,42 +23,42 @@ def check(review: Review) -> Iterator[Issue]:
             issue = Issue(remark.place, "error", f"the quotes inside this `{opener}…}}` are escaped once too often")
             issue.notes.append(f"inside `{opener}…}}` Terraform reads an expression, where a backslash has no meaning")
             issue.help = f"write `{excerpt(remark.place.anchor.encode(remark.repair), 70)}`"
-            issue.fixes = partial(_fixes, review, remark, remarks)
-            _name_the_construct(review, issue)
+            issue.fixes = partial(_fixes, context, remark, remarks)
+            _name_the_construct(context, issue)
             yield issue
 
 
-def _name_the_construct(review: Review, issue: Issue) -> None:
-    around = review.ancestors(issue.node)
+def _name_the_construct(context: RuleContext, issue: Issue) -> None:
+    around = context.ancestors(issue.node)
     comments = [tree.attribute_named(block.items, "//") for block in around if isinstance(block, tree.Block)]
     paths = [rewriting.literal_at(comment.value, ("metadata", "path")) for comment in comments if comment]
     construct = next(filter(None, paths), None)
     if construct:
         issue.related.append((construct, "the construct that generated it"))
-    if construct or review.document_of(issue.node).is_generated:
+    if construct or context.document_of(issue.node).is_generated:
         by = f" by the construct `{excerpt(tree.string_of(construct) or '', 120)}`" if construct else ""
         issue.notes.append(f"this was generated{by}, and the next synth overwrites any fix made here")
         issue.help = "at the source, use `Fn.jsonencode` or a `TerraformLocal` in place of `toJsonString`"
 
 
-def _fixes(review: Review, remark: Remark, in_same_string: list[Remark]) -> Iterator[Fix]:
+def _fixes(context: RuleContext, remark: Remark, in_same_string: list[Remark]) -> Iterator[Fix]:
     yield Fix("Remove the extra escaping", [rewriting.replace(remark.place, remark.repair)], is_safe=True)
     if not remark.repair.startswith("$") or not isinstance(template := remark.string, tree.Template):
         return
     repairs = {other.place.low: other.repair for other in in_same_string}
     holes: dict[tree.Node, Hole] = {
-        part: _hole(review, _inner(repairs.get(part.low, part.text)))
+        part: _hole(context, _inner(repairs.get(part.low, part.text)))
         for part in template.parts
         if isinstance(part, tree.Interpolation)
     }
-    if not review.versions.in_use.is_legacy:
+    if not context.versions.in_use.is_legacy:
         yield from as_jsonencode(template, holes)
-    if remark.place.path not in review.templates:
+    if remark.place.path not in context.templates:
         expression = _inner(remark.repair)
         quoted = re.search(r'"(\w[\w-]*)"', expression)
-        is_bare = not review.versions.in_use.is_legacy or not rewriting.is_native(template)
+        is_bare = not context.versions.in_use.is_legacy or not rewriting.is_native(template)
         value = expression if is_bare else f'"{remark.repair}"'
-        name, declaration = rewriting.add_local(review, remark.place, quoted[1] if quoted else "value", value)
+        name, declaration = rewriting.add_local(context, remark.place, quoted[1] if quoted else "value", value)
         yield Fix(
             f"Move the expression into `local.{name}`",
             [declaration, rewriting.replace(remark.place, f"${{local.{name}}}")],
@@ -69,8 +69,8 @@ def _inner(interpolation: str) -> str:
     return interpolation[2:-1].strip("~").strip()
 
 
-def _hole(review: Review, expression: str) -> Hole:
-    value, _ = review.module.evaluate(parse_expression(expression).whole)
+def _hole(context: RuleContext, expression: str) -> Hole:
+    value, _ = context.module.evaluate(parse_expression(expression).whole)
     return Hole(expression, value.kind)
 
 

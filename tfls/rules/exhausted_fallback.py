@@ -4,18 +4,18 @@ from functools import partial
 from tfls.fixes import rewriting
 from tfls.inference.failures import Failure
 from tfls.language import features
-from tfls.review.absences import cases, issue_for
-from tfls.review.issues import Edit, Fix, Issue
-from tfls.review.review import Review
-from tfls.review.rule import Rule
+from tfls.rule_context.absences import cases, issue_for
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Edit, Fix, Issue
+from tfls.rule_context.rule import Rule
 from tfls.syntax import tree
 from tfls.syntax.queries import blank_literal
 from tfls.types.printing import quote
 from tfls.values.problems import AllBlank, Refused
 
 
-def check(review: Review) -> Iterator[Issue]:
-    for case in cases(review, _is_wanted, lambda case: case.failure.site):
+def check(context: RuleContext) -> Iterator[Issue]:
+    for case in cases(context, _is_wanted, lambda case: case.failure.site):
         call = case.failure.site
         assert isinstance(call, tree.Call)
         state = "fail" if call.function == "try" else "be null or empty"
@@ -25,7 +25,7 @@ def check(review: Review) -> Iterator[Issue]:
                 f"every argument of this `{call.function}` {'fails' if call.function == 'try' else 'is null or empty'}"
             )
         ends_blank = call.function != "try" and _is_blank(call.arguments[-1])
-        issue = issue_for(case, message, ends_blank, partial(_fixes, review, call, ends_blank))
+        issue = issue_for(case, message, ends_blank, partial(_fixes, context, call, ends_blank))
         if ends_blank:
             issue.notes.append(f"`{call.function}` skips its last argument too, so that is no fallback")
         issue.help = (
@@ -44,23 +44,23 @@ def _is_blank(node: tree.Node) -> bool:
     return tree.string_of(node) == "" or rewriting.is_null(node) or blank_literal(node) == "[]"
 
 
-def _fixes(review: Review, call: tree.Call, ends_blank: bool) -> Iterator[Fix]:
+def _fixes(context: RuleContext, call: tree.Call, ends_blank: bool) -> Iterator[Fix]:
     if ends_blank and len(call.arguments) > 1:
         edits = [rewriting.insert_before(call, "try("), rewriting.insert_after(call.arguments[-2], ")")]
         yield Fix(f"Fall back on `{call.arguments[-1].text}` with `try`", edits)
     elif call.function != "try":
-        yield from _validating(review, call)
+        yield from _validating(context, call)
 
 
-def _validating(review: Review, call: tree.Call) -> Iterator[Fix]:
+def _validating(context: RuleContext, call: tree.Call) -> Iterator[Fix]:
     names = [tree.dotted_name(argument) or "" for argument in call.arguments]
-    units = [review.module_of(call).graph.declared.get(name) for name in names]
+    units = [context.module_of(call).graph.declared.get(name) for name in names]
     if not all(unit and unit.kind == "variable" for unit in units) or not (first := units[0]):
         return
     block, lines = first.declaration, first.declaration.anchor.file.lines
     last_line = lines.position(block.end)[0]
     is_laid_out = rewriting.is_native(block) and lines.line(last_line).strip() == "}"
-    if is_laid_out and review.versions.all_have(features.VALIDATIONS_READ_ANYTHING):
+    if is_laid_out and context.versions.all_have(features.VALIDATIONS_READ_ANYTHING):
         message = quote(f"Set {' or '.join(name.removeprefix('var.') for name in names)}.")
         condition = f"can({call.function}({', '.join(names)}))"
         text = f"\n  validation {{\n    condition     = {condition}\n    error_message = {message}\n  }}\n"

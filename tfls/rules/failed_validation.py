@@ -3,55 +3,55 @@ from collections.abc import Iterator
 from tfls.inference.facts import Fact, Mismatched, Reached
 from tfls.inference.failures import Failure
 from tfls.language.scopes import variables_in
-from tfls.review.circumstances import Circumstance
-from tfls.review.issues import Issue
-from tfls.review.placeholder_defaults import rests_on_a_placeholder
-from tfls.review.review import Review
-from tfls.review.rule import Rule
+from tfls.rule_context.circumstances import Circumstance
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Issue
+from tfls.rule_context.placeholder_defaults import rests_on_a_placeholder
+from tfls.rule_context.rule import Rule
 from tfls.syntax import tree
 from tfls.values.describing import excerpt
 from tfls.values.problems import Unmet
 
 
-def check(review: Review) -> Iterator[Issue]:
-    for failure in review.failures("check"):
-        circumstance = review.circumstance(failure)
-        place = _given_at(review, failure, circumstance) if circumstance and circumstance.is_scenario else None
-        unit, problem = review.unit_of(failure), failure.problem
+def check(context: RuleContext) -> Iterator[Issue]:
+    for failure in context.failures("check"):
+        circumstance = context.circumstance(failure)
+        place = _given_at(context, failure, circumstance) if circumstance and circumstance.is_scenario else None
+        unit, problem = context.unit_of(failure), failure.problem
         own_message = f": {excerpt(problem.message, 300)}" if isinstance(problem, Unmet) and problem.message else ""
         message = f"a {failure.use.name} of `{unit.address}` fails{own_message}"
-        if circumstance and place and not rests_on_a_placeholder(review, circumstance, unit, failure):
+        if circumstance and place and not rests_on_a_placeholder(context, circumstance, unit, failure):
             related = [(failure.node, "this condition is false")]
             message = f"{circumstance.phrase}, {message}"
             yield Issue(place, "warning", message, related=related, circumstance=circumstance, withheld_message=message)
-        elif not circumstance and _always_fails(review, failure):
+        elif not circumstance and _always_fails(context, failure):
             yield Issue(failure.node, "warning", f"whatever the inputs, {message}")
 
 
-def _always_fails(review: Review, failure: Failure) -> bool:
+def _always_fails(context: RuleContext, failure: Failure) -> bool:
     """A condition that is false on purpose stands in a block that only the refused inputs switch on."""
-    unit = review.unit_of(failure)
+    unit = context.unit_of(failure)
     is_constant = not any(variables_in([failure.node]))
     if failure.use.name != "precondition" or is_constant or unit.repetition or unit.enabled:
         return False
     # A comparison that types defeat is the cause, and has its own rule.
-    defeated: list[Fact] = [fact for fact in review.facts(Reached) if fact.sink == "comparison"]
-    defeated += review.facts(Mismatched)
-    involved = {unit.key, *review.module.graph.upstream_of(unit.key)}
-    return all(review.unit_of(fact).key not in involved for fact in defeated)
+    defeated: list[Fact] = [fact for fact in context.facts(Reached) if fact.sink == "comparison"]
+    defeated += context.facts(Mismatched)
+    involved = {unit.key, *context.module.graph.upstream_of(unit.key)}
+    return all(context.unit_of(fact).key not in involved for fact in defeated)
 
 
-def _given_at(review: Review, failure: Failure, circumstance: Circumstance) -> tree.Node | None:
+def _given_at(context: RuleContext, failure: Failure, circumstance: Circumstance) -> tree.Node | None:
     """Where the value comes in. A module's own defaults may be placeholders, so they alone are no fault."""
-    unit = review.unit_of(failure)
+    unit = context.unit_of(failure)
     name = unit.name if unit.kind == "validation" else None
     if call := circumstance.call:
         argument = call.attribute(name) if name and len(circumstance.calls) == 1 else None
         return argument.value if argument else call.name_place
     assignments = [
-        one for one in review.module.graph.of_kind("assignment") if one.declaration.path in circumstance.tfvars
+        one for one in context.module.graph.of_kind("assignment") if one.declaration.path in circumstance.tfvars
     ]
-    read = {key.address for key in (*unit.reads, *review.module.graph.upstream_of(unit.key))}
+    read = {key.address for key in (*unit.reads, *context.module.graph.upstream_of(unit.key))}
     own = [one.declaration for one in assignments if one.name == name]
     setting = own or [one.declaration for one in assignments if one.address in read]
     return setting[-1].value if setting and isinstance(setting[-1], tree.Attribute) else None

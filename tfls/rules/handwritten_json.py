@@ -5,10 +5,10 @@ from functools import partial
 from tfls.fixes import rewriting
 from tfls.fixes.json_repairs import Hole, as_jsonencode
 from tfls.inference.facts import Interpolated
-from tfls.review.issues import Edit, Fix, Issue
-from tfls.review.json_templates import breaking_values, inside_quotes
-from tfls.review.review import Review
-from tfls.review.rule import Rule
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Edit, Fix, Issue
+from tfls.rule_context.json_templates import breaking_values, inside_quotes
+from tfls.rule_context.rule import Rule
 from tfls.syntax import tree
 from tfls.syntax.json_values import is_json
 from tfls.values.describing import excerpt
@@ -16,8 +16,8 @@ from tfls.values.describing import excerpt
 _LAST_COMMA = re.compile(r",(?=\s*[\]}])")
 
 
-def check(review: Review) -> Iterator[Issue]:
-    for fact in review.facts(Interpolated):
+def check(context: RuleContext) -> Iterator[Issue]:
+    for fact in context.facts(Interpolated):
         holes = [(part, quoted, fact.values[part]) for part, quoted in inside_quotes(fact.node) if part in fact.values]
         broken = breaking_values(fact)
         exposed = [part for part, quoted, value in holes if quoted and value.kind == "string" and value.string is None]
@@ -32,19 +32,19 @@ def check(review: Review) -> Iterator[Issue]:
         message = (
             f"{name} {broken[0][1]}" if broken else f"{name} is not escaped, so a quote in it would break this JSON"
         )
-        circumstance = review.circumstance(fact) if broken else None
+        circumstance = context.circumstance(fact) if broken else None
         yield Issue(
             part,
             "warning" if broken else "hint",
             f"{circumstance.phrase}, {message}" if circumstance else message,
             help="build the document with `jsonencode`, which escapes what it must",
             related=[(other, "this breaks it too") for other, _ in broken[1:]],
-            fixes=partial(_fixes, review, fact, [other for other, _ in broken] or exposed),
+            fixes=partial(_fixes, context, fact, [other for other, _ in broken] or exposed),
             circumstance=circumstance,
         )
 
 
-def _fixes(review: Review, fact: Interpolated, parts: list[tree.Node]) -> Iterator[Fix]:
+def _fixes(context: RuleContext, fact: Interpolated, parts: list[tree.Node]) -> Iterator[Fix]:
     quoted = dict(inside_quotes(fact.node))
     holes = {}
     for part in quoted.keys() & fact.values.keys():
@@ -54,7 +54,7 @@ def _fixes(review: Review, fact: Interpolated, parts: list[tree.Node]) -> Iterat
             case _:
                 is_unquoted_text = part in parts and not quoted[part]
                 holes[part] = Hole(expression.text, "encoded" if is_unquoted_text else fact.values[part].kind)
-    if not review.versions.in_use.is_legacy:
+    if not context.versions.in_use.is_legacy:
         yield from as_jsonencode(fact.node, holes)
     edits = [edit for part in parts for edit in _encoded_in_place(part, quoted[part], fact.node.form == "quoted")]
     yield Fix("Escape the value with `jsonencode`", edits)

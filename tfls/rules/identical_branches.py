@@ -3,25 +3,25 @@ from functools import partial
 
 from tfls.fixes import rewriting
 from tfls.language.addresses import referenced
-from tfls.review.issues import Fix, Issue
-from tfls.review.review import Review
-from tfls.review.rule import Rule
-from tfls.review.written import declared, notable
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Fix, Issue
+from tfls.rule_context.rule import Rule
+from tfls.rule_context.written import declared, notable
 from tfls.syntax import tree
 from tfls.syntax.queries import is_same_expression
 
 
-def check(review: Review) -> Iterator[Issue]:
-    for node in notable(review, tree.Conditional):
-        if is_same_expression(node.then, node.otherwise) and not _makes_a_dependency(review, node.condition):
+def check(context: RuleContext) -> Iterator[Issue]:
+    for node in notable(context, tree.Conditional):
+        if is_same_expression(node.then, node.otherwise) and not _makes_a_dependency(context, node.condition):
             message = "both branches are the same, so the condition decides nothing"
             help_ = "change one branch, or remove the condition"
             yield Issue(node, "warning", message, help=help_, fixes=partial(_fixes, node))
 
 
-def _makes_a_dependency(review: Review, condition: tree.Node) -> bool:
+def _makes_a_dependency(context: RuleContext, condition: tree.Node) -> bool:
     """`aws_iam_role.main.id == "" ? x : x` is how a value is made to wait for a resource."""
-    units = (declared(review, found[0]) for node in tree.walk(condition) if (found := referenced(node)))
+    units = (declared(context, found[0]) for node in tree.walk(condition) if (found := referenced(node)))
     return any(unit and unit.kind not in ("variable", "local") for unit in units)
 
 

@@ -2,17 +2,17 @@ from collections.abc import Iterator
 from functools import partial
 
 from tfls.fixes.conditional_repairs import without_unifying
-from tfls.review.issues import Issue
-from tfls.review.review import Review
-from tfls.review.rule import Rule
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Issue
+from tfls.rule_context.rule import Rule
 from tfls.syntax import tree
 
 
-def check(review: Review) -> Iterator[Issue]:
-    for failure in review.failures("conditional"):
+def check(context: RuleContext) -> Iterator[Issue]:
+    for failure in context.failures("conditional"):
         assert isinstance(failure.node, tree.Conditional)
-        fixes = partial(without_unifying, review, failure.node, [value.type for value in failure.values])
-        yield review.issue(failure, "give both results the same type, or choose in a way that converts nothing", fixes)
+        fixes = partial(without_unifying, context, failure.node, [value.type for value in failure.values])
+        yield context.issue(failure, "give both results the same type, or choose in a way that converts nothing", fixes)
 
 
 RULE = Rule(

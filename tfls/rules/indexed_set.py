@@ -3,25 +3,25 @@ from functools import partial
 
 from tfls.fixes import rewriting
 from tfls.inference.failures import Failure
-from tfls.review.issues import Fix, Issue
-from tfls.review.review import Review
-from tfls.review.rule import Rule
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Fix, Issue
+from tfls.rule_context.rule import Rule
 from tfls.syntax import tree
 
 
-def check(review: Review) -> Iterator[Issue]:
-    for failure in review.failures("set-index"):
-        yield review.issue(
-            failure, "use `one` for its only element, or `tolist` first", partial(_fixes, review, failure)
+def check(context: RuleContext) -> Iterator[Issue]:
+    for failure in context.failures("set-index"):
+        yield context.issue(
+            failure, "use `one` for its only element, or `tolist` first", partial(_fixes, context, failure)
         )
 
 
-def _fixes(review: Review, failure: Failure) -> Iterator[Fix]:
+def _fixes(context: RuleContext, failure: Failure) -> Iterator[Fix]:
     node = failure.node
     if failure.subject or not isinstance(node, tree.Index):
         yield Fix("Convert it with `tolist`", rewriting.wrap(node, "tolist(", ")"))
         return
-    takes_first = isinstance(node.key, tree.Literal) and node.key.value == 0 and review.versions.oldest >= (0, 15)
+    takes_first = isinstance(node.key, tree.Literal) and node.key.value == 0 and context.versions.oldest >= (0, 15)
     only = Fix("Take its only element with `one`", [rewriting.replace(node, f"one({node.base.text})")])
     if takes_first and failure.values[0].length == 1:
         yield only

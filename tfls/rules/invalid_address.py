@@ -7,13 +7,13 @@ from tfls.fixes import bodies
 from tfls.inference.modules.units import Unit
 from tfls.language import features
 from tfls.language.static_references import Target, has_constant_keys, steps_of, target_of
-from tfls.review.issues import Issue
-from tfls.review.review import Review
-from tfls.review.rule import Rule
-from tfls.review.structure.calls import calls, undeclared
-from tfls.review.structure.constants import who_has
-from tfls.review.structure.flaws import Flaw
-from tfls.review.structure.module import blocks, flaws, is_damaged
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Issue
+from tfls.rule_context.rule import Rule
+from tfls.rule_context.structure.calls import calls, undeclared
+from tfls.rule_context.structure.constants import who_has
+from tfls.rule_context.structure.flaws import Flaw
+from tfls.rule_context.structure.module import blocks, flaws, is_damaged
 from tfls.syntax import tree
 
 
@@ -22,11 +22,11 @@ class _End(NamedTuple):
     target: Target
 
 
-def check(review: Review) -> Iterator[Issue]:
-    for flaw, issue in flaws(review, "address"):
+def check(context: RuleContext) -> Iterator[Issue]:
+    for flaw, issue in flaws(context, "address"):
         issue.fixes = partial(bodies.respelling, flaw)
         yield issue
-    for flaw in (*_moves(review), *_imports(review), *_removals(review)):
+    for flaw in (*_moves(context), *_imports(context), *_removals(context)):
         yield Issue(flaw.node, flaw.severity, flaw.message, help=flaw.help, fixes=partial(bodies.respelling, flaw))
 
 
@@ -36,22 +36,22 @@ def _end(block: tree.Block, name: str) -> _End | None:
     return _End(attribute.value, target) if attribute and target else None
 
 
-def _is_declared(review: Review, target: Target) -> bool:
+def _is_declared(context: RuleContext, target: Target) -> bool:
     """Whether it names the whole of a block of this module."""
     is_whole = not target.has_keys and len(target.calls) + bool(target.resource) == 1
-    return is_whole and target.outermost in review.module.graph.declared
+    return is_whole and target.outermost in context.module.graph.declared
 
 
-def _moves(review: Review) -> Iterator[Flaw]:
-    ends = ((_end(block, "from"), _end(block, "to")) for block in blocks(review, "moved"))
+def _moves(context: RuleContext) -> Iterator[Flaw]:
+    ends = ((_end(block, "from"), _end(block, "to")) for block in blocks(context, "moved"))
     moves = [(old, new) for old, new in ends if old and new]
-    left = [*(old for old, _ in moves), *filter(None, (_end(block, "from") for block in blocks(review, "removed")))]
+    left = [*(old for old, _ in moves), *filter(None, (_end(block, "from") for block in blocks(context, "removed")))]
     vacated = {end.target.outermost for end in left}
     by_source: dict[object, object] = {}
     by_destination: dict[object, object] = {}
     for old, new in moves:
         source, destination = old.target.spelling, new.target.spelling
-        if flaw := _bad_move(review, old, new):
+        if flaw := _bad_move(context, old, new):
             yield flaw
         elif by_source.setdefault(source, destination) != destination:
             yield Flaw("address", old.node, "another `moved` block moves this somewhere else")
@@ -59,12 +59,12 @@ def _moves(review: Review) -> Iterator[Flaw]:
             yield Flaw("address", new.node, "another `moved` block moves something else here")
         elif new.target.outermost not in vacated:
             # Moves to what has since been deleted stay in a module for good, so only a near miss is reported.
-            missing = undeclared(review, new.target.outermost, new.node)
+            missing = undeclared(context, new.target.outermost, new.node)
             if missing and missing.meant and missing.meant != old.target.outermost:
                 yield replace(missing, severity="warning", help="as it is, Terraform will destroy what it moves")
 
 
-def _bad_move(review: Review, old: _End, new: _End) -> Flaw | None:
+def _bad_move(context: RuleContext, old: _End, new: _End) -> Flaw | None:
     for end in (old, new):
         if not has_constant_keys(steps_of(end.node) or []):
             return Flaw("address", end.node, "an address in `moved` takes only constant keys")
@@ -74,31 +74,31 @@ def _bad_move(review: Review, old: _End, new: _End) -> Flaw | None:
     if old.target.spelling == new.target.spelling:
         return Flaw("address", new.node, "`from` and `to` are the same")
     is_retyped = before and after and before.rpartition(".")[0] != after.rpartition(".")[0]
-    if is_retyped and not review.versions.has(features.MOVES_BETWEEN_TYPES):
+    if is_retyped and not context.versions.has(features.MOVES_BETWEEN_TYPES):
         return Flaw("address", new.node, f"moving to another type needs {who_has(features.MOVES_BETWEEN_TYPES)}")
-    if _is_declared(review, old.target) and not _may_move_instance(review, old.target, new.target):
+    if _is_declared(context, old.target) and not _may_move_instance(context, old.target, new.target):
         return Flaw("address", old.node, f"`{old.target.outermost}` is moved away, and is still declared")
     return None
 
 
-def _may_move_instance(review: Review, old: Target, new: Target) -> bool:
+def _may_move_instance(context: RuleContext, old: Target, new: Target) -> bool:
     """With a key on the other side, `a.b` is the instance that has no key, and a repeated block has none such."""
-    return new.has_keys and review.module.graph.declared[old.outermost].repetition is not None
+    return new.has_keys and context.module.graph.declared[old.outermost].repetition is not None
 
 
-def _imports(review: Review) -> Iterator[Flaw]:
-    for block in blocks(review, "import"):
+def _imports(context: RuleContext) -> Iterator[Flaw]:
+    for block in blocks(context, "import"):
         if not (end := _end(block, "to")):
             continue
         resource = end.target.resource
         if not resource or resource.count(".") > 1:
             yield Flaw("address", end.node, "only a managed resource can be imported")
-        elif missing := undeclared(review, end.target.outermost, end.node):
+        elif missing := undeclared(context, end.target.outermost, end.node):
             help_ = "declare it, or run `plan` with `-generate-config-out`"
             yield replace(missing, severity="error" if end.target.calls else "warning", help=help_)
-        elif not end.target.calls and (unit := review.module.graph.declared.get(resource)):
+        elif not end.target.calls and (unit := context.module.graph.declared.get(resource)):
             yield from _unfitting_key(end, unit)
-    for call in () if review.versions.has(features.IMPORT_IN_CHILDREN) else calls(review):
+    for call in () if context.versions.has(features.IMPORT_IN_CHILDREN) else calls(context):
         if any(tree.blocks_named(document.items, "import") for document in call.child.sources.documents):
             yield Flaw("address", call.block.labels[0], "this module has an `import` block, and only a root module may")
 
@@ -110,13 +110,13 @@ def _unfitting_key(end: _End, unit: Unit) -> Iterator[Flaw]:
         yield Flaw("address", end.node, f"`{unit.address}` has no `count` or `for_each`, so `to` takes no key")
 
 
-def _removals(review: Review) -> Iterator[Flaw]:
-    for end in filter(None, (_end(block, "from") for block in blocks(review, "removed"))):
+def _removals(context: RuleContext) -> Iterator[Flaw]:
+    for end in filter(None, (_end(block, "from") for block in blocks(context, "removed"))):
         if end.target.has_keys:
             yield Flaw("address", end.node, "`removed` takes a whole resource or module call, with no key")
         elif (end.target.resource or "").count(".") > 1:
             yield Flaw("address", end.node, "only a managed resource or a module call can be removed")
-        elif _is_declared(review, end.target):
+        elif _is_declared(context, end.target):
             yield Flaw("address", end.node, f"`{end.target.outermost}` is removed, and is still declared")
 
 

@@ -2,19 +2,19 @@ from collections.abc import Iterator
 from functools import partial
 
 from tfls.fixes import bodies
-from tfls.review.issues import Issue
-from tfls.review.review import Review
-from tfls.review.rule import Rule
-from tfls.review.structure.calls import undeclared
-from tfls.review.structure.module import flaws, mentions
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Issue
+from tfls.rule_context.rule import Rule
+from tfls.rule_context.structure.calls import undeclared
+from tfls.rule_context.structure.module import flaws, mentions
 
 
-def check(review: Review) -> Iterator[Issue]:
-    for flaw, issue in flaws(review, "meta-argument"):
+def check(context: RuleContext) -> Iterator[Issue]:
+    for flaw, issue in flaws(context, "meta-argument"):
         issue.fixes = partial(bodies.respelling, flaw)
         yield issue
-    for mention in mentions(review, "address"):
-        if lost := undeclared(review, mention.name, mention.node):
+    for mention in mentions(context, "address"):
+        if lost := undeclared(context, mention.name, mention.node):
             yield Issue(lost.node, "error", lost.message, fixes=partial(bodies.respelling, lost))
 
 

@@ -2,23 +2,23 @@ from collections.abc import Iterator
 
 from tfls.language.addresses import address_of
 from tfls.language.spelling import did_you_mean
-from tfls.review.issues import Issue
-from tfls.review.review import Review
-from tfls.review.rule import Rule
-from tfls.review.structure.module import blocks, identity
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Issue
+from tfls.rule_context.rule import Rule
+from tfls.rule_context.structure.module import blocks, identity
 from tfls.syntax import tree
 
 _OVERRIDABLE = ("resource", "data", "variable", "output", "module", "locals", "provider")
 _FIXED = ("moved", "import", "check")
 
 
-def check(review: Review) -> Iterator[Issue]:
-    for block in blocks(review, *_FIXED, overrides=True):
+def check(context: RuleContext) -> Iterator[Issue]:
+    for block in blocks(context, *_FIXED, overrides=True):
         yield Issue(block.keyword, "error", f"an override file cannot have a `{block.name}` block")
-    for block in blocks(review, *_OVERRIDABLE, overrides=True):
+    for block in blocks(context, *_OVERRIDABLE, overrides=True):
         yield from _fixed_parts(block)
-        if not review.module.is_damaged():
-            yield from _without_base(review, block)
+        if not context.module.is_damaged():
+            yield from _without_base(context, block)
 
 
 def _fixed_parts(block: tree.Block) -> Iterator[Issue]:
@@ -31,13 +31,13 @@ def _fixed_parts(block: tree.Block) -> Iterator[Issue]:
         yield Issue(order.key, "error", "`depends_on` cannot be overridden")
 
 
-def _without_base(review: Review, block: tree.Block) -> Iterator[Issue]:
+def _without_base(context: RuleContext, block: tree.Block) -> Iterator[Issue]:
     if block.name == "provider":
         alias = tree.attribute_named(block.items, "alias")
-        if alias and identity(block) not in map(identity, blocks(review, "provider")):
+        if alias and identity(block) not in map(identity, blocks(context, "provider")):
             yield Issue(alias.value, "error", "there is no provider block with this alias to override")
         return
-    declared = review.module.graph.declared
+    declared = context.module.graph.declared
     for item in block.items if block.name == "locals" else [block]:
         if item.name != "//" and (address := address_of(item)) and address not in declared:
             place = item.key if isinstance(item, tree.Attribute) else item.labels[-1]

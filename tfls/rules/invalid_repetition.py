@@ -4,19 +4,19 @@ from functools import partial
 from tfls.fixes import rewriting
 from tfls.inference.failures import Failure
 from tfls.language.name_heuristics import IDENTIFYING_ATTRIBUTES
-from tfls.review.issues import Fix, Issue
-from tfls.review.review import Review
-from tfls.review.rule import Rule
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Fix, Issue
+from tfls.rule_context.rule import Rule
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.values.join import element_of
 
 
-def check(review: Review) -> Iterator[Issue]:
-    for failure in review.failures("repetition"):
+def check(context: RuleContext) -> Iterator[Issue]:
+    for failure in context.failures("repetition"):
         is_ordered = any(value.kind in types.ORDERED for value in failure.values)
         help_ = "make it a set of strings with `toset`, or a map with `for`" if is_ordered else ""
-        yield review.issue(failure, help_, partial(_fixes, failure))
+        yield context.issue(failure, help_, partial(_fixes, failure))
 
 
 def _fixes(failure: Failure) -> Iterator[Fix]:

@@ -3,27 +3,27 @@ from functools import partial
 
 from tfls.fixes import bodies
 from tfls.language import features
-from tfls.review.issues import Issue
-from tfls.review.review import Review
-from tfls.review.rule import Rule
-from tfls.review.structure.flaws import Flaw
-from tfls.review.structure.module import blocks, flaws, is_damaged
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Issue
+from tfls.rule_context.rule import Rule
+from tfls.rule_context.structure.flaws import Flaw
+from tfls.rule_context.structure.module import blocks, flaws, is_damaged
 from tfls.syntax import tree
 from tfls.versions import allows, is_constraint
 from tfls.workspace import module_sources
 
 
-def check(review: Review) -> Iterator[Issue]:
-    for flaw, issue in flaws(review, "setting"):
+def check(context: RuleContext) -> Iterator[Issue]:
+    for flaw, issue in flaws(context, "setting"):
         issue.fixes = partial(bodies.respelling, flaw)
         yield issue
-    for call in blocks(review, "module"):
-        for flaw in _source(review, call):
+    for call in blocks(context, "module"):
+        for flaw in _source(context, call):
             yield Issue(flaw.node, flaw.severity, flaw.message, help=flaw.help, fixes=partial(bodies.respelling, flaw))
-    yield from _unmet_versions(review)
+    yield from _unmet_versions(context)
 
 
-def _source(review: Review, call: tree.Block) -> Iterator[Flaw]:
+def _source(context: RuleContext, call: tree.Block) -> Iterator[Flaw]:
     attribute, version = (tree.attribute_named(call.items, name) for name in ("source", "version"))
     if not attribute or (source := tree.string_of(attribute)) is None or is_damaged(call):
         return
@@ -38,12 +38,12 @@ def _source(review: Review, call: tree.Block) -> Iterator[Flaw]:
         yield Flaw("setting", version.key, "only a module from a registry has a `version`", help_)
 
 
-def _unmet_versions(review: Review) -> Iterator[Issue]:
+def _unmet_versions(context: RuleContext) -> Iterator[Issue]:
     """Only a version file says for sure what runs here."""
-    versions = review.versions
+    versions = context.versions
     if not versions.source.startswith(".") or versions.has(features.LANGUAGE_BLOCK):
         return
-    for block in blocks(review, "terraform", overrides=bool(blocks(review, "terraform", overrides=True))):
+    for block in blocks(context, "terraform", overrides=bool(blocks(context, "terraform", overrides=True))):
         attribute = tree.attribute_named(block.items, "required_version")
         text = tree.string_of(attribute)
         if attribute and text and is_constraint(text) and not allows(versions.in_use, text):

@@ -2,18 +2,18 @@ from collections.abc import Hashable, Iterator
 from itertools import chain
 
 from tfls.inference.failures import Failure
-from tfls.inference.modules.evaluation import Memo
 from tfls.inference.modules.module import Module
+from tfls.inference.modules.unit_inference import Memo
+from tfls.inference.wording import message_of
 from tfls.language.scopes import addresses_read
 from tfls.language.spelling import did_you_mean
 from tfls.language.static_references import split_address, steps_of, target_of, unquoted
-from tfls.review.issues import Issue
-from tfls.review.review import Review, rests_on_bundled_schema
-from tfls.review.rule import Rule
-from tfls.review.runs import Run, inferred, runs_of, variables_in
-from tfls.review.structure.module import mentions
-from tfls.review.trust import trust_in
-from tfls.review.wording import message_of
+from tfls.rule_context.context import RuleContext, rests_on_bundled_schema
+from tfls.rule_context.issues import Issue
+from tfls.rule_context.rule import Rule
+from tfls.rule_context.structure.module import mentions
+from tfls.rule_context.trust import trust_in
+from tfls.scenarios.runs import Run, inferred, runs_of, variables_in
 from tfls.syntax import tree
 from tfls.syntax.document import Document
 from tfls.values.problems import Undeclared
@@ -28,16 +28,16 @@ _TARGET_KINDS = {
 }
 
 
-def check(review: Review) -> Iterator[Issue]:
-    runs = runs_of(review.workspace, review.module)
-    for document in review.workspace.tests(review.module.environment.folder):
-        yield from () if document.is_damaged else chain(_mocks(document.items), _providers(review, document))
+def check(context: RuleContext) -> Iterator[Issue]:
+    runs = runs_of(context.workspace, context.module)
+    for document in context.workspace.tests(context.module.environment.folder):
+        yield from () if document.is_damaged else chain(_mocks(document.items), _providers(context, document))
     for run in runs:
         others = {other.name: other for other in runs if other.document is run.document}
         yield from _earlier_runs(run, others)
         if run.target and not run.target.is_damaged():
-            yield from _variables(review, run, run.target)
-            yield from _assertions(review, run, run.target)
+            yield from _variables(context, run, run.target)
+            yield from _assertions(context, run, run.target)
             yield from _expected_failures(run, run.target)
         elif not run.target:
             yield from _missing_module(run)
@@ -52,19 +52,19 @@ def _missing_module(run: Run) -> Iterator[Issue]:
             )
 
 
-def _variables(review: Review, run: Run, target: Module) -> Iterator[Issue]:
+def _variables(context: RuleContext, run: Run, target: Module) -> Iterator[Issue]:
     inputs, own = target.inputs(), variables_in(run.block.items)
     for name, attribute in run.variables.items():
         if name in inputs:
             yield from _failures(
-                review, run, inferred(review.workspace, review.module, target.generic, attribute, True)
+                context, run, inferred(context.workspace, context.module, target.generic, attribute, True)
             )
         elif name in own and f"var.{name}" not in addresses_read(run.block.items):
             yield Issue(attribute.key, "warning", f"the module has no variable `{name}`{did_you_mean(name, inputs)}")
-        elif target is review.module and (meant := did_you_mean(name, inputs.keys() - run.variables.keys())):
+        elif target is context.module and (meant := did_you_mean(name, inputs.keys() - run.variables.keys())):
             is_for_others = f"var.{name}" in addresses_read(run.document.items) or any(
                 other.target is not target
-                for other in runs_of(review.workspace, target)
+                for other in runs_of(context.workspace, target)
                 if other.document is run.document
             )
             yield from (
@@ -74,18 +74,18 @@ def _variables(review: Review, run: Run, target: Module) -> Iterator[Issue]:
             )
 
 
-def _assertions(review: Review, run: Run, target: Module) -> Iterator[Issue]:
+def _assertions(context: RuleContext, run: Run, target: Module) -> Iterator[Issue]:
     for block in tree.blocks_named(run.block.items, "assert"):
         for attribute in (item for item in block.items if isinstance(item, tree.Attribute)):
-            memo = inferred(review.workspace, review.module, target.generic, attribute, False)
-            yield from _failures(review, run, memo)
+            memo = inferred(context.workspace, context.module, target.generic, attribute, False)
+            yield from _failures(context, run, memo)
             if attribute.name == "condition" and run.scenario:
-                given = inferred(review.workspace, review.module, run.scenario, attribute, False)
+                given = inferred(context.workspace, context.module, run.scenario, attribute, False)
                 if given.result.value.truth is False and not any(isinstance(fact, Failure) for fact in given.facts):
                     yield Issue(attribute.value, "warning", f"this is false with the values of the run `{run.name}`")
 
 
-def _failures(review: Review, run: Run, memo: Memo) -> Iterator[Issue]:
+def _failures(context: RuleContext, run: Run, memo: Memo) -> Iterator[Issue]:
     declared = {
         f"var.{label.name}" for block in tree.blocks_named(run.document.items, "variable") for label in block.labels
     }
@@ -99,7 +99,7 @@ def _failures(review: Review, run: Run, memo: Memo) -> Iterator[Issue]:
                 continue
         elif failure.assumptions.is_contradictory:
             continue
-        if not is_doubtful or trust_in(review.workspace, run.target or review.module, failure.node) is Trust.FULL:
+        if not is_doubtful or trust_in(context.workspace, run.target or context.module, failure.node) is Trust.FULL:
             related = [(failure.declaration, "declared here")] if failure.declaration else []
             yield Issue(
                 failure.node,
@@ -163,13 +163,13 @@ def _mocks(items: tuple[tree.Item, ...]) -> Iterator[Issue]:
             yield from _mocks(block.items)
 
 
-def _providers(review: Review, document: Document) -> Iterator[Issue]:
+def _providers(context: RuleContext, document: Document) -> Iterator[Issue]:
     blocks = [
         item for item in document.items if isinstance(item, tree.Block) and item.name in ("provider", "mock_provider")
     ]
     aliases = ((block, tree.string_of(tree.attribute_named(block.items, "alias"))) for block in blocks)
     known = {".".join([*(label.name for label in block.labels), *filter(None, [alias])]) for block, alias in aliases}
-    for _, name, node in mentions(review, "provider"):
+    for _, name, node in mentions(context, "provider"):
         if node.path == document.path and name not in known:
             yield Issue(node, "error", f"this file has no provider `{name}`{did_you_mean(name, known)}")
 

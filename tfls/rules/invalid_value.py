@@ -3,15 +3,15 @@ from functools import partial
 
 from tfls.fixes.unification_repairs import loosening, without_extra_brackets
 from tfls.inference.failures import Failure
-from tfls.review.issues import Fix, Issue
-from tfls.review.review import Review
-from tfls.review.rule import Rule
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Fix, Issue
+from tfls.rule_context.rule import Rule
 from tfls.values.problems import NoCommonType
 
 
-def check(review: Review) -> Iterator[Issue]:
-    for failure in review.failures("value"):
-        issue = review.issue(failure, fixes=partial(without_extra_brackets, failure))
+def check(context: RuleContext) -> Iterator[Issue]:
+    for failure in context.failures("value"):
+        issue = context.issue(failure, fixes=partial(without_extra_brackets, failure))
         if failure.subject and isinstance(failure.problem, NoCommonType):
             issue.notes.append("`any` inside a collection stands for one type that all the elements share")
             issue.help, issue.fixes = "use plain `any` for the whole collection", partial(_fixes, failure)

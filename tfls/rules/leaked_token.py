@@ -2,10 +2,10 @@ import re
 import struct
 from collections.abc import Iterator
 
-from tfls.review.issues import Issue
-from tfls.review.review import Review
-from tfls.review.rule import Rule
-from tfls.review.written import notable
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Issue
+from tfls.rule_context.rule import Rule
+from tfls.rule_context.written import notable
 from tfls.syntax import tree
 from tfls.values.describing import excerpt
 
@@ -15,8 +15,8 @@ _PRINTED_OBJECT = re.compile(r"\[object Object\]|<[\w.]+ object at 0x[0-9a-f]+>"
 _NUMBER_MARKERS = (b"\xfb\xff", b"\xfd\xff")
 
 
-def check(review: Review) -> Iterator[Issue]:
-    for literal in notable(review, tree.Literal):
+def check(context: RuleContext) -> Iterator[Issue]:
+    for literal in notable(context, tree.Literal):
         text = tree.string_of(literal) or literal.digits
         if token := next(filter(_is_token, _TOKEN.finditer(text)), None):
             message = f"`{excerpt(token[0])}` is a CDKTF token that was never resolved to a reference"

@@ -3,9 +3,9 @@ from functools import partial
 
 from tfls.fixes import rewriting
 from tfls.inference.facts import Reached
-from tfls.review.issues import Fix, Issue
-from tfls.review.review import Review
-from tfls.review.rule import Rule
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Fix, Issue
+from tfls.rule_context.rule import Rule
 from tfls.syntax import tree
 from tfls.values.marks import LegacyBool
 
@@ -17,9 +17,9 @@ _HARMS = {
 }
 
 
-def check(review: Review) -> Iterator[Issue]:
+def check(context: RuleContext) -> Iterator[Issue]:
     by_literal: dict[tree.Node, list[Reached]] = {}
-    for mark, use in review.uses(LegacyBool):
+    for mark, use in context.uses(LegacyBool):
         by_literal.setdefault(mark.literal, []).append(use)
     for literal, uses in by_literal.items():
         if harms := [use for use in uses if use.sink in _HARMS]:
@@ -27,7 +27,7 @@ def check(review: Review) -> Iterator[Issue]:
             yield Issue(
                 literal,
                 "warning",
-                f'`{literal.text}` becomes "{digit}" on Terraform {review.versions.in_use}',
+                f'`{literal.text}` becomes "{digit}" on Terraform {context.versions.in_use}',
                 notes=["0.11 stores a bool without quotes as a digit"],
                 help=f'write `"{literal.text}"`',
                 related=[(use.node, _HARMS[use.sink]) for use in harms],

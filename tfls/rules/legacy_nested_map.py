@@ -3,31 +3,31 @@ from functools import partial
 
 from tfls.fixes import rewriting
 from tfls.inference.facts import WrappedInList
-from tfls.review.issues import Edit, Fix, Issue
-from tfls.review.review import Review
-from tfls.review.rule import Rule
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Edit, Fix, Issue
+from tfls.rule_context.rule import Rule
 from tfls.syntax import tree
 from tfls.types.printing import quote
 from tfls.values.describing import excerpt
 
 
-def check(review: Review) -> Iterator[Issue]:
-    for fact in review.facts(WrappedInList):
+def check(context: RuleContext) -> Iterator[Issue]:
+    for fact in context.facts(WrappedInList):
         first, *others = fact.entries
         name = excerpt(tree.string_of(first.key) or first.key.text)
         yield Issue(
             first.key,
             "warning",
-            f"`{name}` becomes a list that holds the map, on Terraform {review.versions.in_use}",
+            f"`{name}` becomes a list that holds the map, on Terraform {context.versions.in_use}",
             notes=["in a root module's output, 0.11 reads a map inside a map as a block that may repeat"],
             help="move the map into a local, or build it with `map()`",
             related=[(entry.key, "this gains a list too") for entry in others] or [(fact.node, "in this output")],
-            fixes=partial(_fixes, review, fact.node),
+            fixes=partial(_fixes, context, fact.node),
         )
 
 
-def _fixes(review: Review, value: tree.Node) -> Iterator[Fix]:
-    attribute, *_, block = (node for node in review.ancestors(value) if isinstance(node, tree.Attribute | tree.Block))
+def _fixes(context: RuleContext, value: tree.Node) -> Iterator[Fix]:
+    attribute, *_, block = (node for node in context.ancestors(value) if isinstance(node, tree.Attribute | tree.Block))
     if not rewriting.is_native(value) or not isinstance(attribute, tree.Attribute) or not isinstance(block, tree.Block):
         return
 
@@ -35,9 +35,9 @@ def _fixes(review: Review, value: tree.Node) -> Iterator[Fix]:
         equals = "" if "=" in rewriting.between(attribute.key, value).text else "= "
         return rewriting.replace(value, f'{equals}"${{{expression}}}"')
 
-    name, declaration = rewriting.add_local(review, value, block.labels[0].name, _with_bools_quoted(value))
+    name, declaration = rewriting.add_local(context, value, block.labels[0].name, _with_bools_quoted(value))
     yield Fix(f"Move the map into `local.{name}`", [declaration, instead(f"local.{name}")])
-    if not rewriting.has_comment(value) and (calls := _as_calls(review, value)):
+    if not rewriting.has_comment(value) and (calls := _as_calls(context, value)):
         yield Fix("Build it with `map()`", [instead(calls)])
 
 
@@ -58,7 +58,7 @@ def _literals(node: tree.Node) -> Iterator[tree.Node]:
         yield node
 
 
-def _as_calls(review: Review, node: tree.Node) -> str | None:
+def _as_calls(context: RuleContext, node: tree.Node) -> str | None:
     """None where some `map()` or `list()` would have to hold values of different types, which 0.11 refuses."""
     if isinstance(node, tree.Literal):
         return node.text if node.text.startswith('"') else None if rewriting.is_heredoc(node) else quote(node.text)
@@ -68,14 +68,14 @@ def _as_calls(review: Review, node: tree.Node) -> str | None:
     arguments = (
         parts if isinstance(node, tree.TupleOf) else [side for entry in node.entries for side in entry.children()]
     )
-    texts = [_as_calls(review, argument) for argument in arguments]
-    if len({_legacy_kind(review, part) for part in parts}) > 1 or None in texts:
+    texts = [_as_calls(context, argument) for argument in arguments]
+    if len({_legacy_kind(context, part) for part in parts}) > 1 or None in texts:
         return None
     return f"{'list' if isinstance(node, tree.TupleOf) else 'map'}({', '.join(filter(None, texts))})"
 
 
-def _legacy_kind(review: Review, node: tree.Node) -> object:
-    kind = review.value_at(node).kind
+def _legacy_kind(context: RuleContext, node: tree.Node) -> object:
+    kind = context.value_at(node).kind
     return {"object": "map", "tuple": "list", "sequence": "list", "number": "string", "bool": "string"}.get(kind, kind)
 
 

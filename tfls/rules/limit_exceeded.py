@@ -1,13 +1,13 @@
 from collections.abc import Iterator
 
 from tfls import limits
-from tfls.review.issues import Issue
-from tfls.review.review import Review
-from tfls.review.rule import Rule
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Issue
+from tfls.rule_context.rule import Rule
 
 
-def check(review: Review) -> Iterator[Issue]:
-    for remark in review.remarks("limit"):
+def check(context: RuleContext) -> Iterator[Issue]:
+    for remark in context.remarks("limit"):
         yield Issue(remark.place, "warning", f"not checked: {remark.message}")
 
 

@@ -5,11 +5,11 @@ from tfls.fixes import rewriting
 from tfls.fixes.unification_repairs import missing_attributes, repairs
 from tfls.inference.facts import Reached
 from tfls.language.name_heuristics import holds_only_strings, is_identifier, is_name_value_pair
-from tfls.review.conversions import explain, is_numeric_sort
-from tfls.review.issues import Fix, Issue
-from tfls.review.review import Review
-from tfls.review.rule import Rule
-from tfls.review.written import CASTS, notable
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.conversions import explain, is_numeric_sort
+from tfls.rule_context.issues import Fix, Issue
+from tfls.rule_context.rule import Rule
+from tfls.rule_context.written import CASTS, notable
 from tfls.syntax import tree
 from tfls.syntax.numbers import parse_number
 from tfls.syntax.queries import is_false, key_read_by
@@ -26,48 +26,48 @@ _HARMS = {
 _HASHES = ("md5", "sha1", "sha256", "sha512", "base64sha256", "base64sha512", "uuidv5", "bcrypt")
 
 
-def check(review: Review) -> Iterator[Issue]:
-    stand_ins = {issue.node: issue for issue in _false_for_nothing(review)}
+def check(context: RuleContext) -> Iterator[Issue]:
+    stand_ins = {issue.node: issue for issue in _false_for_nothing(context)}
     yield from stand_ins.values()
     changes: dict[Node, list[Retyped]] = {}
     uses: dict[Node, list[tuple[Retyped, Reached]]] = {}
-    for change in review.changes(Retyped):
+    for change in context.changes(Retyped):
         changes.setdefault(change.cause.site, []).append(change)
     for_providers: set[Node] = set()
-    for change, use in review.uses(Retyped):
+    for change, use in context.uses(Retyped):
         if use.sink != "argument":
             uses.setdefault(change.cause.site, []).append((change, use))
-        elif not review.unit_of(use).address.startswith("terraform_data."):
+        elif not context.unit_of(use).address.startswith("terraform_data."):
             for_providers.add(change.cause.site)
     for site in {**changes, **uses}:
         harms = [(change, use) for change, use in uses.get(site, ()) if _is_harm(change, use)]
-        harms = [(change, use) for change, use in harms if not _ends_as_text(review, change, use)]
+        harms = [(change, use) for change, use in harms if not _ends_as_text(context, change, use)]
         is_only_output = bool(harms) and all(use.sink == "output" for _, use in harms)
-        if is_only_output and (site in for_providers or _is_cast_back(review, site, [change for change, _ in harms])):
+        if is_only_output and (site in for_providers or _is_cast_back(context, site, [change for change, _ in harms])):
             harms = []
         shown = [change for change, _ in harms] or changes.get(site)
         if site not in stand_ins and shown and not is_numeric_sort(shown[0]):
-            yield _issue(review, shown, harms, uses.get(site, []))
+            yield _issue(context, shown, harms, uses.get(site, []))
 
 
-def _false_for_nothing(review: Review) -> Iterator[Issue]:
+def _false_for_nothing(context: RuleContext) -> Iterator[Issue]:
     """`c ? aws_kms_key.main.arn : false`, where it is the whole of an argument."""
-    for site in notable(review, tree.Conditional):
+    for site in notable(context, tree.Conditional):
         own, other = (site.then, site.otherwise) if is_false(site.then) else (site.otherwise, site.then)
-        if not is_false(own) or not is_identifier(key_read_by(other) or "") or review.versions.in_use.is_legacy:
+        if not is_false(own) or not is_identifier(key_read_by(other) or "") or context.versions.in_use.is_legacy:
             continue
-        match review.ancestors(site):
+        match context.ancestors(site):
             case [tree.Attribute(), *_, tree.Block(name="module" | "resource" | "data")]:
-                if review.value_at(other).kind == "string":
+                if context.value_at(other).kind == "string":
                     fix = Fix("Replace `false` with `null`", [rewriting.replace(own, "null")])
                     message = '`false` becomes the text "false" here, and does not leave the argument out'
                     yield Issue(site, "warning", message, help="use `null`", fixes=partial(list, [fix]))
 
 
-def _ends_as_text(review: Review, change: Retyped, use: Reached) -> bool:
+def _ends_as_text(context: RuleContext, change: Retyped, use: Reached) -> bool:
     """JSON that is only hashed, or an output of what is a number or a word by design."""
     if use.sink == "encoding":
-        return _is_hashed(review, use.node)
+        return _is_hashed(context, use.node)
     if use.sink == "untyped-argument":
         # Terraform only compares it with its earlier self.
         return use.by == "triggers_replace"
@@ -76,33 +76,33 @@ def _ends_as_text(review: Review, change: Retyped, use: Reached) -> bool:
     return use.sink == "output" and not change.path and any(parse_number(word) is None for word in words)
 
 
-def _is_hashed(review: Review, node: Node, may_be_stored: bool = True) -> bool:
+def _is_hashed(context: RuleContext, node: Node, may_be_stored: bool = True) -> bool:
     """Where it stands, or by every reader of the local that holds it."""
-    around = review.ancestors(node)
+    around = context.ancestors(node)
     if any(isinstance(outer, tree.Call) and outer.function in _HASHES for outer in around):
         return True
-    graph = review.module_of(node).graph
+    graph = context.module_of(node).graph
     local = next((unit for unit in graph.of_kind("local") if unit.declaration in around), None)
     if not local or not may_be_stored:
         return False
     items = (item for key in graph.readers.get(local.key, ()) for item in graph.units[key].items)
     reads = [read for item in items for read in tree.walk(item) if tree.dotted_name(read) == local.address]
-    return bool(reads) and all(_is_hashed(review, read, may_be_stored=False) for read in reads)
+    return bool(reads) and all(_is_hashed(context, read, may_be_stored=False) for read in reads)
 
 
-def _is_cast_back(review: Review, site: Node, changes: list[Retyped]) -> bool:
+def _is_cast_back(context: RuleContext, site: Node, changes: list[Retyped]) -> bool:
     """A module that casts where it reads a table knows that the table holds strings."""
-    module = review.module_of(site)
+    module = context.module_of(site)
     names, graph = {last_name(change.path) for change in changes} - {None}, module.graph
     casts = [
         call
-        for call in notable(review, tree.Call, module)
+        for call in notable(context, tree.Call, module)
         if call.function in CASTS and key_read_by(call.arguments[0]) in names
     ]
-    around = review.ancestors(site) if casts else []
+    around = context.ancestors(site) if casts else []
     own = {unit.key for unit in graph.of_kind("local") if unit.declaration in around}
     readers = {graph.units[key].declaration for key in graph.readers_of(own) - own}
-    return any(not readers.isdisjoint(review.ancestors(cast)) for cast in casts)
+    return any(not readers.isdisjoint(context.ancestors(cast)) for cast in casts)
 
 
 def _is_harm(change: Retyped, use: Reached) -> bool:
@@ -116,7 +116,10 @@ def _is_harm(change: Retyped, use: Reached) -> bool:
 
 
 def _issue(
-    review: Review, changes: list[Retyped], harms: list[tuple[Retyped, Reached]], uses: list[tuple[Retyped, Reached]]
+    context: RuleContext,
+    changes: list[Retyped],
+    harms: list[tuple[Retyped, Reached]],
+    uses: list[tuple[Retyped, Reached]],
 ) -> Issue:
     first, cause = changes[0], changes[0].cause
     names = list(dict.fromkeys(name for change in changes if (name := last_name(change.path))))
@@ -128,7 +131,7 @@ def _issue(
     if (
         cause.by == "concat"
         and missing_attributes(cause)
-        and review.versions.oldest < (0, 15) <= review.versions.in_use
+        and context.versions.oldest < (0, 15) <= context.versions.in_use
     ):
         issue.notes.append(
             "before Terraform 0.15, which `required_version` allows, `concat` drops the attribute instead"
@@ -137,10 +140,10 @@ def _issue(
     issue.related += [(cause.declaration, "the type is declared here")] if cause.declaration else []
     for operand in cause.operands if len(cause.operands) > 1 else ():
         root, _, name = (tree.dotted_name(operand.node) or "").partition(".")
-        variable = review.module_of(cause.site).inputs().get(name) if root == "var" else None
+        variable = context.module_of(cause.site).inputs().get(name) if root == "var" else None
         if variable and variable.constraint.node:
             issue.related.append((variable.constraint.node, f"the type of `{operand.node.text}`"))
-    issue.fixes = partial(repairs, review, changes, uses)
+    issue.fixes = partial(repairs, context, changes, uses)
     return issue
 
 

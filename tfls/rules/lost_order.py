@@ -4,9 +4,9 @@ from functools import partial
 from tfls.fixes import rewriting
 from tfls.inference.facts import Reached
 from tfls.language.name_heuristics import is_command_line, order_matters
-from tfls.review.issues import Fix, Issue
-from tfls.review.review import Review
-from tfls.review.rule import Rule
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Fix, Issue
+from tfls.rule_context.rule import Rule
 from tfls.syntax import tree
 from tfls.syntax.queries import keys_read_in
 from tfls.values.marks import Reordered, SetKey
@@ -14,18 +14,18 @@ from tfls.values.marks import Reordered, SetKey
 _HASHES = ("md5", "sha1", "sha256", "sha512", "base64sha256", "base64sha512")
 
 
-def check(review: Review) -> Iterator[Issue]:
-    for change, use in review.uses(Reordered):
-        if (loss := _loss(change, use)) and not _is_hashed(review, use):
+def check(context: RuleContext) -> Iterator[Issue]:
+    for change, use in context.uses(Reordered):
+        if (loss := _loss(change, use)) and not _is_hashed(context, use):
             cause = change.cause
             by = f"the type of `{cause.name}`" if cause.by == "variable" else f"`{cause.by}`"
             by = "the other branch" if cause.by == "conditional" else by
             issue = Issue(cause.site, "warning", f"{by} makes this a set, which {loss}", help="keep it a list")
             issue.related = [(use.node, f"the {'count' if use.sink == 'count' else 'order'} matters here")]
             issue.related += [(cause.declaration, "the type is declared here")] if cause.declaration else []
-            issue.fixes = partial(_fixes, review, change, use)
+            issue.fixes = partial(_fixes, context, change, use)
             yield issue
-    for mark, use in review.uses(SetKey):
+    for mark, use in context.uses(SetKey):
         if isinstance(loop := mark.loop, tree.Loop) and loop.key_name:
             message = f"over a set, `{loop.key_name.name}` is the element itself and not its index"
             fix = partial(_numbering, loop.collection)
@@ -45,22 +45,22 @@ def _loss(change: Reordered, use: Reached) -> str | None:
     return "merges its equal elements" if change.lost_duplicates and not is_deliberate else None
 
 
-def _is_hashed(review: Review, use: Reached) -> bool:
+def _is_hashed(context: RuleContext, use: Reached) -> bool:
     """A hash is taken of a set just so that the order should not matter."""
-    return any(isinstance(node, tree.Call) and node.function in _HASHES for node in review.ancestors(use.node))
+    return any(isinstance(node, tree.Call) and node.function in _HASHES for node in context.ancestors(use.node))
 
 
 def _numbering(collection: tree.Node) -> Iterator[Fix]:
     yield Fix("Number the elements with `tolist`", rewriting.wrap(collection, "tolist(", ")"))
 
 
-def _is_a_command(review: Review, call: tree.Call, use: Reached) -> bool:
+def _is_a_command(context: RuleContext, call: tree.Call, use: Reached) -> bool:
     """A command line may say the same thing twice on purpose."""
-    names = [node.name for node in review.ancestors(call) if isinstance(node, tree.Attribute)]
+    names = [node.name for node in context.ancestors(call) if isinstance(node, tree.Attribute)]
     return is_command_line([*names, *keys_read_in([call]), *use.path])
 
 
-def _fixes(review: Review, change: Reordered, use: Reached) -> Iterator[Fix]:
+def _fixes(context: RuleContext, change: Reordered, use: Reached) -> Iterator[Fix]:
     if change.cause.declaration:
         *_, written = rewriting.types_along(change.cause.declaration, change.path)
         if isinstance(written, tree.Call) and written.name == "set":
@@ -68,7 +68,7 @@ def _fixes(review: Review, change: Reordered, use: Reached) -> Iterator[Fix]:
         return
     match change.cause.site:
         case tree.Call(name="toset") as call:
-            name = "tolist" if use.sink == "count" or _is_a_command(review, call, use) else "distinct"
+            name = "tolist" if use.sink == "count" or _is_a_command(context, call, use) else "distinct"
             yield Fix(f"Use `{name}`, which keeps the order", [rewriting.replace(call.name_place, name)])
         case tree.Call(name="setunion", expands=False) as call:
             edits = [rewriting.replace(call.name_place, "distinct(concat"), rewriting.insert_after(call, ")")]

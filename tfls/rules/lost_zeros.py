@@ -3,16 +3,16 @@ from functools import partial
 
 from tfls.fixes import rewriting
 from tfls.language.name_heuristics import is_version
-from tfls.review.issues import Fix, Issue
-from tfls.review.review import Review
-from tfls.review.rule import Rule
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Fix, Issue
+from tfls.rule_context.rule import Rule
 from tfls.syntax import tree
 from tfls.values.marks import Respelled, last_name
 
 
-def check(review: Review) -> Iterator[Issue]:
-    uses = dict(review.uses(Respelled))
-    for change in {**dict.fromkeys(review.changes(Respelled)), **uses}:
+def check(context: RuleContext) -> Iterator[Issue]:
+    uses = dict(context.uses(Respelled))
+    for change in {**dict.fromkeys(context.changes(Respelled)), **uses}:
         cause, use = change.cause, uses.get(change)
         if cause.by == "literal" and (not use or use.sink != "text"):
             continue
@@ -26,14 +26,14 @@ def check(review: Review) -> Iterator[Issue]:
             issue.notes, issue.help = ["it is read as a number, and then made a string"], "put it in quotes"
         issue.related = [(cause.declaration, "the type is declared here")] if cause.declaration else []
         issue.related += [(use.node, "used here")] if use else []
-        issue.fixes = partial(_fixes, review, change)
+        issue.fixes = partial(_fixes, context, change)
         yield issue
 
 
-def _fixes(review: Review, change: Respelled) -> Iterator[Fix]:
+def _fixes(context: RuleContext, change: Respelled) -> Iterator[Fix]:
     if not change.to_number and change.literal:
         edits = rewriting.wrap(change.literal, '"', '"')
-        match review.ancestors(change.literal):
+        match context.ancestors(change.literal):
             case [tree.Attribute(), tree.Block(name="variable", items=items)]:
                 types = (item.value for item in items if isinstance(item, tree.Attribute) and item.name == "type")
                 edits += [rewriting.replace(type_, "string") for type_ in types if tree.dotted_name(type_) == "number"]

@@ -4,12 +4,12 @@ from functools import partial
 from tfls.fixes import rewriting
 from tfls.inference.modules.units import Unit
 from tfls.language.name_heuristics import is_library_folder
-from tfls.review.absences import Case
-from tfls.review.issues import Fix, Issue
-from tfls.review.review import Review
-from tfls.review.rule import Rule
-from tfls.review.suspects import suspects
-from tfls.review.taint_cases import tainted_cases
+from tfls.rule_context.absences import FailingCase
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.filtering import filtered
+from tfls.rule_context.issues import Fix, Issue
+from tfls.rule_context.rule import Rule
+from tfls.rule_context.taint_cases import tainted_cases
 from tfls.syntax import tree
 from tfls.values.problems import Tainted
 
@@ -21,41 +21,41 @@ _HELP = {
 }
 
 
-def check(review: Review) -> Iterator[Issue]:
-    for case, issue in tainted_cases(review, "sensitive", "ephemeral"):
+def check(context: RuleContext) -> Iterator[Issue]:
+    for case, issue in tainted_cases(context, "sensitive", "ephemeral"):
         assert isinstance(case.failure.problem, Tainted)
         role, is_sensitive = case.failure.use.role, case.failure.problem.taint.kind == "sensitive"
         # Only a root's outputs are stored, so a child's may be sensitive without saying so.
         if (
             role == "output"
             and is_sensitive
-            and (case.unit.declaration.path.parent != review.module.environment.folder or not _is_root(review))
+            and (case.unit.declaration.path.parent != context.module.environment.folder or not _is_root(context))
         ):
             continue
         issue.help = _HELP.get(role, "") if is_sensitive or role != "output" else "mark the output `ephemeral`"
         issue.fixes = partial(_fixes, case) if is_sensitive else tuple
         yield issue
-    for unit in suspects(review, review.module.graph.of_kind("output"), _is_ephemeral):
-        if (flag := unit.attribute("ephemeral")) and _is_root(review):
+    for unit in filtered(context, context.module.graph.of_kind("output"), _is_ephemeral):
+        if (flag := unit.attribute("ephemeral")) and _is_root(context):
             yield Issue(flag, "warning", "a root module's output cannot be `ephemeral`; only a child's can")
 
 
-def _is_ephemeral(_: Review, output: Unit) -> bool | None:
+def _is_ephemeral(_: RuleContext, output: Unit) -> bool | None:
     return output.flag("ephemeral")
 
 
-def _is_root(review: Review) -> bool:
+def _is_root(context: RuleContext) -> bool:
     """It configures a backend or a provider, or has tfvars; or it needs no input and nothing calls it."""
-    module, folder = review.module, review.module.environment.folder
+    module, folder = context.module, context.module.environment.folder
     blocks = [item for document in module.sources.documents for item in document.items if isinstance(item, tree.Block)]
     inner = {item.name for block in blocks if block.name == "terraform" for item in block.items}
     if inner & {"backend", "cloud"} or module.sources.automatic_tfvars:
         return True
     is_complete = all(variable.default for variable in module.inputs().values()) and not is_library_folder(folder)
-    return (is_complete or any(block.name == "provider" for block in blocks)) and not review.workspace.callers(folder)
+    return (is_complete or any(block.name == "provider" for block in blocks)) and not context.workspace.callers(folder)
 
 
-def _fixes(case: Case) -> Iterator[Fix]:
+def _fixes(case: FailingCase) -> Iterator[Fix]:
     value, flag = case.unit.attribute("value"), case.unit.attribute("sensitive")
     if case.failure.use.role == "output" and value:
         edits = [rewriting.replace(flag.value, "true")] if flag else rewriting.add_argument(value, "sensitive", "true")

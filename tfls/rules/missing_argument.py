@@ -3,26 +3,26 @@ from functools import partial
 
 from tfls.fixes import bodies
 from tfls.language.spelling import closest_name
-from tfls.review.issues import Issue
-from tfls.review.review import Review
-from tfls.review.rule import Rule
-from tfls.review.structure.calls import calls, given_to
-from tfls.review.structure.flaws import Flaw, Lacking
-from tfls.review.structure.module import flaws, is_damaged
-from tfls.review.structure.presence import lacking
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Issue
+from tfls.rule_context.rule import Rule
+from tfls.rule_context.structure.calls import calls, given_to
+from tfls.rule_context.structure.flaws import Flaw, Lacking
+from tfls.rule_context.structure.module import flaws, is_damaged
+from tfls.rule_context.structure.presence import lacking
 from tfls.syntax import tree
 
 
-def check(review: Review) -> Iterator[Issue]:
-    for flaw, issue in (*flaws(review, "missing"), *_missing_inputs(review)):
+def check(context: RuleContext) -> Iterator[Issue]:
+    for flaw, issue in (*flaws(context, "missing"), *_missing_inputs(context)):
         if isinstance(flaw.repair, Lacking):
-            issue.fixes = partial(bodies.adding, flaw.repair, review.module.graph.declared)
+            issue.fixes = partial(bodies.adding, flaw.repair, context.module.graph.declared)
             issue.names = [*flaw.repair.arguments, *flaw.repair.blocks]
         yield issue
 
 
-def _missing_inputs(review: Review) -> Iterator[tuple[Flaw, Issue]]:
-    for call in calls(review):
+def _missing_inputs(context: RuleContext) -> Iterator[tuple[Flaw, Issue]]:
+    for call in calls(context):
         inputs, given = call.child.inputs(), given_to(call)
         missing = [name for name, variable in inputs.items() if name not in given and _is_required(variable.unit.items)]
         # A misspelt name is reported as that.

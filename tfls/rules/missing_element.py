@@ -1,32 +1,32 @@
 from collections.abc import Hashable, Iterator
 
 from tfls.inference.failures import Failure
-from tfls.review.absences import Case, block_read_by, cases, collection_read_by, issue_for, spelt
-from tfls.review.issues import Issue
-from tfls.review.review import Review
-from tfls.review.rule import Rule
+from tfls.rule_context.absences import FailingCase, block_read_by, cases, collection_read_by, issue_for, spelt
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Issue
+from tfls.rule_context.rule import Rule
 from tfls.values import terms
 from tfls.values.conditions import tests_in
 from tfls.values.describing import excerpt
 from tfls.values.problems import Empty, MissingKey, OutOfRange
 
 
-def check(review: Review) -> Iterator[Issue]:
+def check(context: RuleContext) -> Iterator[Issue]:
     def is_wanted(failure: Failure) -> bool:
-        return isinstance(failure.problem, Empty | MissingKey | OutOfRange) and not block_read_by(review, failure)
+        return isinstance(failure.problem, Empty | MissingKey | OutOfRange) and not block_read_by(context, failure)
 
-    for case in cases(review, is_wanted, _collection):
-        issue = issue_for(case, _message(case), _is_offered(review, case))
+    for case in cases(context, is_wanted, _collection):
+        issue = issue_for(case, _message(case), _is_offered(context, case))
         issue.help = "test for it first, or say what is needed in a validation"
         yield issue
 
 
-def _collection(case: Case) -> Hashable:
+def _collection(case: FailingCase) -> Hashable:
     term = case.value and case.value.term
     return term if term and term.is_exact else case.failure.site
 
 
-def _message(case: Case) -> str:
+def _message(case: FailingCase) -> str:
     problem, subject, is_sure = (
         case.failure.problem,
         spelt(collection_read_by(case.failure) or case.failure.node),
@@ -41,12 +41,12 @@ def _message(case: Case) -> str:
     return f"{subject} {'is' if is_sure else 'can be'} empty, and an element is taken from it"
 
 
-def _is_offered(review: Review, case: Case) -> bool:
+def _is_offered(context: RuleContext, case: FailingCase) -> bool:
     """Whether the module's own map lacks a key that a validation allows."""
     problem = case.failure.problem
     if not isinstance(problem, MissingKey) or not problem.owner.attributes or not case.value or case.value.rest:
         return False
-    module = review.module
+    module = context.module
     checks = (check for unit in module.graph.of_kind("validation") for check in module.generic.memo(unit.key).checks)
     allowed = terms.constant(problem.name)
     return any(test.argument is allowed for check in checks for test in tests_in(check.holds))

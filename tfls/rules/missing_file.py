@@ -6,26 +6,26 @@ from pathlib import Path
 from tfls.fixes import rewriting
 from tfls.language import file_kinds
 from tfls.language.name_heuristics import is_library_folder
-from tfls.review.issues import Fix, Issue
-from tfls.review.review import Review
-from tfls.review.rule import Rule
-from tfls.review.structure.module import mentions
-from tfls.review.structure.near_names import near_miss
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Fix, Issue
+from tfls.rule_context.rule import Rule
+from tfls.rule_context.structure.module import mentions
+from tfls.rule_context.structure.near_names import near_miss
 from tfls.syntax import tree
 from tfls.values.model import FilePath
 
 
-def check(review: Review) -> Iterator[Issue]:
-    workspace, folder = review.workspace, review.module.environment.folder
-    for _, function, node in mentions(review, "file"):
-        written = _path_in(review, node) if file_kinds.is_configuration(node.path.name) else None
+def check(context: RuleContext) -> Iterator[Issue]:
+    workspace, folder = context.workspace, context.module.environment.folder
+    for _, function, node in mentions(context, "file"):
+        written = _path_in(context, node) if file_kinds.is_configuration(node.path.name) else None
         if not written or not workspace.lacks(folder / written[0], folder):
             continue
-        if _is_overridden(review, node):
+        if _is_overridden(context, node):
             continue
         text, is_from_module = written
         # Any other path starts where Terraform runs, which is at one of the callers or here.
-        roots = [] if is_from_module else _callers(review, folder)
+        roots = [] if is_from_module else _callers(context, folder)
         is_for_others = not is_from_module and not roots and is_library_folder(folder)
         if is_for_others or not all(workspace.lacks(root / text, root) for root in roots):
             continue
@@ -37,14 +37,14 @@ def check(review: Review) -> Iterator[Issue]:
         yield Issue(node, "warning", message, [note], fixes=partial(_renaming, node, path.name, meant))
 
 
-def _is_overridden(review: Review, node: tree.Node) -> bool:
-    if not any(file_kinds.is_override(document.path.name) for document in review.module.sources.documents):
+def _is_overridden(context: RuleContext, node: tree.Node) -> bool:
+    if not any(file_kinds.is_override(document.path.name) for document in context.module.sources.documents):
         return False
-    around = set(review.ancestors(node))
-    return all(around.isdisjoint(unit.items) for unit in review.module.graph.units.values())
+    around = set(context.ancestors(node))
+    return all(around.isdisjoint(unit.items) for unit in context.module.graph.units.values())
 
 
-def _path_in(review: Review, node: tree.Node) -> tuple[str, bool] | None:
+def _path_in(context: RuleContext, node: tree.Node) -> tuple[str, bool] | None:
     """The path, and whether it surely starts at the module."""
     match node:
         case tree.Literal(value=str(text)):
@@ -54,17 +54,17 @@ def _path_in(review: Review, node: tree.Node) -> tuple[str, bool] | None:
         ) in ("path.module", "path.root"):
             return (f".{rest}", root == "path.module") if rest.startswith("/") else None
     names = {inner.name for inner in tree.walk(node) if isinstance(inner, tree.Variable)}
-    constant = review.value_at(node).constant if names <= {"local", "path"} else None
+    constant = context.value_at(node).constant if names <= {"local", "path"} else None
     if isinstance(constant, FilePath):
-        folder = review.module.environment.folder
+        folder = context.module.environment.folder
         return os.path.relpath(folder / constant.text, folder), False
     return (constant, False) if isinstance(constant, str) and constant and not constant.startswith("~") else None
 
 
-def _callers(review: Review, folder: Path) -> list[Path]:
+def _callers(context: RuleContext, folder: Path) -> list[Path]:
     found = [folder]
     for module in found:
-        found += [caller for caller in review.workspace.callers(module) if caller not in found]
+        found += [caller for caller in context.workspace.callers(module) if caller not in found]
     return found[1:]
 
 

@@ -7,10 +7,10 @@ from tfls.inference.flow.assumptions import NOTHING_ASSUMED
 from tfls.inference.modules.units import Unit
 from tfls.language import features
 from tfls.language.scopes import is_dynamic
-from tfls.review.absences import Case, block_read_by, cases, issue_for
-from tfls.review.issues import Fix, Issue
-from tfls.review.review import Review
-from tfls.review.rule import Rule
+from tfls.rule_context.absences import FailingCase, block_read_by, cases, issue_for
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Fix, Issue
+from tfls.rule_context.rule import Rule
 from tfls.syntax import tree
 from tfls.values import terms
 from tfls.values.conditions import FALSE
@@ -19,25 +19,25 @@ from tfls.values.problems import Empty, MissingKey, OutOfRange
 from tfls.values.terms import variables_in
 
 
-def check(review: Review) -> Iterator[Issue]:
+def check(context: RuleContext) -> Iterator[Issue]:
     def is_wanted(failure: Failure) -> bool:
-        return isinstance(failure.problem, Empty | MissingKey | OutOfRange) and bool(block_read_by(review, failure))
+        return isinstance(failure.problem, Empty | MissingKey | OutOfRange) and bool(block_read_by(context, failure))
 
-    for case in cases(review, is_wanted, lambda case: block_read_by(review, case.failure)):
-        block = block_read_by(review, case.failure)
+    for case in cases(context, is_wanted, lambda case: block_read_by(context, case.failure)):
+        block = block_read_by(context, case.failure)
         assert block and block.repetition
         issue = issue_for(
             case,
             _message(case, block),
-            not _is_chosen_by_an_input(review, case) and not _demands_elements(review, case),
-            partial(_fixes, review, case, block),
+            not _is_chosen_by_an_input(context, case) and not _demands_elements(context, case),
+            partial(_fixes, context, case, block),
         )
         issue.help = f"read it only where its `{block.repetition.name}` gives it that instance"
         issue.related.append((block.repetition.value, "this decides which instances there are"))
         yield issue
 
 
-def _message(case: Case, block: Unit) -> str:
+def _message(case: FailingCase, block: Unit) -> str:
     problem, verb = case.failure.problem, "has" if case.circumstance else "can have"
     if isinstance(problem, MissingKey) and problem.owner.attributes:
         return f'`{block.address}` {verb} no instance "{excerpt(problem.name)}" when this is read'
@@ -46,23 +46,23 @@ def _message(case: Case, block: Unit) -> str:
     return f"`{block.address}` {verb} no instances when this is read"
 
 
-def _is_chosen_by_an_input(review: Review, case: Case) -> bool:
+def _is_chosen_by_an_input(context: RuleContext, case: FailingCase) -> bool:
     """To look a key up among the instances is how a module demands that an input has that key."""
     site, example = case.failure.site, case.example
     if not example or not isinstance(case.failure.problem, MissingKey) or not isinstance(site, tree.Index):
         return False
     if not isinstance(site.key, tree.Literal) and tree.dotted_name(site.key) != "each.key":
         return True
-    inputs = review.module.inputs()
+    inputs = context.module.inputs()
     only_there = variables_in(example.risk.when) - variables_in(example.risk.assumptions.since())
     return any(inputs[name].value.depth for name in only_there & inputs.keys())
 
 
-def _demands_elements(review: Review, case: Case) -> bool:
+def _demands_elements(context: RuleContext, case: FailingCase) -> bool:
     """Whether a required list, such as one of zones, alone decides the instances. Nothing offers it empty."""
     if not case.example:
         return False
-    inputs, risk = review.module.inputs(), case.example.risk
+    inputs, risk = context.module.inputs(), case.example.risk
     deciding = [
         inputs[name] for name in (variables_in(risk.when) - variables_in(risk.assumptions.since())) & inputs.keys()
     ]
@@ -71,9 +71,9 @@ def _demands_elements(review: Review, case: Case) -> bool:
     )
 
 
-def _fixes(review: Review, case: Case, block: Unit) -> Iterator[Fix]:
+def _fixes(context: RuleContext, case: FailingCase, block: Unit) -> Iterator[Fix]:
     site, count = case.failure.site, case.unit.attribute("count")
-    around = review.ancestors(site)
+    around = context.ancestors(site)
     is_always_read = not any(isinstance(node, tree.Conditional | tree.Loop) or is_dynamic(node) for node in around)
     if (
         count
@@ -93,29 +93,33 @@ def _fixes(review: Review, case: Case, block: Unit) -> Iterator[Fix]:
             case whole:
                 edits = rewriting.wrap(whole, f"{exists} ? (", ") : 0")
         yield Fix(
-            f"Make this block only where `{block.address}` exists", edits, is_evident=_only_follows(review, case, block)
+            f"Make this block only where `{block.address}` exists",
+            edits,
+            is_evident=_only_follows(context, case, block),
         )
     if isinstance(site, tree.Index) and not case.others:
-        yield _null_without_it(review, site, around, block, case.unit.kind in ("local", "output"))
+        yield _null_without_it(context, site, around, block, case.unit.kind in ("local", "output"))
 
 
-def _only_follows(review: Review, case: Case, block: Unit) -> bool:
+def _only_follows(context: RuleContext, case: FailingCase, block: Unit) -> bool:
     """Whether the reader is there wherever the block is. If not, it has a switch of its own that is on."""
-    generic = review.module_of(case.failure.site).generic
+    generic = context.module_of(case.failure.site).generic
     read, reader = (terms.is_filled(generic.result(unit.instances_key).value.described) for unit in (block, case.unit))
     return bool(NOTHING_ASSUMED.assume(read).holds(reader))
 
 
-def _null_without_it(review: Review, site: tree.Index, around: list[tree.Node], block: Unit, is_evident: bool) -> Fix:
+def _null_without_it(
+    context: RuleContext, site: tree.Index, around: list[tree.Node], block: Unit, is_evident: bool
+) -> Fix:
     whole: tree.Node = site
     for node in around:
         if not isinstance(node, tree.GetAttr | tree.Index) or node.base is not whole:
             break
         whole = node
-    instances = review.module_of(site).generic.result(block.instances_key).value
+    instances = context.module_of(site).generic.result(block.instances_key).value
     is_single = instances.kind == "number" and terms.has_several(instances.described) is FALSE
     is_plain = isinstance(site.key, tree.Literal) and site.key.value == 0 and site.text.endswith("]")
-    if is_single and is_plain and review.versions.all_have(features.ONE_FUNCTION):
+    if is_single and is_plain and context.versions.all_have(features.ONE_FUNCTION):
         edits = [*rewriting.wrap(whole, "one(", ")"), rewriting.replace(site.key, "*")]
         return Fix("Give null where it does not exist, with `one`", edits, is_evident=is_evident)
     return Fix(

@@ -1,12 +1,12 @@
 from collections.abc import Iterator
 
-from tfls.review.issues import Issue
-from tfls.review.review import Review
-from tfls.review.rule import Rule
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Issue
+from tfls.rule_context.rule import Rule
 
 
-def check(review: Review) -> Iterator[Issue]:
-    yield from map(review.issue, review.failures("module"))
+def check(context: RuleContext) -> Iterator[Issue]:
+    yield from map(context.issue, context.failures("module"))
 
 
 RULE = Rule(

@@ -2,16 +2,16 @@ from collections.abc import Iterator
 from functools import partial
 
 from tfls.fixes import rewriting
-from tfls.review.conversions import is_numeric_sort
-from tfls.review.issues import Fix, Issue
-from tfls.review.review import Review
-from tfls.review.rule import Rule
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.conversions import is_numeric_sort
+from tfls.rule_context.issues import Fix, Issue
+from tfls.rule_context.rule import Rule
 from tfls.syntax import tree
 from tfls.values.marks import Retyped
 
 
-def check(review: Review) -> Iterator[Issue]:
-    for change in review.changes(Retyped):
+def check(context: RuleContext) -> Iterator[Issue]:
+    for change in context.changes(Retyped):
         if is_numeric_sort(change):
             yield Issue(
                 change.cause.site,

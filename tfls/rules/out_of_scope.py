@@ -2,22 +2,22 @@ from collections.abc import Iterator
 
 from tfls.inference.modules.units import Key
 from tfls.language.addresses import address_of
-from tfls.review.issues import Issue
-from tfls.review.review import Review
-from tfls.review.rule import Rule
-from tfls.review.structure.module import blocks, flaws
-from tfls.review.structure.resources import reads
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Issue
+from tfls.rule_context.rule import Rule
+from tfls.rule_context.structure.module import blocks, flaws
+from tfls.rule_context.structure.resources import reads
 from tfls.syntax import tree
 
 
-def check(review: Review) -> Iterator[Issue]:
-    yield from (issue for _, issue in flaws(review, "self-reference"))
-    checks = blocks(review, "check")
+def check(context: RuleContext) -> Iterator[Issue]:
+    yield from (issue for _, issue in flaws(context, "self-reference"))
+    checks = blocks(context, "check")
     owners = {address_of(data): check for check in checks for data in tree.blocks_named(check.items, "data")}
     if not owners:
         return
-    readers = review.module.graph.readers
-    units = (review.module.graph.units[key] for address in owners if address for key in readers.get(Key(address), ()))
+    readers = context.module.graph.readers
+    units = (context.module.graph.units[key] for address in owners if address for key in readers.get(Key(address), ()))
     for unit in dict.fromkeys(units):
         for address, node in reads([unit.declaration]):
             owner = owners.get(address)

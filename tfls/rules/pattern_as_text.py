@@ -4,12 +4,12 @@ from functools import partial
 
 from tfls.fixes import rewriting
 from tfls.inference.functions.patterns import compile_pattern
-from tfls.review.issues import Fix, Issue
-from tfls.review.pattern_text import looks_like_a_pattern
-from tfls.review.review import Review
-from tfls.review.rule import Rule
-from tfls.review.suspects import suspects
-from tfls.review.written import is_text_search, notable, text_literal
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.filtering import filtered
+from tfls.rule_context.issues import Fix, Issue
+from tfls.rule_context.pattern_text import looks_like_a_pattern
+from tfls.rule_context.rule import Rule
+from tfls.rule_context.written import is_text_search, notable, text_literal
 from tfls.syntax import tree
 from tfls.types.printing import quote
 from tfls.values.describing import excerpt
@@ -18,22 +18,22 @@ _WITH_FLAGS = re.compile(r"/(.+)/(g|gi|ig|gm|i)")
 _ANCHORED_IN_SLASHES = re.compile(r"/(\^.*|.*\$)/")
 
 
-def check(review: Review) -> Iterator[Issue]:
-    for call in suspects(review, notable(review, tree.Call), _is_suspect):
-        place, text = _sought(review, call)
+def check(context: RuleContext) -> Iterator[Issue]:
+    for call in filtered(context, notable(context, tree.Call), _may_be_mistaken):
+        place, text = _sought(context, call)
         found = _mistake(call, text) if text else None
-        if text and found and (call.function != "replace" or text == "//" or not _occurs(review, call, text)):
-            yield Issue(place, "warning", found[0], help=found[1], fixes=partial(_fixes, review, place, found[2]))
+        if text and found and (call.function != "replace" or text == "//" or not _occurs(context, call, text)):
+            yield Issue(place, "warning", found[0], help=found[1], fixes=partial(_fixes, context, place, found[2]))
 
 
-def _is_suspect(review: Review, call: tree.Call) -> bool:
-    text = _sought(review, call)[1] if is_text_search(call) else None
+def _may_be_mistaken(context: RuleContext, call: tree.Call) -> bool:
+    text = _sought(context, call)[1] if is_text_search(call) else None
     return bool(text and _mistake(call, text))
 
 
-def _sought(review: Review, call: tree.Call) -> tuple[tree.Node, str | None]:
+def _sought(context: RuleContext, call: tree.Call) -> tuple[tree.Node, str | None]:
     place = call.arguments[0 if call.function in ("split", "regex", "regexall") else 1]
-    return place, tree.string_of(text_literal(review, place))
+    return place, tree.string_of(text_literal(context, place))
 
 
 def _mistake(call: tree.Call, text: str) -> tuple[str, str, str | None] | None:
@@ -64,12 +64,12 @@ def _escapes_a_dot(call: tree.Call, text: str) -> bool:
     return text == "\\." and "." not in (tree.string_of(call.arguments[-1]) or "")
 
 
-def _occurs(review: Review, call: tree.Call, text: str) -> bool:
-    return text in (review.value_at(call.arguments[0]).string or "")
+def _occurs(context: RuleContext, call: tree.Call, text: str) -> bool:
+    return text in (context.value_at(call.arguments[0]).string or "")
 
 
-def _fixes(review: Review, place: tree.Node, meant: str | None) -> Iterator[Fix]:
-    literal = text_literal(review, place)
+def _fixes(context: RuleContext, place: tree.Node, meant: str | None) -> Iterator[Fix]:
+    literal = text_literal(context, place)
     if meant and literal is tree.unwrap(place):
         yield Fix(f"Write it as `{excerpt(meant)}`", [rewriting.replace(place, quote(meant))])
     elif meant and meant == f"/{tree.string_of(literal)}/":

@@ -6,35 +6,35 @@ from tfls.inference.modules.module import Module
 from tfls.language import features, file_kinds
 from tfls.language.providers import provider_reference, requirements_in
 from tfls.language.spelling import closest_name
-from tfls.review.issues import Issue
-from tfls.review.review import Review
-from tfls.review.rule import Rule
-from tfls.review.structure.calls import Call, calls
-from tfls.review.structure.constants import who_has
-from tfls.review.structure.flaws import Flaw, listed
-from tfls.review.structure.module import issue_for, mentions
-from tfls.review.structure.near_names import near_miss
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Issue
+from tfls.rule_context.rule import Rule
+from tfls.rule_context.structure.calls import KnownCall, calls
+from tfls.rule_context.structure.constants import who_has
+from tfls.rule_context.structure.flaws import Flaw, listed
+from tfls.rule_context.structure.module import issue_for, mentions
+from tfls.rule_context.structure.near_names import near_miss
 from tfls.schemas.sources import implied_source, normal_source
 from tfls.syntax import tree
 
 
-def check(review: Review) -> Iterator[Issue]:
-    if review.module.is_damaged():
+def check(context: RuleContext) -> Iterator[Issue]:
+    if context.module.is_damaged():
         return
-    yield from _unknown_aliases(review)
-    yield from _functions(review)
-    for call in calls(review):
-        yield from _passing(review, call)
+    yield from _unknown_aliases(context)
+    yield from _functions(context)
+    for call in calls(context):
+        yield from _passing(context, call)
 
 
-def _functions(review: Review) -> Iterator[Issue]:
-    for _, name, node in mentions(review, "function"):
+def _functions(context: RuleContext) -> Iterator[Issue]:
+    for _, name, node in mentions(context, "function"):
         provider, _, function = name.removeprefix("provider::").partition("::")
-        schemas = review.workspace.providers.provider(review.module.environment.folder, provider).schemas
-        if not review.versions.has(features.PROVIDER_FUNCTIONS):
+        schemas = context.workspace.providers.provider(context.module.environment.folder, provider).schemas
+        if not context.versions.has(features.PROVIDER_FUNCTIONS):
             yield Issue(node, "error", f"a provider's function needs {who_has(features.PROVIDER_FUNCTIONS)}")
-        elif provider not in requirements_in(review.module.sources.documents):
-            generated = review.workspace.generated(review.module.environment.folder)
+        elif provider not in requirements_in(context.module.sources.documents):
+            generated = context.workspace.generated(context.module.environment.folder)
             if file_kinds.is_configuration(node.path.name) and not generated.may_configure(provider):
                 yield Issue(
                     node, "error", f"`{provider}` must be in `required_providers` for its functions to be called"
@@ -44,7 +44,7 @@ def _functions(review: Review) -> Iterator[Issue]:
             message = f"`{provider}` has no function `{function}`" + (f"; did you mean `{meant}`?" if meant else "")
             yield from filter(
                 None,
-                [issue_for(review, Flaw("unknown-name", node, message, provider=provider, may_be_newer=not meant))],
+                [issue_for(context, Flaw("unknown-name", node, message, provider=provider, may_be_newer=not meant))],
             )
 
 
@@ -68,16 +68,16 @@ def _passed(items: tuple[tree.Item, ...]) -> dict[str, tree.Entry]:
     return {provider_reference(entry.key) or "": entry for entry in entries}
 
 
-def _unknown_aliases(review: Review) -> Iterator[Issue]:
+def _unknown_aliases(context: RuleContext) -> Iterator[Issue]:
     """Terraform lets a caller pass an alias that the module never declares, so only a root module surely fails."""
-    module, folder = review.module, review.module.environment.folder
-    named = [found for found in mentions(review, "provider") if "." in found.name]
+    module, folder = context.module, context.module.environment.folder
+    named = [found for found in mentions(context, "provider") if "." in found.name]
     named = [found for found in named if file_kinds.is_configuration(found.node.path.name)]
     known = {*_configurations(module), *_expected(module)} if named else set()
     for name in dict.fromkeys(mention.name for mention in named if mention.name not in known):
-        if review.workspace.generated(folder).may_configure(name.partition(".")[2]):
+        if context.workspace.generated(folder).may_configure(name.partition(".")[2]):
             continue
-        callers = [review.workspace.module(caller) for caller in review.workspace.callers(folder)]
+        callers = [context.workspace.module(caller) for caller in context.workspace.callers(folder)]
         if any(name in _passed(call.items) for caller in callers for call in caller.graph.of_kind("call")):
             continue
         meant = closest_name(name, known)
@@ -91,7 +91,7 @@ def _unknown_aliases(review: Review) -> Iterator[Issue]:
         )
 
 
-def _passing(review: Review, call: Call) -> Iterator[Issue]:
+def _passing(context: RuleContext, call: KnownCall) -> Iterator[Issue]:
     passed, configurations = _passed(call.items), _configurations(call.child)
     missing = {
         name: at for name, at in _expected(call.child).items() if name not in passed and name not in configurations
@@ -105,8 +105,8 @@ def _passing(review: Review, call: Call) -> Iterator[Issue]:
         if name in own:
             related: list[tuple[tree.Node, str]] = [(own[name].keyword, "it is configured here")]
             yield Issue(entry.key, "error", f"`{call.address}` configures `{name}` itself", related=related)
-        elif review.versions.has(features.CONFIGURATION_ALIASES):
-            yield from _mismatch(review.module, call, name, entry)
+        elif context.versions.has(features.CONFIGURATION_ALIASES):
+            yield from _mismatch(context.module, call, name, entry)
     repeater = next((item for item in call.items if item.name in ("count", "for_each", "depends_on")), None)
     if own and isinstance(repeater, tree.Attribute):
         message = f"a module that configures its own providers cannot be called with `{repeater.name}`"
@@ -119,7 +119,7 @@ def _configures(block: tree.Block) -> bool:
     return any(item.name not in ("alias", "//") for item in block.items)
 
 
-def _mismatch(caller: Module, call: Call, name: str, entry: tree.Entry) -> Iterator[Issue]:
+def _mismatch(caller: Module, call: KnownCall, name: str, entry: tree.Entry) -> Iterator[Issue]:
     given, wanted = _source(caller, provider_reference(entry.value) or ""), _source(call.child, name)
     if name and provider_reference(entry.value) and given != wanted:
         message = f"this is a configuration of {given}, and `{name}` in `{call.address}` is {wanted}"

@@ -1,13 +1,13 @@
 from collections.abc import Iterator
 
-from tfls.review.issues import Issue
-from tfls.review.review import Review
-from tfls.review.rule import Rule
-from tfls.review.structure.module import flaws
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Issue
+from tfls.rule_context.rule import Rule
+from tfls.rule_context.structure.module import flaws
 
 
-def check(review: Review) -> Iterator[Issue]:
-    yield from (issue for _, issue in flaws(review, "read-only"))
+def check(context: RuleContext) -> Iterator[Issue]:
+    yield from (issue for _, issue in flaws(context, "read-only"))
 
 
 RULE = Rule(

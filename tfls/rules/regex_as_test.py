@@ -3,21 +3,21 @@ from functools import partial
 
 from tfls.fixes import rewriting
 from tfls.inference.failures import Failure
-from tfls.review.absences import Case, cases, issue_for
-from tfls.review.issues import Fix, Issue
-from tfls.review.review import Review
-from tfls.review.rule import Rule
+from tfls.rule_context.absences import FailingCase, cases, issue_for
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Fix, Issue
+from tfls.rule_context.rule import Rule
 from tfls.syntax import tree
 from tfls.values.problems import NoMatch
 
 
-def check(review: Review) -> Iterator[Issue]:
-    found = list(cases(review, lambda failure: isinstance(failure.problem, NoMatch), lambda case: case.failure.site))
-    for failure in review.failures("type"):
-        if isinstance(failure.problem, NoMatch) and review.circumstance(failure) and _test_around(review, failure):
-            found.append(Case(failure, review.unit_of(failure), None, review.circumstance(failure)))
+def check(context: RuleContext) -> Iterator[Issue]:
+    found = list(cases(context, lambda failure: isinstance(failure.problem, NoMatch), lambda case: case.failure.site))
+    for failure in context.failures("type"):
+        if isinstance(failure.problem, NoMatch) and context.circumstance(failure) and _test_around(context, failure):
+            found.append(FailingCase(failure, context.unit_of(failure), None, context.circumstance(failure)))
     for case in found:
-        test = _test_around(review, case.failure)
+        test = _test_around(context, case.failure)
         message = "`regex` fails where its pattern does not match" + ", so it cannot test for a match" * bool(test)
         issue = issue_for(case, message, bool(test), partial(_fixes, case.failure.site, test))
         issue.help = (
@@ -27,9 +27,9 @@ def check(review: Review) -> Iterator[Issue]:
         yield issue
 
 
-def _test_around(review: Review, failure: Failure) -> tree.Node | None:
+def _test_around(context: RuleContext, failure: Failure) -> tree.Node | None:
     """What asks only whether there is a result."""
-    match review.ancestors(failure.site):
+    match context.ancestors(failure.site):
         case [tree.Call(function="length") as length, tree.Binary(right=tree.Literal(value=0 | 1)), *_]:
             return length
         case [tree.Binary(operator="==" | "!=", right=tree.Literal(value=None | "")) as comparison, *_]:

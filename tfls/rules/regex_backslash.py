@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from tfls.fixes import rewriting
 from tfls.inference.facts import Matched
 from tfls.inference.functions.patterns import matches
-from tfls.review.issues import Fix, Issue
-from tfls.review.review import Review
-from tfls.review.rule import Rule
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Fix, Issue
+from tfls.rule_context.rule import Rule
 from tfls.syntax import tree
 from tfls.values.describing import excerpt
 
@@ -15,8 +15,8 @@ _DOUBLED_CLASS = re.compile(r"(?<!\\)\\\\(?=[dswDSW](?:[+*?{]|(?![A-Za-z]))|\.(?
 _MOST_ESCAPES = 20
 
 
-def check(review: Review) -> Iterator[Issue]:
-    for fact in review.facts(Matched):
+def check(context: RuleContext) -> Iterator[Issue]:
+    for fact in context.facts(Matched):
         if fact.subject is None or matches(fact.pattern, fact.subject) is not False:
             continue
         if "\\" in fact.subject:

@@ -2,23 +2,23 @@ from collections.abc import Iterator
 from functools import partial
 
 from tfls.fixes import rewriting
-from tfls.review.issues import Fix, Issue
-from tfls.review.review import Review
-from tfls.review.rule import Rule
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Fix, Issue
+from tfls.rule_context.rule import Rule
 from tfls.syntax import tree
 from tfls.syntax.tokens import tokenize
 from tfls.workspace.version_choice import may_be_legacy
 
 
-def check(review: Review) -> Iterator[Issue]:
-    for failure in review.failures("removed-function"):
+def check(context: RuleContext) -> Iterator[Issue]:
+    for failure in context.failures("removed-function"):
         call = failure.node
         assert isinstance(call, tree.Call)
         cure = "tomap({…})" if call.function == "map" else "tolist([…])"
-        yield review.issue(failure, f"write `{cure}`", partial(_fixes, review, call, cure))
+        yield context.issue(failure, f"write `{cure}`", partial(_fixes, context, call, cure))
 
 
-def _fixes(review: Review, call: tree.Call, cure: str) -> Iterator[Fix]:
+def _fixes(context: RuleContext, call: tree.Call, cure: str) -> Iterator[Fix]:
     """Edits only the punctuation, so that calls inside this one can be fixed in the same pass."""
     if call.expands or (call.function == "map" and len(call.arguments) % 2):
         return
@@ -37,16 +37,16 @@ def _fixes(review: Review, call: tree.Call, cure: str) -> Iterator[Fix]:
         comments = "".join(token.text + ending for token in tokenize(gap.text) if token.kind == "comment")
         before, after = ("", "") if isinstance(key, tree.Literal | tree.Template) else ("(", ")")
         edits += [rewriting.insert_before(key, comments + before), rewriting.replace(gap, f"{after} = ")]
-    is_sure = not _may_be_for_legacy(review, call)
+    is_sure = not _may_be_for_legacy(context, call)
     yield Fix(f"Replace with `{cure}`", [edit for edit in edits if edit.text], is_safe=is_sure, is_evident=is_sure)
 
 
-def _may_be_for_legacy(review: Review, call: tree.Call) -> bool:
+def _may_be_for_legacy(context: RuleContext, call: tree.Call) -> bool:
     """Whether no version was chosen and 0.11 could load the module, which it then no longer could."""
-    module, workspace = review.module_of(call), review.workspace
-    if not may_be_legacy(workspace.versions(module.environment.folder)) or call.path in review.templates:
+    module, workspace = context.module_of(call), context.workspace
+    if not may_be_legacy(workspace.versions(module.environment.folder)) or call.path in context.templates:
         return False
-    if not any(isinstance(node, tree.Interpolation) for node in review.ancestors(call)):
+    if not any(isinstance(node, tree.Interpolation) for node in context.ancestors(call)):
         return False
     return not any(workspace.document(document.path, "legacy").is_damaged for document in module.documents)
 

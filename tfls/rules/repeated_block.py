@@ -2,23 +2,23 @@ from collections.abc import Hashable, Iterable, Iterator
 
 from tfls.language import features
 from tfls.language.static_references import target_of
-from tfls.review.issues import Issue
-from tfls.review.review import Review
-from tfls.review.rule import Rule
-from tfls.review.structure.module import blocks, flaws, identity, is_damaged
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Issue
+from tfls.rule_context.rule import Rule
+from tfls.rule_context.structure.module import blocks, flaws, identity, is_damaged
 from tfls.syntax import tree
 
 _Entry = tuple[Hashable, tree.Node, str]
 
 
-def check(review: Review) -> Iterator[Issue]:
-    yield from (issue for _, issue in flaws(review, "repeated"))
+def check(context: RuleContext) -> Iterator[Issue]:
+    yield from (issue for _, issue in flaws(context, "repeated"))
     settings = [
-        inner for block in blocks(review, "terraform") for inner in block.items if isinstance(inner, tree.Block)
+        inner for block in blocks(context, "terraform") for inner in block.items if isinstance(inner, tree.Block)
     ]
-    yield from _repeats(map(_declared, blocks(review, "provider", "check", "import")))
-    yield from _repeats(_settings(settings, review.versions.has(features.PROVIDER_SOURCES)))
-    for document in review.workspace.tests(review.module.environment.folder):
+    yield from _repeats(map(_declared, blocks(context, "provider", "check", "import")))
+    yield from _repeats(_settings(settings, context.versions.has(features.PROVIDER_SOURCES)))
+    for document in context.workspace.tests(context.module.environment.folder):
         named = (item for item in document.items if isinstance(item, tree.Block) and item.labels)
         yield from _repeats(map(_declared, named))
 

@@ -2,16 +2,16 @@ from collections.abc import Iterator
 from functools import partial
 
 from tfls.fixes import rewriting
-from tfls.review.issues import Fix, Issue
-from tfls.review.review import Review
-from tfls.review.rule import Rule
-from tfls.review.yaml_sources import decoded_yaml, retyped
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Fix, Issue
+from tfls.rule_context.rule import Rule
+from tfls.rule_context.yaml_sources import decoded_yaml, retyped
 from tfls.syntax.tree import Node
 from tfls.values.describing import excerpt
 
 
-def check(review: Review) -> Iterator[Issue]:
-    for call, sources in decoded_yaml(review).items():
+def check(context: RuleContext) -> Iterator[Issue]:
+    for call, sources in decoded_yaml(context).items():
         found = [(source, scalar, new) for source in sources for scalar in source.scalars if (new := retyped(scalar))]
         if found:
             source, scalar, new = found[0]

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from tfls.fixes import rewriting
-from tfls.review.issues import Fix, Issue
-from tfls.review.review import Review
-from tfls.review.rule import Rule
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Fix, Issue
+from tfls.rule_context.rule import Rule
 from tfls.syntax import tree
 from tfls.syntax.tree import Remark
 
@@ -19,9 +19,9 @@ _ONLY_A_BACKSLASH = re.compile(r"\\(?:[^\W\dabefuvxU_]|[.()\[\]*+|^])")
 _LABEL = re.compile(r".:\\n[^\\]*")
 
 
-def check(review: Review) -> Iterator[Issue]:
+def check(context: RuleContext) -> Iterator[Issue]:
     by_string: dict[tree.Node, list[Remark]] = {}
-    for remark in review.remarks("invalid-escape", "escape"):
+    for remark in context.remarks("invalid-escape", "escape"):
         by_string.setdefault(remark.string or remark.place, []).append(remark)
     for string, remarks in by_string.items():
         invalid = [remark.place for remark in remarks if remark.is_fault]
@@ -31,18 +31,18 @@ def check(review: Review) -> Iterator[Issue]:
             yield _escaped_opener(openers)
         elif invalid:
             message = f"`{invalid[0].text}` is not an escape that Terraform knows"
-            is_safe = partial(_has_one_meaning, review, string, invalid, valid)
+            is_safe = partial(_has_one_meaning, context, string, invalid, valid)
             yield _issue(Issue(invalid[0], "error", message), [*invalid, *in_paths], is_safe)
         elif escape := next((place for place in in_paths if place in valid), None):
             message = f"`{escape.text}` in this Windows path becomes {_MEANINGS[escape.text[1]]}"
             yield _issue(Issue(escape, "warning", message), in_paths, lambda: False)
 
 
-def _has_one_meaning(review: Review, string: tree.Node, invalid: list[tree.Node], valid: set[tree.Node]) -> bool:
+def _has_one_meaning(context: RuleContext, string: tree.Node, invalid: list[tree.Node], valid: set[tree.Node]) -> bool:
     """Elsewhere, `\\'`, `\\$` or `\\x41` may as well be another language's way to write one character."""
     if (path := _WINDOWS_PATH.search(string.text)) and path.span() == (1, len(string.text) - 1):
         return True
-    match review.ancestors(string):
+    match context.ancestors(string):
         case [tree.Call(function="regex" | "regexall", arguments=[first, _]), *_] if first is string:
             return True
         case [tree.Call(function="replace", arguments=[_, wanted, _]), *_] if wanted is string:

@@ -2,32 +2,32 @@ from collections.abc import Iterator
 from functools import partial
 
 from tfls.fixes import rewriting
-from tfls.review.issues import Fix, Issue
-from tfls.review.pattern_text import looks_like_a_pattern
-from tfls.review.review import Review
-from tfls.review.rule import Rule
-from tfls.review.suspects import suspects
-from tfls.review.written import is_text_search, notable, text_literal
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.filtering import filtered
+from tfls.rule_context.issues import Fix, Issue
+from tfls.rule_context.pattern_text import looks_like_a_pattern
+from tfls.rule_context.rule import Rule
+from tfls.rule_context.written import is_text_search, notable, text_literal
 from tfls.syntax import tree
 from tfls.values.describing import excerpt
 
 _TEXT_COMES_LAST = {"split": "separator", "regex": "pattern", "regexall": "pattern"}
 
 
-def check(review: Review) -> Iterator[Issue]:
-    for call in suspects(review, notable(review, tree.Call), _searched_by_mistake):
-        name, text = call.function, _searched_by_mistake(review, call)
+def check(context: RuleContext) -> Iterator[Issue]:
+    for call in filtered(context, notable(context, tree.Call), _searched_by_mistake):
+        name, text = call.function, _searched_by_mistake(context, call)
         order = f"the {_TEXT_COMES_LAST[name]} first" if name in _TEXT_COMES_LAST else "the text to search first"
         message = f"`{name}` takes {order}, so this searches in `{excerpt(repr(text)[1:-1])}`"
         yield Issue(call, "warning", message, help="swap the arguments", fixes=partial(_fixes, call))
 
 
-def _searched_by_mistake(review: Review, call: tree.Call) -> str | None:
+def _searched_by_mistake(context: RuleContext, call: tree.Call) -> str | None:
     name, given = call.function, call.arguments
     if not is_text_search(call) or len(given) != 2 + (name == "replace"):
         return None
     searched, sought = (given[1], given[0]) if name in _TEXT_COMES_LAST else (given[0], given[-1])
-    text, other = (tree.string_of(text_literal(review, node)) for node in (searched, sought))
+    text, other = (tree.string_of(text_literal(context, node)) for node in (searched, sought))
     return text if text and _is_meant_to_be_sought(name, text, other) else None
 
 

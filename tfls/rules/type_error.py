@@ -8,12 +8,12 @@ from tfls.inference.failures import Failure
 from tfls.inference.operations.strings import STARTS_LIKE_JSON
 from tfls.language.name_heuristics import adds_a_word
 from tfls.language.spelling import closest_name
-from tfls.review.absences import cases
-from tfls.review.issues import Fix, Issue
-from tfls.review.json_templates import breaking_values
-from tfls.review.review import Review, rests_on_bundled_schema
-from tfls.review.rule import Rule
-from tfls.review.structure.near_names import near_miss
+from tfls.rule_context.absences import cases
+from tfls.rule_context.context import RuleContext, rests_on_bundled_schema
+from tfls.rule_context.issues import Fix, Issue
+from tfls.rule_context.json_templates import breaking_values
+from tfls.rule_context.rule import Rule
+from tfls.rule_context.structure.near_names import near_miss
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.values.marks import JsonText, SetKey
@@ -21,25 +21,25 @@ from tfls.values.problems import DuplicateKey, MissingKey, Refused, Unparsable
 from tfls.workspace.provider_choice import Trust
 
 
-def check(review: Review) -> Iterator[Issue]:
-    for failure in review.failures("type"):
-        if not _has_its_own_rule(review, failure):
-            yield review.issue(failure, fixes=partial(_for_a_collection, review, failure))
-    for case in cases(review, _refuses_a_blank, lambda case: case.failure.site):
+def check(context: RuleContext) -> Iterator[Issue]:
+    for failure in context.failures("type"):
+        if not _has_its_own_rule(context, failure):
+            yield context.issue(failure, fixes=partial(_for_a_collection, context, failure))
+    for case in cases(context, _refuses_a_blank, lambda case: case.failure.site):
         # A blank in a tfvars file is there to be filled in.
         if case.circumstance and case.circumstance.calls and not case.circumstance.tfvars:
-            yield review.issue(case.failure)
-    for group in review.grouped(review.failures("attribute"), _what_is_missing):
+            yield context.issue(case.failure)
+    for group in context.grouped(context.failures("attribute"), _what_is_missing):
         failure = group[0]
         reads = list(dict.fromkeys(other.node for other in group))
         meant = _meant(failure)
-        issue = review.issue(failure, fixes=partial(_renaming, reads, meant, not rests_on_bundled_schema(failure)))
-        _explain_splat(review, issue, failure)
+        issue = context.issue(failure, fixes=partial(_renaming, reads, meant, not rests_on_bundled_schema(failure)))
+        _explain_splat(context, issue, failure)
         issue.related += (
             [(failure.values[0].declared, "the type is declared here")] if failure.values[0].declared else []
         )
         issue.related += [(read, "read here too") for read in reads[1:]]
-        if rests_on_bundled_schema(failure) and not meant and review.trust_in(failure.node) < Trust.FULL:
+        if rests_on_bundled_schema(failure) and not meant and context.trust_in(failure.node) < Trust.FULL:
             # Attributes come and go between provider versions, so only a likely typo is worth a warning.
             issue.severity = "hint"
         yield issue
@@ -54,22 +54,22 @@ def _what_is_missing(failure: Failure) -> Hashable:
     return failure.problem.name, failure.problem.owner.type
 
 
-def _explain_splat(review: Review, issue: Issue, failure: Failure) -> None:
+def _explain_splat(context: RuleContext, issue: Issue, failure: Failure) -> None:
     if isinstance(failure.node, tree.GetAttr) and isinstance(failure.node.base, tree.SplatItem):
-        splat = next(node for node in review.ancestors(failure.node) if isinstance(node, tree.Splat))
+        splat = next(node for node in context.ancestors(failure.node) if isinstance(node, tree.Splat))
         if any(failure.node.name in part.attributes for part in failure.values[0].parts):
             issue.notes.append("a splat takes an object or a map as one element, and does not go through its values")
             issue.help = "put `values` around it first"
             issue.fixes = lambda: [Fix("Go through its values", rewriting.wrap(splat.base, "values(", ")"))]
 
 
-def _has_its_own_rule(review: Review, failure: Failure) -> bool:
+def _has_its_own_rule(context: RuleContext, failure: Failure) -> bool:
     """Whether the failure follows from a cause that another rule reports."""
     return any(
-        any(use.node is failure.node for _, use in review.uses(SetKey))
+        any(use.node is failure.node for _, use in context.uses(SetKey))
         if isinstance(mark, SetKey)
         else isinstance(mark, JsonText)
-        and any(fact.node is mark.producer and breaking_values(fact) for fact in review.facts(Interpolated))
+        and any(fact.node is mark.producer and breaking_values(fact) for fact in context.facts(Interpolated))
         for value in failure.values
         for mark in value.marks
     )
@@ -91,10 +91,10 @@ def _renaming(reads: list[tree.Node], meant: str | None, is_evident: bool) -> It
         yield Fix(f"Read `{meant}`", edits, is_evident=is_evident)
 
 
-def _for_a_collection(review: Review, failure: Failure) -> Iterator[Fix]:
+def _for_a_collection(context: RuleContext, failure: Failure) -> Iterator[Fix]:
     node = failure.node
     yield from without_extra_brackets(failure)
-    match review.ancestors(node), failure.values:
+    match context.ancestors(node), failure.values:
         case [tree.For(key=key, value=grouped), *_], _ if key is node and isinstance(failure.problem, DuplicateKey):
             yield Fix("Group the values with `...`", [rewriting.insert_after(grouped, "...")])
         case [tree.Call(name="merge" | "max" | "min", arguments=[_], expands=False), *_], [value] if (

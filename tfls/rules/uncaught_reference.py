@@ -5,31 +5,31 @@ from functools import partial
 from tfls.fixes import bodies
 from tfls.inference.failures import Failure
 from tfls.language.static_references import split_address, steps_of
-from tfls.review.issues import Issue
-from tfls.review.review import Review
-from tfls.review.rule import Rule
-from tfls.review.structure.calls import schema_of
-from tfls.review.structure.flaws import Flaw, Mention
-from tfls.review.structure.module import issue_for, mentions
-from tfls.review.structure.paths import path_flaw
-from tfls.review.suspects import suspects
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.filtering import filtered
+from tfls.rule_context.issues import Issue
+from tfls.rule_context.rule import Rule
+from tfls.rule_context.structure.calls import schema_of
+from tfls.rule_context.structure.flaws import Flaw, Mention
+from tfls.rule_context.structure.module import issue_for, mentions
+from tfls.rule_context.structure.paths import path_flaw
 from tfls.syntax import tree
 
 
-def check(review: Review) -> Iterator[Issue]:
+def check(context: RuleContext) -> Iterator[Issue]:
     """Where inference sees the read fail, another rule reports it."""
-    for mention in suspects(review, mentions(review, "traversal"), _flaw):
-        flaw, node = _flaw(review, mention), mention.node
-        if flaw and not _is_reported(review, node) and (issue := issue_for(review, flaw)):
+    for mention in filtered(context, mentions(context, "traversal"), _flaw):
+        flaw, node = _flaw(context, mention), mention.node
+        if flaw and not _is_reported(context, node) and (issue := issue_for(context, flaw)):
             issue.notes.insert(0, "Terraform checks this first, so no `try` or condition keeps it from failing")
             issue.fixes = partial(bodies.respelling, flaw)
             yield issue
 
 
-def _flaw(review: Review, mention: Mention) -> Flaw | None:
-    if not (unit := review.module.graph.declared.get(mention.name)):
+def _flaw(context: RuleContext, mention: Mention) -> Flaw | None:
+    if not (unit := context.module.graph.declared.get(mention.name)):
         return None
-    node, (provider, schema) = mention.node, schema_of(review, mention.name)
+    node, (provider, schema) = mention.node, schema_of(context, mention.name)
     block, repetition = unit.declaration, unit.repetition
     steps = (split_address(steps_of(node) or [""]) or ("", []))[1]
     if not steps or not isinstance(block, tree.Block) or len(block.labels) != 2:
@@ -47,9 +47,9 @@ def _flaw(review: Review, mention: Mention) -> Flaw | None:
     return flaw and replace(flaw, provider=provider)
 
 
-def _is_reported(review: Review, node: tree.Node) -> bool:
+def _is_reported(context: RuleContext, node: tree.Node) -> bool:
     chain = set(tree.walk(node))
-    failures: Iterator[Failure] = review.failures("type", "attribute", "set-index")
+    failures: Iterator[Failure] = context.failures("type", "attribute", "set-index")
     return any(failure.node in chain for failure in failures)
 
 

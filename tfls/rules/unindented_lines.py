@@ -4,9 +4,9 @@ from functools import partial
 
 from tfls.fixes import rewriting
 from tfls.inference.facts import SeveralLines
-from tfls.review.issues import Fix, Issue
-from tfls.review.review import Review
-from tfls.review.rule import Rule
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Fix, Issue
+from tfls.rule_context.rule import Rule
 from tfls.syntax import tree
 
 _OPENS_A_BLOCK = re.compile(r" *(?:- +)*(?:[\w./\"'-]+: +|- +)[|>][+-]?")
@@ -14,11 +14,11 @@ _OPENS_A_KEY = re.compile(r" *(?:- +)*[\w./-]+:")
 _YAML_START = re.compile(r"\s*(?:#cloud-config|---\s|apiVersion:)")
 
 
-def check(review: Review) -> Iterator[Issue]:
-    for fact in review.facts(SeveralLines):
+def check(context: RuleContext) -> Iterator[Issue]:
+    for fact in context.facts(SeveralLines):
         before = _text_before(fact)
         is_encoded = isinstance(fact.node.expression, tree.Call) and fact.node.expression.function == "yamlencode"
-        column = _column(before, is_encoded or _is_yaml(review, fact.template, before))
+        column = _column(before, is_encoded or _is_yaml(context, fact.template, before))
         if column and _margin(fact) < column:
             yield Issue(
                 fact.node,
@@ -41,8 +41,8 @@ def _text_before(fact: SeveralLines) -> str:
     return "".join(pieces)
 
 
-def _is_yaml(review: Review, template: tree.Template, before: str) -> bool:
-    parent = next(iter(review.ancestors(template)), None)
+def _is_yaml(context: RuleContext, template: tree.Template, before: str) -> bool:
+    parent = next(iter(context.ancestors(template)), None)
     is_decoded = isinstance(parent, tree.Call) and parent.function == "yamldecode"
     return is_decoded or bool({".yaml", ".yml"} & set(template.path.suffixes) or _YAML_START.match(before))
 

@@ -2,14 +2,14 @@ from collections.abc import Iterator
 from functools import partial
 
 from tfls.fixes import bodies
-from tfls.review.issues import Issue
-from tfls.review.review import Review
-from tfls.review.rule import Rule
-from tfls.review.structure.module import flaws
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Issue
+from tfls.rule_context.rule import Rule
+from tfls.rule_context.structure.module import flaws
 
 
-def check(review: Review) -> Iterator[Issue]:
-    for flaw, issue in flaws(review, "unknown-name"):
+def check(context: RuleContext) -> Iterator[Issue]:
+    for flaw, issue in flaws(context, "unknown-name"):
         issue.fixes = partial(bodies.respelling, flaw)
         yield issue
 

@@ -3,16 +3,16 @@ from functools import partial
 
 from tfls.fixes import rewriting
 from tfls.language.spelling import closest_name
-from tfls.review.directives import rules_named
-from tfls.review.issues import Fix, Issue
-from tfls.review.review import Review
-from tfls.review.rule import Rule
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.directives import rules_named
+from tfls.rule_context.issues import Fix, Issue
+from tfls.rule_context.rule import Rule
 from tfls.syntax.tree import Node
 
 
-def check(review: Review) -> Iterator[Issue]:
-    known = review.workspace.rule_names
-    for rule, node, _ in (named for document in review.documents for named in rules_named(document)):
+def check(context: RuleContext) -> Iterator[Issue]:
+    known = context.workspace.rule_names
+    for rule, node, _ in (named for document in context.documents for named in rules_named(document)):
         if rule not in known:
             meant = closest_name(rule, known)
             message = f"there is no rule `{rule}`" + (f"; did you mean `{meant}`?" if meant else "")

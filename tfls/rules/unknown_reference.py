@@ -4,35 +4,37 @@ from functools import partial
 from tfls.fixes import rewriting
 from tfls.inference.failures import Failure
 from tfls.language.spelling import closest_name
-from tfls.review.issues import Fix, Issue
-from tfls.review.placeholders import foreign_placeholder
-from tfls.review.review import Review
-from tfls.review.rule import Rule
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Fix, Issue
+from tfls.rule_context.placeholders import foreign_placeholder
+from tfls.rule_context.rule import Rule
 from tfls.syntax import tree
 from tfls.values.problems import UnknownName, UnknownVariable
 
 _MOST_SUGGESTIONS = 20
 
 
-def check(review: Review) -> Iterator[Issue]:
-    failures = [failure for failure in review.failures("name", "reference") if not foreign_placeholder(review, failure)]
-    for argument in _provider_arguments(review) if failures else ():
-        inside = [failure for failure in failures if argument in review.ancestors(failure.node)]
+def check(context: RuleContext) -> Iterator[Issue]:
+    failures = [
+        failure for failure in context.failures("name", "reference") if not foreign_placeholder(context, failure)
+    ]
+    for argument in _provider_arguments(context) if failures else ():
+        inside = [failure for failure in failures if argument in context.ancestors(failure.node)]
         failures = [failure for failure in failures if failure not in inside]
         if inside:
             message, help_ = "a module call has no `provider`", "give it a map, as in `providers = { aws = aws.east }`"
             yield Issue(argument.key, "error", message, help=help_, fixes=partial(_as_providers, argument))
-    for count, group in enumerate(review.grouped(failures, lambda failure: failure.problem)):
+    for count, group in enumerate(context.grouped(failures, lambda failure: failure.problem)):
         uses = list(dict.fromkeys(failure.node for failure in group))
-        meant = _meant(review, group[0]) if count < _MOST_SUGGESTIONS else None
-        issue = review.issue(group[0], f"write `{meant}`" if meant else "", partial(_fixes, review, uses, meant))
+        meant = _meant(context, group[0]) if count < _MOST_SUGGESTIONS else None
+        issue = context.issue(group[0], f"write `{meant}`" if meant else "", partial(_fixes, context, uses, meant))
         issue.related += [(use, "used here too") for use in uses[1:]]
         yield issue
 
 
-def _provider_arguments(review: Review) -> Iterator[tree.Attribute]:
+def _provider_arguments(context: RuleContext) -> Iterator[tree.Attribute]:
     """Only Terraform 0.11 lets a variable have that name."""
-    for call in review.module.graph.of_kind("call", "detached-call") if not review.versions.oldest.is_legacy else ():
+    for call in context.module.graph.of_kind("call", "detached-call") if not context.versions.oldest.is_legacy else ():
         yield from filter(None, [call.attribute("provider")])
 
 
@@ -43,13 +45,13 @@ def _as_providers(argument: tree.Attribute) -> Iterator[Fix]:
         yield Fix("Pass it in `providers`", edits)
 
 
-def _meant(review: Review, failure: Failure) -> str | None:
-    units = review.module_of(failure.node).graph.declared
+def _meant(context: RuleContext, failure: Failure) -> str | None:
+    units = context.module_of(failure.node).graph.declared
     written = tree.dotted_name(failure.node)
     problem = failure.problem
     if isinstance(problem, UnknownName | UnknownVariable) and (closest := closest_name(problem.name, problem.known)):
         return closest
-    if not written or written in units or failure.node.path in review.templates:
+    if not written or written in units or failure.node.path in context.templates:
         return None
     kind, _, name = written.rpartition(".")
     if elsewhere := next((key for key in (f"var.{name}", f"local.{name}") if key in units), None):
@@ -58,10 +60,10 @@ def _meant(review: Review, failure: Failure) -> str | None:
     return f"{kind}.{closest}" if (closest := closest_name(name, siblings)) else None
 
 
-def _fixes(review: Review, uses: list[tree.Node], meant: str | None) -> Iterator[Fix]:
+def _fixes(context: RuleContext, uses: list[tree.Node], meant: str | None) -> Iterator[Fix]:
     if meant:
         yield Fix(f"Replace with `{meant}`", [rewriting.replace(use, meant) for use in uses])
-    match review.ancestors(uses[0]):
+    match context.ancestors(uses[0]):
         case [tree.Interpolation() as interpolation, *_] if len(uses) == 1 and isinstance(uses[0], tree.Variable):
             yield Fix("Pass it on as text", [rewriting.insert_before(interpolation, "$")], is_evident=False)
 

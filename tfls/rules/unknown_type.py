@@ -3,27 +3,27 @@ from functools import lru_cache, partial
 
 from tfls.fixes import bodies
 from tfls.language.providers import provider_name, requirements_in
-from tfls.review.issues import Issue
-from tfls.review.review import Review
-from tfls.review.rule import Rule
-from tfls.review.structure.flaws import Flaw
-from tfls.review.structure.module import flaws, mentions
-from tfls.review.structure.near_names import is_one_slip
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Issue
+from tfls.rule_context.rule import Rule
+from tfls.rule_context.structure.flaws import Flaw
+from tfls.rule_context.structure.module import flaws, mentions
+from tfls.rule_context.structure.near_names import is_one_slip
 from tfls.schemas.bundle import BUNDLE, bundled_schemas
 from tfls.syntax import tree
 
 
-def check(review: Review) -> Iterator[Issue]:
-    for flaw, issue in flaws(review, "unknown-type"):
+def check(context: RuleContext) -> Iterator[Issue]:
+    for flaw, issue in flaws(context, "unknown-type"):
         issue.fixes = partial(bodies.respelling, flaw)
         yield issue
-    yield from _misspelt_providers(review)
+    yield from _misspelt_providers(context)
 
 
-def _misspelt_providers(review: Review) -> Iterator[Issue]:
+def _misspelt_providers(context: RuleContext) -> Iterator[Issue]:
     """A slip in the first word names a provider that nobody has, and that the module does not ask for."""
-    unknown = mentions(review, "type")
-    required = requirements_in(review.module.sources.documents) if unknown else {}
+    unknown = mentions(context, "type")
+    required = requirements_in(context.module.sources.documents) if unknown else {}
     for _, mode, label in unknown:
         name = label.name if isinstance(label, tree.Word) else ""
         if provider_name(name) not in required and (meant := _bundled_type(mode, name)):

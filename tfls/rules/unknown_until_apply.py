@@ -2,16 +2,16 @@ from collections.abc import Iterator
 from functools import partial
 
 from tfls.fixes import rewriting
-from tfls.review.absences import Case
-from tfls.review.issues import Fix, Issue
-from tfls.review.review import Review
-from tfls.review.rule import Rule
-from tfls.review.taint_cases import tainted_cases
+from tfls.rule_context.absences import FailingCase
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Fix, Issue
+from tfls.rule_context.rule import Rule
+from tfls.rule_context.taint_cases import tainted_cases
 from tfls.syntax import tree
 
 
-def check(review: Review) -> Iterator[Issue]:
-    for case, issue in tainted_cases(review, "unknown"):
+def check(context: RuleContext) -> Iterator[Issue]:
+    for case, issue in tainted_cases(context, "unknown"):
         issue.notes.append("Terraform must know the instances when it plans, so this fails until the source exists")
         is_count = case.failure.use.role == "count"
         issue.help = (
@@ -23,7 +23,7 @@ def check(review: Review) -> Iterator[Issue]:
         yield issue
 
 
-def _fixes(case: Case) -> Iterator[Fix]:
+def _fixes(case: FailingCase) -> Iterator[Fix]:
     nodes = (node for item in case.unit.items for node in tree.walk(item))
     keys = [node for node in nodes if tree.dotted_name(node) == "each.key"]
     match tree.unwrap(case.failure.node):

@@ -3,20 +3,20 @@ from functools import partial
 
 from tfls.fixes.rewriting import replace
 from tfls.inference.modules.module import Module
+from tfls.input_uses.parts import Built, InputParts, Part, either
+from tfls.input_uses.uses import uses_in
 from tfls.language.name_heuristics import differ_by_a_word
 from tfls.language.spelling import closest_name
-from tfls.review.issues import Fix, Issue
-from tfls.review.review import Review
-from tfls.review.rule import Rule
-from tfls.shapes.parts import Built, Held, Part, either
-from tfls.shapes.uses import uses_in
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Fix, Issue
+from tfls.rule_context.rule import Rule
 from tfls.syntax import tree
 
 
-def check(review: Review) -> Iterator[Issue]:
-    for call in review.module.graph.of_kind("call"):
-        child = review.module.child(call)
-        if not isinstance(child, Module) or child.is_damaged() or review.versions.in_use.is_legacy:
+def check(context: RuleContext) -> Iterator[Issue]:
+    for call in context.module.graph.of_kind("call"):
+        child = context.module.child(call)
+        if not isinstance(child, Module) or child.is_damaged() or context.versions.in_use.is_legacy:
             continue
         for argument in call.items:
             variable = child.inputs().get(argument.name)
@@ -25,7 +25,7 @@ def check(review: Review) -> Iterator[Issue]:
                 yield from _slips(written, uses_in(child).held.get(variable.unit.name_place, ()))
 
 
-def _slips(node: tree.Node, held: Held) -> Iterator[Issue]:
+def _slips(node: tree.Node, held: InputParts) -> Iterator[Issue]:
     """Nothing inside a part that is used whole, since any key may then be read."""
     held = tuple(holder for holder in held if isinstance(holder, Built) or not holder.whole)
     if isinstance(node, tree.ObjectOf) and any(isinstance(one, Part) and one.flattened for one in held):
@@ -44,8 +44,8 @@ def _slips(node: tree.Node, held: Held) -> Iterator[Issue]:
                 yield from _unread(part, {str(name): entry for name, entry in given.items()})
 
 
-def _inside(held: Held, name: str | None) -> Held:
-    def of_one(holder: Part | Built) -> Held:
+def _inside(held: InputParts, name: str | None) -> InputParts:
+    def of_one(holder: Part | Built) -> InputParts:
         if isinstance(holder, Built):
             return holder.fields.get(name or "", holder.rest)
         return tuple(filter(None, (holder.fields.get(name or ""), holder.element)))

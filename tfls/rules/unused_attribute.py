@@ -2,24 +2,24 @@ from collections.abc import Iterator
 from functools import partial
 
 from tfls.fixes import bodies
+from tfls.input_uses.unread_attributes import unread_attributes
 from tfls.language.name_heuristics import says_deprecated
-from tfls.review.directives import DIRECTIVE
-from tfls.review.issues import Fix, Issue
-from tfls.review.reads import is_deprecated, is_excused
-from tfls.review.review import Review
-from tfls.review.rule import Rule
-from tfls.review.structure.flaws import listed
-from tfls.review.unread_attributes import unread_attributes
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.directives import DIRECTIVE
+from tfls.rule_context.issues import Fix, Issue
+from tfls.rule_context.reads import is_deprecated, is_excused
+from tfls.rule_context.rule import Rule
+from tfls.rule_context.structure.flaws import listed
 from tfls.syntax import tree
 
 
-def check(review: Review) -> Iterator[Issue]:
-    module = review.module
-    if module.is_damaged() or review.versions.in_use.is_legacy:
+def check(context: RuleContext) -> Iterator[Issue]:
+    module = context.module
+    if module.is_damaged() or context.versions.in_use.is_legacy:
         return
     siblings: dict[str, list[tree.Entry]] = {}
     for block, path, entry in unread_attributes(module):
-        if not (is_deprecated(block) or _has_deprecating_comment(entry) or is_excused(review, block)):
+        if not (is_deprecated(block) or _has_deprecating_comment(entry) or is_excused(context, block)):
             siblings.setdefault(path, []).append(entry)
     for path, entries in siblings.items():
         names = [tree.string_of(entry.key) or "" for entry in entries]

@@ -2,18 +2,18 @@ from collections.abc import Iterator
 from functools import partial
 
 from tfls.fixes import bodies
-from tfls.review.issues import Issue
-from tfls.review.reads import unread
-from tfls.review.review import Review
-from tfls.review.rule import Rule
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Issue
+from tfls.rule_context.reads import unread
+from tfls.rule_context.rule import Rule
 from tfls.syntax import tree
 
 
-def check(review: Review) -> Iterator[Issue]:
-    for address, item in (*unread(review, "local."), *unread(review, "data.")):
+def check(context: RuleContext) -> Iterator[Issue]:
+    for address, item in (*unread(context, "local."), *unread(context, "data.")):
         place = item.key if isinstance(item, tree.Attribute) else item.labels[-1]
         # The data source of a `check` is a check in itself.
-        if isinstance(item, tree.Attribute) or item in review.document_of(item).items:
+        if isinstance(item, tree.Attribute) or item in context.document_of(item).items:
             fixes = partial(bodies.removing, f"Remove `{address}`", item)
             yield Issue(place, "hint", f"`{address}` is never read", fixes=fixes)
 

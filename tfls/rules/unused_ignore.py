@@ -1,30 +1,30 @@
 from collections.abc import Iterator
 from functools import partial
 
-from tfls.review.directives import DIRECTIVE, Named, rules_named
-from tfls.review.issues import Edit, Fix, Issue
-from tfls.review.review import Review
-from tfls.review.rule import Rule
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.directives import DIRECTIVE, NamedRule, rules_named
+from tfls.rule_context.issues import Edit, Fix, Issue
+from tfls.rule_context.rule import Rule
 from tfls.syntax import tree
 from tfls.syntax.document import Document
 
 
-def check(review: Review) -> Iterator[Issue]:
+def check(context: RuleContext) -> Iterator[Issue]:
     """A syntax error hides findings, and so does a rule that is off."""
-    workspace = review.workspace
-    settings = workspace.settings(review.module.environment.folder)
-    for document in () if review.module.is_damaged() else review.documents:
+    workspace = context.workspace
+    settings = workspace.settings(context.module.environment.folder)
+    for document in () if context.module.is_damaged() else context.documents:
         for named in rules_named(document):
-            is_in_force = named.rule in review.rules_run and settings.rules.get(named.rule) != "off"
-            is_used = (document.path, named.node.start) in review.used_ignores
-            if is_in_force and not is_used and not _may_be_for_a_caller(review, document, named.node):
+            is_in_force = named.rule in context.rules_run and settings.rules.get(named.rule) != "off"
+            is_used = (document.path, named.node.start) in context.used_ignores
+            if is_in_force and not is_used and not _may_be_for_a_caller(context, document, named.node):
                 message = f"there is no `{named.node.text}` here to ignore"
                 yield Issue(named.node, "hint", message, fixes=partial(_removal, document, named))
 
 
-def _may_be_for_a_caller(review: Review, document: Document, node: tree.Node) -> bool:
+def _may_be_for_a_caller(context: RuleContext, document: Document, node: tree.Node) -> bool:
     """A call's arguments, or another module that has the file, may cause a finding that this check does not see."""
-    module, workspace = review.module, review.workspace
+    module, workspace = context.module, context.workspace
     if workspace.is_shared(document.path):
         return True
     item = next((item for item in document.items if item.end >= node.start), None)
@@ -35,7 +35,7 @@ def _may_be_for_a_caller(review: Review, document: Document, node: tree.Node) ->
     return any(module.graph.units[key].declaration in parts for key in given)
 
 
-def _removal(document: Document, named: Named) -> Iterator[Fix]:
+def _removal(document: Document, named: NamedRule) -> Iterator[Fix]:
     """Only for a comment that says nothing else."""
     comment, text = named.comment, document.text
     directive = DIRECTIVE.fullmatch(comment.text.lstrip("#/ ")) if comment else None

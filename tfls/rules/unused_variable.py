@@ -2,26 +2,26 @@ from collections.abc import Iterator
 from functools import partial
 
 from tfls.fixes import bodies
-from tfls.review.issues import Fix, Issue
-from tfls.review.reads import is_deprecated, unread
-from tfls.review.review import Review
-from tfls.review.rule import Rule
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Fix, Issue
+from tfls.rule_context.reads import is_deprecated, unread
+from tfls.rule_context.rule import Rule
 from tfls.syntax import tree
 
 
-def check(review: Review) -> Iterator[Issue]:
+def check(context: RuleContext) -> Iterator[Issue]:
     # A folder of nothing but variables is a start, or is there to be linked from.
-    if all(address.startswith("var.") for address in review.module.graph.declared):
+    if all(address.startswith("var.") for address in context.module.graph.declared):
         return
-    for address, block in unread(review, "var."):
+    for address, block in unread(context, "var."):
         if isinstance(block, tree.Block) and not is_deprecated(block):
             message = f"`{address}` is never read, so setting it does nothing"
-            yield Issue(block.labels[0], "warning", message, fixes=partial(_removal, review, block))
+            yield Issue(block.labels[0], "warning", message, fixes=partial(_removal, context, block))
 
 
-def _removal(review: Review, block: tree.Block) -> Iterator[Fix]:
+def _removal(context: RuleContext, block: tree.Block) -> Iterator[Fix]:
     """A call that sets it would no longer load."""
-    name, workspace, folder = block.labels[0].name, review.workspace, review.module.environment.folder
+    name, workspace, folder = block.labels[0].name, context.workspace, context.module.environment.folder
     calls = (call for caller in workspace.callers(folder) for call in workspace.module(caller).graph.of_kind("call"))
     if not any(call.attribute(name) for call in calls):
         yield from bodies.removing(f"Remove `var.{name}`", block)

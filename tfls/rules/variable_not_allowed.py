@@ -1,28 +1,28 @@
 from collections.abc import Iterator
 
 from tfls.language import features
-from tfls.review.issues import Issue
-from tfls.review.review import Review
-from tfls.review.rule import Rule
-from tfls.review.structure.declarations import is_true
-from tfls.review.structure.module import blocks, flaws
-from tfls.review.structure.resources import reads
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Issue
+from tfls.rule_context.rule import Rule
+from tfls.rule_context.structure.declarations import is_true
+from tfls.rule_context.structure.module import blocks, flaws
+from tfls.rule_context.structure.resources import reads
 from tfls.syntax import tree
 from tfls.versions import Program
 
 
-def check(review: Review) -> Iterator[Issue]:
-    for flaw, issue in flaws(review, "not-constant"):
+def check(context: RuleContext) -> Iterator[Issue]:
+    for flaw, issue in flaws(context, "not-constant"):
         issue.withheld_message = flaw.message if isinstance(flaw.node, tree.Call) else ""
         yield issue
-    if review.versions.program is Program.TERRAFORM and review.versions.has(features.VARIABLES_IN_SOURCES):
-        yield from _in_sources(review)
+    if context.versions.program is Program.TERRAFORM and context.versions.has(features.VARIABLES_IN_SOURCES):
+        yield from _in_sources(context)
 
 
-def _in_sources(review: Review) -> Iterator[Issue]:
+def _in_sources(context: RuleContext) -> Iterator[Issue]:
     """Terraform reads a module's source during `init`, when only `const` variables have values."""
-    declared = review.module.graph.declared
-    for call in blocks(review, "module"):
+    declared = context.module.graph.declared
+    for call in blocks(context, "module"):
         for address, node in reads([item for item in call.items if item.name in ("source", "version")]):
             unit = declared.get(address)
             if unit and isinstance(unit.declaration, tree.Block) and not is_true(unit.declaration, "const"):

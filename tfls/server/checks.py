@@ -27,7 +27,7 @@ _MOST_SPARE_CHARACTERS = 500_000
 _SECONDS_FOR_REQUESTS = 0.05
 
 
-class _Checked(NamedTuple):
+class _LastCheck(NamedTuple):
     """`called` has the folders of all modules below this one, and `paths` every file that the findings point into."""
 
     findings: list[Finding]
@@ -41,7 +41,7 @@ class Checks:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._engine = session.engine
-        self._checked: dict[Path, _Checked] = {}
+        self._checked: dict[Path, _LastCheck] = {}
         self._homes: dict[Path, Path | None] = {}
         self._edited: dict[Path, None] = {}
         self._stale: dict[Path, None] = {}
@@ -49,7 +49,7 @@ class Checks:
         # A hash of each file that has been open, as it was when opened or when its callers were last checked.
         self._settled: dict[Path, int] = {}
         # What a check of the whole workspace found, with the state of the files then. It outlasts unloading.
-        self._surveyed: dict[Path, tuple[_Checked, list[object]]] = {}
+        self._surveyed: dict[Path, tuple[_LastCheck, list[object]]] = {}
         self._unpublished: set[Path] = set()
         self._published: dict[Path, list[Json]] = {}
         self._owed: set[Path] = set()
@@ -104,7 +104,7 @@ class Checks:
     def survey(self, folder: Path, findings: list[Finding]) -> Iterator[None]:
         """Checks a module, adds to `findings`, and publishes them. They then stay until it is put right."""
         self._absorb_edits()
-        self._surveyed.setdefault(folder, (_Checked([]), []))
+        self._surveyed.setdefault(folder, (_LastCheck([]), []))
         yield from self._check(folder)
         findings += self._checked[folder].findings
         self._absorb_edits()
@@ -241,18 +241,18 @@ class Checks:
             places = (place for found in findings for place in (found.location, *(at for at, _ in found.related)))
             module = self._engine.module(folder)
             called = frozenset(child.environment.folder for child in called_from(module))
-            checked = _Checked(findings, called, frozenset(place.path for place in places))
+            checked = _LastCheck(findings, called, frozenset(place.path for place in places))
             self._searches.pop(folder, None)
             if not self._engine.example_search(module).is_done:
                 self._searches[folder] = search_steps(self._engine, folder)
         except Exception:
             _log.exception("internal error while checking %s", folder)
             # It leaves no findings, as the old ones would point at the wrong text.
-            checked = _Checked([])
+            checked = _LastCheck([])
         finally:
             self._under_way.remove(folder)
             forget_recent()
-        earlier = self._known().get(folder, _Checked([]))
+        earlier = self._known().get(folder, _LastCheck([]))
         self._unpublished |= {finding.location.path for finding in (*earlier.findings, *checked.findings)}
         self._stale.pop(folder, None)
         self._checked[folder] = checked
@@ -330,7 +330,7 @@ class Checks:
             self._owed.discard(path)
             self._published |= {path: diagnostics} if diagnostics else {}
 
-    def _known(self) -> dict[Path, _Checked]:
+    def _known(self) -> dict[Path, _LastCheck]:
         return {folder: checked for folder, (checked, _) in self._surveyed.items() if checked.findings} | self._checked
 
     def _hash_of(self, path: Path) -> int:
@@ -345,6 +345,6 @@ class Checks:
         return folder in self._homes.values()
 
 
-def _stamps(folder: Path, checked: _Checked) -> list[object]:
+def _stamps(folder: Path, checked: _LastCheck) -> list[object]:
     own = (below / name for below in (folder, *checked.called) for name in file_names(below))
     return [stamp_of(path) for path in (*own, *checked.paths)]

@@ -5,7 +5,7 @@ import functools
 from tfls import cache_folder
 from tfls.checking.catalog import RULES
 from tfls.checking.findings import Finding, Location
-from tfls.review.pages import rule_page
+from tfls.rule_context.pages import rule_page
 from tfls.server.client import Json
 from tfls.server.documents import Documents
 

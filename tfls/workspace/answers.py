@@ -6,7 +6,7 @@ from typing import Any, TypeVar, cast
 
 _Answer = TypeVar("_Answer")
 # None stands for every buffer.
-_Ground = Path | None
+_Buffer = Path | None
 
 
 class Answers:
@@ -14,30 +14,30 @@ class Answers:
 
     def __init__(self, revision: int) -> None:
         self.revision = revision
-        self._known: dict[Hashable, tuple[Any, set[_Ground]]] = {}
-        self._resting_on: dict[_Ground, set[Hashable]] = {}
-        self._grounds: set[_Ground] = set()
+        self._known: dict[Hashable, tuple[Any, set[_Buffer]]] = {}
+        self._resting_on: dict[_Buffer, set[Hashable]] = {}
+        self._buffers: set[_Buffer] = set()
 
-    def note(self, ground: _Ground) -> None:
-        self._grounds.add(ground)
+    def note(self, buffer: _Buffer) -> None:
+        self._buffers.add(buffer)
 
-    def get(self, question: Hashable, answer: Callable[[], _Answer], *grounds: _Ground) -> _Answer:
+    def get(self, question: Hashable, answer: Callable[[], _Answer], *buffers: _Buffer) -> _Answer:
         known = self._known.get(question)
         if known is None:
-            outer, self._grounds = self._grounds, set(grounds)
+            outer, self._buffers = self._buffers, set(buffers)
             try:
-                known = self._known[question] = answer(), self._grounds
+                known = self._known[question] = answer(), self._buffers
             finally:
-                self._grounds = outer
-            for ground in known[1]:
-                self._resting_on.setdefault(ground, set()).add(question)
-        self._grounds |= known[1]
+                self._buffers = outer
+            for buffer in known[1]:
+                self._resting_on.setdefault(buffer, set()).add(question)
+        self._buffers |= known[1]
         return cast(_Answer, known[0])
 
     def follow_edit(self, path: Path) -> None:
         """Goes on to the next revision, in which only this buffer has another text."""
         self.revision += 1
         for question in (*self._resting_on.pop(path, ()), *self._resting_on.pop(None, ())):
-            _, grounds = self._known.pop(question, (None, ()))
-            for ground in self._resting_on.keys() & grounds:
-                self._resting_on[ground].discard(question)
+            _, buffers = self._known.pop(question, (None, ()))
+            for buffer in self._resting_on.keys() & buffers:
+                self._resting_on[buffer].discard(question)

@@ -19,7 +19,7 @@ from tfls.workspace.version_choice import may_be_legacy
 _JSON_OBJECT = re.compile(r'\s*\{\s*["}]')
 
 
-class _Surroundings(Protocol):
+class _Workspace(Protocol):
     files: Files
 
     def document(self, path: Path, dialect: str) -> Document: ...
@@ -42,7 +42,7 @@ class _Age(Enum):
     NEW = auto()
 
 
-def is_for_legacy(workspace: _Surroundings, folder: Path) -> bool:
+def is_for_legacy(workspace: _Workspace, folder: Path) -> bool:
     """A module that either version could load goes with those that call it, and those that it calls."""
 
     def age(module: Path) -> _Age:
@@ -67,11 +67,11 @@ def _leads_to_old(start: Path, neighbours: Callable[[Path], Iterable[Path]], age
     return False
 
 
-def _paths(workspace: _Surroundings, folder: Path) -> list[Path]:
+def _paths(workspace: _Workspace, folder: Path) -> list[Path]:
     return [folder / name for name in file_kinds.configuration_among(workspace.files.names_in(folder))]
 
 
-def _age(workspace: _Surroundings, folder: Path) -> _Age:
+def _age(workspace: _Workspace, folder: Path) -> _Age:
     stated, names, paths = (
         workspace.stated_versions(folder),
         workspace.files.names_in(folder),
@@ -101,7 +101,7 @@ def _age(workspace: _Surroundings, folder: Path) -> _Age:
 
 
 def _age_by_signs(
-    workspace: _Surroundings, folder: Path, pairs: list[tuple[Document, Document]], has_json_tfvars: bool
+    workspace: _Workspace, folder: Path, pairs: list[tuple[Document, Document]], has_json_tfvars: bool
 ) -> _Age:
     """Most signs of 0.11 are also slips of today, so they count only beside its way to write a reference."""
 

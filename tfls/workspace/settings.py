@@ -60,23 +60,25 @@ class Overrides:
     shows_secrets: bool = False
 
 
-class Key(NamedTuple):
+class SettingKey(NamedTuple):
     example: str
     meaning: str
 
 
 KEYS = {
-    "extend": Key('"../tfls.toml"', "Another settings file, which this one adds to and overrides."),
-    "terraform-version": Key('"1.9.8"', "The version in use, where it should not be detected."),
-    "program": Key('"opentofu"', "`terraform` or `opentofu`, where it should not be detected."),
-    "exclude": Key('["vendor", "**/fixtures"]', "Files and folders that get no findings."),
-    "var-files": Key('["envs/*.tfvars"]', "More tfvars files to try. These patterns are relative to each module."),
-    "schemas": Key('"schemas.json"', "A file with the output of `terraform providers schema -json`."),
-    "rules": Key(
+    "extend": SettingKey('"../tfls.toml"', "Another settings file, which this one adds to and overrides."),
+    "terraform-version": SettingKey('"1.9.8"', "The version in use, where it should not be detected."),
+    "program": SettingKey('"opentofu"', "`terraform` or `opentofu`, where it should not be detected."),
+    "exclude": SettingKey('["vendor", "**/fixtures"]', "Files and folders that get no findings."),
+    "var-files": SettingKey(
+        '["envs/*.tfvars"]', "More tfvars files to try. These patterns are relative to each module."
+    ),
+    "schemas": SettingKey('"schemas.json"', "A file with the output of `terraform providers schema -json`."),
+    "rules": SettingKey(
         '{ lossy-conversion = "error" }',
         "Makes a rule's errors and warnings `error`, `warning` or `hint`, or it `off`.",
     ),
-    "ignore": Key(
+    "ignore": SettingKey(
         '[{ path = "cdk.tf.json", rule = "lost-order", address = "output.peers" }]',
         "Ignores for files that cannot hold a comment. `address` and `only` are optional.",
     ),

@@ -16,7 +16,7 @@ from tfls.ide.receivers import child_of
 from tfls.ide.signature_help import function_named, signature_of
 from tfls.ide.suggestions import Suggestion, description_of, detail_of
 from tfls.inference.functions.table import FUNCTIONS, REMOVED_IN_0_15
-from tfls.inference.modules.evaluation import built_in_names
+from tfls.inference.modules.unit_inference import built_in_names
 from tfls.language import file_kinds, summaries
 from tfls.language.features import PROVIDER_FUNCTIONS
 from tfls.language.model import Form

@@ -25,7 +25,7 @@ _LONGEST_WORD = 200
 _MOST_CLOSERS = 8
 
 
-class Gap(NamedTuple):
+class HalfTyped(NamedTuple):
     """The word being typed lies from `start` to `end` in the real text. At `cursor`, `PLACEHOLDER` stands for it."""
 
     cursor: Cursor
@@ -34,7 +34,7 @@ class Gap(NamedTuple):
 
 
 @contextlib.contextmanager
-def gap_at(workspace: Workspace, path: Path, offset: int) -> Iterator[Gap | None]:
+def gap_at(workspace: Workspace, path: Path, offset: int) -> Iterator[HalfTyped | None]:
     """None where no name can go, or where no repair is found. No node may be kept past the `with`."""
     found = document_at(workspace, path)
     if not found or found[1].text != workspace.files.read(path):
@@ -49,7 +49,7 @@ def gap_at(workspace: Workspace, path: Path, offset: int) -> Iterator[Gap | None
             workspace.files.set_buffer(path, text[:start] + PLACEHOLDER + ending + text[resume:])
             cursor = cursor_at(workspace, path, start + 1)
             if cursor and _is_whole(cursor.nodes):
-                yield Gap(cursor, start, end)
+                yield HalfTyped(cursor, start, end)
                 return
         yield None
 

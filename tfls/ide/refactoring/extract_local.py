@@ -12,7 +12,7 @@ from tfls.language.addresses import referenced
 from tfls.language.blocks import CONFIGURATION, SETTINGS_BLOCKS
 from tfls.language.model import Form, kind_at
 from tfls.language.scopes import bindings, is_dynamic, variables_in
-from tfls.review.issues import Edit
+from tfls.rule_context.issues import Edit
 from tfls.syntax import tree
 from tfls.syntax.document import Document, parse
 from tfls.workspace import layout

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from tfls.ide.cursor import Cursor, is_terraform
-from tfls.ide.reach import Reach
+from tfls.ide.search_scope import SearchScope
 from tfls.ide.subjects import module_at_or_above
 from tfls.ide.symbols import Bound, Declared, Occurrences, Symbol
 from tfls.language import file_kinds
@@ -23,9 +23,9 @@ _JSON_ADDRESSES = (*STATIC_ARGUMENTS - {"//"}, "to", "target", "replace", "expec
 _SCRIPTS = (".sh", ".bash", ".ps1", ".yml", ".yaml", ".env", ".envrc", ".mk", "Makefile", "Jenkinsfile")
 
 
-def hazards(reach: Reach, cursor: Cursor, symbol: Symbol, found: Occurrences) -> Iterator[str]:
+def hazards(searched: SearchScope, cursor: Cursor, symbol: Symbol, found: Occurrences) -> Iterator[str]:
     """The reasons, for the user."""
-    workspace, edited = reach.workspace, {place.path for place in (*found.declarations, *found.uses)}
+    workspace, edited = searched.workspace, {place.path for place in (*found.declarations, *found.uses)}
     if isinstance(symbol, Bound):
         yield from _protected(workspace, [cursor.document])
         broken = (node for node in tree.walk(symbol.scope[-1]) if isinstance(node, tree.Invalid))
@@ -33,7 +33,13 @@ def hazards(reach: Reach, cursor: Cursor, symbol: Symbol, found: Occurrences) ->
         yield from (f"a syntax error at {where(node)} may hide a use of `{symbol.name}`" for node in hiding)
         return
     kind = symbol.address.partition(".")[0]
-    above = [] if kind == "local" else reach.callers(reach.folder) if kind in ("var", "output") else reach.ancestors
+    above = (
+        []
+        if kind == "local"
+        else searched.callers(searched.folder)
+        if kind in ("var", "output")
+        else searched.ancestors
+    )
     modules = [symbol.module, symbol.seen_from, *map(workspace.module, above)]
     documents = {document.path: document for document in found.documents}
     documents |= {document.path: document for module in modules for document in module.documents}
@@ -48,22 +54,22 @@ def hazards(reach: Reach, cursor: Cursor, symbol: Symbol, found: Occurrences) ->
     for node in found.shared:
         yield f"`{symbol.name}` at {where(node)} is also meant for another module that the file tests"
     yield from _replaced_files(workspace, symbol, documents)
-    yield from _elsewhere(reach, symbol, edited, is_root=not found.calls)
-    yield from _in_terragrunt(reach, symbol) if kind in ("var", "output") else ()
+    yield from _elsewhere(searched, symbol, edited, is_root=not found.calls)
+    yield from _in_terragrunt(searched, symbol) if kind in ("var", "output") else ()
 
 
-def doubts(reach: Reach, symbol: Declared, is_root: bool) -> Iterator[str]:
+def doubts(searched: SearchScope, symbol: Declared, is_root: bool) -> Iterator[str]:
     """What does not stop a rename, since it may well be meant for another module."""
     if symbol.address.startswith("module."):
         yield "run `terraform init` again, as it installs a module under the name of its call"
     name = re.escape(symbol.name)
     given = re.compile(rf"""\bTF_VAR_{name}(?![\w-])|-var[= ]+['"]?{name}=""")
     scripts = (
-        (path for path in reach.paths if path.name.endswith(_SCRIPTS))
+        (path for path in searched.paths if path.name.endswith(_SCRIPTS))
         if is_root and symbol.address.startswith("var.")
         else ()
     )
-    if found := [_short(path) for path in scripts if _holds(reach.workspace, path, given)]:
+    if found := [_short(path) for path in scripts if _holds(searched.workspace, path, given)]:
         listed = ", ".join(found[:5]) + ", …" * (len(found) > 5)
         yield f"`{symbol.name}` may also be set in {listed}, which tfls does not edit"
 
@@ -118,41 +124,41 @@ def _replaced_files(workspace: Workspace, symbol: Declared, read: Collection[Pat
                 yield f"{_short(path)} mentions `{symbol.name}`, and tfls does not rename in that file"
 
 
-def _elsewhere(reach: Reach, symbol: Declared, edited: set[Path], is_root: bool) -> Iterator[str]:
+def _elsewhere(searched: SearchScope, symbol: Declared, edited: set[Path], is_root: bool) -> Iterator[str]:
     """What reaches into the module from other folders, other than by calling it."""
     kind, name = symbol.address.partition(".")[0], re.escape(symbol.name)
-    paths = list(filter(is_terraform, reach.paths))
+    paths = list(filter(is_terraform, searched.paths))
     for path in filter(Path.is_symlink, paths):
         if (target := Path(os.path.realpath(path))) in edited:
             yield f"{_short(path)} is a link to {_short(target)}, so the change would reach its module too"
     remote = re.compile(rf'\bterraform_remote_state\.\S+\.outputs(?:\.|\[\\?"){name}(?![\w-])')
     for path in paths if kind == "output" and is_root else ():
-        if _holds(reach.workspace, path, remote):
+        if _holds(searched.workspace, path, remote):
             yield f"{_short(path)} may read `{symbol.name}` through `terraform_remote_state`"
-    for document in reach.other_tfvars(symbol.name) if kind == "var" else ():
-        if document.path not in edited and _may_be_for(reach, document, symbol):
+    for document in searched.other_tfvars(symbol.name) if kind == "var" else ():
+        if document.path not in edited and _may_be_for(searched, document, symbol):
             advice = "list it under `var-files` in tfls.toml to rename it there too"
             yield f"{_short(document.path)} sets `{symbol.name}`; {advice}"
 
 
-def _may_be_for(reach: Reach, tfvars: Document, symbol: Declared) -> bool:
+def _may_be_for(searched: SearchScope, tfvars: Document, symbol: Declared) -> bool:
     """Whether a stray tfvars file sets the variable, fits its module, and is not plainly another's."""
     names = {item.name for item in tfvars.items}
-    above = module_at_or_above(reach.workspace, tfvars.path.parent)
-    if symbol.name not in names or (above and symbol.name in reach.workspace.module(above).inputs()):
+    above = module_at_or_above(searched.workspace, tfvars.path.parent)
+    if symbol.name not in names or (above and symbol.name in searched.workspace.module(above).inputs()):
         return False
     return 2 * len(names & symbol.module.inputs().keys()) >= len(names)
 
 
-def _in_terragrunt(reach: Reach, symbol: Declared) -> Iterator[str]:
+def _in_terragrunt(searched: SearchScope, symbol: Declared) -> Iterator[str]:
     """A file that sources the module may get its inputs from those above it, or be included by others."""
     files = [
         path
-        for path in reach.paths
+        for path in searched.paths
         if path.suffix == ".hcl" and not is_terraform(path) and not path.name.endswith(".lock.hcl")
     ]
-    texts = {path: str(reach.workspace.files.buffers.get(path) or read_text(path)) for path in files}
-    users = [path for path, text in texts.items() if _sources(path, text, reach.folder)]
+    texts = {path: str(searched.workspace.files.buffers.get(path) or read_text(path)) for path in files}
+    users = [path for path, text in texts.items() if _sources(path, text, searched.folder)]
     name = re.escape(symbol.name)
     is_output = symbol.address.startswith("output.")
     used = re.compile(rf'\.outputs(?:\.|\["){name}(?![\w-])' if is_output else rf'(?<![\w.-]){name}"?\s*[=:](?!=)')

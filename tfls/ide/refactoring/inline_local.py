@@ -6,12 +6,12 @@ from tfls.fixes import rewriting
 from tfls.ide.code_actions import Action, finished
 from tfls.ide.cursor import Cursor
 from tfls.ide.mentions import declarations_of, references_to
-from tfls.ide.reach import WholeReach
 from tfls.ide.refactoring.hazards import hazards, where
-from tfls.ide.symbols import Declared, occurrences, reach_of, symbol_at
+from tfls.ide.search_scope import WholeWorkspace
+from tfls.ide.symbols import Declared, occurrences, search_scope, symbol_at
 from tfls.language.blocks import STATIC_ARGUMENTS
 from tfls.language.scopes import bindings, chain_to, variables_in
-from tfls.review.issues import Edit
+from tfls.rule_context.issues import Edit
 from tfls.syntax import tree
 from tfls.syntax.document import Document
 from tfls.workspace.workspace import Workspace
@@ -44,11 +44,11 @@ def inline_local(workspace: Workspace, cursor: Cursor, local: Declared) -> Actio
     if others:
         raise InlineRefusedError(f"`{local.address}` is also declared at {where(others[0])}")
     uses = [chain for _, chain in references_to(local.module, local.address)]
-    reach = reach_of(cursor, local, WholeReach)
-    found = occurrences(reach, local)
+    searched = search_scope(cursor, local, WholeWorkspace)
+    found = occurrences(searched, local)
     named = {(chain[-1].path, chain[-1].end) for chain in uses}
     reasons = [
-        *hazards(reach, cursor, local, found),
+        *hazards(searched, cursor, local, found),
         *(f"{where(use)} needs its name" for use in found.uses if (use.path, use.end) not in named),
         *_obstacles(declaration, uses),
     ]

@@ -7,7 +7,7 @@ from tfls.ide.refactoring.hazards import where
 from tfls.ide.symbols import Declared
 from tfls.language import file_kinds
 from tfls.language.features import MOVED
-from tfls.review.issues import Edit
+from tfls.rule_context.issues import Edit
 from tfls.syntax import tree
 from tfls.workspace.workspace import Workspace
 

@@ -8,13 +8,13 @@ from pathlib import Path
 from tfls.checking.edits import final_edits
 from tfls.checking.findings import Location
 from tfls.ide.cursor import cursor_at
-from tfls.ide.reach import Reach, WholeReach
 from tfls.ide.refactoring.hazards import doubts, hazards, where
 from tfls.ide.refactoring.moves import clashing_moves, is_in_state, move_edits, unsupported_move
-from tfls.ide.symbols import Bound, Declared, Occurrences, Symbol, assignments, occurrences, reach_of, symbol_at
+from tfls.ide.search_scope import SearchScope, WholeWorkspace
+from tfls.ide.symbols import Bound, Declared, Occurrences, Symbol, assignments, occurrences, search_scope, symbol_at
 from tfls.ide.uses_in_tests import uses_in_test
 from tfls.language.scopes import variables_in
-from tfls.review.issues import Edit
+from tfls.rule_context.issues import Edit
 from tfls.syntax import tree
 from tfls.syntax.lexicon import NAME
 from tfls.workspace.workspace import Workspace
@@ -39,25 +39,25 @@ def rename(
     workspace: Workspace, path: Path, offset: int, new_name: str, tell: Callable[[str], None] = lambda _: None
 ) -> list[Edit]:
     """Raises `RenameRefusedError`. `tell` is given what the user must still do, or look into."""
-    reach, symbol, found = _renamable(workspace, path, offset)
+    searched, symbol, found = _renamable(workspace, path, offset)
     if new_name == symbol.name:
         return []
     if not re.fullmatch(NAME, new_name):
         raise RenameRefusedError(
             f"`{new_name}` is not a valid name: start with a letter or `_`, and go on with letters, digits, `_` or `-`"
         )
-    clashes = _captures(symbol, new_name) if isinstance(symbol, Bound) else _clashes(reach, symbol, found, new_name)
+    clashes = _captures(symbol, new_name) if isinstance(symbol, Bound) else _clashes(searched, symbol, found, new_name)
     if reason := next(clashes, None):
         raise RenameRefusedError(reason)
     edits = {Edit(place.path, place.start, place.end, new_name) for place in (*found.declarations, *found.uses)}
     if isinstance(symbol, Declared):
         edits.update(move_edits(workspace, symbol, _renamed(symbol, new_name)) if is_in_state(symbol) else ())
-        for doubt in doubts(reach, symbol, is_root=not found.calls):
+        for doubt in doubts(searched, symbol, is_root=not found.calls):
             tell(doubt)
     return [edit for in_file in final_edits(workspace.files, edits).values() for edit in in_file]
 
 
-def _renamable(workspace: Workspace, path: Path, offset: int) -> tuple[Reach, Symbol, Occurrences]:
+def _renamable(workspace: Workspace, path: Path, offset: int) -> tuple[SearchScope, Symbol, Occurrences]:
     workspace.files.poll()
     cursor = cursor_at(workspace, path, offset)
     symbol = symbol_at(cursor) if cursor else None
@@ -65,19 +65,19 @@ def _renamable(workspace: Workspace, path: Path, offset: int) -> tuple[Reach, Sy
         raise RenameRefusedError(
             "only a local, a variable, an output, a resource, a module call or the variable of a `for` can be renamed"
         )
-    reach = reach_of(cursor, symbol, WholeReach)
-    found = occurrences(reach, symbol)
+    searched = search_scope(cursor, symbol, WholeWorkspace)
+    found = occurrences(searched, symbol)
     unsupported = unsupported_move(symbol) if isinstance(symbol, Declared) else ()
-    if reason := next(itertools.chain(unsupported, hazards(reach, cursor, symbol, found)), None):
+    if reason := next(itertools.chain(unsupported, hazards(searched, cursor, symbol, found)), None):
         raise RenameRefusedError(reason)
-    return reach, symbol, found
+    return searched, symbol, found
 
 
 def _renamed(symbol: Declared, new_name: str) -> str:
     return symbol.address.removesuffix(symbol.name) + new_name
 
 
-def _clashes(reach: Reach, symbol: Declared, found: Occurrences, new_name: str) -> Iterator[str]:
+def _clashes(searched: SearchScope, symbol: Declared, found: Occurrences, new_name: str) -> Iterator[str]:
     address = _renamed(symbol, new_name)
     if taken := symbol.module.graph.declared.get(address):
         yield f"`{taken.address}` is already declared, at {where(taken.name_place)}"
@@ -86,9 +86,11 @@ def _clashes(reach: Reach, symbol: Declared, found: Occurrences, new_name: str) 
         return
     if new_name in _RESERVED_FOR_VARIABLES:
         yield f"Terraform reserves `{new_name}`, so no variable may have that name"
-    tests = reach.tests(new_name)
-    in_tests = (place for test in tests for place in uses_in_test(reach.workspace, test, reach.folder, address).places)
-    for key in (*assignments(reach, symbol.module, found.calls, new_name), *in_tests):
+    tests = searched.tests(new_name)
+    in_tests = (
+        place for test in tests for place in uses_in_test(searched.workspace, test, searched.folder, address).places
+    )
+    for key in (*assignments(searched, symbol.module, found.calls, new_name), *in_tests):
         yield f"`{new_name}` is already set at {where(key)}, and would become this variable's value"
 
 

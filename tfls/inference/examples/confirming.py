@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 from tfls.inference.examples.proposals import Goal, goals_of
 from tfls.inference.facts import Check
 from tfls.inference.failures import Failure, Reach, Risk
-from tfls.inference.modules.evaluation import Memo
-from tfls.inference.modules.instance import Instance, Mode
+from tfls.inference.modules.evaluation import Evaluation, Mode
 from tfls.inference.modules.module import Module
+from tfls.inference.modules.unit_inference import Memo
 from tfls.inference.modules.units import Key, Unit
 from tfls.inference.modules.variables import value_given
 from tfls.syntax import tree
@@ -20,7 +20,7 @@ from tfls.values.faults import FaultError
 from tfls.values.model import Value
 
 
-class Verdict(NamedTuple):
+class Confirmation(NamedTuple):
     """Without a `failure`, the `obstacles` are what a better proposal must meet too."""
 
     failure: Failure | None = None
@@ -38,9 +38,9 @@ class Confirmer:
         self._values: dict[tuple[str, str], Value] = {}
         self._last_given: dict[str, tuple[object, Value]] = {}
         self._passed: set[Memo] = set()
-        self._scenario = Instance(module, module.generic, Mode(True, short_circuits))
+        self._scenario = Evaluation(module, module.generic, Mode(True, short_circuits))
         self._scenario.allowance = 0
-        self._with_children = Instance(module, module.generic, Mode(True, short_circuits))
+        self._with_children = Evaluation(module, module.generic, Mode(True, short_circuits))
         self._with_children.allowance = 1
         self._upstream = module.graph.upstream_of
         self._checked = module.graph.in_order({key for key, memo in module.generic.memos().items() if memo.checks})
@@ -48,12 +48,12 @@ class Confirmer:
     def fails_when(self, risk: Risk) -> list[Goal]:
         return goals_of(risk, self._short_circuits)
 
-    def verdict(self, variables: Mapping[str, Any], unit: Unit, risk: Risk) -> Verdict:
+    def confirmation(self, variables: Mapping[str, Any], unit: Unit, risk: Risk) -> Confirmation:
         scenario = self._with_children if isinstance(risk.site, tree.Attribute) else self._scenario
         try:
             scenario.bind(self._unset | {name: self._value(name, given) for name, given in variables.items()})
         except FaultError:
-            return Verdict()
+            return Confirmation()
         failure = next((found for found in _candidates(scenario, unit, risk) if _is_the_one(found, risk)), None)
         if failure:
             obstacles = [*self._failures_in(scenario, self._upstream(unit.key)), *self._unmet_checks(scenario, unit)]
@@ -63,8 +63,8 @@ class Confirmer:
             read = [key for key in self._upstream(unit.key) if key.part in ("value", "instances")]
             obstacles = list(self._failures_in(scenario, [*read, unit.key]))
         if obstacles:
-            return Verdict(None, tuple(Goal(obstacle) for obstacle in obstacles if obstacle is not UNDECIDED))
-        return Verdict(failure)
+            return Confirmation(None, tuple(Goal(obstacle) for obstacle in obstacles if obstacle is not UNDECIDED))
+        return Confirmation(failure)
 
     def _value(self, name: str, given: Any) -> Value:
         """Most required variables are the very same object in each proposal."""
@@ -74,7 +74,7 @@ class Confirmer:
             self._last_given[name] = given, self._values[key]
         return self._last_given[name][1]
 
-    def _failures_in(self, scenario: Instance, keys: list[Key]) -> Iterator[Condition]:
+    def _failures_in(self, scenario: Evaluation, keys: list[Key]) -> Iterator[Condition]:
         """Terraform evaluates nothing that depends on a failure."""
         for key in keys:
             for failure in _sure_failures(scenario, key):
@@ -86,7 +86,7 @@ class Confirmer:
         reaching = (all_of(*(goal.condition for goal in self.fails_when(risk))) for risk in risks)
         return not_(any_of(*reaching)) if risks else UNDECIDED
 
-    def _unmet_checks(self, scenario: Instance, failing: Unit) -> Iterator[Condition]:
+    def _unmet_checks(self, scenario: Evaluation, failing: Unit) -> Iterator[Condition]:
         for key in self._checked:
             if (memo := scenario.memo(key)) in self._passed:
                 continue
@@ -102,13 +102,13 @@ class Confirmer:
                 if check.holds is FALSE or (check.holds is not TRUE and is_validation and not crashes):
                     yield _passing(check, general)
 
-    def _unmet_in_children(self, scenario: Instance) -> Iterator[Condition]:
+    def _unmet_in_children(self, scenario: Evaluation) -> Iterator[Condition]:
         for call in self._module.graph.of_kind("call"):
             for check in self._preconditions_below(scenario, call):
                 if check.holds is FALSE:
                     yield _passing(check, self._preconditions_below(self._module.generic, call))
 
-    def _preconditions_below(self, caller: Instance, call: Unit) -> list[Check]:
+    def _preconditions_below(self, caller: Evaluation, call: Unit) -> list[Check]:
         """Those of the module that is called, in terms of the caller's variables."""
         child = self._module.child(call)
         if not isinstance(child, Module) or _has_no_instance(caller, call):
@@ -120,13 +120,13 @@ class Confirmer:
         passed = {
             item.name: trace[item.key] for item in call.items if isinstance(item, tree.Attribute) and item.key in trace
         }
-        instance = Instance(child, child.generic, caller.mode)
+        instance = Evaluation(child, child.generic, caller.mode)
         instance.allowance = 0
         instance.bind({name: value for name, value in (child.defaults() | passed).items() if name in inputs})
         return [check for key in keys for check in instance.memo(key).checks]
 
 
-def _has_no_instance(caller: Instance, call: Unit) -> bool:
+def _has_no_instance(caller: Evaluation, call: Unit) -> bool:
     if call.instances_key not in caller.module.graph.units:
         return False
     return terms.is_filled(caller.result(call.instances_key).value.described) is FALSE
@@ -138,19 +138,19 @@ def _passing(check: Check, general: Sequence[Check]) -> Condition:
     return all_of(*(any_of(not_(own.assumptions.since()), own.holds) for own in same))
 
 
-def units_that_need(generic: Instance, variable: str) -> list[Key]:
+def units_that_need(generic: Evaluation, variable: str) -> list[Key]:
     """Those that may fail if a variable is null."""
     graph = generic.module.graph
     readers = graph.readers_of([Key(f"var.{variable}")]) & graph.units.keys()
     return graph.in_order({key for key in readers if variable in generic.memo(key).needed_variables})
 
 
-def _sure_failures(scenario: Instance, key: Key) -> list[Failure]:
+def _sure_failures(scenario: Evaluation, key: Key) -> list[Failure]:
     facts = scenario.memo(key).facts
     return [fact for fact in facts if isinstance(fact, Failure) and fact.reach is Reach.ALWAYS]
 
 
-def _candidates(scenario: Instance, unit: Unit, risk: Risk) -> Iterator[Failure]:
+def _candidates(scenario: Evaluation, unit: Unit, risk: Risk) -> Iterator[Failure]:
     if not isinstance(risk.site, tree.Attribute):
         yield from _sure_failures(scenario, unit.key)
         return

@@ -12,9 +12,9 @@ from tfls.inference.examples.choices import Chooser
 from tfls.inference.examples.confirming import Confirmer, units_that_need
 from tfls.inference.examples.proposals import Goal, Proposer
 from tfls.inference.failures import Failure, Reach, Risk
-from tfls.inference.modules.evaluation import Memo
 from tfls.inference.modules.graph import Graph
 from tfls.inference.modules.module import Module
+from tfls.inference.modules.unit_inference import Memo
 from tfls.inference.modules.units import Key, Unit
 from tfls.language import features
 from tfls.syntax.tree import Attribute, Node
@@ -215,10 +215,10 @@ class _Searcher:
             if variables is None:
                 break
             tried.append(variables)
-            verdict = confirmer.verdict(variables, unit, risk)
-            if verdict.failure:
-                return variables, verdict.failure
-            if fresh := [goal for goal in dict.fromkeys(verdict.obstacles) if goal not in goals]:
+            confirmation = confirmer.confirmation(variables, unit, risk)
+            if confirmation.failure:
+                return variables, confirmation.failure
+            if fresh := [goal for goal in dict.fromkeys(confirmation.obstacles) if goal not in goals]:
                 goals += fresh
                 proposals = self._proposer.proposals(goals)
             in_vain += not fresh
@@ -231,7 +231,7 @@ class _Searcher:
         optional = (path for path in _paths_in(variables, ()) if self._chooser.is_optional(path))
         for path in list(itertools.islice(optional, 2 * _PROPOSALS)):
             smaller = _without(variables, path)
-            if smaller != variables and (found := confirmer.verdict(smaller, unit, risk).failure):
+            if smaller != variables and (found := confirmer.confirmation(smaller, unit, risk).failure):
                 variables, failure = smaller, found
         return variables, failure
 

@@ -22,7 +22,7 @@ _CHOOSE = frozenset({"coalesce", "coalescelist", "nonsensitive", "issensitive", 
 _NEED_EVERY_ELEMENT = frozenset({"compact", "distinct", "join"})
 
 
-class Operand(NamedTuple):
+class TaintedOperand(NamedTuple):
     """A tainted value that an expression inferred, under these assumptions."""
 
     node: tree.Node
@@ -30,7 +30,7 @@ class Operand(NamedTuple):
     assumptions: Assumptions
 
 
-def spread(node: tree.Node, result: Value, operands: Sequence[Operand], assumptions: Assumptions) -> Value:
+def spread(node: tree.Node, result: Value, operands: Sequence[TaintedOperand], assumptions: Assumptions) -> Value:
     taints = [
         taint
         for operand in operands
@@ -48,7 +48,7 @@ def spread(node: tree.Node, result: Value, operands: Sequence[Operand], assumpti
     return known_after_apply(result, unknown)
 
 
-def _is_open_in_the_plan(node: tree.Node, operand: Operand, result: Value) -> bool:
+def _is_open_in_the_plan(node: tree.Node, operand: TaintedOperand, result: Value) -> bool:
     """Whether the result is known only because an operand is foreseen."""
     value = operand.value
     if isinstance(node, tree.Call) and node.function in _NEED_EVERY_ELEMENT and any(map(_is_foreseen, value.parts)):
@@ -84,7 +84,7 @@ def _is_plain(value: Value) -> bool:
     return not isinstance(value.constant, values.Encoded)
 
 
-def _passed_on(node: tree.Node, operand: Operand, result: Value) -> Iterable[Taint]:
+def _passed_on(node: tree.Node, operand: TaintedOperand, result: Value) -> Iterable[Taint]:
     value = operand.value
     match node:
         case tree.Call():
@@ -105,7 +105,7 @@ def _passed_on(node: tree.Node, operand: Operand, result: Value) -> Iterable[Tai
     return ()
 
 
-def _through_function(call: tree.Call, operand: Operand, result: Value) -> Iterable[Taint]:
+def _through_function(call: tree.Call, operand: TaintedOperand, result: Value) -> Iterable[Taint]:
     name, value = call.function, operand.value
     if name in ("coalesce", "coalescelist") and operand.node is call.arguments[0] and not call.expands:
         return [taint for taint in value.taints if taint.kind == "unknown"]

@@ -1,236 +1,347 @@
-"""Infers one unit, from the results of the units that it reads."""
+"""A module inferred under one set of variable values, incrementally."""
 
-import functools
-import logging
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
-from typing import Protocol, assert_never
+from typing import NamedTuple, Protocol
 
-from tfls.inference import legacy
+from tfls import limits
 from tfls.inference.context import Context
-from tfls.inference.expressions.constraints import read_constraint
-from tfls.inference.expressions.handlers import HANDLERS
-from tfls.inference.facts import Check, Fact
-from tfls.inference.failures import Risk, Use
-from tfls.inference.flow import access
-from tfls.inference.host import Surroundings
-from tfls.inference.modules import blocks, resources, variables
-from tfls.inference.modules.exact import with_arguments
-from tfls.inference.modules.module_calls import Caller, Child, ModuleCall, Result
-from tfls.inference.modules.repetition import InstanceKey, if_enabled, instances_of, is_switched_off, repeated
-from tfls.inference.modules.units import Unit
+from tfls.inference.host import Unavailable
+from tfls.inference.modules.exact import make_exact
+from tfls.inference.modules.graph import Graph
+from tfls.inference.modules.module_calls import Result
+from tfls.inference.modules.repetition import InstanceKey
+from tfls.inference.modules.sharing import SharedWork
+from tfls.inference.modules.unit_inference import UNKNOWN, Declarations, Memo, evaluate
+from tfls.inference.modules.units import Key, Unit, variable_key
 from tfls.inference.modules.variables import Input
-from tfls.inference.reuse import Circumstances
-from tfls.language import features
-from tfls.syntax import tree
-from tfls.types import model as types
-from tfls.values import model as values
-from tfls.values.conditions import Test
-from tfls.values.faults import FaultError
-from tfls.values.model import ALWAYS, DYNAMIC, FilePath, Value, taints_in
-from tfls.values.problems import Null
-from tfls.values.taints import Taint, merged
-from tfls.values.terms import Given
-
-_log = logging.getLogger(__name__)
-_TERRAFORM = values.object_of({"workspace": values.STRING, "env": values.STRING, "applying": values.BOOL})
-
-UNKNOWN = Result(DYNAMIC)
+from tfls.inference.reuse import Reusable
+from tfls.syntax.tree import Node
+from tfls.values.model import Value, is_same
 
 
-class Declarations(Surroundings, Child, Protocol):
-    pass
+class InferredModule(Declarations, Protocol):
+    """What an instance needs of its module."""
+
+    graph: Graph
+    generic: "Evaluation"
+    shared: SharedWork
+    restarts: int
+    short_circuits: bool
+
+    def refresh(self) -> None: ...
+
+    def reusable(self, unit: Unit) -> Reusable: ...
+
+    def child(self, call: Unit) -> "InferredModule | Unavailable": ...
 
 
-class Owner(Caller, Protocol):
-    """The instance of a module whose unit is inferred."""
+class Mode(NamedTuple):
+    """How the instances of one tree of calls are inferred.
 
-    @property
-    def module(self) -> Declarations: ...
-
-    @property
-    def is_generic(self) -> bool: ...
-
-    def prepare(self, context: Context, unit: Unit) -> None: ...
-
-
-@dataclass(eq=False, slots=True)
-class Memo:
-    """A unit's inference, which holds for as long as its `reads` and `observations` do.
-
-    `risks` are those worth the search for an example, `needed_variables` those whose null it may fail on, and
-    `specialized` the instances of a call whose child was inferred with their arguments. `asked` has those of the
-    instance's circumstances that made a difference.
+    A scenario goes through every call and every instance of a block. `short_circuits` overrides the version in use.
+    Below a call, `working_folder` is that of the module at the top, from which Terraform takes relative paths.
     """
 
-    unit: Unit
-    reads: list[Result | None]
-    observations: list[tuple[Callable[[], object], object]]
-    templates: list[Path]
-    result: Result = UNKNOWN
-    facts: list[Fact] = field(default_factory=list)
-    risks: list[Risk] = field(default_factory=list)
-    needed_variables: frozenset[str] = frozenset()
-    checks: list[Check] = field(default_factory=list)
-    specialized: list[InstanceKey] = field(default_factory=list)
-    variable: Input | None = None
-    asked: Circumstances = field(default_factory=dict)
-    trace: dict[tree.Node, Value] | None = None
+    is_scenario: bool = False
+    short_circuits: bool | None = None
+    working_folder: Path | None = None
+    terraform_workspace: str | None = None
 
-    def sees_the_same(self) -> bool:
-        return not self.observations or all(ask() == seen for ask, seen in self.observations)
+    @property
+    def is_exact(self) -> bool:
+        """Whether it is one run of Terraform, in a known workspace, whose values are to be shown."""
+        return self.terraform_workspace is not None
 
 
-def evaluate(owner: Owner, unit: Unit, reads: list[Result | None], trace: dict[tree.Node, Value] | None = None) -> Memo:
-    """`reads` has a result for each of the unit's reads, or None for a name that is not declared."""
-    folder = owner.module.environment.folder
-    known = {key: result.value for key, result in zip(unit.reads, reads, strict=True) if result}
-    instances = known.pop(unit.instances_key, DYNAMIC)
-    context = Context(HANDLERS, owner.module, {key.address: value for key, value in known.items()})
-    context.trace, context.scope = trace, dict(built_in_names(folder))
-    owner.prepare(context, unit)
-    memo = Memo(unit, reads, context.observations, context.templates)
-    try:
-        value = _Evaluation(context, owner, memo, instances).value()
-    except Exception as error:
-        _log.exception("internal error while inferring %s in %s", unit.address, folder)
-        context.host.report(f"internal error, so `{unit.address}` in {folder} is not checked: {type(error).__name__}")
-        return memo
-    context.show(unit.name_place, value)
-    context.note_if_cut(unit.name_place, value)
-    if unit.kind == "output":
-        value = access.without_terms(value)
-    elif unit.kind in ("local", "resource", "call", "repetition"):
-        value = access.at_address(value, folder, unit.key)
-    memo.result, memo.facts, memo.checks = Result(value), context.facts, context.checks
-    memo.asked = context.asked
-    if owner.is_generic and not context.is_legacy:
-        memo.risks = [risk for risk in context.risks if risk.site and _is_worth_a_search(risk, unit)]
-        memo.needed_variables = frozenset(_needed_variables(context.risks))
-    return memo
+class Evaluation:
+    """The generic instance knows only each variable's type.
 
+    Any other has a `base`, and values bound to some variables. It infers only what those may change, and asks the
+    base for the rest. The calls below it share its `allowance` of instances, so that they cannot multiply.
+    """
 
-@functools.lru_cache(maxsize=64)
-def built_in_names(folder: Path) -> Mapping[str, Value]:
-    here = values.string(FilePath(str(folder)))
-    path = values.object_of({"module": here, "root": values.string(FilePath(".")), "cwd": values.STRING})
-    return {"path": path, "terraform": _TERRAFORM, "tofu": _TERRAFORM}
+    def __init__(self, module: InferredModule, base: "Evaluation | None" = None, mode: Mode | None = None) -> None:
+        self.module = module
+        self.base = base
+        self.mode = mode or Mode()
+        self.allowance = limits.MODULE_INSTANCES
+        self._given: Mapping[str, Value] = {}
+        self._watch: Callable[[Node, Value], None] | None = None
+        self._bindings: dict[Key, Result] = {}
+        self._memos: dict[Key, Memo] = {}
+        self._children: dict[Key, dict[InstanceKey, Evaluation]] = {}
+        self._own: set[Key] = set()
+        self._fresh: dict[Key, Result] = {}
+        self._expired: set[Key] | None = None
+        self._replaced: set[Key] = set()
+        self._observing: set[Key] = set()
+        self._noteworthy: set[Key] = set()
+        self._rebound: set[Key] = set()
+        self._inputs: dict[str, Input] | None = None
+        self._outputs: dict[str, Result] | None = None
+        self._revision: int | None = None
+        self._graph_version = module.graph.version
+        self._restarts: int | None = None
+        self._circumstances = {"is_scenario": self.mode.is_scenario, "working_folder": self._working_folder}
 
+    @property
+    def is_generic(self) -> bool:
+        return self.base is None
 
-def _is_worth_a_search(risk: Risk, unit: Unit) -> bool:
-    # A validation is itself what rules a null out for others, and `&&` rules it out only on some versions.
-    if risk.value is None or risk.assumptions.has_short_circuit or unit.kind == "validation":
-        return True
-    if isinstance(risk.problem, Null) and not risk.value.may_be_unset:
-        return False
-    return risk.assumptions.holds(risk.when) is not False
+    @property
+    def may_specialize(self) -> bool:
+        return self.allowance > 0
 
+    def bind(self, bindings: Mapping[str, Value]) -> None:
+        if bindings == self._given:
+            return
+        for name in self._given.keys() - bindings.keys():
+            del self._bindings[variable_key(name)]
+            self._rebound.add(variable_key(name))
+        for name in [name for name, given in bindings.items() if self._given.get(name) is not given]:
+            old = self._bindings.get(key := variable_key(name))
+            new = self.module.shared.binding(key, bindings[name])
+            if not old or not is_same(old.value, new.value):
+                self._bindings[key] = new
+                self._rebound.add(key)
+        self._given = bindings
 
-def _needed_variables(risks: list[Risk]) -> Iterator[str]:
-    for risk in risks:
-        subject = risk.when.subject if isinstance(risk.when, Test) and isinstance(risk.problem, Null) else None
-        if (
-            isinstance(subject, Given)
-            and isinstance(subject.owner, Path)
-            and risk.assumptions.holds(risk.when) is not False
-        ):
-            yield subject.variable
+    def value(self, address: str) -> Value:
+        return self.result(Key(address)).value
 
+    def result(self, key: Key) -> Result:
+        """Infers what is stale among the unit and all that it reads. Chains run deeper than Python's stack."""
+        self._refresh()
+        if result := (fresh := self._fresh).get(key):
+            return result
+        graph = self.module.graph
+        units, pending = graph.with_arguments if self.mode.is_exact else graph.units, [key]
+        while pending:
+            current = pending[-1]
+            if current in fresh:
+                pending.pop()
+            elif current in self._bindings:
+                fresh[current] = self._bindings[current]
+            elif self.base and current not in self._own:
+                fresh[current] = self.base.result(current)
+            elif missing := [need for need in graph.needs(units[current]) if need not in fresh and need in units]:
+                pending += missing
+            else:
+                fresh[current] = self._update(units[current]).result
+                self.module.host.pauses.offer()
+        return fresh[key]
 
-class _Evaluation:
-    def __init__(self, context: Context, owner: Owner, memo: Memo, instances: Value) -> None:
-        self.context = context
-        self.owner = owner
-        self.memo = memo
-        self.unit = memo.unit
-        self.instances = instances
+    def memo(self, key: Key) -> Memo:
+        self.result(key)
+        is_own = not self.base or (key in self._own and key not in self._bindings)
+        return self._memos[key] if is_own or not self.base else self.base.memo(key)
 
-    def value(self) -> Value:
-        match self.unit.kind:
-            case "variable":
-                self.memo.variable = variables.declare(self.context, self.unit)
-                return self.memo.variable.value
-            case "assignment" | "local" | "repetition":
-                return self._of_an_attribute()
-            case "output":
-                return self._output()
-            case "resource" | "body":
-                return self._resource()
-            case "call" | "detached-call":
-                return self._call()
-            case "validation":
-                for block in tree.blocks_named(self.unit.items, "validation"):
-                    blocks.infer_condition(self.context, block)
-                return DYNAMIC
-            case "other":
-                blocks.infer_loose_block(self.context, self.unit)
-                return DYNAMIC
-        assert_never(self.unit.kind)
+    def stale_keys(self) -> list[Key]:
+        """The units that this instance infers itself, and has yet to for the present text."""
+        self._refresh()
+        graph = self.module.graph
+        expired = set(graph.units) if self._expired is None else self._expired
+        stale = graph.in_order((expired & self._own if self.base else expired).difference(self._fresh))
+        self._expired = set(stale)
+        return stale
 
-    def _of_an_attribute(self) -> Value:
-        context, unit, module = self.context, self.unit, self.owner.module
-        attribute = unit.repetition if unit.kind == "repetition" else unit.items[0]
-        assert isinstance(attribute, tree.Attribute)
-        if unit.kind == "repetition":
-            return instances_of(context, attribute)
-        if unit.kind == "assignment" and (variable := context.observe(lambda: module.inputs().get(attribute.name))):
-            return variables.assign(context, variable, attribute)
-        value = context.infer(attribute.value)
-        return legacy.stored(value) if context.is_legacy else value
+    def take_replaced(self) -> set[Key]:
+        """Of the generic instance: the units whose memos are new or gone since this was last asked."""
+        replaced, self._replaced = self._replaced, set()
+        return replaced
 
-    def _repeated(self, instance: Callable[[InstanceKey], Value]) -> Value:
-        if self.unit.enabled and not self.unit.repetition and self.unit.kind != "detached-call":
-            return if_enabled(self.context, self.unit.enabled, instance)
-        return repeated(self.context, self.unit.repetition, self.instances, instance)
+    def memos(self) -> Mapping[Key, Memo]:
+        """Those of the generic instance are one for each unit."""
+        for key in self.stale_keys():
+            self.result(key)
+        return self._memos
 
-    def _resource(self) -> Value:
-        context, unit = self.context, self.unit
-        schema = resources.schema_of(context, unit)
-        if unit.kind == "resource" and resources.hands_input_on(schema):
-            return self._repeated(lambda _: resources.instance_value(context, unit, schema))
-        if unit.kind == "resource":
-            instance = resources.instance_value(context, unit, schema)
-            if context.is_exact and schema:
-                return self._repeated(lambda _: with_arguments(context, unit, schema, instance))
-            return self._repeated(lambda _: instance)
-        if is_switched_off(self.instances) and not self.owner.is_generic:
-            return DYNAMIC
-        self_ = resources.schema_value(schema) if schema else DYNAMIC
-        self._repeated(lambda _: blocks.infer_resource_body(context, unit, schema, self_))
-        return DYNAMIC
+    def noteworthy(self) -> list[Memo]:
+        """Its own memos that have facts, templates or children, in the order of the units."""
+        memos = self.memos()
+        return [memos[key] for key in self.module.graph.in_order(self._noteworthy)]
 
-    def _call(self) -> Value:
-        call = ModuleCall(self.context, self.owner, self.unit)
-        value = self._repeated(call.infer)
-        self.memo.specialized = [] if is_switched_off(self.instances) or value.null is ALWAYS else call.specialized
-        return value
+    def inputs(self) -> dict[str, Input]:
+        self._refresh()
+        if self._inputs is None:
+            units = (unit for unit in self.module.graph.of_kind("variable") if unit.owns_address)
+            declared = (self.memo(unit.key).variable for unit in units)
+            self._inputs = {variable.name: variable for variable in declared if variable}
+        return self._inputs
 
-    def _output(self) -> Value:
-        context, unit = self.context, self.unit
-        blocks.infer_preconditions(context, unit.items)
-        if not (attribute := unit.attribute("value")):
-            return DYNAMIC
-        is_wrapped = context.is_legacy and context.environment.is_root
-        value = legacy.root_output(context, attribute.value) if is_wrapped else context.infer(attribute.value)
-        if type_ := unit.attribute("type"):
-            constraint = read_constraint(context, type_.value)
-            try:
-                value = context.convert(constraint.with_defaults(value), constraint.type)
-            except FaultError as fault:
-                context.fail(attribute.value, fault, Use("output", unit.address), value, declaration=type_.value)
-                return constraint.value
-        context.use(
-            value,
-            "output",
-            attribute.value,
-            "primitive" if all(member.kind in types.PRIMITIVE for member in value.members) else "",
+    def outputs(self) -> dict[str, Result]:
+        self._refresh()
+        if self._outputs is None:
+            outputs = [unit for unit in self.module.graph.of_kind("output") if unit.owns_address]
+            self._outputs = {unit.name: self.result(unit.key) for unit in outputs}
+        return self._outputs
+
+    def children(self, call: Key) -> "list[Evaluation]":
+        """The child of a call, as inferred with the arguments of each of its instances."""
+        keys = self.memo(call).specialized
+        return [self._children[call][key] for key in keys] if not self.base or call in self._own else []
+
+    def trace(self, unit: Unit) -> dict[Node, Value]:
+        """The value of every node in a unit, and in the templates that it renders."""
+        memo = self.memo(unit.key)
+        if memo.trace is None:
+            trace: dict[Node, Value] = {}
+            (self if self._memos.get(unit.key) is memo else self.base or self).evaluate(unit, trace)
+            memo.trace = trace
+        return memo.trace
+
+    def evaluate(self, unit: Unit, trace: dict[Node, Value] | None = None) -> Memo:
+        """Infers a unit, which need not be one of the module's own, and remembers nothing of it."""
+        self._refresh()
+        for key in self.module.graph.needs(unit):
+            if key in self.module.graph.units:
+                self.result(key)
+        return evaluate(self, unit, self._reads(unit), trace)
+
+    def watched(self, unit: Unit, watch: Callable[[Node, Value], None]) -> None:
+        """Calls `watch` each time that a node of the unit is evaluated. Only an exact instance does."""
+        self.result(unit.key)
+        self._watch = watch
+        try:
+            self.evaluate(unit)
+        finally:
+            self._watch = None
+
+    def prepare(self, context: Context, unit: Unit) -> None:
+        context.circumstances = self._circumstances
+        if context.trace is None and not self.mode.is_exact and unit.reads and unit.key in self.module.graph.units:
+            context.reusable = self.module.reusable(unit)
+        if self.mode.terraform_workspace is not None:
+            context.watch = self._watch
+            make_exact(context, self.mode.terraform_workspace)
+        if self.mode.short_circuits is not None:
+            context.short_circuits = self.mode.short_circuits
+
+    def child(self, call: Unit) -> InferredModule | Unavailable:
+        return self.module.child(call)
+
+    def specialize(self, call: Unit, key: InstanceKey, bindings: Mapping[str, Value]) -> None:
+        child, instances = self.child(call), self._children.setdefault(call.key, {})
+        assert not isinstance(child, Unavailable)
+        count = self.result(call.instances_key).value if key is not None else None
+        share = (
+            self.allowance // (self.module.graph.call_count * int((count and (count.number or count.length)) or 1)) - 1
         )
-        for taint in merged(taints_in(value)):
-            if taint.kind in ("sensitive", "ephemeral") and not unit.flag(taint.kind):
-                context.refuse_taint(taint, attribute.value, Use("output", unit.address), value)
-        if unit.flag("sensitive") and context.versions.has(features.SENSITIVE_ATTRIBUTES):
-            return context.as_secret(
-                value, [Taint("sensitive", unit.address, context.environment.folder, unit.address)]
-            )
-        return value
+        instance = instances.get(key)
+        if instance is None or instance.module is not child or instance.allowance != share:
+            mode = self.mode._replace(working_folder=self._working_folder)
+            instance = instances[key] = Evaluation(child, child.generic, mode)
+            instance.allowance = share
+        instance.bind(bindings)
+
+    def outputs_of(self, call: Unit, key: InstanceKey, is_specialized: bool) -> dict[str, Result]:
+        if is_specialized:
+            return self._children[call.key][key].outputs()
+        child = self.child(call)
+        return {} if isinstance(child, Unavailable) else child.generic.outputs()
+
+    @property
+    def _working_folder(self) -> Path:
+        return self.mode.working_folder or self.module.environment.folder
+
+    def _refresh(self) -> None:
+        """Takes for stale all that reads a changed unit, a changed variable, or anything outside the module."""
+        module = self.module
+        if self._revision == module.host.revision and not self._rebound:
+            return
+        module.refresh()
+        graph = module.graph
+        edited = self._graph_version.changed_since()
+        for key in edited.difference(graph.units):
+            self._forget(key)
+        if module.restarts != self._restarts:
+            self._start_over()
+        elif self.mode.is_exact:
+            self._own = set(graph.units)
+            self._expire(self._own | edited)
+        else:
+            is_new_revision = self._revision != module.host.revision
+            outside = self._observing.union(self.base._observing if self.base else ()) if is_new_revision else ()
+            stale = graph.readers_of([*edited, *self._rebound, *outside])
+            if self.base and (edited or not self._rebound <= self._bindings.keys() & self._own):
+                self._find_own_among(stale)
+            self._expire(stale)
+        self._revision, self._restarts, self._rebound = module.host.revision, module.restarts, set()
+        self._graph_version = graph.version
+
+    def _start_over(self) -> None:
+        graph = self.module.graph
+        self._replaced.update(() if self.base else self._memos)
+        self._fresh, self._memos, self._inputs, self._outputs, self._expired = {}, {}, None, None, None
+        self._observing, self._noteworthy = set(), set()
+        if self.base:
+            unlike = graph.units if self.mode.is_exact else graph.unlike_in_scenarios if self.mode.is_scenario else []
+            self._own = graph.readers_of([*self._bindings, *unlike])
+
+    def _expire(self, stale: set[Key]) -> None:
+        for key in stale:
+            self._fresh.pop(key, None)
+            if key.address.startswith("var."):
+                self._inputs = None
+            elif key.address.startswith("output."):
+                self._outputs = None
+        self._noteworthy -= stale
+        if self._expired is not None:
+            self._expired |= stale
+
+    def _forget(self, key: Key) -> None:
+        self._memos.pop(key, None)
+        self._children.pop(key, None)
+        if not self.base:
+            self._replaced.add(key)
+        self._observing.discard(key)
+
+    def _find_own_among(self, stale: set[Key]) -> None:
+        graph = self.module.graph
+        self._own -= stale
+        units = filter(None, map(graph.units.get, stale))
+        unlike = [
+            unit.key
+            for unit in units
+            if (self.mode.is_scenario and unit.is_unlike_in_scenarios) or not self._own.isdisjoint(unit.reads)
+        ]
+        self._own |= graph.readers_of([*unlike, *filter(self._bindings.__contains__, stale)])
+
+    def _reads(self, unit: Unit) -> list[Result | None]:
+        needs = self.module.graph.needs(unit)
+        if needs is unit.reads:
+            return list(map(self._fresh.get, needs))
+        return [self._fresh.get(key) if key in needs else UNKNOWN for key in unit.reads]
+
+    def _update(self, unit: Unit) -> Memo:
+        reads, memo = self._reads(unit), self._memos.get(unit.key)
+        if not (memo and memo.unit is unit and memo.reads == reads and memo.sees_the_same()):
+            # A pause may leave a call's children with other arguments than the old memo has seen.
+            self._memos.pop(unit.key, None)
+            memo = self._memos[unit.key] = self._inferred_again(unit, reads, memo)
+            (self._observing.add if memo.observations else self._observing.discard)(unit.key)
+            if not self.base:
+                self._replaced.add(unit.key)
+        if memo.facts or memo.templates or memo.specialized:
+            self._noteworthy.add(unit.key)
+        return memo
+
+    def _inferred_again(self, unit: Unit, reads: list[Result | None], old: Memo | None) -> Memo:
+        is_shared = self.base and not self.mode.is_exact and unit.kind not in ("call", "detached-call")
+        memo = self._shared_memo(unit, reads) if is_shared else evaluate(self, unit, reads)
+        if children := self._children.get(unit.key):
+            self._children[unit.key] = {key: children[key] for key in (None, *memo.specialized) if key in children}
+        # Readers compare results by identity, so keeping an equal one is what spares them.
+        is_unchanged = old and old.result is not memo.result and is_same(old.result.value, memo.result.value)
+        return replace(memo, result=old.result) if old and is_unchanged else memo
+
+    def _shared_memo(self, unit: Unit, reads: list[Result | None]) -> Memo:
+        shared, short_circuits = self.module.shared, self.mode.short_circuits
+        is_as_usual = short_circuits in (None, self.module.short_circuits)
+        if not (memo := shared.memo(operands := (unit, is_as_usual, *reads), self._circumstances)):
+            memo = evaluate(self, unit, reads)
+            memo.result = shared.result(unit.key, memo.result)
+            shared.add(operands, memo)
+        return memo

@@ -7,7 +7,7 @@ from functools import cached_property
 from weakref import WeakKeyDictionary
 
 from tfls.inference.modules.cycles import cycles_in
-from tfls.inference.modules.patching import Moment, change_reads, reads_by, spliced
+from tfls.inference.modules.patching import GraphVersion, change_reads, reads_by, spliced
 from tfls.inference.modules.units import Key, Part, Unit, assignment_unit, detached, reads_in_order, units_of
 from tfls.language.addresses import address_of, declarations_in
 from tfls.language.file_kinds import is_override
@@ -46,7 +46,7 @@ class Graph:
         self._is_plain = not any(is_override(document.path.name) for document in documents)
         if not (previous and self._is_plain and previous._is_plain and self._patch(previous)):
             self._build(documents, previous)
-        self.moment: Moment = previous.moment.followed_by(self._changed) if previous else Moment()
+        self.version: GraphVersion = previous.version.followed_by(self._changed) if previous else GraphVersion()
         self._earlier = {}
 
     def needs(self, unit: Unit) -> Sequence[Key]:

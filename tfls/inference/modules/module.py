@@ -6,10 +6,10 @@ from typing import NamedTuple, Protocol
 
 from tfls.inference.failures import Failure
 from tfls.inference.host import Environment, Host, Unavailable
-from tfls.inference.modules.evaluation import Memo
+from tfls.inference.modules.evaluation import Evaluation, Mode
 from tfls.inference.modules.graph import Graph
-from tfls.inference.modules.instance import Instance, Mode
 from tfls.inference.modules.sharing import SharedWork
+from tfls.inference.modules.unit_inference import Memo
 from tfls.inference.modules.units import Key, Unit, assignment_key, expression_unit
 from tfls.inference.modules.variables import Input
 from tfls.inference.reuse import Reusable
@@ -48,13 +48,13 @@ class Module:
         self._schemas: dict[tuple[str, str, str], Schema | None] = {}
         self._reusable: dict[Key, tuple[Unit, Reusable]] = {}
         self.short_circuits = self.environment.versions.may_have(features.SHORT_CIRCUITS)
-        self.generic = Instance(self)
-        self._scenarios: dict[Path | None, Instance] = {}
+        self.generic = Evaluation(self)
+        self._scenarios: dict[Path | None, Evaluation] = {}
         # What checking the module's test files remembers.
-        self.test_scenarios: dict[tuple[Attribute, ...], Instance] = {}
-        self.test_memos: dict[tuple[Instance, Attribute], Memo] = {}
+        self.test_scenarios: dict[tuple[Attribute, ...], Evaluation] = {}
+        self.test_memos: dict[tuple[Evaluation, Attribute], Memo] = {}
         # The one whose values hover showed last.
-        self.shown_scenario: Instance | None = None
+        self.shown_scenario: Evaluation | None = None
         self._defaults: tuple[object, dict[str, Value]] = None, {}
 
     @property
@@ -123,12 +123,12 @@ class Module:
                 rendered.setdefault(path, []).append(memo.unit)
         return rendered
 
-    def scenarios(self) -> Iterator[tuple[Path | None, Instance]]:
+    def scenarios(self) -> Iterator[tuple[Path | None, Evaluation]]:
         """The module with its defaults and automatic tfvars as values, and then with each named tfvars file on top."""
         bindings = self.default_bindings()
         named = {document.path: self._assigned([document]) for document in self.sources.named_tfvars}
         self._scenarios = {
-            path: self._scenarios.get(path) or Instance(self, self.generic, Mode(is_scenario=True))
+            path: self._scenarios.get(path) or Evaluation(self, self.generic, Mode(is_scenario=True))
             for path in (None, *named)
         }
         for path, scenario in self._scenarios.items():

@@ -10,21 +10,21 @@ _Name = TypeVar("_Name")
 _Read = tuple[Key, Key]
 
 
-class Moment:
+class GraphVersion:
     """A graph's place among the edits of its module. Whoever keeps one can later ask what it has missed."""
 
     def __init__(self) -> None:
-        self._next: tuple[set[Key], Moment] | None = None
+        self._next: tuple[set[Key], GraphVersion] | None = None
 
-    def followed_by(self, changed: set[Key]) -> "Moment":
-        self._next = changed, Moment()
+    def followed_by(self, changed: set[Key]) -> "GraphVersion":
+        self._next = changed, GraphVersion()
         return self._next[1]
 
     def changed_since(self) -> set[Key]:
         """The keys whose units are new, gone or other, or may have other needs."""
-        found, moment = set[Key](), self
-        while moment._next:
-            changed, moment = moment._next
+        found, version = set[Key](), self
+        while version._next:
+            changed, version = version._next
             found |= changed
         return found
 

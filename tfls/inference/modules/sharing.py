@@ -4,8 +4,8 @@ from collections.abc import Hashable
 from pathlib import Path
 
 from tfls.inference.flow import access
-from tfls.inference.modules.evaluation import Memo
 from tfls.inference.modules.module_calls import Result
+from tfls.inference.modules.unit_inference import Memo
 from tfls.inference.modules.units import Key
 from tfls.inference.reuse import Circumstances
 from tfls.values.model import Value, is_same

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from lsprotocol import types as lsp
 
-from tfls.review.issues import Edit
+from tfls.rule_context.issues import Edit
 from tfls.server.documents import Documents
 from tfls.server.positions import Position
 

@@ -1,0 +1,1 @@
+"""Writes types for untyped inputs, and proves them."""

@@ -1,1 +1,0 @@
-"""The values that a module has for given inputs."""

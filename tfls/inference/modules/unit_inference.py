@@ -1,0 +1,236 @@
+"""Infers one unit, from the results of the units that it reads."""
+
+import functools
+import logging
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Protocol, assert_never
+
+from tfls.inference import legacy
+from tfls.inference.context import Context
+from tfls.inference.expressions.constraints import read_constraint
+from tfls.inference.expressions.handlers import HANDLERS
+from tfls.inference.facts import Check, Fact
+from tfls.inference.failures import Risk, Use
+from tfls.inference.flow import access
+from tfls.inference.host import EnclosingModule
+from tfls.inference.modules import blocks, resources, variables
+from tfls.inference.modules.exact import with_arguments
+from tfls.inference.modules.module_calls import Caller, Child, ModuleCall, Result
+from tfls.inference.modules.repetition import InstanceKey, if_enabled, instances_of, is_switched_off, repeated
+from tfls.inference.modules.units import Unit
+from tfls.inference.modules.variables import Input
+from tfls.inference.reuse import Circumstances
+from tfls.language import features
+from tfls.syntax import tree
+from tfls.types import model as types
+from tfls.values import model as values
+from tfls.values.conditions import Test
+from tfls.values.faults import FaultError
+from tfls.values.model import ALWAYS, DYNAMIC, FilePath, Value, taints_in
+from tfls.values.problems import Null
+from tfls.values.taints import Taint, merged
+from tfls.values.terms import Given
+
+_log = logging.getLogger(__name__)
+_TERRAFORM = values.object_of({"workspace": values.STRING, "env": values.STRING, "applying": values.BOOL})
+
+UNKNOWN = Result(DYNAMIC)
+
+
+class Declarations(EnclosingModule, Child, Protocol):
+    pass
+
+
+class Owner(Caller, Protocol):
+    """The instance of a module whose unit is inferred."""
+
+    @property
+    def module(self) -> Declarations: ...
+
+    @property
+    def is_generic(self) -> bool: ...
+
+    def prepare(self, context: Context, unit: Unit) -> None: ...
+
+
+@dataclass(eq=False, slots=True)
+class Memo:
+    """A unit's inference, which holds for as long as its `reads` and `observations` do.
+
+    `risks` are those worth the search for an example, `needed_variables` those whose null it may fail on, and
+    `specialized` the instances of a call whose child was inferred with their arguments. `asked` has those of the
+    instance's circumstances that made a difference.
+    """
+
+    unit: Unit
+    reads: list[Result | None]
+    observations: list[tuple[Callable[[], object], object]]
+    templates: list[Path]
+    result: Result = UNKNOWN
+    facts: list[Fact] = field(default_factory=list)
+    risks: list[Risk] = field(default_factory=list)
+    needed_variables: frozenset[str] = frozenset()
+    checks: list[Check] = field(default_factory=list)
+    specialized: list[InstanceKey] = field(default_factory=list)
+    variable: Input | None = None
+    asked: Circumstances = field(default_factory=dict)
+    trace: dict[tree.Node, Value] | None = None
+
+    def sees_the_same(self) -> bool:
+        return not self.observations or all(ask() == seen for ask, seen in self.observations)
+
+
+def evaluate(owner: Owner, unit: Unit, reads: list[Result | None], trace: dict[tree.Node, Value] | None = None) -> Memo:
+    """`reads` has a result for each of the unit's reads, or None for a name that is not declared."""
+    folder = owner.module.environment.folder
+    known = {key: result.value for key, result in zip(unit.reads, reads, strict=True) if result}
+    instances = known.pop(unit.instances_key, DYNAMIC)
+    context = Context(HANDLERS, owner.module, {key.address: value for key, value in known.items()})
+    context.trace, context.scope = trace, dict(built_in_names(folder))
+    owner.prepare(context, unit)
+    memo = Memo(unit, reads, context.observations, context.templates)
+    try:
+        value = _UnitInference(context, owner, memo, instances).value()
+    except Exception as error:
+        _log.exception("internal error while inferring %s in %s", unit.address, folder)
+        context.host.report(f"internal error, so `{unit.address}` in {folder} is not checked: {type(error).__name__}")
+        return memo
+    context.show(unit.name_place, value)
+    context.note_if_cut(unit.name_place, value)
+    if unit.kind == "output":
+        value = access.without_terms(value)
+    elif unit.kind in ("local", "resource", "call", "repetition"):
+        value = access.at_address(value, folder, unit.key)
+    memo.result, memo.facts, memo.checks = Result(value), context.facts, context.checks
+    memo.asked = context.asked
+    if owner.is_generic and not context.is_legacy:
+        memo.risks = [risk for risk in context.risks if risk.site and _is_worth_a_search(risk, unit)]
+        memo.needed_variables = frozenset(_needed_variables(context.risks))
+    return memo
+
+
+@functools.lru_cache(maxsize=64)
+def built_in_names(folder: Path) -> Mapping[str, Value]:
+    here = values.string(FilePath(str(folder)))
+    path = values.object_of({"module": here, "root": values.string(FilePath(".")), "cwd": values.STRING})
+    return {"path": path, "terraform": _TERRAFORM, "tofu": _TERRAFORM}
+
+
+def _is_worth_a_search(risk: Risk, unit: Unit) -> bool:
+    # A validation is itself what rules a null out for others, and `&&` rules it out only on some versions.
+    if risk.value is None or risk.assumptions.has_short_circuit or unit.kind == "validation":
+        return True
+    if isinstance(risk.problem, Null) and not risk.value.may_be_unset:
+        return False
+    return risk.assumptions.holds(risk.when) is not False
+
+
+def _needed_variables(risks: list[Risk]) -> Iterator[str]:
+    for risk in risks:
+        subject = risk.when.subject if isinstance(risk.when, Test) and isinstance(risk.problem, Null) else None
+        if (
+            isinstance(subject, Given)
+            and isinstance(subject.owner, Path)
+            and risk.assumptions.holds(risk.when) is not False
+        ):
+            yield subject.variable
+
+
+class _UnitInference:
+    def __init__(self, context: Context, owner: Owner, memo: Memo, instances: Value) -> None:
+        self.context = context
+        self.owner = owner
+        self.memo = memo
+        self.unit = memo.unit
+        self.instances = instances
+
+    def value(self) -> Value:
+        match self.unit.kind:
+            case "variable":
+                self.memo.variable = variables.declare(self.context, self.unit)
+                return self.memo.variable.value
+            case "assignment" | "local" | "repetition":
+                return self._of_an_attribute()
+            case "output":
+                return self._output()
+            case "resource" | "body":
+                return self._resource()
+            case "call" | "detached-call":
+                return self._call()
+            case "validation":
+                for block in tree.blocks_named(self.unit.items, "validation"):
+                    blocks.infer_condition(self.context, block)
+                return DYNAMIC
+            case "other":
+                blocks.infer_loose_block(self.context, self.unit)
+                return DYNAMIC
+        assert_never(self.unit.kind)
+
+    def _of_an_attribute(self) -> Value:
+        context, unit, module = self.context, self.unit, self.owner.module
+        attribute = unit.repetition if unit.kind == "repetition" else unit.items[0]
+        assert isinstance(attribute, tree.Attribute)
+        if unit.kind == "repetition":
+            return instances_of(context, attribute)
+        if unit.kind == "assignment" and (variable := context.observe(lambda: module.inputs().get(attribute.name))):
+            return variables.assign(context, variable, attribute)
+        value = context.infer(attribute.value)
+        return legacy.stored(value) if context.is_legacy else value
+
+    def _repeated(self, instance: Callable[[InstanceKey], Value]) -> Value:
+        if self.unit.enabled and not self.unit.repetition and self.unit.kind != "detached-call":
+            return if_enabled(self.context, self.unit.enabled, instance)
+        return repeated(self.context, self.unit.repetition, self.instances, instance)
+
+    def _resource(self) -> Value:
+        context, unit = self.context, self.unit
+        schema = resources.schema_of(context, unit)
+        if unit.kind == "resource" and resources.hands_input_on(schema):
+            return self._repeated(lambda _: resources.instance_value(context, unit, schema))
+        if unit.kind == "resource":
+            instance = resources.instance_value(context, unit, schema)
+            if context.is_exact and schema:
+                return self._repeated(lambda _: with_arguments(context, unit, schema, instance))
+            return self._repeated(lambda _: instance)
+        if is_switched_off(self.instances) and not self.owner.is_generic:
+            return DYNAMIC
+        self_ = resources.schema_value(schema) if schema else DYNAMIC
+        self._repeated(lambda _: blocks.infer_resource_body(context, unit, schema, self_))
+        return DYNAMIC
+
+    def _call(self) -> Value:
+        call = ModuleCall(self.context, self.owner, self.unit)
+        value = self._repeated(call.infer)
+        self.memo.specialized = [] if is_switched_off(self.instances) or value.null is ALWAYS else call.specialized
+        return value
+
+    def _output(self) -> Value:
+        context, unit = self.context, self.unit
+        blocks.infer_preconditions(context, unit.items)
+        if not (attribute := unit.attribute("value")):
+            return DYNAMIC
+        is_wrapped = context.is_legacy and context.environment.is_root
+        value = legacy.root_output(context, attribute.value) if is_wrapped else context.infer(attribute.value)
+        if type_ := unit.attribute("type"):
+            constraint = read_constraint(context, type_.value)
+            try:
+                value = context.convert(constraint.with_defaults(value), constraint.type)
+            except FaultError as fault:
+                context.fail(attribute.value, fault, Use("output", unit.address), value, declaration=type_.value)
+                return constraint.value
+        context.use(
+            value,
+            "output",
+            attribute.value,
+            "primitive" if all(member.kind in types.PRIMITIVE for member in value.members) else "",
+        )
+        for taint in merged(taints_in(value)):
+            if taint.kind in ("sensitive", "ephemeral") and not unit.flag(taint.kind):
+                context.refuse_taint(taint, attribute.value, Use("output", unit.address), value)
+        if unit.flag("sensitive") and context.versions.has(features.SENSITIVE_ATTRIBUTES):
+            return context.as_secret(
+                value, [Taint("sensitive", unit.address, context.environment.folder, unit.address)]
+            )
+        return value

@@ -1,0 +1,1 @@
+"""What a module does with each part of an input."""

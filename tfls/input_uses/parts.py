@@ -1,0 +1,189 @@
+"""What a module does with each part of an input that has no type."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from tfls.syntax import tree
+from tfls.types import model as types
+from tfls.types.model import Type
+
+# Where an attribute is absent, a `plain` read fails, as does one in a `branch` that is taken. `try` or `can` catches
+# the failure of a `strict` one, which null would cause too, and that of a `caught` one, which null would not.
+# A `fallback` gives a constant instead. One that is `passed` on lets a child module see that it is absent.
+ReadKind = Literal["plain", "branch", "strict", "caught", "fallback", "passed"]
+
+BY_NO_SCHEMA = "an argument that no schema describes"
+
+
+class Read(NamedTuple):
+    """`within` has the loops and repeated blocks around it. `fallback` is the constant that stands in at the last.
+
+    `parent` is the expression around it, and `outer` the one around that.
+    """
+
+    kind: ReadKind
+    node: tree.Node
+    parent: tree.Node | None = None
+    within: tuple[tree.Node, ...] = ()
+    fallback: tree.Node | None = None
+    outer: tree.Node | None = None
+
+
+class Count(NamedTuple):
+    """A call of `length`. `test` compares it with zero, to decide on a `dynamic` block."""
+
+    call: tree.Call
+    test: tree.Binary | None
+
+
+@dataclass(eq=False)
+class Part:
+    """`whole` is a use that would notice any conversion, and `unified` one that converts it along with another value.
+
+    `whole_by` says what takes it, where that would not be whole if its type were known.
+    `wanted` has the types that it is converted to anyway: a primitive, or just `list` or `map`. A part that
+    `is_only_converted` is used whole only by a provider that converts it, to a type that is not known. One that is
+    `flattened` may be its own element, or a list of them.
+    """
+
+    path: str
+    fields: dict[str, "Part"] = field(default_factory=dict)
+    element: "Part | None" = None
+    reads: list[Read] = field(default_factory=list)
+    counts: list[Count] = field(default_factory=list)
+    wanted: dict[str, tree.Node] = field(default_factory=dict)
+    whole: tree.Node | None = None
+    whole_by: str = ""
+    unified: tree.Node | None = None
+    flattened: tree.Node | None = None
+    has_keys_read: bool = False
+    is_only_converted: bool = False
+
+    def attribute(self, name: str) -> "Part":
+        if name not in self.fields:
+            self.fields[name] = Part(f"{self.path}.{name}")
+        return self.fields[name]
+
+    def elements(self) -> "Part":
+        self.element = self.element or Part(f"{self.path}[*]")
+        return self.element
+
+
+@dataclass
+class Copy:
+    """What `{ for k, v in x : k => v }` makes, which stands for `x` itself if its attributes are read by name."""
+
+    is_read_by_name: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Built:
+    """An object or a collection with parts of inputs in it. `rest` is what it holds under keys that are not known."""
+
+    fields: Mapping[str, "InputParts"]
+    rest: "InputParts"
+    is_sequence: bool
+    copy: Copy | None = None
+
+
+# All that the value of an expression may be, in the order met, so that types list their attributes as the code does.
+InputParts = tuple[Part | Built, ...]
+
+
+def either(helds: Iterable[InputParts]) -> InputParts:
+    return tuple(dict.fromkeys(holder for held in helds for holder in held))
+
+
+def built(
+    fields: Mapping[str, InputParts] | None = None, rest: InputParts = (), is_sequence: bool = False
+) -> InputParts:
+    return (Built(fields or {}, rest, is_sequence),) if rest or any((fields or {}).values()) else ()
+
+
+def parts_in(held: InputParts) -> list[Part]:
+    """At any depth of what was built around them."""
+    seen, pending = dict.fromkeys(held), list(held)
+    while pending:
+        if isinstance(holder := pending.pop(), Built):
+            fresh = [inner for inner in either([holder.rest, *holder.fields.values()]) if inner not in seen]
+            seen |= dict.fromkeys(fresh)
+            pending += fresh
+    return [holder for holder in seen if isinstance(holder, Part)]
+
+
+def elements_of(held: InputParts) -> InputParts:
+    return either(
+        (holder.elements(),) if isinstance(holder, Part) else either([holder.rest, *holder.fields.values()])
+        for holder in held
+    )
+
+
+def use_whole(held: InputParts, node: tree.Node, by: str = "") -> None:
+    for part in parts_in(held):
+        part.whole_by = part.whole_by if part.whole else by
+        part.whole, part.is_only_converted = part.whole or node, False
+
+
+def convert_somehow(held: InputParts, node: tree.Node) -> None:
+    for holder in held:
+        if isinstance(holder, Built):
+            use_whole((holder,), node)
+        elif not holder.whole:
+            holder.whole, holder.whole_by, holder.is_only_converted = node, BY_NO_SCHEMA, True
+
+
+def unify_at(held: InputParts, node: tree.Node) -> None:
+    for part in parts_in(held):
+        part.unified = part.unified or node
+
+
+def want(held: InputParts, kind: str, node: tree.Node) -> None:
+    for holder in held:
+        if isinstance(holder, Part):
+            holder.wanted.setdefault(kind, node)
+
+
+def convert(held: InputParts, type_: Type, node: tree.Node) -> None:
+    """Notes that Terraform converts the value to a type."""
+    if type_.kind in types.PRIMITIVE:
+        want(held, type_.kind, node)
+    elif type_.kind in ("list", "set", "map") and not type_.has_any:
+        want(held, "map" if type_.kind == "map" else "list", node)
+        convert(elements_of(held), type_.element, node)
+    elif type_.kind == "object" and type_.attributes:
+        for name, inner in type_.attributes.items():
+            read = Read("passed" if name in type_.optional else "branch", node)
+            convert(attribute_of(held, name, read), inner, node)
+    else:
+        use_whole(held, node)
+
+
+def attribute_of(held: InputParts, name: str, read: Read) -> InputParts:
+    found: list[InputParts] = []
+    for holder in held:
+        if isinstance(holder, Part):
+            holder.attribute(name).reads.append(read)
+            found.append((holder.attribute(name),))
+        else:
+            # An object that was taken apart and put together again, as by `merge`, is no map of like elements.
+            use_whole(holder.rest, read.node)
+            if holder.copy:
+                holder.copy.is_read_by_name = True
+            found.append(holder.fields.get(name, ()))
+    return either(found)
+
+
+def sketch(part: Part) -> Type:
+    """Its type as far as the uses tell, whether or not that could be written without harm."""
+    if part.fields:
+        optional = [name for name, inner in part.fields.items() if any(read.kind != "plain" for read in inner.reads)]
+        return types.object_of({name: sketch(inner) for name, inner in part.fields.items()}, optional)
+    if part.element and part.flattened and not part.wanted:
+        one = sketch(part.element)
+        return one if one is types.ANY else types.union_of([one, types.list_of(one)])
+    if part.element:
+        kinds = [types.collection(kind, sketch(part.element)) for kind in ("list", "map") if kind in part.wanted]
+        return types.union_of(kinds or [types.list_of(sketch(part.element)), types.map_of(sketch(part.element))])
+    known = [type_ for type_ in (types.STRING, types.NUMBER, types.BOOL) if type_.kind in part.wanted]
+    return types.union_of(known) if known else types.ANY

@@ -1,0 +1,1 @@
+"""What a module comes to in a scenario: its values, its instances and their arguments, and how two of those differ."""

@@ -1,1 +1,0 @@
-"""What a rule is, and all that it may know of a module."""

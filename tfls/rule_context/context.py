@@ -1,0 +1,293 @@
+"""All that the rules may know of one module: the scanner's remarks, and the facts of each way it was inferred."""
+
+import copy
+import functools
+import os
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from pathlib import Path
+from typing import TypeVar, cast
+
+from tfls.inference.examples.search import Example
+from tfls.inference.facts import Changed, Fact, Guarded, Interpolated, Matched, Reached
+from tfls.inference.failures import Failure, FailureKind, Reach
+from tfls.inference.modules.evaluation import Evaluation
+from tfls.inference.modules.module import Module
+from tfls.inference.modules.units import Unit
+from tfls.inference.wording import message_of
+from tfls.rule_context.circumstances import Circumstance
+from tfls.rule_context.issues import Fix, Issue, Severity
+from tfls.rule_context.newer_names import is_unfamiliar
+from tfls.rule_context.replaced_values import has_replaced_default, is_overridden
+from tfls.rule_context.trust import trust_in
+from tfls.scenarios.runs import runs_of
+from tfls.syntax import tree
+from tfls.syntax.document import Document
+from tfls.syntax.tree import Node, Remark, RemarkKind
+from tfls.values.marks import Cause, Mark
+from tfls.values.model import DYNAMIC, MAYBE, Value
+from tfls.values.problems import (
+    MissingKey,
+    MissingRequired,
+    NoCommonType,
+    NotConvertible,
+    Null,
+    Undeclared,
+    UnknownFunction,
+    WrongKind,
+)
+from tfls.values.secrets import public
+from tfls.workspace.provider_choice import Trust
+from tfls.workspace.version_choice import is_open_ended
+from tfls.workspace.workspace import Workspace
+
+_Fact = TypeVar("_Fact", bound=Fact)
+_Mark = TypeVar("_Mark", bound=Mark)
+
+
+_DEFAULTS = Circumstance(is_scenario=True)
+
+
+class RuleContext:
+    def __init__(self, workspace: Workspace, module: Module) -> None:
+        self.workspace = workspace
+        self.module = module
+        self.versions = module.environment.versions
+        self.templates: dict[Path, Document] = {}
+        self._facts: dict[type, list[Fact]] = {}
+        self._origins: dict[int, tuple[Unit, Circumstance | None]] = {}
+        self._gather(module.generic, None)
+        folder = module.environment.folder
+        automatic = tuple(document.path for document in module.sources.automatic_tfvars)
+        unreadable = {document.path for document in module.documents if document.is_damaged}
+        for path, scenario in module.scenarios():
+            if not unreadable.isdisjoint((*automatic, path)):
+                continue
+            name, label = (f"`{path.name}`", Path(os.path.relpath(path, folder)).as_posix()) if path else ("", "")
+            self._gather(scenario, Circumstance((*automatic, path) if path else automatic, (), True, name, label))
+        self.examples = workspace.example_search(module).examples()
+        for scenario, run in {run.scenario: run for run in runs_of(workspace, module)[::-1] if run.scenario}.items():
+            self._gather(scenario, Circumstance((), (), True, f"the run `{run.name}`", f"run.{run.name}"))
+        self.documents = [*module.documents, *workspace.tests(module.environment.folder)]
+        # The checker notes these for the rule about stale ignores.
+        self.rules_run: set[str] = set()
+        self.used_ignores: set[tuple[Path, int]] = set()
+        self._remarks = [remark for doc in (*self.documents, *self.templates.values()) for remark in doc.remarks]
+
+    def facts(self, kind: type[_Fact]) -> list[_Fact]:
+        return cast(list[_Fact], self._facts.get(kind, []))
+
+    def remarks(self, *kinds: RemarkKind) -> list[Remark]:
+        return [remark for remark in self._remarks if remark.kind in kinds]
+
+    def circumstance(self, fact: Fact) -> Circumstance | None:
+        return self._origins[id(fact)][1]
+
+    def circumstances_at(self, node: Node) -> list[Circumstance]:
+        """Those under which inference noted something about a place. None, if it did for any values."""
+        found = self._circumstances_by_place.get(node, [])
+        return [] if None in found else list(filter(None, found))
+
+    @functools.cached_property
+    def _circumstances_by_place(self) -> dict[Node, list[Circumstance | None]]:
+        found: dict[Node, list[Circumstance | None]] = {}
+        for fact in (fact for kind, facts in self._facts.items() if kind is not Failure for fact in facts):
+            for place in _places_of(fact):
+                found.setdefault(place, []).append(self.circumstance(fact))
+        return found
+
+    def example_at(self, site: Node) -> Example | None:
+        return next((example for example in self.examples if example.failure.site is site), None)
+
+    def unit_of(self, fact: Fact) -> Unit:
+        return self._origins[id(fact)][0]
+
+    def grouped(self, facts: Iterable[_Fact], cause: Callable[[_Fact], Hashable]) -> Iterable[list[_Fact]]:
+        """Facts with one cause in one block or local, which make one finding."""
+        groups: dict[Hashable, list[_Fact]] = {}
+        for fact in facts:
+            groups.setdefault((self._origins[id(fact)], cause(fact)), []).append(fact)
+        return groups.values()
+
+    def changes(self, kind: type[_Mark]) -> list[_Mark]:
+        return [fact.change for fact in self.facts(Changed) if isinstance(fact.change, kind)]
+
+    def uses(self, kind: type[_Mark]) -> list[tuple[_Mark, Reached]]:
+        return [(fact.mark, fact) for fact in self.facts(Reached) if isinstance(fact.mark, kind)]
+
+    def failures(self, *kinds: FailureKind) -> Iterator[Failure]:
+        """Those worth a word. Under particular values, null may be a stand-in and a guard may never open."""
+        for failure in self.facts(Failure):
+            if failure.kind in kinds and not _is_in_a_dead_branch(failure) and not self._is_no_fault(failure):
+                is_guarded = failure.reach is not Reach.ALWAYS and failure.kind != "conditional"
+                if not self.circumstance(failure) or not (is_guarded or failure.is_blank):
+                    yield failure
+
+    def issue(self, failure: Failure, help_: str = "", fixes: Callable[[], Iterable[Fix]] = tuple) -> Issue:
+        circumstance, is_doubtful = self.circumstance(failure), rests_on_bundled_schema(failure)
+        is_dormant = failure.reach is Reach.IN_INSTANCE
+        may_be_new = isinstance(failure.problem, UnknownFunction) and self.versions.is_newer_than_known
+        severity: Severity = "warning" if circumstance or is_doubtful or is_dormant or may_be_new else "error"
+        message = message_of(failure)
+        if isinstance(failure.problem, Undeclared) and self.unit_of(failure).kind in ("variable", "assignment"):
+            message = f"a default or a tfvars value must be a constant, so it cannot read `{failure.problem.address}`"
+        message = f"{circumstance.phrase}, {message}" if circumstance else message
+        issue = Issue(
+            failure.node, severity, message, help=help_, fixes=fixes, failure=failure, circumstance=circumstance
+        )
+        issue.example = None if circumstance or failure.reach is Reach.ALWAYS else self.example_at(failure.site)
+        if circumstance == _DEFAULTS and has_replaced_default(self.workspace, self.module, self.unit_of(failure)):
+            issue.severity = "hint"
+            issue.notes.append("this rests on a default that its callers replace")
+        if is_dormant and not circumstance:
+            issue.notes.append("Terraform fails as soon as some input gives this block an instance")
+        if (
+            isinstance(failure.problem, Null)
+            and any(value.null is MAYBE for value in failure.values[:1])
+            and not failure.problem.is_element
+        ):
+            issue.notes.append("the conditions that lead here hold only when it is null")
+        if is_doubtful:
+            issue.notes.append("this goes by the bundled provider schemas; your provider version may differ")
+        if isinstance(failure.declaration, tree.Call) and failure.declaration.function == "templatefile":
+            issue.related.append((failure.declaration, "the template is rendered here"))
+        elif failure.declaration:
+            issue.related.append((failure.declaration, "declared here"))
+        if circumstance and circumstance.call:
+            issue.related.append((circumstance.call.name_place, "called here"))
+        return issue
+
+    def document_of(self, node: Node) -> Document:
+        if node.path in self.templates:
+            return self.templates[node.path]
+        return self.workspace.document(node.path, "legacy" if self.versions.in_use.is_legacy else "modern")
+
+    def ancestors(self, node: Node) -> list[Node]:
+        """The nodes around one, innermost first."""
+        chain = tree.enclosing(self.document_of(node).items, node.start, node.end)
+        return (chain[: chain.index(node)] if node in chain else chain)[::-1]
+
+    def module_of(self, node: Node) -> Module:
+        is_own = node.path in self.templates or any(node.path == document.path for document in self.documents)
+        return self.module if is_own else self.workspace.module(node.path.parent, self.versions.in_use)
+
+    def value_at(self, node: Node) -> Value:
+        return public(self.values_around(node).get(node, DYNAMIC))
+
+    def values_around(self, node: Node) -> dict[Node, Value]:
+        """What hover would show in a node's unit. It infers that again, so it is for fixes and not for every check."""
+        module = self.module_of(node)
+        return next((trace for trace in map(module.generic.trace, self._units_around(node)) if node in trace), {})
+
+    def needs_its_condition(self, branch: Node) -> bool:
+        """Whether a branch might fail, or be null, if it were evaluated when it is not taken."""
+        generic = self.module_of(branch).generic
+        facts = (fact for unit in self._units_around(branch) for fact in generic.evaluate(unit, {}).facts)
+        return any(isinstance(fact, Guarded) and fact.node is branch for fact in facts)
+
+    def may_be_generated(self, address: str) -> bool:
+        """Whether a file that Terragrunt adds to the module may declare or read this."""
+        return self.workspace.generated(self.module.environment.folder).may_mention(address.rpartition(".")[2])
+
+    def is_only_run_before_0_15(self) -> bool:
+        """Whether the module leaves the version to its callers, of which there must be one, and each is that old."""
+        workspace, found, is_bound = self.workspace, [self.module.environment.folder], False
+        for folder in found:
+            versions = workspace.versions(folder)
+            is_bound |= versions.in_use < (0, 15)
+            callers = workspace.callers(folder) if is_open_ended(versions) else []
+            if not callers and versions.in_use >= (0, 15):
+                return False
+            found += [caller for caller in callers if caller not in found]
+        return is_bound
+
+    def trust_in(self, node: Node) -> Trust:
+        return trust_in(self.workspace, self.module_of(node), node)
+
+    def _is_no_fault(self, failure: Failure) -> bool:
+        unit, circumstance = self._origins[id(failure)]
+        if circumstance and failure.assumptions.is_contradictory:
+            # A precondition has refused these values first.
+            return True
+        if failure.kind == "removed-function" and self.is_only_run_before_0_15():
+            return True
+        if isinstance(failure.problem, Undeclared) and self.may_be_generated(failure.problem.address):
+            return True
+        if unit.kind in ("assignment", "variable") and self.versions.in_use.is_legacy:
+            # For 0.11, `${…}` in a tfvars file is text.
+            return True
+        if unit.kind == "assignment" and failure.kind == "value":
+            return is_overridden(self.module, unit)
+        return self._is_of_other_names(failure) or (self.versions.is_newer_than_known and is_unfamiliar(failure))
+
+    def _is_of_other_names(self, failure: Failure) -> bool:
+        """A bundled schema of a version that is ruled out says nothing about names."""
+        is_about_a_name = isinstance(failure.problem, MissingKey | MissingRequired)
+        return is_about_a_name and rests_on_bundled_schema(failure) and self.trust_in(failure.node) is Trust.NONE
+
+    def _units_around(self, node: Node) -> list[Unit]:
+        module, around = self.module_of(node), set(self.ancestors(node))
+        if node.path in self.templates:
+            return module.templates().get(node.path, [])
+        return [unit for unit in module.graph.units.values() if unit.declaration in around]
+
+    def _gather(self, instance: Evaluation, circumstance: Circumstance | None) -> None:
+        for memo in instance.noteworthy():
+            key, facts = memo.unit.key, memo.facts
+            if facts and instance.base:
+                known = instance.base.memo(key).facts
+                general = set(map(_whatever_the_values, known))
+                facts = [fact for fact in facts if _whatever_the_values(fact) not in general]
+                facts += _bypasses_behind(facts, known) if instance.module is not self.module else ()
+            for shared in facts:
+                # Two instances may share a fact, and each has its own circumstance.
+                fact = copy.copy(shared) if id(shared) in self._origins else shared
+                self._facts.setdefault(type(fact), []).append(fact)
+                self._origins[id(fact)] = memo.unit, circumstance
+            for path in memo.templates if instance.module is self.module else ():
+                self.templates[path] = self.workspace.document(path, "template")
+            for child in instance.children(key) if memo.specialized else ():
+                outer = circumstance or Circumstance()
+                self._gather(child, outer._replace(calls=(*outer.calls, memo.unit)))
+
+
+def rests_on_bundled_schema(failure: Failure) -> bool:
+    """Whether Terraform might accept it with another version of a provider."""
+    match failure.problem:
+        case MissingKey(owner=value) | WrongKind(value=value) | NotConvertible(value=value):
+            return failure.is_by_bundled_schema or value.is_from_bundled_schema
+        case NoCommonType() | MissingRequired():
+            return failure.is_by_bundled_schema or any(value.holds_part_of_bundled_schema for value in failure.values)
+    return failure.is_by_bundled_schema
+
+
+def _is_in_a_dead_branch(failure: Failure) -> bool:
+    is_static = failure.kind in ("name", "reference", "module", "removed-function")
+    return failure.reach is not Reach.ALWAYS and not is_static and failure.assumptions.is_contradictory
+
+
+def _bypasses_behind(facts: Iterable[Fact], general: Iterable[Fact]) -> list[Fact]:
+    """A child's bypassed fallbacks that make a call fail. They are the cause, so the caller reports them as such."""
+    failing = {fact.site for fact in facts if isinstance(fact, Failure) and fact.reach is Reach.ALWAYS}
+    return [fact for fact in general if isinstance(fact, Reached) and fact.sink == "required" and fact.node in failing]
+
+
+def _places_of(fact: Fact) -> Iterator[Node]:
+    """Where a rule may put a finding about it."""
+    mark = fact.change if isinstance(fact, Changed) else fact.mark if isinstance(fact, Reached) else ()
+    parts = (
+        part.site if isinstance(part, Cause) else part.key if isinstance(part, tree.Entry) else part for part in mark
+    )
+    yield from (part for part in parts if isinstance(part, Node))
+    yield from () if isinstance(fact, Changed | Reached) else [fact.node]
+
+
+def _whatever_the_values(fact: Fact) -> object:
+    """The same for facts that say the same, whatever values they were seen with."""
+    if isinstance(fact, Changed):
+        return type(fact.change), fact.change.cause.site, fact.change.path
+    if isinstance(fact, Reached):
+        source = fact.mark[0]
+        return type(fact.mark), source if isinstance(source, Node) else source.site, fact.sink, fact.node
+    if isinstance(fact, Failure) and isinstance(fact.problem, Null):
+        return Null, fact.site
+    return id(fact) if isinstance(fact, Interpolated | Matched) else (type(fact), fact.node)

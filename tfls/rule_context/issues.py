@@ -1,0 +1,59 @@
+"""What a rule reports."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    # A check whose results are all cached reads fixes, but never loads the inference.
+    from tfls.inference.examples.search import Example
+    from tfls.inference.failures import Failure
+    from tfls.rule_context.circumstances import Circumstance
+    from tfls.syntax.tree import Node
+
+Severity = Literal["error", "warning", "hint"]
+
+
+class Edit(NamedTuple):
+    path: Path
+    start: int
+    end: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Fix:
+    """A `safe` fix cannot alter a working plan. Only a fix whose meaning `is_evident` is ever applied in bulk."""
+
+    title: str
+    edits: Sequence[Edit]
+    is_safe: bool = False
+    is_evident: bool = True
+
+
+@dataclass
+class Issue:
+    """A finding before it has a position. `fixes` gives the best first, and is called only when they are wanted.
+
+    `names` are the things that it lists, each of which is a fault of its own. Where it touches a secret, it is told
+    in the `withheld_message`, or else by its `failure` or its rule.
+
+    An earlier release reported it under the `former_rule`, whose setting therefore still holds for it.
+    """
+
+    node: Node
+    severity: Severity
+    message: str
+    notes: list[str] = field(default_factory=list)
+    help: str = ""
+    related: list[tuple[Node, str]] = field(default_factory=list)
+    fixes: Callable[[], Iterable[Fix]] = tuple
+    example: Example | None = None
+    former_rule: str | None = None
+    failure: Failure | None = None
+    circumstance: Circumstance | None = None
+    names: Sequence[str] = ()
+    withheld_message: str = ""

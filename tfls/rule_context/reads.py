@@ -1,0 +1,83 @@
+"""Which declarations a module reads."""
+
+from collections import Counter
+from collections.abc import Iterator
+from weakref import WeakKeyDictionary
+
+from tfls.inference.modules.by_item import ByItem, declared_parts
+from tfls.inference.modules.module import Module
+from tfls.inference.modules.patching import GraphVersion
+from tfls.inference.modules.units import Key
+from tfls.language.addresses import address_of
+from tfls.language.name_heuristics import says_deprecated
+from tfls.language.scopes import addresses_read
+from tfls.language.static_references import split_address, steps_of, unquoted
+from tfls.rule_context.context import RuleContext
+from tfls.syntax import tree
+
+_TO_BE_READ = ("var.", "local.", "data.")
+_TFLINT_IGNORE = "tflint-ignore: terraform_unused_declarations"
+
+
+class _Reads:
+    def __init__(self) -> None:
+        self._reads = ByItem[str]()
+        self._counts = Counter[str]()
+        self._graph_version: GraphVersion | None = None
+        self._unread: set[Key] = set()
+
+    def unread_in(self, module: Module) -> list[Key]:
+        graph = module.graph
+        gone, come = self._reads.update(declared_parts(module), lambda part: [*_read_by(part)])
+        self._counts.update(come)
+        self._counts.subtract(gone)
+        edited, self._graph_version = (
+            self._graph_version.changed_since() if self._graph_version else graph.units,
+            graph.version,
+        )
+        for address in {*gone, *come, *(key.address for key in edited)}:
+            is_unread = address.startswith(_TO_BE_READ) and address in graph.declared and not self._counts[address]
+            (self._unread.add if is_unread else self._unread.discard)(Key(address))
+        return graph.in_order(self._unread)
+
+
+_remembered: WeakKeyDictionary[Module, _Reads] = WeakKeyDictionary()
+
+
+def unread(context: RuleContext, prefix: str) -> Iterator[tuple[str, tree.Item]]:
+    """The variables, locals or data sources whose addresses start so, and that nothing but themselves reads."""
+    module = context.module
+    if module.is_damaged() or context.versions.in_use.is_legacy:
+        return
+    for address, *_ in _remembered.setdefault(module, _Reads()).unread_in(module):
+        if address.startswith(prefix) and not is_excused(context, (unit := module.graph.declared[address]).declaration):
+            tests = () if prefix == "var." else context.workspace.tests(module.environment.folder)
+            is_tested = any(address in addresses_read(test.items) for test in tests)
+            if not is_tested and not context.may_be_generated(address):
+                yield address, unit.declaration
+
+
+def is_excused(context: RuleContext, node: tree.Node) -> bool:
+    """Whether a declaration is in a file that is not this module's alone, or has tflint's comment for the purpose."""
+    document = context.document_of(node)
+    lines = document.file.lines
+    above = lines.line(max(lines.position(node.start)[0] - 1, 0))
+    return _TFLINT_IGNORE in above or document.is_generated or context.workspace.is_shared(node.path)
+
+
+def is_deprecated(variable: tree.Block) -> bool:
+    description = tree.string_of(tree.attribute_named(variable.items, "description")) or ""
+    return bool(tree.attribute_named(variable.items, "deprecated")) or says_deprecated(description)
+
+
+def _read_by(item: tree.Item) -> frozenset[str]:
+    read = set(addresses_read([item]))
+    order = tree.attribute_named(item.items, "depends_on") if isinstance(item, tree.Block) else None
+    for steps in filter(None, (steps_of(unquoted(node)) for node in order.value.children()) if order else ()):
+        read.update(split[0] for split in [split_address(steps)] if split)
+    own = address_of(item)
+    # A variable that is validated against others, or a data source with a condition, is there to be checked.
+    is_a_check = isinstance(item, tree.Block) and (
+        bool(read - {own}) if item.name == "variable" else bool(tree.blocks_named(item.items, "lifecycle"))
+    )
+    return frozenset({*read, own} if own and is_a_check else read - {own})

@@ -1,0 +1,30 @@
+"""What a rule is."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Issue
+
+
+@dataclass(frozen=True)
+class Rule:
+    """The prose makes the rule's page. The tests see that `before` has the finding, and `after` none.
+
+    `beside` holds other files that both examples need. Unless `after_is_by_hand`, `--fix --unsafe-fixes` must turn
+    one example into the other. Where a rule `overlaps` another, one place gets one finding from the two, and an
+    ignore of the other holds for it too.
+    """
+
+    name: str
+    check: Callable[[RuleContext], Iterable[Issue]]
+    summary: str
+    why: str
+    before: str
+    after: str
+    risk: str
+    version: str | None = None
+    beside: Mapping[str, str] = field(default_factory=dict)
+    after_is_by_hand: bool = False
+    runs_last: bool = False
+    overlaps: str | None = None

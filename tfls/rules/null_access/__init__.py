@@ -1,0 +1,138 @@
+from collections.abc import Iterator
+from functools import partial
+
+from tfls.inference.failures import Use
+from tfls.language.name_heuristics import is_library_folder
+from tfls.rule_context.absences import FailingCase, cases, issue_for, spelt
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.issues import Issue
+from tfls.rule_context.replaced_values import is_always_given, is_always_replaced
+from tfls.rule_context.routes import route_to
+from tfls.rule_context.rule import Rule
+from tfls.rules.null_access.repairs import null_repairs
+from tfls.syntax import tree
+from tfls.syntax.queries import key_read_by
+from tfls.values import terms
+from tfls.values.model import Value
+from tfls.values.problems import Null
+from tfls.values.provenance import NullCause
+
+_HARMS = {
+    "condition": "it is used as a condition",
+    "key": "it is used as a key",
+    "index": "it is used as an index",
+    "interpolation": "it is put into a string",
+    "collection": "a `for` goes through it",
+    "indexed": "it is indexed",
+    "splat": "a splat goes through it",
+    "expansion": "it is expanded with `...`",
+    "count": "it is given to `count`",
+    "for_each": "it is given to `for_each`",
+    "variable": "it is given to a variable that is not nullable",
+}
+
+
+def check(context: RuleContext) -> Iterator[Issue]:
+    for case in cases(
+        context, lambda failure: isinstance(failure.problem, Null), lambda case: _cause(case) or case.failure.site
+    ):
+        cause = _cause(case)
+        issue = issue_for(
+            case,
+            _message(case, cause),
+            not _demands_one_of_two(context, case, cause) and not _is_placeholder(context, case, cause),
+            partial(null_repairs, context, case, cause),
+        )
+        issue.help = "test it for null first, give it a default, or make it required"
+        if case.failure.use.role == "interpolation":
+            issue.former_rule = "type-error"
+        if cause and cause.place:
+            issue.related.append(
+                (cause.place, "null unless it is set" if _is_declared(cause) else "the null comes from here")
+            )
+        if cause and cause.passed_by:
+            issue.related.append((cause.passed_by, "null is passed here, and takes the place of any default"))
+        elif case.example:
+            issue.related += route_to(context.module, case.unit, partial(_has_cause, cause))
+        yield issue
+
+
+def _cause(case: FailingCase) -> NullCause | None:
+    """A null that a call passed is known only from the values that the child was given."""
+    seen = next((value.null_cause for value in case.failure.values if value.null_cause), None)
+    return seen if seen and seen.passed_by else (case.value and case.value.null_cause) or seen
+
+
+def _is_placeholder(context: RuleContext, case: FailingCase, cause: NullCause | None) -> bool:
+    if not case.example or not cause or not isinstance(cause.place, tree.Attribute | tree.Entry):
+        return False
+    workspace, module, around = context.workspace, context.module, context.ancestors(cause.place)
+    owners = (name for name, variable in module.inputs().items() if variable.unit.declaration in around)
+    if isinstance(cause.place, tree.Attribute):
+        return any(is_always_replaced(workspace, module, name) for name in owners)
+    # A library has more callers than the workspace shows.
+    attribute = None if is_library_folder(module.environment.folder) else tree.string_of(cause.place.key)
+    return any(attribute and is_always_given(workspace, module, name, attribute) for name in owners)
+
+
+def _demands_one_of_two(context: RuleContext, case: FailingCase, cause: NullCause | None) -> bool:
+    """As in `var.tag != null ? var.tag : "refs/${var.branch}"`, which is how the module asks for either."""
+    if not case.example or not cause or not isinstance(cause.place, tree.Attribute):
+        return False
+    inputs, assumptions = context.module.inputs(), case.example.risk.assumptions
+    others = (inputs[name] for name in terms.variables_in(assumptions.since()) & inputs.keys())
+    return any(
+        cause.place not in other.unit.items
+        and other.value.may_be_unset
+        and assumptions.holds(terms.is_null(other.value.described))
+        for other in others
+    )
+
+
+def _has_cause(cause: NullCause | None, value: Value) -> bool:
+    own = value.null_cause
+    return bool(cause and own and own.place is cause.place and own.passed_by is cause.passed_by)
+
+
+def _is_declared(cause: NullCause) -> bool:
+    return isinstance(cause.place, tree.Entry | tree.Attribute) and not cause.passed_by
+
+
+def _message(case: FailingCase, cause: NullCause | None) -> str:
+    problem, site = case.failure.problem, tree.unwrap(case.failure.site)
+    subject = spelt(site)
+    if isinstance(problem, Null) and problem.is_element:
+        return f"{subject} {'holds' if case.circumstance else 'can hold'} a null, and {_harm(case.failure.use)}"
+    if case.circumstance or not cause or not _is_declared(cause):
+        return f"{subject} {'is' if case.circumstance else 'can be'} null, and {_harm(case.failure.use)}"
+    if isinstance(cause.place, tree.Entry) and key_read_by(site) == tree.string_of(cause.place.key):
+        subject = f"`{key_read_by(site)}`"
+    return f"{subject} is null unless it is set, and {_harm(case.failure.use)}"
+
+
+def _harm(use: Use) -> str:
+    if use.role == "attribute":
+        return f"`.{use.name}` is read from it"
+    if use.role == "operand":
+        return f"it is an operand of `{use.name}`"
+    return _HARMS.get(use.role, f"`{use.name}` does not take null")
+
+
+RULE = Rule(
+    name="null-access",
+    check=check,
+    summary="A null default, an unset optional attribute or a written `null` that reaches what fails on null.",
+    why="""\
+Terraform fails at plan, but only for some inputs, so the module's author is seldom the first to see it. The finding
+names such inputs, which tfls has evaluated, or the caller or the tfvars file that gives them. Conditions, `try`,
+`count`, `for_each`, validations and preconditions all count as guards. `&&` and `||` do so only if every version that
+`required_version` allows has short circuits. A null that a caller passes takes the place of the child's default.
+It is only a hint where the null is a default that every caller or tfvars file in the workspace replaces, or an
+optional attribute that every caller writes out, outside a library of modules. So is one that is needed only
+while another input is null.""",
+    before='output "ports" {\n  value = [for port in var.service.ports : port + 1000]\n}\n',
+    after='output "ports" {\n  value = [for port in coalesce(var.service.ports, []) : port + 1000]\n}\n',
+    beside={"variables.tf": 'variable "service" {\n  type = object({ ports = optional(list(number)) })\n}\n'},
+    risk="A fix chooses what null means, so it needs `--unsafe-fixes`. Making the input required is left to you.",
+    overlaps="type-error",
+)

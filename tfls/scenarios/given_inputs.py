@@ -1,0 +1,137 @@
+"""The values that Terraform gives a root module's variables, from all the places where it looks for them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from tfls.inference.modules.module import Module
+from tfls.inference.modules.units import assignment_unit
+from tfls.inference.modules.variables import Input
+from tfls.inference.wording import message_of, withheld_message_of
+from tfls.language.spelling import closest_name
+from tfls.plan.results import sure_failure
+from tfls.syntax import tree
+from tfls.syntax.document import Document, parse_expression
+from tfls.types import model as types
+from tfls.types.printing import quote
+from tfls.values.model import Value
+from tfls.workspace.files import Files
+from tfls.workspace.layout import data_folder
+from tfls.workspace.secret_text import secret_ranges
+
+_PREFIX = "TF_VAR_"
+_BAD_ESCAPE = "its escaping is not valid"
+
+
+class InputError(Exception):
+    """Terraform would refuse an input. The message names it."""
+
+
+class Assignment(NamedTuple):
+    """A `NAME=VALUE` of the command line."""
+
+    name: str
+    text: str
+
+
+@dataclass
+class Inputs:
+    values: dict[str, Value] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+
+
+class _Given(NamedTuple):
+    attribute: tree.Attribute
+    source: str
+
+
+def read_inputs(
+    module: Module, options: Sequence[Document | Assignment] = (), environment: Mapping[str, str] | None = None
+) -> Inputs:
+    """The defaults, then the environment, the automatic tfvars files and the options. The last one wins."""
+    variables, inputs = module.inputs(), Inputs()
+    given = {
+        name: _from_text(module, variables[name], text, key)
+        for key, text in (environment or {}).items()
+        if key.startswith(_PREFIX) and (name := key.removeprefix(_PREFIX)) in variables
+    }
+    for option in (*module.sources.automatic_tfvars, *options):
+        if isinstance(option, Document):
+            given |= {found.attribute.name: found for found in _from_file(module, option, inputs)}
+        elif option.name in variables:
+            given[option.name] = _from_text(module, variables[option.name], option.text, f"--var {option.name}")
+        else:
+            raise InputError(f"--var {option.name}: {_undeclared(module, option.name)}")
+    inputs.values = {name: variable.default for name, variable in variables.items() if variable.default}
+    inputs.values |= {name: _value(module, found) for name, found in given.items()}
+    return inputs
+
+
+def selected_workspace(files: Files, module: Module, environment: Mapping[str, str]) -> str:
+    selected = files.read(module.environment.folder / data_folder() / "environment")
+    return environment.get("TF_WORKSPACE") or (selected.strip() if isinstance(selected, str) else "") or "default"
+
+
+def first_fault(document: Document) -> tree.Remark | None:
+    return next((remark for remark in document.remarks if remark.is_fault), None)
+
+
+def _from_text(module: Module, variable: Input, text: str, source: str) -> _Given:
+    """The text is an expression only where the variable has a type, and that is no primitive."""
+    is_literal = not variable.unit.attribute("type") or variable.constraint.type.kind in types.PRIMITIVE
+    document = parse_expression(quote(text) if is_literal else text, module.environment.versions.in_use.is_legacy)
+    if fault := first_fault(document):
+        raise InputError(f"{source}: {fault.unquoting_message or _BAD_ESCAPE}")
+    return _constant(replace(document.whole, key=replace(document.whole.key, name=variable.name)), source)
+
+
+def _from_file(module: Module, document: Document, inputs: Inputs) -> Iterator[_Given]:
+    def at(node: tree.Node) -> str:
+        return f"{document.path.name}:{document.file.lines.position(node.start)[0] + 1}"
+
+    if fault := first_fault(document):
+        is_secret = secret_ranges(module, document, fault.place.start, fault.place.end)
+        raise InputError(
+            f"{at(fault.place)}: {(fault.unquoting_message if is_secret else fault.message) or _BAD_ESCAPE}"
+        )
+    seen = set()
+    for item in document.items:
+        if isinstance(item, tree.Block):
+            raise InputError(f"{at(item)}: a tfvars file holds only `NAME = VALUE`, and no `{item.name}` block")
+        if item.name in seen:
+            raise InputError(f"{at(item)}: `{item.name}` is set twice")
+        seen.add(item.name)
+        if item.name in module.inputs():
+            yield _constant(item, at(item))
+        else:
+            inputs.warnings.append(f"{at(item)}: {_undeclared(module, item.name)}")
+
+
+def _constant(attribute: tree.Attribute, source: str) -> _Given:
+    nodes = list(tree.walk(attribute.value))
+    bound = {name.name for node in nodes if isinstance(node, tree.Loop) for name in node.names}
+    if any(isinstance(node, tree.Call) for node in nodes):
+        raise InputError(f"{source}: an input cannot call a function")
+    if any(isinstance(node, tree.Variable) and node.name not in bound for node in nodes):
+        raise InputError(f"{source}: an input cannot refer to a name; a string needs its quotes")
+    return _Given(attribute, source)
+
+
+def _value(module: Module, given: _Given) -> Value:
+    memo = module.generic.evaluate(assignment_unit(given.attribute))
+    if failure := sure_failure(memo):
+        is_secret = module.inputs()[given.attribute.name].taints and not module.host.shows_secrets
+        raise InputError(f"{given.source}: {(withheld_message_of if is_secret else message_of)(failure)}")
+    return memo.result.value
+
+
+def _undeclared(module: Module, name: str) -> str:
+    near = closest_name(name, module.inputs())
+    return f"the module has no variable `{name}`" + (f"; did you mean `{near}`?" if near else "")
+
+
+def tfvars_name(path: Path) -> Path:
+    """Terraform takes a variables file of any name, and tells JSON by its ending."""
+    ending = ".tfvars.json" if path.suffix == ".json" else ".tfvars"
+    return path if path.name.endswith(ending) else path.with_name(path.name + ending)
