@@ -6,8 +6,8 @@ import graphlib
 from tests.tools import ROOT
 
 LAYERS = [
-    {"cli"}, {"server"}, {"ide"}, {"checking"}, {"rules"}, {"fixes"}, {"evaluating"}, {"shapes"}, {"review"}, {"workspace"},
-    {"inference"}, {"values"}, {"language", "schemas"}, {"types", "syntax"},
+    {"cli"}, {"server"}, {"ide"}, {"annotate"}, {"checking"}, {"rules"}, {"fixes"}, {"rule_context"}, {"input_uses"}, {"plan"},
+    {"scenarios"}, {"workspace"}, {"inference"}, {"values"}, {"language", "schemas"}, {"types", "syntax"},
 ]  # fmt: skip
 # Within inference, likewise. What is not listed lies below all of these.
 INFERENCE_LAYERS = ["examples", "modules", "expressions", "functions", "operations"]
@@ -73,7 +73,40 @@ def test_no_module_imports_itself_through_others():
 
 
 def test_no_rule_imports_another_and_no_editor_feature_imports_a_rule():
-    assert {file for file, name in imports() if name[:2] == ["tfls", "rules"]} == {
-        "checking/catalog.py",
-        "checking/rule_names.py",
-    }
+    users = {file for file, name in imports() if name[:2] == ["tfls", "rules"] and file.split("/")[1:2] != name[2:3]}
+    assert users == {"checking/catalog.py", "checking/rule_names.py"}
+
+
+def nodes_under(*folders):
+    for path in (path for folder in folders for path in sorted((ROOT / "tfls" / folder).rglob("*.py"))):
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            yield path.relative_to(ROOT / "tfls").as_posix(), node
+
+
+def test_rules_ask_their_context_and_leave_severity_to_it():
+    attributes = [
+        (file, ast.unparse(node)) for file, node in nodes_under("rules", "fixes") if isinstance(node, ast.Attribute)
+    ]
+    assert "context.graph" in dict(map(reversed, attributes))
+    assert [
+        found for found in attributes if found[1] in ("context.module", "context.workspace", "issue.severity")
+    ] == []
+
+
+def test_what_rule_context_holds_serves_more_than_one_rule():
+    users = {}
+    for file, name in imports():
+        if name[:2] == ["tfls", "rule_context"] and name[2] != "structure":
+            users.setdefault(name[2], set()).add("/".join(file.split("/")[:2]))
+    assert users["absences"]
+    assert {name for name, files in users.items() if len(files) == 1 and min(files).startswith("rules/")} == set()
+
+
+def test_only_scenarios_bind_variables_above_inference():
+    binding = {file.partition("/")[0] for file, node in nodes_under(".") if getattr(node, "attr", "") == "bind"}
+    assert binding == {"inference", "scenarios"}
+
+
+def test_inference_words_nothing_and_nothing_is_remembered_in_a_global_weak_table():
+    assert [file for file, name in imports() if file.startswith("inference/") and name[2:3] == ["wording"]] == []
+    assert {file for file, name in imports() if name[-1] == "WeakKeyDictionary"} == {"inference/modules/graph.py"}

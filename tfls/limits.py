@@ -25,7 +25,6 @@ PROOF_ROUNDS = 60
 TEMPLATE_DEPTH = 8
 MODULE_DEPTH = 32
 MODULE_INSTANCES = 50_000
-TEST_SCENARIOS = 200
 
 CACHED_BYTES = 200 * 1024 * 1024
 
@@ -35,7 +34,7 @@ PYTHON_FRAMES = 20_000
 # Those that can cut a check short, as "Not checked" names them.
 Limit = Literal[
     "source text", "data files", "the size of a value", "work", "instances", "patterns", "templates",
-    "nested modules", "module instances", "test runs", "the search for failing inputs",
+    "nested modules", "module instances", "the search for failing inputs",
 ]  # fmt: skip
 
 

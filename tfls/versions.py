@@ -119,6 +119,14 @@ def allows(version: Version, *constraints: str) -> bool:
     return all(_meets(version.of(Program.TERRAFORM), clause) for clause in _clauses(constraints))
 
 
+def is_selected_by(release: str, constraint: str | None) -> bool:
+    """For a module's version. Only a constraint that names it exactly selects a prerelease."""
+    version, named = parse_version(release), (constraint or "").strip().lstrip("= v")
+    if "-" in release or (_CLAUSE.fullmatch(named) and named[0].isdigit() and "-" in named):
+        return named == release
+    return not version or allows(version, constraint or "")
+
+
 def newest_allowed(known: Version, *constraints: str) -> Version | None:
     """The newest version of a provider that could meet the constraints, whether or not it has been released."""
     bounds = [known, *map(_version_in, _clauses(constraints))]

@@ -325,7 +325,7 @@ def test_an_argument_of_another_provider_version_is_named_and_left_open(project,
         (
             'output "o" { value = var.v.a == "1" }',
             {"a.tfvars": "v = { a = 1 }"},
-            "`value` of `output.o` would change for `project0` with a.tfvars",
+            "`value` of `output.o` would change for `project0` with `a.tfvars`",
         ),
         ('module "m" {\n  source = "a/b/c"\n  x = var.v\n}', {}, "is used whole by a module that cannot be read"),
         ('module "m" {\n  source = "./m"\n  x = var.v\n}', {"m/main.tf": 'variable "x" {}'}, "input that is `any` too"),
@@ -333,7 +333,7 @@ def test_an_argument_of_another_provider_version_is_named_and_left_open(project,
         (
             'output "o" { value = try(var.v.a + 1, 0) }',
             {"tests/a.tftest.hcl": 'run "odd" {\n  variables {\n    v = { a = "many" }\n  }\n}'},
-            'with the test "odd"',
+            'with the run `odd`',
         ),
         (
             'output "o" { value = try(var.v.a + 1, 0) }\nterraform { required_version = ">= 1.0" }',

@@ -218,7 +218,7 @@ def test_a_rule_has_the_name_of_its_file():
 
 def test_a_check_looks_at_the_disk_only_through_files(tfls, made, monkeypatch):
     """What `Files` does not note, the cache cannot ask again."""
-    allowed = {"read_saved", "names_in", "searched", "index_callers", "_ask_callers", "terragrunt_files", "from_file"}
+    allowed = {"read_saved", "names_in", "searched", "index_callers", "ask_index", "terragrunt_files", "from_file"}
     strays = []
 
     def watched(function):

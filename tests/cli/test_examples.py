@@ -160,16 +160,8 @@ def test_a_for_each_waits_for_all_that_its_block_reads(project, tfls):
         {"main.tf": UNSET_IN_A_STRING, "tfls.toml": 'ignore = [{ path = "main.tf", rule = "type-error" }]'},
     ],
 )
-def test_what_was_silenced_as_a_type_error_stays_silent(project, tfls, files):
-    assert [found["rule"] for found in tfls(project(UNSET_IN_A_STRING), "check", "--format", "json").json] == [
-        "null-access"
-    ]
-    assert tfls(project(files), "check", "--hints", "--format", "json").json == []
-
-
-def test_switching_type_errors_off_leaves_what_was_never_one(project, tfls):
-    made = project({"main.tf": GUARDED, "tfls.toml": 'rules = { type-error = "off" }'})
-    assert [found["rule"] for found in tfls(made, "check", "--format", "json").json] == ["null-access"]
+def test_silencing_type_errors_hides_no_null_access(project, tfls, files):
+    assert [found["rule"] for found in tfls(project(files), "check", "--format", "json").json] == ["null-access"]
 
 
 @pytest.mark.parametrize("where", ["inference", "rule"])

@@ -58,7 +58,6 @@ def local(expression):
     return f'locals {{\n  a = {expression}\n}}\noutput "a" {{\n  value = local.a\n}}\n'
 
 
-RUNS = "".join(f'run "r{n}" {{\n  variables {{\n    cidr = "10.{n}.0.0/16"\n  }}\n}}\n' for n in range(3))
 UNSET = 'variable "a" {\n  default = null\n}\n' + local("[var.a + 1, var.a + 2]")
 
 
@@ -88,7 +87,6 @@ UNSET = 'variable "a" {\n  default = null\n}\n' + local("[var.a + 1, var.a + 2]"
         ("DATA_FILE_BYTES", 2, {"main.tf": local('templatefile("a.txt", {})'), "a.txt": "abc"}, "data files"),
         ("LISTED_ENTRIES", 1, {"main.tf": local('fileset(".", "*")'), "a.txt": ""}, "data files"),
         ("TEMPLATE_DEPTH", 0, {"main.tf": local('templatefile("a.txt", {})'), "a.txt": "abc"}, "templates"),
-        ("TEST_SCENARIOS", 2, {"main.tf": CHILD, "a.tftest.hcl": RUNS}, "test runs"),
         ("SEARCHED_PLACES", 1, UNSET, "the search for failing inputs"),
         ("CHAINED_TERMS", 3, local("1 + 2 + 3 + 4 + 5"), "source text"),
     ],

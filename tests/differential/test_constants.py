@@ -8,6 +8,8 @@ from tests.differential.oracle import Program
 from tests.inference.strings import module_of
 from tfls.inference.failures import Failure, Reach
 from tfls.inference.modules.units import expression_unit
+from tfls.scenarios.listing import defaults_of
+from tfls.scenarios.scenario import evaluation_of
 from tfls.syntax.document import parse_expression
 from tfls.types.printing import quote
 
@@ -120,7 +122,8 @@ FAMILIES = {
 def test_whole_values_are_equal(family):
     """Compared as JSON text, so that every digit counts."""
     texts = [f"jsonencode({text})" for text in FAMILIES[family]]
-    [(_, scenario)], differences = module_of("", "1.15.5").scenarios(), []
+    module = module_of("", "1.15.5")
+    scenario, differences = evaluation_of(module, defaults_of(module)), []
     for text, (answer, *_) in zip(texts, Program("terraform-1.15.5").evaluate(texts), strict=True):
         memo = scenario.evaluate(expression_unit(parse_expression(text).whole))
         failures = [fact for fact in memo.facts if isinstance(fact, Failure)]

@@ -8,6 +8,8 @@ from tfls.checking.edits import apply
 from tfls.ide.cursor import cursor_at, document_at
 from tfls.ide.refactoring.extract_local import extract_local
 from tfls.ide.refactoring.inline_local import InlineRefusedError, inline_local, local_at
+from tfls.ide.refactoring.proof import change_by
+from tfls.rule_context.issues import Edit
 from tfls.syntax import tree
 
 
@@ -143,3 +145,55 @@ def test_terraform_gives_the_same_value_after_every_extraction_and_inlining(proj
         inlined(made, (made.workspace, made.folder / "main.tf", at + 6))
     assert applied_outputs(made.folder) == value
     assert run_terraform(made.folder, "fmt", "-check").returncode == 0
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'resource "terraform_data" "a" {\n  count = 2\n  input = «uuid()»\n}\n',
+        'resource "terraform_data" "a" {\n  for_each = toset(["a", "b"])\n  input = «"id-${uuid()}"»\n}\n',
+        'locals {\n  a = [for x in [1, 2] : «bcrypt("a")»]\n}\n',
+    ],
+)
+def test_what_differs_each_time_stays_in_what_repeats_it(project, text):
+    assert extracted(project, text) is None
+    assert extracted(project, 'resource "terraform_data" "a" {\n  input = «uuid()»\n}\n')
+
+
+def test_a_heredoc_goes_into_another_with_the_same_marker(project):
+    made = project("""
+        variable "env" {
+          default = "prod"
+        }
+        locals {
+          banner = <<-EOT
+            hello {${var.env}
+          EOT
+        }
+        output "script" {
+          value = <<-EOT
+            ${local.banner}
+            echo ${var.env} <<EOT
+          EOT
+        }
+    """)
+    before = applied_outputs(made.folder)
+    assert "banner" not in inlined(made, (made.workspace, made.folder / "main.tf", made.read().index("banner")))
+    assert applied_outputs(made.folder) == before
+    assert made.findings() == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "change"),
+    [
+        ("${var.b}", "${var.a}", "`input` of `terraform_data.c` would change with the defaults"),
+        ('"${var.a}-${var.b}"', 'join("-", [var.a, var.b])', None),
+        ("var.b", "var.b.c", "`terraform_data.c` would fail with the defaults"),
+        ("${var.b}", "${var.b", "the result would have a syntax error"),
+    ],
+)
+def test_the_proof_sees_a_change_in_what_is_made_of_inputs_with_no_value(project, old, new, change):
+    declared = "".join(f'variable "{name}" {{ type = string }}\n' for name in "ab")
+    made = project(declared + 'resource "terraform_data" "c" {\n  input = "${var.a}-${var.b}"\n}\n')
+    start = made.read().index(old)
+    assert change_by(made.workspace, [Edit(made.folder / "main.tf", start, start + len(old), new)]) == change

@@ -180,7 +180,10 @@ def test_a_name_that_will_not_do(project, files, new_name, reason):
         ("locals {\n  ‸a = 1\n  b = upper(local.a\n}", "a syntax error at"),
         ("locals { a = <<EOT\n%{ for ‸x in [] }${x +}%{ endfor }\nEOT\n}", "a syntax error at"),
         ({"child/main.tf": OUTPUT, "main.tf": caller("[module.m.old")}, "a syntax error at"),
-        ({".terraform/modules/m/main.tf": "locals { ‸a = 1 }"}, "installed module"),
+        (
+            {".terraform/modules/m/main.tf": "locals { ‸a = 1 }", ".terraform/modules/modules.json": "{}"},
+            "installed module",
+        ),
         ({"main.tf": "locals { ‸a = 1 }", "b.tf": "# @generated\nlocals { b = local.a }"}, "b.tf is generated"),
         ({"main.tf": OUTPUT, "tests/a.tftest.hcl": 'run "r" {\n a = [output.old\n}'}, "a syntax error at"),
         ({"main.tf": OUTPUT, "a.tftest.hcl": 'run "r" {}\nrun "s" {\n variables { old = run.r }\n}'}, "used whole"),

@@ -5,7 +5,7 @@ import pytest
 from tests.ide.marked import marked
 from tfls.ide.cursor import cursor_at
 from tfls.ide.hover import hover, whole_text
-from tfls.ide.scenarios import Scenarios
+from tfls.ide.scenarios import ScenarioChoice
 
 NAMES = 'variable "names" { default = ["a", "b"] }\n'
 SECRET = 'variable "s" {\n  default = { k = "hunter2" }\n  sensitive = true\n}\n'
@@ -15,7 +15,7 @@ SECRET = 'variable "s" {\n  default = { k = "hunter2" }\n  sensitive = true\n}\n
 def shown(project):
     def at_mark(files, scenario=""):
         made, place = marked(project, files)
-        notes = hover(cursor_at(*place), scenarios=Scenarios(made.workspace, scenario)).notes
+        notes = hover(cursor_at(*place), scenarios=ScenarioChoice(made.workspace, scenario)).notes
         return next(((note.text, note.code) for note in notes if "with " in note.text.lower()), None)
 
     return at_mark
@@ -85,7 +85,7 @@ def test_a_chosen_scenario(shown, scenario, expected):
 
 def test_the_scenarios_on_offer(project):
     made, place = marked(project, CALLED)
-    offered = Scenarios(made.workspace).offered(cursor_at(*place).module)
+    offered = ScenarioChoice(made.workspace).offered(cursor_at(*place).module)
     assert [scenario.name for scenario in offered] == ["defaults", "prod.tfvars", "module.c in .."]
 
 
@@ -93,5 +93,5 @@ def test_a_long_value_is_cut_and_can_be_had_whole(project, shown):
     text = 'locals { ‸a = { for n in range(40) : "k${n}" => n } }'
     assert shown(text)[1].endswith("\n# and 30 more lines")
     made, place = marked(project, text)
-    whole = whole_text(cursor_at(*place), Scenarios(made.workspace))
+    whole = whole_text(cursor_at(*place), ScenarioChoice(made.workspace))
     assert "k39 = 39\n" in whole and "k39 = number\n" in whole

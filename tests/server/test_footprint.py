@@ -16,6 +16,7 @@ from tfls.interning import sweep_interned
 from tfls.server import checks
 from tfls.server.capabilities import capabilities
 from tfls.server.requests.routing import Router
+from tfls.workspace.caller_index import CallerIndex
 
 
 @pytest.fixture(autouse=True)
@@ -108,12 +109,13 @@ def test_a_changed_file_has_only_its_own_module_searched_for_calls_again(project
     call = 'module "m" {\n  source = "../child"\n}\n'
     made = project({"a/main.tf": call, "b/main.tf": "", "child/main.tf": ""})
     engine, (a, b, child) = made.workspace, (made.folder / name for name in ("a", "b", "child"))
-    assert engine.callers(child) == [a]
+    assert engine.calls.callers(child) == [a]
     (a / "main.tf").write_text("# no call")
     (b / "main.tf").write_text(call)
+    engine.files.poll()
     engine.forget_callers([a / "main.tf", b / "main.tf"])
-    assert (list(engine.index_callers()), engine.callers(child)) == ([], [b])
-    assert not engine.is_shared(child / "main.tf")
+    assert (list(engine.index_callers()), engine.calls.callers(child)) == ([], [b])
+    assert not engine.ask_index(CallerIndex.is_shared, child / "main.tf")
 
 
 def test_closed_modules_are_unloaded_even_if_the_client_never_pauses(project, monkeypatch):

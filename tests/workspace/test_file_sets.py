@@ -4,6 +4,8 @@ import json
 
 from tests.tools import applied_outputs
 from tfls import limits
+from tfls.scenarios.listing import defaults_of
+from tfls.scenarios.scenario import evaluation_of
 from tfls.values.constants import to_python
 
 FILES = ["a.yaml", "b.yml", ".c.yaml", "sub/x.yaml", "sub/deep/y.yaml", ".hidden/h.yaml", "../e/z.yaml"]
@@ -18,7 +20,8 @@ def output(expression):
 
 
 def in_scenario(made):
-    return next(made.workspace.module(made.folder).scenarios())[1].outputs()["o"].value
+    module = made.workspace.module(made.folder)
+    return evaluation_of(module, defaults_of(module)).outputs()["o"].value
 
 
 def test_the_same_files_are_found_as_by_terraform(project):

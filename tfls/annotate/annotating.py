@@ -10,16 +10,18 @@ from tfls.fixes.rewriting import is_native
 from tfls.inference.modules.module import Module
 from tfls.input_uses.uses import UntypedPart, uses_in
 from tfls.language import features
-from tfls.plan.comparing import first_difference, plan_of
+from tfls.plan.comparing import Effects, effects_of, first_difference
 from tfls.plan.showing import as_hcl
 from tfls.rule_context.issues import Edit
+from tfls.scenarios.scenario import evaluation_with
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.values import model as values
+from tfls.values.faults import FaultError
 from tfls.values.marks import ValuePath
 from tfls.values.model import Value
 from tfls.values.secrets import public, withheld
-from tfls.workspace.layout import is_installed
+from tfls.workspace.caller_index import CallerIndex
 from tfls.workspace.workspace import Workspace
 
 _SAMPLES = {"string": values.string("1"), "number": values.number(2), "bool": values.TRUE, "any": values.string("")}
@@ -41,7 +43,7 @@ def annotation_of(workspace: Workspace, module: Module, name: str, known: Known)
     variable = module.inputs()[name]
     block, address = variable.unit.declaration, variable.unit.address
     assert isinstance(block, tree.Block)
-    if obstacle := _obstacle(module, block, variable.unit.items):
+    if obstacle := _obstacle(workspace, module, block, variable.unit.items):
         return Annotation([], [f"`{address}` {obstacle}"])
     given, needs_optional = given_values(module, name, known), False
     edits, reasons, shapes = list[Edit](), list[str](), list[tuple[UntypedPart, Shape]]()
@@ -81,7 +83,10 @@ def doubt_about(
 ) -> str | None:
     """Why edits that give a variable a type cannot be made, if there is a reason."""
     edited = [document for document in module.documents if any(edit.path == document.path for edit in edits)]
-    if any(one.is_generated or is_installed(one.path) or workspace.is_linked(one.path) for one in edited):
+    if any(
+        one.is_generated or workspace.is_read_only(one.path) or workspace.ask_index(CallerIndex.is_linked, one.path)
+        for one in edited
+    ):
         return "is declared or read in a file that is generated, installed or linked into another module"
     try:
         texts = edited_texts(workspace.files, edits)
@@ -89,19 +94,29 @@ def doubt_about(
         return "is read in a way that cannot be rewritten"
     module.refresh()
     cases = _distinct(module, name, known)
-    before = [plan_of(module, one, name) for one in cases]
+    before = [_effects(module, one, name) for one in cases]
     with workspace.files.overlay(texts):
         module.refresh()
         if module.is_damaged() or module.generic.memo(module.inputs()[name].unit.key).risks:
             return "has a default that does not fit its uses"
         for one, old in zip(cases, before, strict=True):
-            if difference := first_difference(old, plan_of(module, one, name)):
+            if difference := first_difference(old, _effects(module, one, name)):
                 return f"cannot have a type: {difference} for {one.source}"
     return None
 
 
-def _obstacle(module: Module, block: tree.Block, items: Sequence[tree.Item]) -> str | None:
-    if module.environment.versions.oldest.is_legacy:
+def _effects(module: Module, inputs: KnownInputs, name: str) -> Effects:
+    """As far as they depend on one variable."""
+    key = module.inputs()[name].unit.key
+    try:
+        return effects_of(evaluation_with(module, inputs.mode, inputs.values), module.graph.readers_of([key]))
+    except FaultError:
+        return Effects({}, {key})
+
+
+def _obstacle(workspace: Workspace, module: Module, block: tree.Block, items: Sequence[tree.Item]) -> str | None:
+    runners = (module.environment.folder, *workspace.calls.ancestors(module.environment.folder))
+    if module.environment.versions.oldest.is_legacy or any(workspace.versions(at).in_use.is_legacy for at in runners):
         return "is in a module that allows Terraform 0.11, whose types say too little"
     if module.is_damaged() or module.graph.cycles or module.graph.duplicates:
         return "is in a module with errors, which `tfls check` shows"
@@ -137,7 +152,7 @@ def _as_written(name: str, known: Known) -> Iterator[KnownInputs]:
     """A call may have no instance for any known inputs, and still work for others."""
     for other in known.cases[-1:]:
         for value in known.written.get(name, ()):
-            yield KnownInputs("the argument of a call", {**other.values, name: value}, other.instance)
+            yield KnownInputs("the argument of a call", {**other.values, name: value}, other.mode)
 
 
 def _probes(name: str, shapes: list[tuple[UntypedPart, Shape]], known: Sequence[KnownInputs]) -> Iterator[KnownInputs]:
@@ -149,7 +164,7 @@ def _probes(name: str, shapes: list[tuple[UntypedPart, Shape]], known: Sequence[
                 if untyped.path:
                     is_map = other.values[name].kind in types.KEYED
                     sample = values.object_of({"a": sample}) if is_map else values.tuple_of([sample])
-                yield KnownInputs("a made-up value", {**other.values, name: sample}, other.instance)
+                yield KnownInputs("a made-up value", {**other.values, name: sample}, other.mode)
 
 
 def _sample(shape: Shape, depth: int) -> Value:

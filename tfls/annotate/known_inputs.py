@@ -1,25 +1,22 @@
 """Every set of inputs that a module is known to be given: by its defaults, tfvars files, tests and callers."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from tfls.inference.modules.evaluation import Evaluation
-from tfls.inference.modules.module import Module
-from tfls.inference.modules.units import Key, assignment_unit
-from tfls.plan.results import scenario_of
-from tfls.scenarios.runs import runs_of
+from tfls.inference.modules.evaluation import Mode
+from tfls.scenarios.listing import every_use
 from tfls.syntax import tree
 from tfls.values.model import Value
 from tfls.workspace.workspace import Workspace
 
 
 class KnownInputs(NamedTuple):
-    """One set of inputs. `source` says where they come from, and `instance` keeps what is inferred with them."""
+    """One set of inputs. `source` says where they come from."""
 
     source: str
     values: Mapping[str, Value]
-    instance: Evaluation
+    mode: Mode
 
 
 class Known(NamedTuple):
@@ -29,42 +26,21 @@ class Known(NamedTuple):
     written: dict[str, list[Value]]
 
 
-def known_inputs(workspace: Workspace, folders: Collection[Path]) -> dict[Path, Known]:
+def known_inputs(workspace: Workspace, folders: Sequence[Path]) -> dict[Path, Known]:
     found = {folder: Known([], _written(workspace, folder)) for folder in folders}
-    above = _with_callers(workspace, folders)
-    for root in above:
-        for source, instance in _scenarios(workspace, workspace.module(root)):
-            pending = [instance]
-            while pending:
-                instance = pending.pop()
-                module = instance.module
-                if (folder := module.environment.folder) in found:
-                    given = {name: instance.result(Key(f"var.{name}")).value for name in module.inputs()}
-                    found[folder].cases.append(
-                        KnownInputs(f"`{root.name}` with {source}", given, _apart(workspace, instance))
-                    )
-                for call in module.graph.of_kind("call"):
-                    child = module.child(call)
-                    if isinstance(child, Module) and child.environment.folder in above:
-                        pending += instance.children(call.key)
+    for source, evaluation in every_use(workspace, folders):
+        given = {name: evaluation.value(f"var.{name}") for name in evaluation.module.inputs()}
+        found[evaluation.module.environment.folder].cases.append(KnownInputs(source, given, evaluation.mode))
     return found
-
-
-def _apart(workspace: Workspace, instance: Evaluation) -> Evaluation:
-    """One like it, which its caller does not bind."""
-    module = workspace.module(instance.module.environment.folder)
-    return Evaluation(module, module.generic, instance.mode)
 
 
 def _written(workspace: Workspace, folder: Path) -> dict[str, list[Value]]:
     written: dict[str, list[Value]] = {}
-    for caller in map(workspace.module, workspace.callers(folder)):
-        for call in caller.graph.of_kind("call"):
-            if isinstance(child := caller.child(call), Module) and child.environment.folder == folder:
-                trace = caller.generic.trace(call)
-                for argument in (item for item in call.items if isinstance(item, tree.Attribute)):
-                    found = [trace[node] for node in _choices(argument.value) if node in trace]
-                    written.setdefault(argument.name, []).extend(found)
+    for caller, call in workspace.calls_to(workspace.module(folder)):
+        trace = caller.generic.trace(caller.graph.units[call.arguments_key])
+        for argument in (item for item in call.items if isinstance(item, tree.Attribute)):
+            found = [trace[node] for node in _choices(argument.value) if node in trace]
+            written.setdefault(argument.name, []).extend(found)
     return written
 
 
@@ -77,26 +53,3 @@ def _choices(node: tree.Node) -> list[tree.Node]:
         case tree.Conditional(then=then, otherwise=otherwise):
             return [node, *_choices(then), *_choices(otherwise)]
     return [node]
-
-
-def _with_callers(workspace: Workspace, folders: Collection[Path]) -> dict[Path, None]:
-    found, pending = dict.fromkeys(folders), list(folders)
-    while pending:
-        fresh = [caller for caller in workspace.callers(pending.pop()) if caller not in found]
-        found |= dict.fromkeys(fresh)
-        pending += fresh
-    return found
-
-
-def _scenarios(workspace: Workspace, module: Module) -> Iterator[tuple[str, Evaluation]]:
-    def assigned(target: Module, attributes: Iterable[tree.Attribute]) -> dict[str, Value]:
-        units = [assignment_unit(attribute) for attribute in attributes if attribute.name in target.inputs()]
-        return target.default_bindings() | {unit.name: target.generic.evaluate(unit).result.value for unit in units}
-
-    yield "its defaults", scenario_of(module, module.default_bindings())
-    for document in module.sources.named_tfvars:
-        given = assigned(module, (item for item in document.items if isinstance(item, tree.Attribute)))
-        yield document.path.name, scenario_of(module, given)
-    for run in runs_of(workspace, module):
-        if run.target:
-            yield f'the test "{run.name}"', scenario_of(run.target, assigned(run.target, run.variables.values()))

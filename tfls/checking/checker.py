@@ -5,7 +5,6 @@ import logging
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import cast
 
 from tfls.checking.baseline import without_known
 from tfls.checking.catalog import RULES
@@ -16,15 +15,16 @@ from tfls.checking.proving import proven
 from tfls.checking.triggers import triggers_of
 from tfls.checking.withholding import discreet, secrets_beside
 from tfls.fixes.vetting import vetted
+from tfls.inference.examples.search import ExampleSearch
 from tfls.inference.modules.evaluation import Evaluation
-from tfls.inference.modules.module import Module
 from tfls.language.addresses import address_of
 from tfls.rule_context.context import RuleContext
-from tfls.rule_context.issues import Fix, Issue, Severity
+from tfls.rule_context.issues import Fix, Issue
 from tfls.rule_context.rule import Rule
-from tfls.scenarios.runs import runs_of
+from tfls.rule_context.severity import severity_of
+from tfls.scenarios.listing import scenarios_of
+from tfls.scenarios.scenario import evaluation_of
 from tfls.syntax.tree import Attribute, Block, Node, enclosing
-from tfls.workspace.layout import is_installed
 from tfls.workspace.workspace import Workspace
 
 _log = logging.getLogger(__name__)
@@ -57,7 +57,7 @@ def check_module(
         else one
         for one in findings
     ]
-    with workspace.example_search(context.module).trying_edits():
+    with context.module.kept(ExampleSearch).trying_edits():
         return proven(workspace, drafts, lambda other: check_module(workspace, other, searches=other == folder))
 
 
@@ -73,27 +73,23 @@ def check_steps(workspace: Workspace, folder: Path) -> Generator[None, None, lis
 
 def inference_steps(workspace: Workspace, folder: Path) -> Iterator[None]:
     """Infers all that the rules will ask for, a unit at a time."""
-    for instance in _instances(workspace, workspace.module(folder)):
-        yield from _steps_through(instance)
+    module = workspace.module(folder)
+    yield from _steps_through(module.generic)
+    for scenario in scenarios_of(workspace, module):
+        yield from _steps_through(evaluation_of(module, scenario))
 
 
-def _steps_through(instance: Evaluation) -> Iterator[None]:
-    for key in instance.stale_keys():
-        yield from instance.module.host.pauses.steps_of(functools.partial(instance.result, key))
-    for memo in instance.noteworthy():
-        for child in instance.children(memo.unit.key) if memo.specialized else ():
+def _steps_through(evaluation: Evaluation) -> Iterator[None]:
+    for key in evaluation.stale_keys():
+        yield from evaluation.module.host.pauses.steps_of(functools.partial(evaluation.result, key))
+    for memo in evaluation.noteworthy():
+        for child in evaluation.children(memo.unit.key) if memo.specialized else ():
             yield from _steps_through(child)
-
-
-def _instances(workspace: Workspace, module: Module) -> Iterator[Evaluation]:
-    yield module.generic
-    yield from (scenario for _, scenario in module.scenarios())
-    yield from (run.scenario for run in runs_of(workspace, module) if run.scenario)
 
 
 def search_steps(workspace: Workspace, folder: Path) -> Iterator[None]:
     """The search for examples, in steps between which a server can answer requests."""
-    search = workspace.example_search(workspace.module(folder))
+    search = workspace.module(folder).kept(ExampleSearch)
     try:
         yield from search.steps()
     except Exception as error:
@@ -105,24 +101,23 @@ def _findings(context: RuleContext) -> Iterator[tuple[Finding, Issue] | None]:
     """None marks the end of each rule."""
     folder = context.module.environment.folder
     settings = context.workspace.settings(folder)
-    has_all_examples = context.workspace.example_search(context.module).is_done
+    has_all_examples = context.module.kept(ExampleSearch).is_done
     for rule in sorted(RULES.values(), key=lambda rule: rule.runs_last):
         for issue in _issues(rule, context) if settings.rules.get(rule.name) != "off" else ():
             if found := _finding(context, rule, issue):
                 yield found
-        context.rules_run |= {rule.name} if has_all_examples else set()
+        context.rules_run |= {rule.name} if has_all_examples and settings.rules.get(rule.name) != "off" else set()
         yield None
 
 
 def _finding(context: RuleContext, rule: Rule, issue: Issue) -> tuple[Finding, Issue] | None:
     """None if the settings or an ignore hide it."""
-    folder, node = context.module.environment.folder, _placed(issue)[0]
+    folder, node = context.module.environment.folder, _placed(context, issue)[0]
     settings = context.workspace.settings(folder)
-    chosen = settings.rules.get(rule.name) or settings.rules.get(issue.former_rule or "")
+    chosen = settings.rules.get(rule.name)
     if (
-        chosen == "off"
-        or _is_off_in_child(context, rule, node)
-        or is_installed(node.path)
+        _is_off_in_child(context, rule, node)
+        or context.workspace.is_read_only(node.path)
         or settings.excludes(node.path)
     ):
         return None
@@ -130,14 +125,14 @@ def _finding(context: RuleContext, rule: Rule, issue: Issue) -> tuple[Finding, I
     around = enclosing(context.document_of(node).items, node.start, node.end)
     finding = Finding(
         rule.name,
-        cast(Severity, chosen) if chosen and issue.severity != "hint" else issue.severity,
+        severity_of(issue.claim, issue.doubts, chosen),
         issue.message,
         Location.of(node),
         folder,
         _address(around),
-        tuple(issue.notes),
+        (*issue.notes, *(doubt.note for doubt in issue.doubts if doubt.note)),
         issue.help,
-        _placed(issue)[1],
+        _placed(context, issue)[1],
         example=failing_inputs(issue.example) if issue.example else None,
         overlaps=rule.overlaps,
         triggers=triggers_of(context, issue, node.path),
@@ -155,11 +150,11 @@ def _is_off_in_child(context: RuleContext, rule: Rule, node: Node) -> bool:
     )
 
 
-def _placed(issue: Issue) -> tuple[Node, tuple[tuple[Location, str], ...]]:
+def _placed(context: RuleContext, issue: Issue) -> tuple[Node, tuple[tuple[Location, str], ...]]:
     """A fault in a downloaded module is shown where the user's own code meets it."""
     node, related = issue.node, list(dict.fromkeys(issue.related))
-    if is_installed(node.path):
-        node = next((place for place, _ in related if not is_installed(place.path)), node)
+    if context.workspace.is_read_only(node.path):
+        node = next((place for place, _ in related if not context.workspace.is_read_only(place.path)), node)
         related.insert(0, (issue.node, "the cause is here"))
     return node, tuple((Location.of(place), text) for place, text in related[:_MOST_RELATED])
 
@@ -181,7 +176,11 @@ def _issues(rule: Rule, context: RuleContext) -> list[Issue]:
 
 def _fixes(context: RuleContext, issue: Issue, only_evident: bool) -> tuple[Fix, ...]:
     try:
-        fixes = [fix for fix in vetted(context, issue) if not any(is_installed(edit.path) for edit in fix.edits)]
+        fixes = [
+            fix
+            for fix in vetted(context, issue)
+            if not any(context.workspace.is_read_only(edit.path) for edit in fix.edits)
+        ]
     except Exception as error:
         _report_internal_error(context.workspace, context.module.environment.folder, "a fix", error)
         return ()

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tfls.checking.gaps import Coverage, Gap
+from tfls.inference.examples.search import ExampleSearch
 from tfls.inference.facts import CutShort
 from tfls.inference.host import Unavailable
 from tfls.inference.modules.module import Module
 from tfls.rule_context.context import RuleContext
 from tfls.rule_context.trust import provider_of
-from tfls.scenarios.runs import runs_of
 from tfls.schemas.sources import BUILT_IN_SOURCE
 from tfls.workspace.provider_choice import Trust
 from tfls.workspace.workspace import Workspace
@@ -48,6 +48,5 @@ def _limits_met(workspace: Workspace, module: Module) -> Iterator[str]:
     context = RuleContext(workspace, module)
     yield from (fact.limit for fact in context.facts(CutShort))
     yield from ("source text" for _ in context.remarks("limit"))
-    yield from ("test runs" for run in runs_of(workspace, module) if run.is_past_limit)
-    if workspace.example_search(module).is_cut_short:
+    if module.kept(ExampleSearch).is_cut_short:
         yield "the search for failing inputs"

@@ -4,13 +4,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from tfls.rule_context.issues import Fix, Severity
+from tfls.rule_context.issues import Fix
+from tfls.rule_context.severity import RANKS, Severity
 from tfls.syntax.masking import Range
 
 if TYPE_CHECKING:
     from tfls.syntax.tree import Node
-
-_RANKS = {"error": 0, "warning": 1, "hint": 2}
 
 
 class Location(NamedTuple):
@@ -96,7 +95,7 @@ def gravest_first(findings: list[Finding]) -> list[Finding]:
     by_cause: dict[object, list[Finding]] = {}
     for finding in sorted(
         findings,
-        key=lambda finding: (finding.cause, _RANKS[finding.severity], not finding.overlaps, not finding.example),
+        key=lambda finding: (finding.cause, RANKS[finding.severity], not finding.overlaps, not finding.example),
     ):
         by_cause.setdefault(finding.cause, []).append(finding)
     return [_for_all(alike) if alike[1:] else alike[0] for alike in by_cause.values()]

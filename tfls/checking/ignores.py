@@ -27,9 +27,9 @@ def not_ignored(
     context: RuleContext, finding: Finding, document: Document, around: list[tree.Node]
 ) -> tuple[Trigger, ...]:
     """The triggers of a finding that no comment and no setting covers. Those that do are noted as used."""
-    rules, path, left = {finding.rule, finding.overlaps or finding.rule}, finding.location.path, []
-    comments = [name for name in _names_for(finding, document, around) if name["rule"] in rules]
-    entries = context.workspace.settings(finding.module).ignores(path, rules, finding.address)
+    path, left = finding.location.path, []
+    comments = [name for name in _names_for(finding, document, around) if name["rule"] == finding.rule]
+    entries = context.workspace.settings(finding.module).ignores(path, finding.rule, finding.address)
     for trigger in finding.triggers:
         own_comments = [name for name in comments if name["only"] in (None, trigger.name)]
         own_entries = [entry for entry in entries if entry.only in (None, trigger.name)]

@@ -10,6 +10,7 @@ from tfls.language.file_kinds import is_configuration
 from tfls.rule_context.circumstances import Circumstance
 from tfls.rule_context.context import RuleContext
 from tfls.rule_context.issues import Issue
+from tfls.scenarios.scenario import DEFAULTS
 
 
 def triggers_of(context: RuleContext, issue: Issue, path: Path) -> tuple[Trigger, ...]:
@@ -28,9 +29,10 @@ def triggers_of(context: RuleContext, issue: Issue, path: Path) -> tuple[Trigger
 
 def _inputs(circumstance: Circumstance, folder: Path, path: Path) -> str:
     calls = ".".join(call.address for call in circumstance.calls)
-    if circumstance.tfvars[-1:] == (path,) and circumstance.label:
+    name = circumstance.scenario.name if circumstance.scenario else DEFAULTS
+    if folder / name == path:
         return calls
-    return posixpath.join(_from(path, folder), circumstance.label or ("" if calls else "defaults"), calls)
+    return posixpath.join(_from(path, folder), "" if calls and name == DEFAULTS else name, calls)
 
 
 def _from(path: Path, folder: Path) -> str:

@@ -16,6 +16,7 @@ from tfls.cli.usage import UsageError
 from tfls.inference.modules.module import Module
 from tfls.language.file_kinds import is_configuration
 from tfls.rule_context.issues import Edit
+from tfls.workspace.caller_index import CallerIndex
 from tfls.workspace.workspace import Workspace
 from tfls.workspace.writing import WriteRefusedError, replace_texts
 
@@ -64,7 +65,7 @@ def _annotate_module(
     for name in _open(module, paths):
         annotation = annotation_of(workspace, module, name, known)
         raising = raised_for_optional(module) if may_raise and annotation.needs_optional else []
-        if raising and not workspace.is_linked(raising[0].path):
+        if raising and not workspace.ask_index(CallerIndex.is_linked, raising[0].path):
             with workspace.files.overlay(edited_texts(workspace.files, raising)):
                 raised = annotation_of(workspace, module, name, known)
             _apply(workspace, raising if raised.edits else [])

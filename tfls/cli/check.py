@@ -19,6 +19,7 @@ from tfls.cli.usage import UsageError
 from tfls.language import file_kinds
 from tfls.language.spelling import did_you_mean
 from tfls.workspace import layout
+from tfls.workspace.caller_index import CallerIndex, reachable
 from tfls.workspace.files import canonical
 from tfls.workspace.settings import COMMAND_FAILED
 
@@ -74,7 +75,9 @@ class _Check:
         self.whole = {folder: None for tree in self.trees for folder in self.workspace.module_folders(tree)}
         homes = {self._module_of(path): None for path in sorted(self.files)}
         if options.with_callers:
-            self.whole |= {at: None for own in (*self.whole, *homes) for at in (own, *self.workspace.all_callers(own))}
+            links = (link for path in self.files for link in self.workspace.ask_index(CallerIndex.links_to, path))
+            changed = [*self.whole, *homes, *(link.parent for link in links)]
+            self.whole = dict.fromkeys(reachable(changed, self.workspace.possible_callers))
         self.folders = list(self.whole | homes)
         self.gaps: set[Gap] = set()
         self.stale: list[str] = []
@@ -111,7 +114,9 @@ class _Check:
     def has_checked(self, path: Path, module: Path | None) -> bool:
         """Whether this run has all that a module's check finds in a file, or with None, all that any module's does."""
         if module is None:
-            return self.is_asked_for(path) and self.whole.keys() >= {*self.workspace.all_callers(path.parent)}
+            return self.is_asked_for(path) and self.whole.keys() >= {
+                *reachable([path.parent], self.workspace.possible_callers)[1:]
+            }
         return module in self.whole or self.is_asked_for(module) or (module in self.folders and path in self.files)
 
     def _results(self) -> list[ModuleResult]:

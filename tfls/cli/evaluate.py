@@ -14,15 +14,15 @@ from tfls.inference.modules.evaluation import Evaluation
 from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import Unit, expression_unit
 from tfls.plan import showing
-from tfls.plan.results import ValueOrError, evaluated, instance_keys, scenario_of, unmet_validations
+from tfls.plan.results import ValueOrError, evaluated, instance_keys, unmet_validations
 from tfls.scenarios.given_inputs import (
     Assignment,
     InputError,
     first_fault,
-    read_inputs,
-    selected_workspace,
     tfvars_name,
+    with_options,
 )
+from tfls.scenarios.listing import defaults_of, exactly
 from tfls.syntax.document import Document, parse, parse_expression
 from tfls.workspace.files import read_text
 from tfls.workspace.workspace import Workspace
@@ -37,14 +37,14 @@ def evaluate(options: argparse.Namespace) -> int:
     module = workspace.module(folder)
     named = [unit for kind in ("local", "output") for unit in module.graph.of_kind(kind) if unit.owns_address]
     units = {text: _unit(module, text) for text in options.expressions} or {unit.address: unit for unit in named}
-    scenario = _scenario(workspace, module, options.inputs)
-    results = {text: evaluated(scenario, unit) for text, unit in units.items()}
+    evaluation = _evaluation(workspace, module, options.inputs)
+    results = {text: evaluated(evaluation, unit) for text, unit in units.items()}
     if options.format == "json":
         entries = (f"{json.dumps(text)}: {_json(result, options.show_sensitive)}" for text, result in results.items())
         print("{" + ",\n ".join(entries) + "}")
     else:
         _print_text(results, options)
-        if not options.expressions and (instances := list(_instances(scenario, ""))):
+        if not options.expressions and (instances := list(_instances(evaluation, ""))):
             print("\n" * bool(results) + "\n".join(instances))
     for problem in workspace.problems:
         _warn(problem)
@@ -61,21 +61,21 @@ def _unit(module: Module, text: str) -> Unit:
     return unit if unit and unit.kind == "local" else expression_unit(document.whole)
 
 
-def _scenario(workspace: Workspace, module: Module, given: list[Path | str]) -> Evaluation:
+def _evaluation(workspace: Workspace, module: Module, given: list[Path | str]) -> Evaluation:
     options = [_file(module, one) if isinstance(one, Path) else _assignment(one) for one in given]
     try:
-        inputs = read_inputs(module, options, os.environ)
+        inputs, warnings = with_options(module, defaults_of(module), options, os.environ)
     except InputError as error:
         raise UsageError(_printable(str(error))) from None
-    scenario = scenario_of(module, inputs.values, selected_workspace(workspace.files, module, os.environ))
-    for warning in (*inputs.warnings, *unmet_validations(scenario)):
+    evaluation = exactly(workspace, module, inputs, os.environ)
+    for warning in (*warnings, *unmet_validations(evaluation)):
         _warn(warning)
-    if unset := [f"`{name}`" for name in module.inputs() if name not in inputs.values]:
+    if unset := [f"`{name}`" for name in module.inputs() if name not in inputs.values(module)]:
         more = f" and {len(unset) - _MOST_NAMED} more" if len(unset) > _MOST_NAMED else ""
         _warn(f"no value for {', '.join(unset[:_MOST_NAMED])}{more}; give one with --var or --var-file")
     if module.is_damaged():
         _warn("the module has syntax errors, which `tfls check` shows")
-    return scenario
+    return evaluation
 
 
 def _assignment(text: str) -> Assignment:
@@ -109,23 +109,23 @@ def _print_text(results: dict[str, ValueOrError], options: argparse.Namespace) -
             print(shown)
 
 
-def _instances(scenario: Evaluation, within: str) -> Iterator[str]:
+def _instances(evaluation: Evaluation, within: str) -> Iterator[str]:
     """The addresses that each `count` and `for_each` gives, in the modules that are called too."""
-    for unit in scenario.module.graph.of_kind("resource", "call"):
+    for unit in evaluation.module.graph.of_kind("resource", "call"):
         address, keys = within + unit.address, list[str]() if unit.repetition else [""]
         if unit.repetition:
-            error = evaluated(scenario, scenario.module.graph.units[unit.instances_key]).error
-            found = None if error else instance_keys(scenario, unit)
+            error = evaluated(evaluation, evaluation.module.graph.units[unit.instances_key]).error
+            found = None if error else instance_keys(evaluation, unit)
             keys = [f"[{key}]" for key in found or ()]
-            why = f"(error: {error})" if error else "(no instances)" if found == [] else _why_unknown(scenario, unit)
+            why = f"(error: {error})" if error else "(no instances)" if found == [] else _why_unknown(evaluation, unit)
             yield from map(_printable, [address + key for key in keys] or [f"{address} {why}"])
-        children = scenario.children(unit.key) if unit.kind == "call" else []
+        children = evaluation.children(unit.key) if unit.kind == "call" else []
         for key, child in zip(keys, children, strict=True) if len(keys) == len(children) else ():
             yield from _instances(child, f"{address}{key}.")
 
 
-def _why_unknown(scenario: Evaluation, block: Unit) -> str:
-    count = scenario.result(block.instances_key).value.number
+def _why_unknown(evaluation: Evaluation, block: Unit) -> str:
+    count = evaluation.result(block.instances_key).value.number
     return showing.NOT_KNOWN if count is None else f"({count} instances, which is over {limits.INSTANCES})"
 
 

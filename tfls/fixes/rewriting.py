@@ -144,7 +144,7 @@ def add_argument(neighbour: tree.Attribute, name: str, value: str) -> list[Edit]
 
 def add_local(context: RuleContext, near: Node, wanted_name: str, expression: str) -> tuple[str, Edit]:
     """Declares a local in the file of `near`, and gives the name that it got."""
-    taken = [unit.name for unit in context.module.graph.of_kind("local")]
+    taken = [unit.name for unit in context.graph.of_kind("local")]
     name = fresh_name(re.sub(r"\W", "_", wanted_name).lstrip("_0123456789") or "value", taken=taken)
     if is_native(near):
         block = context.ancestors(near)[-1]

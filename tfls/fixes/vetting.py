@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from weakref import WeakKeyDictionary
 
 from tfls.inference.modules.graph import Graph
 from tfls.inference.modules.units import Unit
@@ -10,10 +9,10 @@ from tfls.language import file_kinds
 from tfls.rule_context.context import RuleContext
 from tfls.rule_context.directives import DIRECTIVE, comments_in
 from tfls.rule_context.issues import Edit, Fix, Issue
+from tfls.rule_context.severity import severity_of
 from tfls.syntax import tree
 
 _HASHES = ("md5", "sha1", "sha256", "sha512", "base64sha256", "base64sha512", "uuidv5")
-_hashed: WeakKeyDictionary[Graph, list[tree.Item]] = WeakKeyDictionary()
 
 
 def vetted(context: RuleContext, issue: Issue) -> Iterator[Fix]:
@@ -21,13 +20,18 @@ def vetted(context: RuleContext, issue: Issue) -> Iterator[Fix]:
     for fix in issue.fixes():
         if any(_loses_a_comment(context, fix, edit) for edit in fix.edits):
             continue
-        if fix.is_evident and not fix.is_safe and issue.severity != "error" and _changes_a_hashed_key(context, fix):
+        if (
+            fix.is_evident
+            and not fix.is_safe
+            and severity_of(issue.claim, issue.doubts) != "error"
+            and _changes_a_hashed_key(context, fix)
+        ):
             fix = replace(fix, title=f"{fix.title} (may change a `for_each` key)", is_evident=False)
         yield fix
 
 
 def _loses_a_comment(context: RuleContext, fix: Fix, edit: Edit) -> bool:
-    text, name = context.workspace.files.read(edit.path), edit.path.name
+    text, name = context.read(edit.path), edit.path.name
     if not isinstance(text, str) or not any(mark in text[edit.start : edit.end] for mark in ("#", "//", "/*")):
         return False
     is_template = not (file_kinds.is_configuration(name) or file_kinds.is_tfvars(name) or file_kinds.is_test(name))
@@ -42,12 +46,8 @@ def _loses_a_comment(context: RuleContext, fix: Fix, edit: Edit) -> bool:
 
 def _changes_a_hashed_key(context: RuleContext, fix: Fix) -> bool:
     """Any change to a value, even of its type, changes its hash, and an instance with another key is a new one."""
-    graph = context.module.graph
-    if graph not in _hashed:
-        _hashed[graph] = list(_behind_hashed_keys(graph))
-    return any(
-        item.path == edit.path and item.start <= edit.start <= item.end for item in _hashed[graph] for edit in fix.edits
-    )
+    items = context.remembered("hashed keys", lambda: list(_behind_hashed_keys(context.graph)))
+    return any(item.path == edit.path and item.start <= edit.start <= item.end for item in items for edit in fix.edits)
 
 
 def _behind_hashed_keys(graph: Graph) -> Iterator[tree.Item]:

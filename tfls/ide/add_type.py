@@ -21,7 +21,6 @@ from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.types.model import Type
 from tfls.types.printing import brief_type, layout_type
-from tfls.workspace.layout import is_installed
 from tfls.workspace.workspace import Workspace
 
 
@@ -36,7 +35,7 @@ def untyped_variable(cursor: Cursor) -> Unit | None:
         return None
     if not (variable := cursor.module.inputs().get(unit.name)) or not variable.constraint.type.has_any:
         return None
-    is_editable = not (document.file.is_json or document.is_generated or is_installed(document.path))
+    is_editable = not (document.file.is_json or document.is_generated or cursor.workspace.is_read_only(document.path))
     lines = document.file.lines
     is_on_header = lines.position(cursor.offset)[0] == lines.position(unit.declaration.start)[0]
     is_sound = unit.declaration.path == document.path and not any(r.is_fault for r in unit.declaration.remarks)
@@ -61,7 +60,7 @@ def add_type(workspace: Workspace, module: Module, variable: Unit) -> Action | N
         return None
     block = module.inputs()[name].unit.declaration
     assert isinstance(block, tree.Block)
-    callers = [caller for caller in workspace.callers(folder) if caller != folder]
+    callers = [caller for caller in workspace.calls.callers(folder) if caller != folder]
     given = [value.type for value in given_values(module, name, known)]
     parts = [untyped.part for untyped in uses_in(module).untyped_parts.get(name, [])]
     has_optional = module.environment.versions.oldest >= (1, 3)

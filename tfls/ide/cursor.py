@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tfls.ide.subjects import is_module, module_at_or_above, subject_of, values_in_test, with_queries
+from tfls.ide.subjects import subject_of, values_in_test, with_queries
 from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import Unit
 from tfls.language import file_kinds
@@ -95,9 +95,9 @@ def module_folder(workspace: Workspace, path: Path) -> Path | None:
     if file_kinds.is_configuration(path.name) or file_kinds.is_query(path.name):
         return path.parent
     if file_kinds.is_test(path.name):
-        return module_at_or_above(workspace, path.parent) or path.parent
+        return workspace.home_of(path) or path.parent
     if file_kinds.is_tfvars(path.name):
-        if is_module(workspace, path.parent):
+        if workspace.is_module(path.parent):
             return path.parent
         nearby = (folder for folder in _modules_near(workspace, path) if workspace.settings(folder).var_files)
         readers = (folder for folder in nearby if any(doc.path == path for doc in workspace.module(folder).documents))
@@ -127,7 +127,7 @@ def _units_around(module: Module, nodes: Sequence[tree.Node]) -> list[Unit]:
 
 def _modules_near(workspace: Workspace, path: Path) -> Iterator[Path]:
     """The nearest module above a file, those further up in the workspace, and then those with an open file."""
-    above = [folder for folder in path.parents if is_module(workspace, folder)]
+    above = [folder for folder in path.parents if workspace.is_module(folder)]
     inside = [folder for folder in above if any(map(folder.is_relative_to, workspace.roots))]
     opened = [other.parent for other in workspace.files.buffers if file_kinds.is_configuration(other.name)]
     yield from dict.fromkeys([*above[:1], *inside, *opened])

@@ -11,7 +11,7 @@ from tfls.ide.inferred_shapes import inferred_type
 from tfls.ide.notes import Note
 from tfls.ide.outline import has_optionals, names_read_near, outline
 from tfls.ide.presence import presence_notes
-from tfls.ide.scenarios import Scenarios
+from tfls.ide.scenarios import ScenarioChoice
 from tfls.ide.shown_values import shown_value
 from tfls.inference.facts import WrappedInList
 from tfls.rule_context.conversions import explain
@@ -51,7 +51,7 @@ class Hover:
     notes: tuple[Note, ...]
 
 
-def hover(cursor: Cursor, with_documentation: bool = True, scenarios: Scenarios | None = None) -> Hover | None:
+def hover(cursor: Cursor, with_documentation: bool = True, scenarios: ScenarioChoice | None = None) -> Hover | None:
     if not cursor.nodes or _is_between_tokens(cursor):
         return None
     written, found = documentation(cursor), _subject(cursor)
@@ -104,7 +104,7 @@ def _left_out(type_: Type, shown: str) -> Iterator[Note]:
         yield Note(f"It also has {', '.join(f'`{name}`' for name in names[:_MOST_NAMES])}{more}.")
 
 
-def whole_text(cursor: Cursor, scenarios: Scenarios) -> str | None:
+def whole_text(cursor: Cursor, scenarios: ScenarioChoice) -> str | None:
     """The value and the type that a hover cuts short."""
     if not cursor.nodes or not (found := _subject(cursor)):
         return None

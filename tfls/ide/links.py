@@ -14,7 +14,7 @@ from tfls.inference.modules.module import Module
 from tfls.language.providers import requirements_in
 from tfls.syntax import tree
 from tfls.syntax.document import Document
-from tfls.workspace.module_sources import is_local
+from tfls.workspace.module_source import local_folder
 
 _FOLDERS = ("path.module", "path.root", "path.cwd")
 _MOST_LOCALS_FOLLOWED = 4
@@ -44,7 +44,7 @@ def _sources(module: Module, items: Sequence[tree.Item]) -> Iterator[Link]:
         if not attribute or not block.labels or not (source := tree.string_of(attribute)):
             continue
         version = tree.string_of(tree.attribute_named(block.items, "version"))
-        child = child_of(module, block.labels[0].name) if is_local(source) else None
+        child = child_of(module, block.labels[0].name) if local_folder(module.environment.folder, source) else None
         if target := main_file(child) if child else web_pages.of_module(source, version):
             yield _link(attribute.value, target)
 

@@ -8,77 +8,65 @@ from typing import NamedTuple
 from tfls.inference.modules.evaluation import Evaluation
 from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import Unit
-from tfls.plan.results import scenario_of
-from tfls.scenarios.given_inputs import read_inputs, selected_workspace
-from tfls.syntax.document import Document
+from tfls.scenarios.given_inputs import with_options
+from tfls.scenarios.listing import exactly, relative, scenarios_of
+from tfls.scenarios.scenario import Scenario
 from tfls.workspace.workspace import Workspace
 
-DEFAULTS = "defaults"
 
-
-class Scenario(NamedTuple):
-    """The defaults and automatic tfvars, with a `file` on top; or else one `call`, with the module that makes it."""
+class Offer(NamedTuple):
+    """One of the module's own scenarios, or one call of it with the module that makes that."""
 
     name: str
     description: str
-    file: Document | None = None
-    call: tuple[Module, Unit] | None = None
+    inputs: Scenario | tuple[Module, Unit]
 
 
 @dataclass
-class Scenarios:
+class ScenarioChoice:
     """`preferred` names the scenario of each module that has one of that name, and none `chosen` for it."""
 
     workspace: Workspace
     preferred: str = ""
     chosen: dict[Path, str] = field(default_factory=dict)
 
-    def offered(self, module: Module) -> list[Scenario]:
-        callers = self.workspace.callers(module.environment.folder)
-        return [*_own(module), *(call for caller in callers for call in self._calls(module, caller))]
+    def offered(self, module: Module) -> list[Offer]:
+        return [*self._own(module), *(_of_call(module, *call) for call in self.workspace.calls_to(module))]
 
-    def current(self, module: Module) -> Scenario:
-        """The defaults, once the chosen file or call is gone."""
-        folder, own = module.environment.folder, _own(module)
+    def current(self, module: Module) -> Offer:
+        """The defaults, once the chosen file or call is gone. It does not search the workspace for callers."""
+        folder, offers = module.environment.folder, self._own(module)
         name = self.chosen.get(folder, self.preferred)
-        _, is_call, caller = name.partition(" in ")
+        address, is_call, caller = name.partition(" in ")
         place = Path(os.path.normpath(folder / caller))
-        calls = self._calls(module, place) if is_call and any(map(place.is_relative_to, self.workspace.roots)) else []
-        return next((scenario for scenario in (*own, *calls) if scenario.name == name), own[0])
+        if is_call and any(map(place.is_relative_to, self.workspace.roots)):
+            call = (above := self.workspace.module(place)).graph.declared.get(address)
+            child = call and call.kind in ("call", "detached-call") and above.child(call)
+            offers += (
+                [_of_call(module, above, call)]
+                if call and isinstance(child, Module) and child.environment.folder == folder
+                else []
+            )
+        return next((offer for offer in offers if offer.name == name), offers[0])
 
-    def instances(self, module: Module) -> list[Evaluation]:
+    def evaluations(self, module: Module) -> list[Evaluation]:
         """One for each instance of a call, whose caller is in its own scenario. Raises `InputError`."""
-        scenario = self.current(module)
-        if scenario.call:
-            caller, call = scenario.call
-            return [child for instance in self.instances(caller) for child in instance.children(call.key)]
-        inputs = read_inputs(module, [scenario.file] if scenario.file else [])
-        shown, selected = module.shown_scenario, selected_workspace(self.workspace.files, module, {})
-        if not shown or shown.mode.terraform_workspace != selected:
-            shown = module.shown_scenario = scenario_of(module, inputs.values, selected)
-        shown.bind(inputs.values)
-        return [shown]
+        inputs = self.current(module).inputs
+        if isinstance(inputs, Scenario):
+            return [exactly(self.workspace, module, with_options(module, inputs, [], {})[0])]
+        caller, call = inputs
+        return [child for evaluation in self.evaluations(caller) for child in evaluation.children(call.arguments_key)]
 
-    def _calls(self, module: Module, folder: Path) -> list[Scenario]:
-        caller, here = self.workspace.module(folder), module.environment.folder
+    def _own(self, module: Module) -> list[Offer]:
+        defaults, *others = (one for one in scenarios_of(self.workspace, module) if one.origin != "run")
+        automatic = [file.path.name for file in defaults.files]
+        described = " and ".join(["the defaults", *automatic[:1], *(["more"] if automatic[1:] else [])])
         return [
-            Scenario(f"{call.address} in {_relative(folder, here)}", "the arguments of this call", call=(caller, call))
-            for call in caller.graph.of_kind("call")
-            if isinstance(child := caller.child(call), Module) and child.environment.folder == here
+            Offer(defaults.name, described, defaults),
+            *(Offer(one.name, f"on top of {described}", one) for one in others),
         ]
 
 
-def _own(module: Module) -> list[Scenario]:
-    automatic = [document.path.name for document in module.sources.automatic_tfvars]
-    described = " and ".join(["the defaults", *automatic[:1], *(["more"] if automatic[1:] else [])])
-    return [
-        Scenario(DEFAULTS, described),
-        *(
-            Scenario(_relative(document.path, module.environment.folder), f"on top of {described}", document)
-            for document in module.sources.named_tfvars
-        ),
-    ]
-
-
-def _relative(path: Path, folder: Path) -> str:
-    return Path(os.path.relpath(path, folder) if path.drive == folder.drive else path).as_posix()
+def _of_call(module: Module, caller: Module, call: Unit) -> Offer:
+    name = f"{call.address} in {relative(caller.environment.folder, module.environment.folder)}"
+    return Offer(name, "the arguments of this call", (caller, call))

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 
-from tfls.ide.subjects import is_module, module_at_or_above
 from tfls.language import file_kinds
 from tfls.syntax.document import Document
-from tfls.workspace.module_sources import CallerIndex
+from tfls.workspace.call_graph import CallGraph
+from tfls.workspace.caller_index import CallerIndex
 from tfls.workspace.workspace import Workspace
 
 # What a tool has downloaded or copied, and will replace.
@@ -22,21 +22,14 @@ class SearchScope:
         self.workspace = workspace
         self.folder = folder
 
-    def callers(self, folder: Path) -> list[Path]:
-        return self.workspace.callers(folder)
+    @property
+    def calls(self) -> CallGraph:
+        return self.workspace.calls
 
     @cached_property
     def paths(self) -> list[Path]:
         folders = (self.folder, self.folder / "tests")
         return [folder / name for folder in folders for name in self.workspace.files.names_in(folder)]
-
-    @cached_property
-    def ancestors(self) -> list[Path]:
-        """Its callers, their callers, and so on."""
-        folders = [self.folder]
-        for folder in folders:
-            folders += [caller for caller in self.callers(folder) if caller not in folders]
-        return folders[1:]
 
     def tests(self, name: str) -> list[Document]:
         return self._documents(lambda path: file_kinds.is_test(path.name), name)
@@ -51,7 +44,7 @@ class SearchScope:
             is_inside = (
                 file_kinds.is_tfvars(path.name) and path.parent != self.folder and path.is_relative_to(self.folder)
             )
-            return is_inside and module_at_or_above(self.workspace, path.parent) == self.folder
+            return is_inside and self.workspace.home_of(path) == self.folder
 
         return self._documents(is_below, name)
 
@@ -60,7 +53,7 @@ class SearchScope:
         below = {document.path for document in self.tfvars_below(name)}
         return self._documents(
             lambda path: (
-                file_kinds.is_tfvars(path.name) and path not in below and not is_module(self.workspace, path.parent)
+                file_kinds.is_tfvars(path.name) and path not in below and not self.workspace.is_module(path.parent)
             ),
             name,
         )
@@ -75,9 +68,6 @@ class SearchScope:
 class WholeWorkspace(SearchScope):
     """Searches the workspace afresh, hidden and excluded folders too, for a change that must miss nothing."""
 
-    def callers(self, folder: Path) -> list[Path]:
-        return self._index.callers(folder)
-
     @cached_property
     def paths(self) -> list[Path]:
         found = dict.fromkeys([*SearchScope(self.workspace, self.folder).paths, *self.workspace.files.buffers])
@@ -88,8 +78,8 @@ class WholeWorkspace(SearchScope):
         return list(found)
 
     @cached_property
-    def _index(self) -> CallerIndex:
+    def calls(self) -> CallGraph:
         index = CallerIndex(self.workspace.files)
         for folder in {path.parent for path in self.paths if file_kinds.is_configuration(path.name)}:
             index.scan(folder)
-        return index
+        return self.workspace.call_graph(index.files_naming)

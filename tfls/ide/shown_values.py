@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tfls.ide.cursor import Cursor
-from tfls.ide.scenarios import DEFAULTS, Scenarios
+from tfls.ide.scenarios import ScenarioChoice
 from tfls.inference.modules.evaluation import Evaluation
 from tfls.plan import showing
 from tfls.plan.results import evaluated
 from tfls.scenarios.given_inputs import InputError
+from tfls.scenarios.scenario import DEFAULTS
 from tfls.syntax import tree
 from tfls.values.describing import excerpt
 from tfls.values.model import Value
@@ -25,7 +26,7 @@ class Shown(NamedTuple):
     code: str = ""
 
 
-def shown_value(cursor: Cursor, node: tree.Node, scenarios: Scenarios, is_whole: bool = False) -> Shown | None:
+def shown_value(cursor: Cursor, node: tree.Node, scenarios: ScenarioChoice, is_whole: bool = False) -> Shown | None:
     """None where there is no more to say than the text and the type do."""
     unit, scenario = cursor.unit, scenarios.current(cursor.module)
     node = node if unit and node is unit.name_place else _giving(cursor, node)
@@ -33,16 +34,16 @@ def shown_value(cursor: Cursor, node: tree.Node, scenarios: Scenarios, is_whole:
         return None
     named = scenario.description if scenario.name == DEFAULTS else f"`{excerpt(scenario.name, _WIDTH)}`"
     try:
-        instances = scenarios.instances(cursor.module)
+        evaluations = scenarios.evaluations(cursor.module)
     except InputError as error:
         return Shown(f"No value with {named}: {error}.")
     if node is unit.name_place and unit.owns_address:
-        results = [evaluated(instance, instance.module.graph.units[unit.key]) for instance in instances]
+        results = [evaluated(evaluation, evaluation.module.graph.units[unit.key]) for evaluation in evaluations]
         if failure := next((result.error for result in results if result.error), None):
             return Shown(f"It fails with {named}: {failure}.")
         found = [result.value for result in results]
     else:
-        found = [value for instance in instances for value in _values_of(cursor, node, instance)]
+        found = [value for evaluation in evaluations for value in _values_of(cursor, node, evaluation)]
     if not any(map(showing.says_something, found)):
         return None
     if len(found) == 1:
@@ -62,13 +63,13 @@ def _giving(cursor: Cursor, node: tree.Node) -> tree.Node:
     return next((around.value for around in keyed if around.key is node and is_name), node)
 
 
-def _values_of(cursor: Cursor, node: tree.Node, instance: Evaluation) -> Iterator[Value]:
+def _values_of(cursor: Cursor, node: tree.Node, evaluation: Evaluation) -> Iterator[Value]:
     """One for each time that it is evaluated."""
     found: list[Value] = []
-    units = instance.module.graph.units
+    units = evaluation.module.graph.units
     # A resource's value goes over the arguments that its body does.
     for unit in (units[unit.key] for unit in cursor.units if unit.kind != "resource" and unit.key in units):
-        instance.watched(unit, lambda seen, value: found.extend([value] if seen is node else ()))
+        evaluation.watched(unit, lambda seen, value: found.extend([value] if seen is node else ()))
     return (cursor.public(node, value) for value in found)
 
 

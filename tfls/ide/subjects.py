@@ -5,19 +5,11 @@ from pathlib import Path
 from tfls.inference.modules.module import Module, Sources
 from tfls.language import file_kinds
 from tfls.language.addresses import referenced
+from tfls.scenarios.runs import folder_under_test
 from tfls.syntax import tree
 from tfls.syntax.document import Document
 from tfls.values.model import DYNAMIC, Value, object_of
-from tfls.workspace.module_sources import is_local, local_folder
 from tfls.workspace.workspace import Workspace
-
-
-def module_at_or_above(workspace: Workspace, folder: Path) -> Path | None:
-    return next((above for above in (folder, *folder.parents) if is_module(workspace, above)), None)
-
-
-def is_module(workspace: Workspace, folder: Path) -> bool:
-    return bool(file_kinds.configuration_among(workspace.files.names_in(folder)))
 
 
 def with_queries(workspace: Workspace, folder: Path) -> Module:
@@ -31,22 +23,13 @@ def with_queries(workspace: Workspace, folder: Path) -> Module:
     return workspace.files.remembered(("with queries", folder), lambda: Module(workspace, load))
 
 
-def folder_under_test(root: Path, run: tree.Node | None) -> Path | None:
-    """A `run` block may name another module than the root. None for one from a registry."""
-    chosen = tree.blocks_named(run.items, "module") if isinstance(run, tree.Block) and run.name == "run" else ()
-    if not chosen:
-        return root
-    source = tree.string_of(tree.attribute_named(chosen[0].items, "source")) or ""
-    return local_folder(root, source) if is_local(source) or source == "." else None
-
-
 def subject_of(workspace: Workspace, module: Module, path: Path, top: tree.Node | None) -> Module | None:
     """`module` is the one that reads the file, and `top` the block in it that is asked about."""
     folder: Path | None = module.environment.folder
     if file_kinds.is_test(path.name):
-        folder = folder_under_test(module.environment.folder, top)
+        folder = folder_under_test(workspace, module.environment.folder, top)
     elif not module.sources.documents:
-        folder = module_at_or_above(workspace, path.parent) or folder
+        folder = workspace.home_of(path) or folder
     return module if folder == module.environment.folder else workspace.module(folder) if folder else None
 
 
@@ -59,7 +42,7 @@ def values_in_test(
     workspace: Workspace, module: Module, document: Document, attribute: tree.Attribute
 ) -> dict[tree.Node, Value]:
     """The values of the references in an attribute of a test file, and of the steps that follow them."""
-    root = workspace.module(module_at_or_above(workspace, document.path.parent) or document.path.parent)
+    root = workspace.module(workspace.home_of(document.path) or document.path.parent)
     found: dict[tree.Node, Value] = {}
     for node in reversed(list(tree.walk(attribute.value))):
         match node:

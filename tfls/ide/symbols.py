@@ -15,7 +15,6 @@ from tfls.ide.mentions import (
 )
 from tfls.ide.receivers import child_of, receiver_of
 from tfls.ide.search_scope import SearchScope
-from tfls.ide.subjects import module_at_or_above
 from tfls.ide.uses_in_tests import uses_in_test
 from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import Unit
@@ -106,7 +105,7 @@ def occurrences(searched: SearchScope, symbol: Symbol) -> Occurrences:
         found.uses += in_test.places
         found.escapes += in_test.escapes
         found.shared += in_test.shared
-        is_related = in_test.places or module_at_or_above(searched.workspace, document.path.parent) == searched.folder
+        is_related = in_test.places or searched.workspace.home_of(document.path) == searched.folder
         found.documents += [document] if is_related else []
     return found
 
@@ -141,7 +140,11 @@ def _add_references(found: Occurrences, searched: SearchScope, symbol: Declared)
             (found.history if top.name in BLOCKS_OF_HISTORY else found.uses).append(node.name_place)
     found.documents += queries
     found.uses += quoted_dependencies(module, kind, name)
-    for ancestor in map(searched.workspace.module, searched.ancestors) if kind not in ("var", "local") else ():
+    for ancestor in (
+        map(searched.workspace.module, searched.calls.ancestors(searched.folder))
+        if kind not in ("var", "local")
+        else ()
+    ):
         imports = (
             block for document in ancestor.sources.documents for block in tree.blocks_named(document.items, "import")
         )
@@ -160,7 +163,7 @@ def name_of(declaration: tree.Item) -> tree.Node:
 
 def _calls_of(searched: SearchScope, symbol: Declared) -> Iterator[tuple[Module, Unit]]:
     folder = symbol.module.environment.folder
-    for other in dict.fromkeys([symbol.seen_from.environment.folder, *searched.callers(folder)]):
+    for other in dict.fromkeys([symbol.seen_from.environment.folder, *searched.calls.callers(folder)]):
         caller = searched.workspace.module(other)
         for call in _calls_in(caller):
             child = child_of(caller, call.name)

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from tfls.ide.mentions import OutputReads, follow_outputs, references_in, steps_of_address
 from tfls.ide.receivers import child_of
-from tfls.ide.subjects import folder_under_test, module_at_or_above
 from tfls.inference.modules.module import Module
+from tfls.scenarios.runs import folder_under_test
 from tfls.syntax import tree
 from tfls.syntax.document import Document
 from tfls.workspace.workspace import Workspace
@@ -40,8 +40,10 @@ class _Search:
     def __init__(self, workspace: Workspace, document: Document, folder: Path, address: str) -> None:
         self.workspace, self.document, self.folder, self.address = workspace, document, folder, address
         self.name = address.rpartition(".")[2]
-        self.root = module_at_or_above(workspace, document.path.parent) or document.path.parent
-        self.runs = {run: folder_under_test(self.root, run) for run in tree.blocks_named(document.items, "run")}
+        self.root = workspace.home_of(document.path) or document.path.parent
+        self.runs = {
+            run: folder_under_test(workspace, self.root, run) for run in tree.blocks_named(document.items, "run")
+        }
         self.file_level = [item for item in document.items if item not in self.runs]
         self.found = UsesInTest()
 

@@ -35,7 +35,7 @@ from tfls.values.marks import (
     SetKey,
     ValuePath,
 )
-from tfls.values.model import ALWAYS, DYNAMIC, MAYBE, Value, marks_in
+from tfls.values.model import ALWAYS, DYNAMIC, MAYBE, Value, marks_in, object_of
 from tfls.values.problems import Null, Problem, Tainted
 from tfls.values.taints import Taint
 from tfls.versions import Versions
@@ -109,6 +109,7 @@ class Context:
         self.facts: list[Fact] = []
         self.risks: list[Risk] = []
         self.checks: list[Check] = []
+        self.arguments: dict[str | int | None, Value] = {}
         self.fails = False
         self.trace: dict[Node, Value] | None = None
         self.observations: list[tuple[Callable[[], object], object]] = []
@@ -256,6 +257,11 @@ class Context:
         if not self.is_legacy or legacy_refuses(failure):
             self.facts.append(failure)
         return DYNAMIC
+
+    def note_arguments(self, instance: str | int | None, arguments: Mapping[str, Value]) -> None:
+        """What a block hands to its provider or its child. Only an exact evaluation keeps that."""
+        if self.is_exact:
+            self.arguments[instance] = object_of(arguments)
 
     def cut_short(self, node: Node, limit: limits.Limit) -> None:
         self.facts.append(CutShort(node, limit))

@@ -1,4 +1,4 @@
-"""Follows the parts of untyped inputs through an expression. A use that is not understood counts as a whole one."""
+"""Follows the parts of inputs through an expression. A use that is not understood counts as a whole one."""
 
 from collections.abc import Mapping
 
@@ -7,7 +7,7 @@ from tfls.input_uses import parts
 from tfls.input_uses.parts import Built, Copy, Count, InputParts, Part, built, either, elements_of
 from tfls.input_uses.reads import read_at
 from tfls.language.addresses import address_spelt_by
-from tfls.language.scopes import is_dynamic
+from tfls.language.scopes import is_dynamic, iterator_of
 from tfls.syntax import tree
 from tfls.types import model as types
 
@@ -35,10 +35,33 @@ class Follower:
             self.held[node] = held
         return held
 
+    def attribute(self, attribute: tree.Attribute, scope: Scope) -> InputParts:
+        self.chain.append(attribute)
+        held = self.value(attribute.value, scope)
+        self.chain.pop()
+        return held
+
+    def repeated(self, block: tree.Block, for_each: tree.Attribute, scope: Scope) -> Scope:
+        """The scope inside a block."""
+        collection, name = self.attribute(for_each, scope), iterator_of(block)[0] if is_dynamic(block) else "each"
+        if not is_dynamic(block):
+            parts.want(collection, "map", for_each)
+        for part in collection:
+            if isinstance(part, Part) and any(tree.dotted_name(node) == f"{name}.key" for node in tree.walk(block)):
+                part.has_keys_read = True
+        return {**scope, name: built({"key": parts.keys_of(collection), "value": elements_of(collection)})}
+
     def _value(self, node: tree.Node, scope: Scope) -> InputParts:
         match node:
             case tree.Variable(name=name):
                 return scope.get(name, ())
+            case tree.SplatItem():
+                return scope["*"]
+            case tree.Splat():
+                base = parts.if_typed(self.value(node.base, scope), node)
+                items = either(one.rest if isinstance(one, Built) and one.is_sequence else (one,) for one in base)
+                each = self.value(node.each, {**scope, "*": parts.reach(items)})
+                return built(rest=parts.if_typed(each, node), is_sequence=True)
             case tree.Parentheses(inner=inner) | tree.Template(parts=[tree.Interpolation(expression=inner)]):
                 return self.value(inner, scope)
             case tree.GetAttr() | tree.Index():
@@ -72,7 +95,7 @@ class Follower:
         if isinstance(node, tree.Index):
             return self._indexed(self.value(node.base, scope), node.key, self.value(node.key, scope))
         if address := address_spelt_by(node, scope):
-            return self.declared.get(address, ())
+            return parts.reach(self.declared.get(address, ()))
         base = self.value(node.base, scope)
         return parts.attribute_of(base, node.name, read_at(self.chain)) if base else ()
 
@@ -126,7 +149,8 @@ class Follower:
         for part in collection:
             if isinstance(part, Part) and node.key_name:
                 part.has_keys_read = True
-        inner = {**scope, **{word.name: () for word in node.names}, node.value_name.name: elements_of(collection)}
+        keys = {word.name: parts.keys_of(collection) for word in node.names}
+        inner = {**scope, **keys, node.value_name.name: elements_of(collection)}
         if element := inner[node.value_name.name]:
             self.held[node.value_name] = element
         if not isinstance(node, tree.For):
@@ -195,10 +219,15 @@ def _of_collections(node: tree.Call, given: list[InputParts]) -> InputParts:
             # A set's keys are its elements, and its order and its duplicates go by their type.
             if node.function in ("toset", "distinct"):
                 parts.want(elements, "string", node)
+                parts.reach(parts.all_in(elements))
             return built(rest=elements, is_sequence=True)
         case "flatten":
             parts.want(every, "list", node)
-            return built(rest=_flattened(elements_of(every), node), is_sequence=True)
+            return built(rest=parts.reach(_flattened(elements_of(every), node)), is_sequence=True)
+        case "tomap" | "reverse" | "slice" | "sensitive" | "nonsensitive" | "one" | "element" if not parts.parts_in(
+            every
+        ):
+            return elements_of(given[0]) if node.function in ("one", "element") else given[0]
     for position, held in enumerate(given):
         _pass(node, position, held)
     return ()
@@ -224,6 +253,8 @@ def _compare(held: InputParts, other: tree.Node, node: tree.Node) -> None:
         return
     if isinstance(other, tree.Literal) and type(other.value) in _LITERAL_KINDS:
         parts.want(held, _LITERAL_KINDS[type(other.value)], node)
+    elif isinstance(other, tree.TupleOf | tree.ObjectOf) and not other.children():
+        parts.if_typed(held, node)
     else:
         parts.use_whole(held, node)
 

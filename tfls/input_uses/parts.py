@@ -1,4 +1,4 @@
-"""What a module does with each part of an input that has no type."""
+"""The parts of inputs that a value may hold, and what each use of them leaves on record."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -87,6 +87,19 @@ class Built:
     copy: Copy | None = None
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Declared(Built):
+    """A part of a variable's type, with the `entry` that declares it if it is an attribute.
+
+    All that matters of it is whether it is used, so any use adds it to `reached`.
+    """
+
+    variable: tree.Block
+    entry: tree.Entry | None
+    is_set: bool
+    reached: set["Declared"]
+
+
 # All that the value of an expression may be, in the order met, so that types list their attributes as the code does.
 InputParts = tuple[Part | Built, ...]
 
@@ -101,28 +114,50 @@ def built(
     return (Built(fields or {}, rest, is_sequence),) if rest or any((fields or {}).values()) else ()
 
 
-def parts_in(held: InputParts) -> list[Part]:
-    """At any depth of what was built around them."""
+def reach(held: InputParts) -> InputParts:
+    for holder in held:
+        if isinstance(holder, Declared):
+            holder.reached.add(holder)
+    return held
+
+
+def all_in(held: InputParts) -> InputParts:
+    """At any depth."""
     seen, pending = dict.fromkeys(held), list(held)
     while pending:
         if isinstance(holder := pending.pop(), Built):
             fresh = [inner for inner in either([holder.rest, *holder.fields.values()]) if inner not in seen]
             seen |= dict.fromkeys(fresh)
             pending += fresh
-    return [holder for holder in seen if isinstance(holder, Part)]
+    return tuple(seen)
+
+
+def parts_in(held: InputParts) -> list[Part]:
+    return [holder for holder in all_in(held) if isinstance(holder, Part)]
 
 
 def elements_of(held: InputParts) -> InputParts:
-    return either(
-        (holder.elements(),) if isinstance(holder, Part) else either([holder.rest, *holder.fields.values()])
-        for holder in held
-    )
+    each = ((one.elements(),) if isinstance(one, Part) else either([one.rest, *one.fields.values()]) for one in held)
+    return reach(either(each))
+
+
+def keys_of(held: InputParts) -> InputParts:
+    """The keys of a set are its elements."""
+    return either(holder.rest for holder in held if isinstance(holder, Declared) and holder.is_set)
 
 
 def use_whole(held: InputParts, node: tree.Node, by: str = "") -> None:
-    for part in parts_in(held):
-        part.whole_by = part.whole_by if part.whole else by
-        part.whole, part.is_only_converted = part.whole or node, False
+    for part in reach(all_in(held)):
+        if isinstance(part, Part):
+            part.whole_by = part.whole_by if part.whole else by
+            part.whole, part.is_only_converted = part.whole or node, False
+
+
+def if_typed(held: InputParts, node: tree.Node) -> InputParts:
+    """For a use whose result goes by the type of its operand, so that an untyped part cannot be followed through it."""
+    untyped = parts_in(held)
+    use_whole(tuple(untyped), node)
+    return () if untyped else held
 
 
 def convert_somehow(held: InputParts, node: tree.Node) -> None:
@@ -167,11 +202,11 @@ def attribute_of(held: InputParts, name: str, read: Read) -> InputParts:
             found.append((holder.attribute(name),))
         else:
             # An object that was taken apart and put together again, as by `merge`, is no map of like elements.
-            use_whole(holder.rest, read.node)
+            rest = if_typed(holder.rest, read.node)
             if holder.copy:
                 holder.copy.is_read_by_name = True
-            found.append(holder.fields.get(name, ()))
-    return either(found)
+            found += [holder.fields.get(name, ()), rest]
+    return reach(either(found))
 
 
 def sketch(part: Part) -> Type:

@@ -4,7 +4,6 @@ import functools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
-from weakref import WeakKeyDictionary
 
 from tfls.inference.expressions.constraints import Constraint
 from tfls.inference.modules.graph import Graph
@@ -12,10 +11,10 @@ from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import Unit
 from tfls.input_uses import parts
 from tfls.input_uses.following import Follower, Scope
-from tfls.input_uses.parts import Copy, InputParts, Part, built, either, elements_of
+from tfls.input_uses.parts import Copy, InputParts, Part, built, either
 from tfls.language.blocks import CONDITION_BLOCKS, RESOURCE_MODES
 from tfls.language.providers import provider_name
-from tfls.language.scopes import is_dynamic, iterator_of
+from tfls.language.scopes import is_dynamic
 from tfls.schemas.model import Schema
 from tfls.syntax import tree
 from tfls.types import model as types
@@ -38,20 +37,18 @@ class UntypedPart(NamedTuple):
 class Uses:
     """`held` has the parts of inputs that each expression's value may be or hold."""
 
+    graph: Graph
     untyped_parts: dict[str, list[UntypedPart]] = field(default_factory=dict)
     held: dict[tree.Node, InputParts] = field(default_factory=dict)
-    observations: list[tuple[Callable[[Module], object], object]] = field(default_factory=list)
-
-
-_remembered: WeakKeyDictionary[Graph, Uses] = WeakKeyDictionary()
+    observations: list[tuple[Callable[[], object], object]] = field(default_factory=list)
 
 
 def uses_in(module: Module) -> Uses:
     module.refresh()
-    uses = _remembered.get(module.graph)
-    if not uses or any(ask(module) != seen for ask, seen in uses.observations):
-        uses = _remembered[module.graph] = _followed(module)
-    return uses
+    uses = module.kept(_followed)
+    if uses.graph is not module.graph or any(ask() != seen for ask, seen in uses.observations):
+        module.forget(_followed)
+    return module.kept(_followed)
 
 
 def _followed(module: Module) -> Uses:
@@ -74,7 +71,7 @@ class _Walk:
         self.follower = Follower(copies)
         self._converts_everything = False
         self._kind_of_block = ""
-        self.found = Uses(held=self.follower.held)
+        self.found = Uses(module.graph, held=self.follower.held)
 
     def uses(self) -> Uses:
         graph, follower = self.module.graph, self.follower
@@ -88,7 +85,7 @@ class _Walk:
         for unit in _in_order(graph, [unit for unit in units if unit.kind == "local"]):
             [attribute] = unit.items
             assert isinstance(attribute, tree.Attribute)
-            follower.declared[unit.address] = follower.held[unit.name_place] = self._attribute(attribute, {})
+            follower.declared[unit.address] = follower.held[unit.name_place] = follower.attribute(attribute, {})
         for unit in {unit.declaration: unit for unit in units if unit.kind not in ("local", "variable")}.values():
             self._declaration(unit)
         return self.found
@@ -111,7 +108,7 @@ class _Walk:
         is_top = len(follower.chain) == 1
         repeater = tree.attribute_named(block.items, "for_each") if is_top or is_dynamic(block) else None
         if repeater:
-            scope = {**scope, **self._repeated(block, repeater, scope)}
+            scope = follower.repeated(block, repeater, scope)
         wanted = wanted | (schema.arguments if schema else {}) | ({"count": types.NUMBER} if is_top else {})
         if block.name in (*CONDITION_BLOCKS, "validation") and not schema:
             wanted = {"condition": types.BOOL, "error_message": types.STRING}
@@ -124,7 +121,7 @@ class _Walk:
         follower.chain.pop()
 
     def _argument(self, argument: tree.Attribute, scope: Scope, wanted: Type | None) -> None:
-        held = self._attribute(argument, scope)
+        held = self.follower.attribute(argument, scope)
         outermost = (*self.follower.chain, argument)[1]
         is_meta = isinstance(outermost, tree.Attribute | tree.Block) and outermost.name in _OF_TERRAFORM_ITSELF
         kind = self._kind_of_block
@@ -137,25 +134,8 @@ class _Walk:
         else:
             parts.convert(held, wanted or types.ANY, argument)
 
-    def _attribute(self, attribute: tree.Attribute, scope: Scope) -> InputParts:
-        self.follower.chain.append(attribute)
-        held = self.follower.value(attribute.value, scope)
-        self.follower.chain.pop()
-        return held
-
-    def _repeated(self, block: tree.Block, repeater: tree.Attribute, scope: Scope) -> Scope:
-        collection, name = self._attribute(repeater, scope), iterator_of(block)[0] if is_dynamic(block) else "each"
-        if not is_dynamic(block):
-            parts.want(collection, "map", repeater)
-        for part in collection:
-            if isinstance(part, Part) and any(tree.dotted_name(node) == f"{name}.key" for node in tree.walk(block)):
-                part.has_keys_read = True
-        return {name: built({"value": elements_of(collection)})}
-
     def _observed(self, ask: Callable[[Module], _Answer]) -> _Answer:
-        """`ask` holds no module, or one that is unloaded would be kept alive."""
-        answer = ask(self.module)
-        self.found.observations.append((ask, answer))
+        self.found.observations.append((functools.partial(ask, self.module), answer := ask(self.module)))
         return answer
 
 

@@ -8,15 +8,18 @@ from tfls.inference.facts import Reached
 from tfls.inference.failures import Failure, Reach
 from tfls.inference.modules.units import Unit
 from tfls.language.addresses import address_read_by
+from tfls.rule_context import severity
 from tfls.rule_context.circumstances import Circumstance
 from tfls.rule_context.context import RuleContext
-from tfls.rule_context.environments import spares_every_environment
 from tfls.rule_context.issues import Fix, Issue
 from tfls.rule_context.placeholder_defaults import reads_a_blank_default, rests_on_a_placeholder
+from tfls.scenarios.listing import environments_of
+from tfls.scenarios.scenario import Scenario, evaluation_of
 from tfls.syntax import tree
 from tfls.values.describing import excerpt
 from tfls.values.model import Value
 from tfls.values.problems import Tainted
+from tfls.values.terms import variables_in
 
 _MOST_OTHERS = 5
 
@@ -51,8 +54,7 @@ def cases(
     for first, *others in groups.values():
         places = dict.fromkeys(other.failure.node for other in others if other.failure.node is not first.failure.node)
         is_hypothetical = all(
-            case.example and spares_every_environment(context.workspace, context.module, case.example)
-            for case in (first, *others)
+            case.example and _spares_every_environment(context, case.example) for case in (first, *others)
         )
         yield first._replace(others=tuple(places)[:_MOST_OTHERS], is_hypothetical=is_hypothetical)
 
@@ -60,12 +62,10 @@ def cases(
 def issue_for(case: FailingCase, message: str, is_warning: bool, fixes: Callable[[], Iterable[Fix]] = tuple) -> Issue:
     """What real inputs do fail on is a warning whatever the module meant."""
     failure, circumstance = case.failure, case.circumstance
-    is_warning = bool(circumstance) or (is_warning and not case.is_hypothetical)
-    issue = Issue(failure.node, "warning" if is_warning else "hint", message, fixes=fixes)
+    issue = Issue(failure.node, "warning" if is_warning or circumstance else "hint", message, fixes=fixes)
     issue.failure, issue.circumstance = failure, circumstance
     issue.example = case.example
-    if case.is_hypothetical:
-        issue.notes.append("it fails with none of this root module's tfvars files")
+    issue.doubts += [severity.IN_NO_ENVIRONMENT] * case.is_hypothetical
     if circumstance:
         issue.message = f"{circumstance.phrase}, {message}"
         issue.related += [(call.name_place, "called here") for call in circumstance.calls]
@@ -109,10 +109,8 @@ def _all_cases(context: RuleContext) -> Iterator[FailingCase]:
     explained |= {fact.node for fact in context.facts(Reached) if fact.sink == "required"}
     for failure in failures:
         circumstance = context.circumstance(failure)
-        is_real = (
-            circumstance
-            and circumstance.is_scenario
-            and (circumstance.calls or circumstance.tfvars or circumstance.name or _is_from_a_child(context, failure))
+        is_real = circumstance and (
+            circumstance.has_real_inputs or (circumstance.scenario and _is_from_a_child(context, failure))
         )
         is_new = (is_real and failure.is_blank) or (circumstance and isinstance(failure.problem, Tainted))
         if is_new and failure.reach is Reach.ALWAYS and failure.site not in explained:
@@ -128,6 +126,20 @@ def _is_from_a_child(context: RuleContext, failure: Failure) -> bool:
     """Whether it rests on the outputs of a call, which no example looks into, and on no placeholder."""
     if not failure.is_blank or failure.reach is not Reach.ALWAYS or context.example_at(failure.site):
         return False
-    graph, unit = context.module.graph, context.unit_of(failure)
+    graph, unit = context.graph, context.unit_of(failure)
     upstream = graph.upstream_of(unit.key) if graph.call_count and unit.key in graph.units else []
     return any(graph.units[key].kind == "call" for key in upstream) and not reads_a_blank_default(context, unit)
+
+
+def _spares_every_environment(context: RuleContext, example: Example) -> bool:
+    """Whether each environment, of which there must be one, has the inputs that matter and does not fail there."""
+    module, risk, site = context.module, example.risk, example.failure.site
+    deciding = (variables_in(risk.when) | variables_in(risk.assumptions.since())) & context.inputs.keys()
+
+    def spares(scenario: Scenario) -> bool:
+        facts = evaluation_of(module, scenario).memo(example.unit.key).facts
+        return deciding <= scenario.values(module).keys() and not any(
+            isinstance(one, Failure) and one.site is site for one in facts
+        )
+
+    return bool(environments := environments_of(context.workspace, module)) and all(map(spares, environments))

@@ -4,29 +4,35 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tfls.inference.modules.units import Unit
+from tfls.scenarios.scenario import Scenario
 
 
 class Circumstance(NamedTuple):
-    """The values under which a fact came to light, when any values would not do.
+    """For a fact that does not hold for any values: those of a `scenario`, or through these `calls`, or both.
 
-    They come from the defaults and these `tfvars`, and through these `calls`, the module's own first. `name` is
-    that of a tfvars file that must be asked for, or of a test's run, and `label` is the same for programs.
+    The module's own call comes first.
     """
 
-    tfvars: tuple[Path, ...] = ()
+    scenario: Scenario | None = None
     calls: tuple[Unit, ...] = ()
-    is_scenario: bool = False
-    name: str = ""
-    label: str = ""
 
     @property
     def call(self) -> Unit | None:
         return self.calls[0] if self.calls else None
 
     @property
+    def tfvars(self) -> list[Path]:
+        return [file.path for file in self.scenario.files] if self.scenario else []
+
+    @property
+    def has_real_inputs(self) -> bool:
+        """Whether anyone has given a value, so that not only the module's own defaults are in play."""
+        return bool(self.scenario and (self.calls or self.scenario.files or self.scenario.origin != "defaults"))
+
+    @property
     def phrase(self) -> str:
-        if self.call:
-            return f"with the arguments of `{self.call.address}`"
-        if self.name:
-            return f"with {self.name}"
-        return "with the defaults and tfvars" if self.tfvars else "with the defaults"
+        return (
+            f"with {self.scenario.phrase}"
+            if self.scenario and not self.calls
+            else f"with the arguments of `{self.calls[0].address}`"
+        )

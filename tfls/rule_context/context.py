@@ -2,24 +2,29 @@
 
 import copy
 import functools
-import os
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
-from tfls.inference.examples.search import Example
+from tfls.inference.examples.search import Example, ExampleSearch
 from tfls.inference.facts import Changed, Fact, Guarded, Interpolated, Matched, Reached
 from tfls.inference.failures import Failure, FailureKind, Reach
 from tfls.inference.modules.evaluation import Evaluation
 from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import Unit
+from tfls.inference.modules.variables import Input
 from tfls.inference.wording import message_of
+from tfls.input_uses.unread_attributes import Unread, unread_attributes
+from tfls.rule_context import severity
 from tfls.rule_context.circumstances import Circumstance
-from tfls.rule_context.issues import Fix, Issue, Severity
+from tfls.rule_context.issues import Fix, Issue
 from tfls.rule_context.newer_names import is_unfamiliar
-from tfls.rule_context.replaced_values import has_replaced_default, is_overridden
+from tfls.rule_context.replaced_values import has_replaced_default, is_always_replaced, is_overridden
+from tfls.rule_context.severity import Doubt
 from tfls.rule_context.trust import trust_in
-from tfls.scenarios.runs import runs_of
+from tfls.scenarios.listing import scenarios_of
+from tfls.scenarios.runs import Run, runs_of
+from tfls.scenarios.scenario import evaluation_of
 from tfls.syntax import tree
 from tfls.syntax.document import Document
 from tfls.syntax.tree import Node, Remark, RemarkKind
@@ -36,42 +41,93 @@ from tfls.values.problems import (
     WrongKind,
 )
 from tfls.values.secrets import public
-from tfls.workspace.provider_choice import Trust
+from tfls.workspace.call_graph import Role
+from tfls.workspace.caller_index import CallerIndex, reachable
+from tfls.workspace.provider_choice import Provider, Trust
+from tfls.workspace.terragrunt import Generated
 from tfls.workspace.version_choice import is_open_ended
 from tfls.workspace.workspace import Workspace
 
+_Answer = TypeVar("_Answer")
 _Fact = TypeVar("_Fact", bound=Fact)
 _Mark = TypeVar("_Mark", bound=Mark)
 
 
-_DEFAULTS = Circumstance(is_scenario=True)
-
-
 class RuleContext:
+    """Rules ask it, and leave `workspace` and `module` to the files beside this one."""
+
     def __init__(self, workspace: Workspace, module: Module) -> None:
         self.workspace = workspace
         self.module = module
-        self.versions = module.environment.versions
+        self.folder, self.versions, _ = module.environment
+        self.graph, self.versions_of = module.graph, workspace.versions
+        self.rule_names, self.lacks, self.names_in = workspace.rule_names, workspace.lacks, workspace.files.names_in
+        self.read, self.parsed_as, self.descendants = workspace.files.read, workspace.document, workspace.descendants
+        self.configuration = module.sources.documents
+        self.tests = workspace.tests(self.folder)
+        self.documents = [*module.documents, *self.tests]
         self.templates: dict[Path, Document] = {}
         self._facts: dict[type, list[Fact]] = {}
         self._origins: dict[int, tuple[Unit, Circumstance | None]] = {}
+        self._remembered: dict[str, Any] = {}
         self._gather(module.generic, None)
-        folder = module.environment.folder
-        automatic = tuple(document.path for document in module.sources.automatic_tfvars)
-        unreadable = {document.path for document in module.documents if document.is_damaged}
-        for path, scenario in module.scenarios():
-            if not unreadable.isdisjoint((*automatic, path)):
-                continue
-            name, label = (f"`{path.name}`", Path(os.path.relpath(path, folder)).as_posix()) if path else ("", "")
-            self._gather(scenario, Circumstance((*automatic, path) if path else automatic, (), True, name, label))
-        self.examples = workspace.example_search(module).examples()
-        for scenario, run in {run.scenario: run for run in runs_of(workspace, module)[::-1] if run.scenario}.items():
-            self._gather(scenario, Circumstance((), (), True, f"the run `{run.name}`", f"run.{run.name}"))
-        self.documents = [*module.documents, *workspace.tests(module.environment.folder)]
+        for scenario in scenarios_of(workspace, module):
+            if not scenario.is_damaged:
+                self._gather(evaluation_of(module, scenario), Circumstance(scenario))
+        self.examples = module.kept(ExampleSearch).examples()
         # The checker notes these for the rule about stale ignores.
         self.rules_run: set[str] = set()
         self.used_ignores: set[tuple[Path, int]] = set()
         self._remarks = [remark for doc in (*self.documents, *self.templates.values()) for remark in doc.remarks]
+
+    @property
+    def inputs(self) -> dict[str, Input]:
+        return self.module.inputs()
+
+    @property
+    def is_damaged(self) -> bool:
+        return self.module.is_damaged()
+
+    @property
+    def generic(self) -> Evaluation:
+        """The module for any inputs."""
+        return self.module.generic
+
+    @property
+    def runs(self) -> list[Run]:
+        return runs_of(self.workspace, self.module)
+
+    @property
+    def role(self) -> Role:
+        return self.workspace.calls.role(self.module)
+
+    def unread_attributes(self) -> list[Unread]:
+        return unread_attributes(self.module)
+
+    def calls_to_it(self) -> Iterator[tuple[Module, Unit]]:
+        return self.workspace.calls_to(self.module)
+
+    def callers(self) -> list[Path]:
+        """The folders of the modules that call it, directly or not."""
+        return self.workspace.calls.ancestors(self.folder)
+
+    def is_always_replaced(self, variable: str) -> bool:
+        return is_always_replaced(self.workspace, self.module, variable)
+
+    def is_shared(self, path: Path) -> bool:
+        return self.workspace.ask_index(CallerIndex.is_shared, path)
+
+    def provider(self, name: str) -> Provider:
+        return self.workspace.providers.provider(self.folder, name)
+
+    def names_a_version(self, provider: str) -> bool:
+        return self.workspace.providers.names_a_version(self.folder, self.provider(provider))
+
+    def remembered(self, question: str, answer: Callable[[], _Answer]) -> _Answer:
+        """For this one check."""
+        if question not in self._remembered:
+            self._remembered[question] = answer()
+        return cast(_Answer, self._remembered[question])
 
     def facts(self, kind: type[_Fact]) -> list[_Fact]:
         return cast(list[_Fact], self._facts.get(kind, []))
@@ -123,31 +179,22 @@ class RuleContext:
                     yield failure
 
     def issue(self, failure: Failure, help_: str = "", fixes: Callable[[], Iterable[Fix]] = tuple) -> Issue:
-        circumstance, is_doubtful = self.circumstance(failure), rests_on_bundled_schema(failure)
-        is_dormant = failure.reach is Reach.IN_INSTANCE
-        may_be_new = isinstance(failure.problem, UnknownFunction) and self.versions.is_newer_than_known
-        severity: Severity = "warning" if circumstance or is_doubtful or is_dormant or may_be_new else "error"
+        circumstance = self.circumstance(failure)
         message = message_of(failure)
         if isinstance(failure.problem, Undeclared) and self.unit_of(failure).kind in ("variable", "assignment"):
             message = f"a default or a tfvars value must be a constant, so it cannot read `{failure.problem.address}`"
         message = f"{circumstance.phrase}, {message}" if circumstance else message
         issue = Issue(
-            failure.node, severity, message, help=help_, fixes=fixes, failure=failure, circumstance=circumstance
+            failure.node, "error", message, help=help_, fixes=fixes, failure=failure, circumstance=circumstance
         )
         issue.example = None if circumstance or failure.reach is Reach.ALWAYS else self.example_at(failure.site)
-        if circumstance == _DEFAULTS and has_replaced_default(self.workspace, self.module, self.unit_of(failure)):
-            issue.severity = "hint"
-            issue.notes.append("this rests on a default that its callers replace")
-        if is_dormant and not circumstance:
-            issue.notes.append("Terraform fails as soon as some input gives this block an instance")
+        issue.doubts += self._doubts_about(failure)
         if (
             isinstance(failure.problem, Null)
             and any(value.null is MAYBE for value in failure.values[:1])
             and not failure.problem.is_element
         ):
             issue.notes.append("the conditions that lead here hold only when it is null")
-        if is_doubtful:
-            issue.notes.append("this goes by the bundled provider schemas; your provider version may differ")
         if isinstance(failure.declaration, tree.Call) and failure.declaration.function == "templatefile":
             issue.related.append((failure.declaration, "the template is rendered here"))
         elif failure.declaration:
@@ -170,38 +217,63 @@ class RuleContext:
         is_own = node.path in self.templates or any(node.path == document.path for document in self.documents)
         return self.module if is_own else self.workspace.module(node.path.parent, self.versions.in_use)
 
+    def is_own(self, node: Node) -> bool:
+        return self.module_of(node) is self.module
+
+    def of_child(self, node: Node) -> "RuleContext":
+        return RuleContext(self.workspace, self.module_of(node))
+
     def value_at(self, node: Node) -> Value:
         return public(self.values_around(node).get(node, DYNAMIC))
 
     def values_around(self, node: Node) -> dict[Node, Value]:
         """What hover would show in a node's unit. It infers that again, so it is for fixes and not for every check."""
         module = self.module_of(node)
-        return next((trace for trace in map(module.generic.trace, self._units_around(node)) if node in trace), {})
+        return next((trace for trace in map(module.generic.trace, self.units_around(node)) if node in trace), {})
 
     def needs_its_condition(self, branch: Node) -> bool:
         """Whether a branch might fail, or be null, if it were evaluated when it is not taken."""
         generic = self.module_of(branch).generic
-        facts = (fact for unit in self._units_around(branch) for fact in generic.evaluate(unit, {}).facts)
+        facts = (fact for unit in self.units_around(branch) for fact in generic.evaluate(unit, {}).facts)
         return any(isinstance(fact, Guarded) and fact.node is branch for fact in facts)
+
+    @property
+    def generated(self) -> Generated:
+        return self.workspace.generated(self.folder)
 
     def may_be_generated(self, address: str) -> bool:
         """Whether a file that Terragrunt adds to the module may declare or read this."""
-        return self.workspace.generated(self.module.environment.folder).may_mention(address.rpartition(".")[2])
+        return self.generated.may_mention(address.rpartition(".")[2])
 
     def is_only_run_before_0_15(self) -> bool:
         """Whether the module leaves the version to its callers, of which there must be one, and each is that old."""
-        workspace, found, is_bound = self.workspace, [self.module.environment.folder], False
-        for folder in found:
-            versions = workspace.versions(folder)
-            is_bound |= versions.in_use < (0, 15)
-            callers = workspace.callers(folder) if is_open_ended(versions) else []
-            if not callers and versions.in_use >= (0, 15):
-                return False
-            found += [caller for caller in callers if caller not in found]
-        return is_bound
+        versions = self.workspace.versions
 
-    def trust_in(self, node: Node) -> Trust:
-        return trust_in(self.workspace, self.module_of(node), node)
+        def deciding(folder: Path) -> list[Path]:
+            return self.workspace.calls.callers(folder) if is_open_ended(versions(folder)) else []
+
+        tops = [folder for folder in reachable([self.folder], deciding) if not deciding(folder)]
+        return bool(tops) and all(versions(folder).in_use < (0, 15) for folder in tops)
+
+    def trust_in(self, node: Node, module: Module | None = None) -> Trust:
+        return trust_in(self.workspace, module or self.module_of(node), node)
+
+    def _doubts_about(self, failure: Failure) -> Iterator[Doubt]:
+        unit, circumstance = self._origins[id(failure)]
+        if circumstance:
+            yield severity.FOR_SOME_INPUTS
+            if (
+                circumstance.scenario
+                and not circumstance.has_real_inputs
+                and has_replaced_default(self.workspace, self.module, unit)
+            ):
+                yield severity.REPLACED_DEFAULT
+        elif failure.reach is Reach.IN_INSTANCE:
+            yield severity.NO_INSTANCE_YET
+        if isinstance(failure.problem, UnknownFunction) and self.versions.is_newer_than_known:
+            yield severity.NEWER_PROGRAM
+        if rests_on_bundled_schema(failure):
+            yield severity.BUNDLED_SCHEMAS
 
     def _is_no_fault(self, failure: Failure) -> bool:
         unit, circumstance = self._origins[id(failure)]
@@ -216,7 +288,7 @@ class RuleContext:
             # For 0.11, `${…}` in a tfvars file is text.
             return True
         if unit.kind == "assignment" and failure.kind == "value":
-            return is_overridden(self.module, unit)
+            return is_overridden(self.workspace, self.module, unit)
         return self._is_of_other_names(failure) or (self.versions.is_newer_than_known and is_unfamiliar(failure))
 
     def _is_of_other_names(self, failure: Failure) -> bool:
@@ -224,28 +296,28 @@ class RuleContext:
         is_about_a_name = isinstance(failure.problem, MissingKey | MissingRequired)
         return is_about_a_name and rests_on_bundled_schema(failure) and self.trust_in(failure.node) is Trust.NONE
 
-    def _units_around(self, node: Node) -> list[Unit]:
+    def units_around(self, node: Node) -> list[Unit]:
         module, around = self.module_of(node), set(self.ancestors(node))
         if node.path in self.templates:
             return module.templates().get(node.path, [])
         return [unit for unit in module.graph.units.values() if unit.declaration in around]
 
-    def _gather(self, instance: Evaluation, circumstance: Circumstance | None) -> None:
-        for memo in instance.noteworthy():
+    def _gather(self, evaluation: Evaluation, circumstance: Circumstance | None) -> None:
+        for memo in evaluation.noteworthy():
             key, facts = memo.unit.key, memo.facts
-            if facts and instance.base:
-                known = instance.base.memo(key).facts
+            if facts and evaluation.base:
+                known = evaluation.base.memo(key).facts
                 general = set(map(_whatever_the_values, known))
                 facts = [fact for fact in facts if _whatever_the_values(fact) not in general]
-                facts += _bypasses_behind(facts, known) if instance.module is not self.module else ()
+                facts += _bypasses_behind(facts, known) if evaluation.module is not self.module else ()
             for shared in facts:
-                # Two instances may share a fact, and each has its own circumstance.
+                # Two evaluations may share a fact, and each has its own circumstance.
                 fact = copy.copy(shared) if id(shared) in self._origins else shared
                 self._facts.setdefault(type(fact), []).append(fact)
                 self._origins[id(fact)] = memo.unit, circumstance
-            for path in memo.templates if instance.module is self.module else ():
+            for path in memo.templates if evaluation.module is self.module else ():
                 self.templates[path] = self.workspace.document(path, "template")
-            for child in instance.children(key) if memo.specialized else ():
+            for child in evaluation.children(key) if memo.specialized else ():
                 outer = circumstance or Circumstance()
                 self._gather(child, outer._replace(calls=(*outer.calls, memo.unit)))
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from typing import Any, Generic, TypeVar
-from weakref import WeakKeyDictionary
 
 from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import Unit
@@ -26,7 +25,7 @@ class _Filter(Generic[_Candidate]):
     def update(
         self, context: RuleContext, candidates: Sequence[_Candidate], test: Callable[[RuleContext, _Candidate], object]
     ) -> list[_Candidate]:
-        edited, self._graph_version = self._graph_version.changed_since(), context.module.graph.version
+        edited, self._graph_version = self._graph_version.changed_since(), context.graph.version
         come = self._replace(candidates) if candidates is not self._candidates else set()
         for candidate in come.union(*(self._referring_to.get(key.address, ()) for key in edited)):
             (self._passing.add if test(context, candidate) else self._passing.discard)(candidate)
@@ -49,16 +48,13 @@ class _Filter(Generic[_Candidate]):
         return new - old
 
 
-_remembered: WeakKeyDictionary[Module, dict[object, _Filter[Any]]] = WeakKeyDictionary()
-
-
 def filtered(
     context: RuleContext, candidates: Sequence[_Candidate], test: Callable[[RuleContext, _Candidate], object]
 ) -> list[_Candidate]:
     """`test` must be the same function each time. It may go only by the candidate, by the declarations that a
     node or a mention refers to, and by their schemas.
     """
-    filters = _remembered.setdefault(module := context.module, {})
+    filters = (module := context.module).kept(_filters)
     # One that an error interrupts is not put back.
     kept = filters.pop(test, None)
     kept = kept if kept and kept.restarts == module.restarts else _Filter(module)
@@ -71,3 +67,7 @@ def _addresses_in(candidate: tree.Node | Mention | Unit) -> set[str]:
     if isinstance(candidate, tree.Node):
         return {found[0] for found in map(referenced, tree.walk(candidate)) if found}
     return {candidate.name} if isinstance(candidate, Mention) else set()
+
+
+def _filters(_: Module) -> dict[object, _Filter[Any]]:
+    return {}

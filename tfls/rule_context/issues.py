@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+from tfls.rule_context.severity import Doubt, Severity
 
 if TYPE_CHECKING:
     # A check whose results are all cached reads fixes, but never loads the inference.
@@ -13,8 +15,6 @@ if TYPE_CHECKING:
     from tfls.inference.failures import Failure
     from tfls.rule_context.circumstances import Circumstance
     from tfls.syntax.tree import Node
-
-Severity = Literal["error", "warning", "hint"]
 
 
 class Edit(NamedTuple):
@@ -38,21 +38,20 @@ class Fix:
 class Issue:
     """A finding before it has a position. `fixes` gives the best first, and is called only when they are wanted.
 
+    `claim` is its severity unless something is in doubt.
     `names` are the things that it lists, each of which is a fault of its own. Where it touches a secret, it is told
     in the `withheld_message`, or else by its `failure` or its rule.
-
-    An earlier release reported it under the `former_rule`, whose setting therefore still holds for it.
     """
 
     node: Node
-    severity: Severity
+    claim: Severity
     message: str
     notes: list[str] = field(default_factory=list)
     help: str = ""
     related: list[tuple[Node, str]] = field(default_factory=list)
     fixes: Callable[[], Iterable[Fix]] = tuple
     example: Example | None = None
-    former_rule: str | None = None
+    doubts: list[Doubt] = field(default_factory=list)
     failure: Failure | None = None
     circumstance: Circumstance | None = None
     names: Sequence[str] = ()

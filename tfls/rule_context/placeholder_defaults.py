@@ -5,7 +5,6 @@ from tfls.inference.modules.units import Unit, reads_of
 from tfls.inference.modules.variables import Input
 from tfls.rule_context.circumstances import Circumstance
 from tfls.rule_context.context import RuleContext
-from tfls.rule_context.replaced_values import is_always_replaced
 from tfls.syntax.tree import blocks_named
 from tfls.values.model import ALWAYS, Value
 from tfls.values.problems import Null
@@ -13,7 +12,7 @@ from tfls.values.problems import Null
 
 def rests_on_a_placeholder(context: RuleContext, circumstance: Circumstance, failing: Unit, failure: Failure) -> bool:
     """Whether what fails depends on a blank default of the module, which its own callers are there to replace."""
-    graph, call = context.module.graph, circumstance.call
+    graph, call = context.graph, circumstance.call
     if not call or circumstance.tfvars:
         return False
     inner = context.module_of(failing.declaration).graph
@@ -22,15 +21,15 @@ def rests_on_a_placeholder(context: RuleContext, circumstance: Circumstance, fai
     upstream = {
         key.address for read in reads_of(arguments) if read in graph.units for key in (read, *graph.upstream_of(read))
     }
-    blank = [one for one in context.module.inputs().values() if one.unit.address in upstream and _is_blank(one.default)]
+    blank = [one for one in context.inputs.values() if one.unit.address in upstream and _is_blank(one.default)]
     if len(blank) == len(circumstance.calls) == 1 and not call.repetition and _fails_inside(blank[0], failure):
-        return is_always_replaced(context.workspace, context.module, blank[0].name)
+        return context.is_always_replaced(blank[0].name)
     return bool(blank)
 
 
 def reads_a_blank_default(context: RuleContext, unit: Unit) -> bool:
-    upstream = {key.address for key in context.module.graph.upstream_of(unit.key)}
-    return any(one.unit.address in upstream and _is_blank(one.default) for one in context.module.inputs().values())
+    upstream = {key.address for key in context.graph.upstream_of(unit.key)}
+    return any(one.unit.address in upstream and _is_blank(one.default) for one in context.inputs.values())
 
 
 def _is_blank(default: Value | None) -> bool:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from weakref import WeakKeyDictionary
 
 from tfls.inference.modules.by_item import ByItem, declared_parts
 from tfls.inference.modules.module import Module
@@ -20,7 +19,7 @@ _TFLINT_IGNORE = "tflint-ignore: terraform_unused_declarations"
 
 
 class _Reads:
-    def __init__(self) -> None:
+    def __init__(self, _: Module) -> None:
         self._reads = ByItem[str]()
         self._counts = Counter[str]()
         self._graph_version: GraphVersion | None = None
@@ -41,17 +40,14 @@ class _Reads:
         return graph.in_order(self._unread)
 
 
-_remembered: WeakKeyDictionary[Module, _Reads] = WeakKeyDictionary()
-
-
 def unread(context: RuleContext, prefix: str) -> Iterator[tuple[str, tree.Item]]:
     """The variables, locals or data sources whose addresses start so, and that nothing but themselves reads."""
     module = context.module
     if module.is_damaged() or context.versions.in_use.is_legacy:
         return
-    for address, *_ in _remembered.setdefault(module, _Reads()).unread_in(module):
+    for address, *_ in module.kept(_Reads).unread_in(module):
         if address.startswith(prefix) and not is_excused(context, (unit := module.graph.declared[address]).declaration):
-            tests = () if prefix == "var." else context.workspace.tests(module.environment.folder)
+            tests = () if prefix == "var." else context.tests
             is_tested = any(address in addresses_read(test.items) for test in tests)
             if not is_tested and not context.may_be_generated(address):
                 yield address, unit.declaration
@@ -62,7 +58,7 @@ def is_excused(context: RuleContext, node: tree.Node) -> bool:
     document = context.document_of(node)
     lines = document.file.lines
     above = lines.line(max(lines.position(node.start)[0] - 1, 0))
-    return _TFLINT_IGNORE in above or document.is_generated or context.workspace.is_shared(node.path)
+    return _TFLINT_IGNORE in above or document.is_generated or context.is_shared(node.path)
 
 
 def is_deprecated(variable: tree.Block) -> bool:

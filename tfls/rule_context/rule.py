@@ -12,8 +12,7 @@ class Rule:
     """The prose makes the rule's page. The tests see that `before` has the finding, and `after` none.
 
     `beside` holds other files that both examples need. Unless `after_is_by_hand`, `--fix --unsafe-fixes` must turn
-    one example into the other. Where a rule `overlaps` another, one place gets one finding from the two, and an
-    ignore of the other holds for it too.
+    one example into the other. Where a rule `overlaps` another, one place gets one finding from the two.
     """
 
     name: str

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 from typing import TypeVar, cast
-from weakref import WeakKeyDictionary
 
-from tfls.inference.modules.by_item import ByItem, Parts, declared_parts
+from tfls.inference.modules.by_item import ByItem, DeclaredParts, declared_parts
 from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import Key, Unit
 from tfls.rule_context.context import RuleContext
@@ -26,8 +25,8 @@ _NOTABLE_TEXT = re.compile(
 
 
 class _Notable:
-    def __init__(self) -> None:
-        self._parts, self._nodes = Parts(), ByItem[tree.Node]()
+    def __init__(self, module: Module) -> None:
+        self._parts, self._nodes = DeclaredParts(module), ByItem[tree.Node]()
 
     def among(self, module: Module, documents: Sequence[Document], kind: type) -> list[tree.Node]:
         has_others = len(documents) > len(module.sources.documents)
@@ -35,14 +34,11 @@ class _Notable:
         return self._nodes.of_kind(kind)
 
 
-_remembered: WeakKeyDictionary[Module, _Notable] = WeakKeyDictionary()
-
-
 def notable(context: RuleContext, kind: type[_Node], child: Module | None = None) -> Sequence[_Node]:
     """Those of one kind that `_is_notable` picks, in the module's files and templates, or in a child's files."""
     module = child or context.module
     documents = [*module.documents, *(context.templates.values() if module is context.module else ())]
-    return cast(list[_Node], _remembered.setdefault(module, _Notable()).among(module, documents, kind))
+    return cast(list[_Node], module.kept(_Notable).among(module, documents, kind))
 
 
 def is_text_search(call: tree.Call) -> bool:
@@ -50,7 +46,7 @@ def is_text_search(call: tree.Call) -> bool:
 
 
 def declared(context: RuleContext, address: str | None) -> Unit | None:
-    return context.module.graph.units.get(Key(address or ""))
+    return context.graph.units.get(Key(address or ""))
 
 
 def text_literal(context: RuleContext, node: tree.Node) -> tree.Literal | None:

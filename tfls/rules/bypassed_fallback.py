@@ -96,7 +96,7 @@ def _twins(context: RuleContext, mark: Bypassed, reported: Collection[tree.Node]
 
 
 def _calls_that_read(context: RuleContext, name: str) -> Iterator[tree.Call]:
-    pending: list[tree.Node] = [item for document in context.module.documents for item in document.items]
+    pending: list[tree.Node] = [item for document in context.documents for item in document.items]
     while pending:
         node = pending.pop()
         if name in node.text:
@@ -135,7 +135,7 @@ def _repairs(context: RuleContext, mark: Bypassed) -> Iterator[Fix]:
 def _is_given_empty(context: RuleContext, mark: Bypassed) -> bool:
     """Whether the module's own files set the attribute to `""`, which `coalesce` would replace too."""
     name = key_read_by(mark.read)
-    nodes = (node for document in context.module.documents for item in document.items for node in tree.walk(item))
+    nodes = (node for document in context.documents for item in document.items for node in tree.walk(item))
     return any(
         tree.string_of(node.value) == ""
         and name == (node.name if isinstance(node, tree.Attribute) else tree.string_of(node.key))

@@ -5,6 +5,7 @@ from tfls.rule_context.context import RuleContext
 from tfls.rule_context.filtering import filtered
 from tfls.rule_context.issues import Issue
 from tfls.rule_context.rule import Rule
+from tfls.rule_context.severity import OTHER_PROVIDER_VERSION
 from tfls.rule_context.structure.calls import calls, schema_of
 from tfls.rule_context.structure.flaws import Flaw, Mention
 from tfls.rule_context.structure.module import flaws, issue_for, mentions
@@ -52,9 +53,9 @@ def _by_its_provider(context: RuleContext, address: str, read: tree.GetAttr) -> 
 
 def _graded(context: RuleContext, flaw: Flaw, issue: Issue) -> Issue:
     """A module that names no version may be meant for one that has nothing else to use."""
-    folder, providers = context.module.environment.folder, context.workspace.providers
-    is_current = flaw.provider is None or providers.names_a_version(folder, providers.provider(folder, flaw.provider))
-    issue.severity = "warning" if is_current else "hint"
+    issue.claim = "warning"
+    if flaw.provider and not context.names_a_version(flaw.provider):
+        issue.doubts.append(OTHER_PROVIDER_VERSION)
     return issue
 
 

@@ -74,7 +74,7 @@ def _is_terraform(context: RuleContext, place: tree.Node, content: str) -> bool:
         return bool(names) and all(name.islower() for name in names)
     loop_names = {word.name for node in context.ancestors(place) if isinstance(node, tree.Loop) for word in node.names}
     addresses = {found[0] for node in nodes if (found := referenced(node))}
-    return bool(names & {"each", "count", *loop_names} or addresses & context.module.graph.declared.keys())
+    return bool(names & {"each", "count", *loop_names} or addresses & context.graph.declared.keys())
 
 
 def _issue(place: tree.Node, found: re.Match[str]) -> Issue:

@@ -100,7 +100,7 @@ def _names(entries: Iterable[tree.Entry]) -> list[str]:
 def _is_read(context: RuleContext, change: Dropped, entry: tree.Entry) -> bool:
     """By the module that writes it, or, if a child passes it on, by any module that it may have reached."""
     writer = context.module_of(entry)
-    modules = [writer] if context.module_of(change.cause.site) is writer else context.workspace.descendants(writer)
+    modules = [writer] if context.module_of(change.cause.site) is writer else context.descendants(writer)
     items = (item for module in modules for document in module.documents for item in document.items)
     return change.name in keys_read_in(items)
 
@@ -135,7 +135,7 @@ def _fixes(context: RuleContext, change: Dropped, entry: tree.Entry, meant: str 
         yield _renaming(entry.key, meant)
     if change.cause.declaration:
         *_, written = rewriting.types_along(change.cause.declaration, change.path)
-        reads = RuleContext(context.workspace, context.module_of(written)).facts(DeadRead)
+        reads = context.of_child(written).facts(DeadRead)
         read = next((read for read in reads if read.name == change.name), None)
         type_ = context.value_at(entry.value).type
         yield from declaring(
@@ -150,7 +150,7 @@ def _renaming(key: tree.Node, name: str) -> Fix:
 
 def _undeclared_variables(context: RuleContext) -> Iterator[Issue]:
     """Terraform lets a shared tfvars file set more than a module declares, so only a near miss is reported."""
-    inputs, assignments = context.module.inputs(), context.module.graph.of_kind("assignment")
+    inputs, assignments = context.inputs, context.graph.of_kind("assignment")
     for _, group in itertools.groupby(assignments, lambda unit: unit.declaration.path):
         in_file = {unit.name: unit for unit in group}
         unset = sorted(inputs.keys() - in_file.keys())

@@ -7,7 +7,7 @@ from tfls.rule_context.rule import Rule
 
 def check(context: RuleContext) -> Iterator[Issue]:
     set_twice_in_one_block = {remark.place for remark in context.remarks("malformed")}
-    for again, first in context.module.graph.duplicates:
+    for again, first in context.graph.duplicates:
         if again.name_place not in set_twice_in_one_block:
             related = [(first.name_place, "first declared here")]
             yield Issue(again.name_place, "error", f"`{first.address}` is declared twice", related=related)

@@ -4,6 +4,7 @@ from functools import partial
 
 from tfls.fixes import rewriting
 from tfls.fixes.json_repairs import Hole, as_jsonencode
+from tfls.inference.modules.units import expression_unit
 from tfls.rule_context.context import RuleContext
 from tfls.rule_context.issues import Fix, Issue
 from tfls.rule_context.rule import Rule
@@ -70,8 +71,8 @@ def _inner(interpolation: str) -> str:
 
 
 def _hole(context: RuleContext, expression: str) -> Hole:
-    value, _ = context.module.evaluate(parse_expression(expression).whole)
-    return Hole(expression, value.kind)
+    memo = context.generic.evaluate(expression_unit(parse_expression(expression).whole))
+    return Hole(expression, memo.result.value.kind)
 
 
 RULE = Rule(

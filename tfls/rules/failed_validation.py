@@ -16,7 +16,7 @@ from tfls.values.problems import Unmet
 def check(context: RuleContext) -> Iterator[Issue]:
     for failure in context.failures("check"):
         circumstance = context.circumstance(failure)
-        place = _given_at(context, failure, circumstance) if circumstance and circumstance.is_scenario else None
+        place = _given_at(context, failure, circumstance) if circumstance and circumstance.scenario else None
         unit, problem = context.unit_of(failure), failure.problem
         own_message = f": {excerpt(problem.message, 300)}" if isinstance(problem, Unmet) and problem.message else ""
         message = f"a {failure.use.name} of `{unit.address}` fails{own_message}"
@@ -37,7 +37,7 @@ def _always_fails(context: RuleContext, failure: Failure) -> bool:
     # A comparison that types defeat is the cause, and has its own rule.
     defeated: list[Fact] = [fact for fact in context.facts(Reached) if fact.sink == "comparison"]
     defeated += context.facts(Mismatched)
-    involved = {unit.key, *context.module.graph.upstream_of(unit.key)}
+    involved = {unit.key, *context.graph.upstream_of(unit.key)}
     return all(context.unit_of(fact).key not in involved for fact in defeated)
 
 
@@ -48,10 +48,8 @@ def _given_at(context: RuleContext, failure: Failure, circumstance: Circumstance
     if call := circumstance.call:
         argument = call.attribute(name) if name and len(circumstance.calls) == 1 else None
         return argument.value if argument else call.name_place
-    assignments = [
-        one for one in context.module.graph.of_kind("assignment") if one.declaration.path in circumstance.tfvars
-    ]
-    read = {key.address for key in (*unit.reads, *context.module.graph.upstream_of(unit.key))}
+    assignments = [one for one in context.graph.of_kind("assignment") if one.declaration.path in circumstance.tfvars]
+    read = {key.address for key in (*unit.reads, *context.graph.upstream_of(unit.key))}
     own = [one.declaration for one in assignments if one.name == name]
     setting = own or [one.declaration for one in assignments if one.address in read]
     return setting[-1].value if setting and isinstance(setting[-1], tree.Attribute) else None

@@ -39,7 +39,7 @@ def _end(block: tree.Block, name: str) -> _End | None:
 def _is_declared(context: RuleContext, target: Target) -> bool:
     """Whether it names the whole of a block of this module."""
     is_whole = not target.has_keys and len(target.calls) + bool(target.resource) == 1
-    return is_whole and target.outermost in context.module.graph.declared
+    return is_whole and target.outermost in context.graph.declared
 
 
 def _moves(context: RuleContext) -> Iterator[Flaw]:
@@ -83,7 +83,7 @@ def _bad_move(context: RuleContext, old: _End, new: _End) -> Flaw | None:
 
 def _may_move_instance(context: RuleContext, old: Target, new: Target) -> bool:
     """With a key on the other side, `a.b` is the instance that has no key, and a repeated block has none such."""
-    return new.has_keys and context.module.graph.declared[old.outermost].repetition is not None
+    return new.has_keys and context.graph.declared[old.outermost].repetition is not None
 
 
 def _imports(context: RuleContext) -> Iterator[Flaw]:
@@ -96,7 +96,7 @@ def _imports(context: RuleContext) -> Iterator[Flaw]:
         elif missing := undeclared(context, end.target.outermost, end.node):
             help_ = "declare it, or run `plan` with `-generate-config-out`"
             yield replace(missing, severity="error" if end.target.calls else "warning", help=help_)
-        elif not end.target.calls and (unit := context.module.graph.declared.get(resource)):
+        elif not end.target.calls and (unit := context.graph.declared.get(resource)):
             yield from _unfitting_key(end, unit)
     for call in () if context.versions.has(features.IMPORT_IN_CHILDREN) else calls(context):
         if any(tree.blocks_named(document.items, "import") for document in call.child.sources.documents):

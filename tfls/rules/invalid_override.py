@@ -17,7 +17,7 @@ def check(context: RuleContext) -> Iterator[Issue]:
         yield Issue(block.keyword, "error", f"an override file cannot have a `{block.name}` block")
     for block in blocks(context, *_OVERRIDABLE, overrides=True):
         yield from _fixed_parts(block)
-        if not context.module.is_damaged():
+        if not context.is_damaged:
             yield from _without_base(context, block)
 
 
@@ -37,7 +37,7 @@ def _without_base(context: RuleContext, block: tree.Block) -> Iterator[Issue]:
         if alias and identity(block) not in map(identity, blocks(context, "provider")):
             yield Issue(alias.value, "error", "there is no provider block with this alias to override")
         return
-    declared = context.module.graph.declared
+    declared = context.graph.declared
     for item in block.items if block.name == "locals" else [block]:
         if item.name != "//" and (address := address_of(item)) and address not in declared:
             place = item.key if isinstance(item, tree.Attribute) else item.labels[-1]

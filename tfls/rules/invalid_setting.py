@@ -10,7 +10,7 @@ from tfls.rule_context.structure.flaws import Flaw
 from tfls.rule_context.structure.module import blocks, flaws, is_damaged
 from tfls.syntax import tree
 from tfls.versions import allows, is_constraint
-from tfls.workspace import module_sources
+from tfls.workspace.module_source import parse_source
 
 
 def check(context: RuleContext) -> Iterator[Issue]:
@@ -27,7 +27,7 @@ def _source(context: RuleContext, call: tree.Block) -> Iterator[Flaw]:
     attribute, version = (tree.attribute_named(call.items, name) for name in ("source", "version"))
     if not attribute or (source := tree.string_of(attribute)) is None or is_damaged(call):
         return
-    kind = module_sources.kind_of(source)
+    kind = parsed.kind if (parsed := parse_source(source)) else None
     if kind is None:
         meant = f'"./{source}"' if source.replace("/", "_").replace("-", "_").isidentifier() else None
         meant = f'"{source}/"' if source == ".." else meant

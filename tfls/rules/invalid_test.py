@@ -12,12 +12,12 @@ from tfls.rule_context.context import RuleContext, rests_on_bundled_schema
 from tfls.rule_context.issues import Issue
 from tfls.rule_context.rule import Rule
 from tfls.rule_context.structure.module import mentions
-from tfls.rule_context.trust import trust_in
-from tfls.scenarios.runs import Run, inferred, runs_of, variables_in
+from tfls.scenarios.runs import Run, variables_in
+from tfls.scenarios.scenario import evaluation_of, inferred
 from tfls.syntax import tree
 from tfls.syntax.document import Document
 from tfls.values.problems import Undeclared
-from tfls.workspace import module_sources
+from tfls.workspace.module_source import parse_source
 from tfls.workspace.provider_choice import Trust
 
 _NOT_CHECKABLE = ("local", "module", "run", "each", "count", "path", "terraform", "self")
@@ -29,8 +29,8 @@ _TARGET_KINDS = {
 
 
 def check(context: RuleContext) -> Iterator[Issue]:
-    runs = runs_of(context.workspace, context.module)
-    for document in context.workspace.tests(context.module.environment.folder):
+    runs = context.runs
+    for document in context.tests:
         yield from () if document.is_damaged else chain(_mocks(document.items), _providers(context, document))
     for run in runs:
         others = {other.name: other for other in runs if other.document is run.document}
@@ -46,7 +46,7 @@ def check(context: RuleContext) -> Iterator[Issue]:
 def _missing_module(run: Run) -> Iterator[Issue]:
     for block in tree.blocks_named(run.block.items, "module"):
         source = tree.attribute_named(block.items, "source")
-        if source and module_sources.is_local(text := tree.string_of(source) or ""):
+        if source and (parsed := parse_source(text := tree.string_of(source) or "")) and parsed.kind == "local":
             yield Issue(
                 source.value, "error", f"there is no module at `{text}`", help="it starts at the module under test"
             )
@@ -56,16 +56,12 @@ def _variables(context: RuleContext, run: Run, target: Module) -> Iterator[Issue
     inputs, own = target.inputs(), variables_in(run.block.items)
     for name, attribute in run.variables.items():
         if name in inputs:
-            yield from _failures(
-                context, run, inferred(context.workspace, context.module, target.generic, attribute, True)
-            )
+            yield from _failures(context, run, inferred(target.generic, attribute, True))
         elif name in own and f"var.{name}" not in addresses_read(run.block.items):
             yield Issue(attribute.key, "warning", f"the module has no variable `{name}`{did_you_mean(name, inputs)}")
-        elif target is context.module and (meant := did_you_mean(name, inputs.keys() - run.variables.keys())):
+        elif target.generic is context.generic and (meant := did_you_mean(name, inputs.keys() - run.variables.keys())):
             is_for_others = f"var.{name}" in addresses_read(run.document.items) or any(
-                other.target is not target
-                for other in runs_of(context.workspace, target)
-                if other.document is run.document
+                other.target is not target for other in context.runs if other.document is run.document
             )
             yield from (
                 ()
@@ -77,10 +73,10 @@ def _variables(context: RuleContext, run: Run, target: Module) -> Iterator[Issue
 def _assertions(context: RuleContext, run: Run, target: Module) -> Iterator[Issue]:
     for block in tree.blocks_named(run.block.items, "assert"):
         for attribute in (item for item in block.items if isinstance(item, tree.Attribute)):
-            memo = inferred(context.workspace, context.module, target.generic, attribute, False)
+            memo = inferred(target.generic, attribute, False)
             yield from _failures(context, run, memo)
-            if attribute.name == "condition" and run.scenario:
-                given = inferred(context.workspace, context.module, run.scenario, attribute, False)
+            if attribute.name == "condition" and run.scenario and target.generic is context.generic:
+                given = inferred(evaluation_of(target, run.scenario), attribute, False)
                 if given.result.value.truth is False and not any(isinstance(fact, Failure) for fact in given.facts):
                     yield Issue(attribute.value, "warning", f"this is false with the values of the run `{run.name}`")
 
@@ -99,7 +95,7 @@ def _failures(context: RuleContext, run: Run, memo: Memo) -> Iterator[Issue]:
                 continue
         elif failure.assumptions.is_contradictory:
             continue
-        if not is_doubtful or trust_in(context.workspace, run.target or context.module, failure.node) is Trust.FULL:
+        if not is_doubtful or context.trust_in(failure.node, run.target) is Trust.FULL:
             related = [(failure.declaration, "declared here")] if failure.declaration else []
             yield Issue(
                 failure.node,

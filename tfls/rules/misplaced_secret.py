@@ -3,15 +3,14 @@ from functools import partial
 
 from tfls.fixes import rewriting
 from tfls.inference.modules.units import Unit
-from tfls.language.name_heuristics import is_library_folder
 from tfls.rule_context.absences import FailingCase
 from tfls.rule_context.context import RuleContext
 from tfls.rule_context.filtering import filtered
 from tfls.rule_context.issues import Fix, Issue
 from tfls.rule_context.rule import Rule
 from tfls.rule_context.taint_cases import tainted_cases
-from tfls.syntax import tree
 from tfls.values.problems import Tainted
+from tfls.workspace.call_graph import Role
 
 _HELP = {
     "output": "mark the output `sensitive`",
@@ -29,13 +28,13 @@ def check(context: RuleContext) -> Iterator[Issue]:
         if (
             role == "output"
             and is_sensitive
-            and (case.unit.declaration.path.parent != context.module.environment.folder or not _is_root(context))
+            and (case.unit.declaration.path.parent != context.folder or not _is_root(context))
         ):
             continue
         issue.help = _HELP.get(role, "") if is_sensitive or role != "output" else "mark the output `ephemeral`"
         issue.fixes = partial(_fixes, case) if is_sensitive else tuple
         yield issue
-    for unit in filtered(context, context.module.graph.of_kind("output"), _is_ephemeral):
+    for unit in filtered(context, context.graph.of_kind("output"), _is_ephemeral):
         if (flag := unit.attribute("ephemeral")) and _is_root(context):
             yield Issue(flag, "warning", "a root module's output cannot be `ephemeral`; only a child's can")
 
@@ -45,14 +44,7 @@ def _is_ephemeral(_: RuleContext, output: Unit) -> bool | None:
 
 
 def _is_root(context: RuleContext) -> bool:
-    """It configures a backend or a provider, or has tfvars; or it needs no input and nothing calls it."""
-    module, folder = context.module, context.module.environment.folder
-    blocks = [item for document in module.sources.documents for item in document.items if isinstance(item, tree.Block)]
-    inner = {item.name for block in blocks if block.name == "terraform" for item in block.items}
-    if inner & {"backend", "cloud"} or module.sources.automatic_tfvars:
-        return True
-    is_complete = all(variable.default for variable in module.inputs().values()) and not is_library_folder(folder)
-    return (is_complete or any(block.name == "provider" for block in blocks)) and not context.workspace.callers(folder)
+    return context.role in (Role.DEPLOYED, Role.ROOT)
 
 
 def _fixes(case: FailingCase) -> Iterator[Fix]:

@@ -16,7 +16,7 @@ from tfls.syntax import tree
 def check(context: RuleContext) -> Iterator[Issue]:
     for flaw, issue in (*flaws(context, "missing"), *_missing_inputs(context)):
         if isinstance(flaw.repair, Lacking):
-            issue.fixes = partial(bodies.adding, flaw.repair, context.module.graph.declared)
+            issue.fixes = partial(bodies.adding, flaw.repair, context.graph.declared)
             issue.names = [*flaw.repair.arguments, *flaw.repair.blocks]
         yield issue
 

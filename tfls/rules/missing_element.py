@@ -46,8 +46,7 @@ def _is_offered(context: RuleContext, case: FailingCase) -> bool:
     problem = case.failure.problem
     if not isinstance(problem, MissingKey) or not problem.owner.attributes or not case.value or case.value.rest:
         return False
-    module = context.module
-    checks = (check for unit in module.graph.of_kind("validation") for check in module.generic.memo(unit.key).checks)
+    checks = (check for unit in context.graph.of_kind("validation") for check in context.generic.memo(unit.key).checks)
     allowed = terms.constant(problem.name)
     return any(test.argument is allowed for check in checks for test in tests_in(check.holds))
 

@@ -16,21 +16,21 @@ from tfls.values.model import FilePath
 
 
 def check(context: RuleContext) -> Iterator[Issue]:
-    workspace, folder = context.workspace, context.module.environment.folder
+    folder = context.folder
     for _, function, node in mentions(context, "file"):
         written = _path_in(context, node) if file_kinds.is_configuration(node.path.name) else None
-        if not written or not workspace.lacks(folder / written[0], folder):
+        if not written or not context.lacks(folder / written[0], folder):
             continue
         if _is_overridden(context, node):
             continue
         text, is_from_module = written
         # Any other path starts where Terraform runs, which is at one of the callers or here.
-        roots = [] if is_from_module else _callers(context, folder)
+        roots = [] if is_from_module else context.callers()
         is_for_others = not is_from_module and not roots and is_library_folder(folder)
-        if is_for_others or not all(workspace.lacks(root / text, root) for root in roots):
+        if is_for_others or not all(context.lacks(root / text, root) for root in roots):
             continue
         path = Path(os.path.normpath(folder / text))
-        meant = near_miss(path.name, workspace.files.names_in(path.parent))
+        meant = near_miss(path.name, context.names_in(path.parent))
         message = f"`{function}` cannot find `{Path(os.path.relpath(path, folder)).as_posix()}`"
         message += f"; did you mean `{meant}`?" if meant else ""
         note = "Terraform reads it before it applies anything, so no resource can be what writes it"
@@ -38,10 +38,10 @@ def check(context: RuleContext) -> Iterator[Issue]:
 
 
 def _is_overridden(context: RuleContext, node: tree.Node) -> bool:
-    if not any(file_kinds.is_override(document.path.name) for document in context.module.sources.documents):
+    if not any(file_kinds.is_override(document.path.name) for document in context.configuration):
         return False
     around = set(context.ancestors(node))
-    return all(around.isdisjoint(unit.items) for unit in context.module.graph.units.values())
+    return all(around.isdisjoint(unit.items) for unit in context.graph.units.values())
 
 
 def _path_in(context: RuleContext, node: tree.Node) -> tuple[str, bool] | None:
@@ -56,16 +56,9 @@ def _path_in(context: RuleContext, node: tree.Node) -> tuple[str, bool] | None:
     names = {inner.name for inner in tree.walk(node) if isinstance(inner, tree.Variable)}
     constant = context.value_at(node).constant if names <= {"local", "path"} else None
     if isinstance(constant, FilePath):
-        folder = context.module.environment.folder
+        folder = context.folder
         return os.path.relpath(folder / constant.text, folder), False
     return (constant, False) if isinstance(constant, str) and constant and not constant.startswith("~") else None
-
-
-def _callers(context: RuleContext, folder: Path) -> list[Path]:
-    found = [folder]
-    for module in found:
-        found += [caller for caller in context.workspace.callers(module) if caller not in found]
-    return found[1:]
 
 
 def _renaming(node: tree.Node, name: str, meant: str | None) -> Iterator[Fix]:

@@ -53,7 +53,7 @@ def _is_chosen_by_an_input(context: RuleContext, case: FailingCase) -> bool:
         return False
     if not isinstance(site.key, tree.Literal) and tree.dotted_name(site.key) != "each.key":
         return True
-    inputs = context.module.inputs()
+    inputs = context.inputs
     only_there = variables_in(example.risk.when) - variables_in(example.risk.assumptions.since())
     return any(inputs[name].value.depth for name in only_there & inputs.keys())
 
@@ -62,7 +62,7 @@ def _demands_elements(context: RuleContext, case: FailingCase) -> bool:
     """Whether a required list, such as one of zones, alone decides the instances. Nothing offers it empty."""
     if not case.example:
         return False
-    inputs, risk = context.module.inputs(), case.example.risk
+    inputs, risk = context.inputs, case.example.risk
     deciding = [
         inputs[name] for name in (variables_in(risk.when) - variables_in(risk.assumptions.since())) & inputs.keys()
     ]

@@ -16,8 +16,8 @@ def check(context: RuleContext) -> Iterator[Issue]:
     owners = {address_of(data): check for check in checks for data in tree.blocks_named(check.items, "data")}
     if not owners:
         return
-    readers = context.module.graph.readers
-    units = (context.module.graph.units[key] for address in owners if address for key in readers.get(Key(address), ()))
+    readers = context.graph.readers
+    units = (context.graph.units[key] for address in owners if address for key in readers.get(Key(address), ()))
     for unit in dict.fromkeys(units):
         for address, node in reads([unit.declaration]):
             owner = owners.get(address)

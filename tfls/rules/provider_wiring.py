@@ -1,8 +1,7 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from tfls.fixes import bodies
-from tfls.inference.modules.module import Module
 from tfls.language import features, file_kinds
 from tfls.language.providers import provider_reference, requirements_in
 from tfls.language.spelling import closest_name
@@ -16,10 +15,11 @@ from tfls.rule_context.structure.module import issue_for, mentions
 from tfls.rule_context.structure.near_names import near_miss
 from tfls.schemas.sources import implied_source, normal_source
 from tfls.syntax import tree
+from tfls.syntax.document import Document
 
 
 def check(context: RuleContext) -> Iterator[Issue]:
-    if context.module.is_damaged():
+    if context.is_damaged:
         return
     yield from _unknown_aliases(context)
     yield from _functions(context)
@@ -30,11 +30,11 @@ def check(context: RuleContext) -> Iterator[Issue]:
 def _functions(context: RuleContext) -> Iterator[Issue]:
     for _, name, node in mentions(context, "function"):
         provider, _, function = name.removeprefix("provider::").partition("::")
-        schemas = context.workspace.providers.provider(context.module.environment.folder, provider).schemas
+        schemas = context.provider(provider).schemas
         if not context.versions.has(features.PROVIDER_FUNCTIONS):
             yield Issue(node, "error", f"a provider's function needs {who_has(features.PROVIDER_FUNCTIONS)}")
-        elif provider not in requirements_in(context.module.sources.documents):
-            generated = context.workspace.generated(context.module.environment.folder)
+        elif provider not in requirements_in(context.configuration):
+            generated = context.generated
             if file_kinds.is_configuration(node.path.name) and not generated.may_configure(provider):
                 yield Issue(
                     node, "error", f"`{provider}` must be in `required_providers` for its functions to be called"
@@ -48,17 +48,17 @@ def _functions(context: RuleContext) -> Iterator[Issue]:
             )
 
 
-def _configurations(module: Module) -> dict[str, tree.Block]:
+def _configurations(documents: Sequence[Document]) -> dict[str, tree.Block]:
     found = {}
-    for document in module.sources.documents:
+    for document in documents:
         for block in tree.blocks_named(document.items, "provider"):
             alias = tree.string_of(tree.attribute_named(block.items, "alias"))
             found[".".join([*(label.name for label in block.labels), *filter(None, [alias])])] = block
     return found
 
 
-def _expected(module: Module) -> dict[str, tree.Node]:
-    required = requirements_in(module.sources.documents).values()
+def _expected(documents: Sequence[Document]) -> dict[str, tree.Node]:
+    required = requirements_in(documents).values()
     return {alias: entry.entry.key for entry in required for alias in entry.aliases if "." in alias}
 
 
@@ -70,15 +70,14 @@ def _passed(items: tuple[tree.Item, ...]) -> dict[str, tree.Entry]:
 
 def _unknown_aliases(context: RuleContext) -> Iterator[Issue]:
     """Terraform lets a caller pass an alias that the module never declares, so only a root module surely fails."""
-    module, folder = context.module, context.module.environment.folder
     named = [found for found in mentions(context, "provider") if "." in found.name]
     named = [found for found in named if file_kinds.is_configuration(found.node.path.name)]
-    known = {*_configurations(module), *_expected(module)} if named else set()
+    known = {*_configurations(context.configuration), *_expected(context.configuration)} if named else set()
     for name in dict.fromkeys(mention.name for mention in named if mention.name not in known):
-        if context.workspace.generated(folder).may_configure(name.partition(".")[2]):
+        if context.generated.may_configure(name.partition(".")[2]):
             continue
-        callers = [context.workspace.module(caller) for caller in context.workspace.callers(folder)]
-        if any(name in _passed(call.items) for caller in callers for call in caller.graph.of_kind("call")):
+        callers = [call for _, call in context.calls_to_it()]
+        if any(name in _passed(call.items) for call in callers):
             continue
         meant = closest_name(name, known)
         first, *others = (mention.node for mention in named if mention.name == name)
@@ -92,9 +91,11 @@ def _unknown_aliases(context: RuleContext) -> Iterator[Issue]:
 
 
 def _passing(context: RuleContext, call: KnownCall) -> Iterator[Issue]:
-    passed, configurations = _passed(call.items), _configurations(call.child)
+    passed, configurations = _passed(call.items), _configurations(call.child.sources.documents)
     missing = {
-        name: at for name, at in _expected(call.child).items() if name not in passed and name not in configurations
+        name: at
+        for name, at in _expected(call.child.sources.documents).items()
+        if name not in passed and name not in configurations
     }
     if missing:
         message = f"`{call.address}` must be passed {listed(list(missing))} in `providers`"
@@ -106,7 +107,7 @@ def _passing(context: RuleContext, call: KnownCall) -> Iterator[Issue]:
             related: list[tuple[tree.Node, str]] = [(own[name].keyword, "it is configured here")]
             yield Issue(entry.key, "error", f"`{call.address}` configures `{name}` itself", related=related)
         elif context.versions.has(features.CONFIGURATION_ALIASES):
-            yield from _mismatch(context.module, call, name, entry)
+            yield from _mismatch(context.configuration, call, name, entry)
     repeater = next((item for item in call.items if item.name in ("count", "for_each", "depends_on")), None)
     if own and isinstance(repeater, tree.Attribute):
         message = f"a module that configures its own providers cannot be called with `{repeater.name}`"
@@ -119,16 +120,16 @@ def _configures(block: tree.Block) -> bool:
     return any(item.name not in ("alias", "//") for item in block.items)
 
 
-def _mismatch(caller: Module, call: KnownCall, name: str, entry: tree.Entry) -> Iterator[Issue]:
-    given, wanted = _source(caller, provider_reference(entry.value) or ""), _source(call.child, name)
+def _mismatch(caller: Sequence[Document], call: KnownCall, name: str, entry: tree.Entry) -> Iterator[Issue]:
+    given, wanted = _source(caller, provider_reference(entry.value) or ""), _source(call.child.sources.documents, name)
     if name and provider_reference(entry.value) and given != wanted:
         message = f"this is a configuration of {given}, and `{name}` in `{call.address}` is {wanted}"
         yield Issue(entry.value, "error", message, help="give both the same `source` in `required_providers`")
 
 
-def _source(module: Module, reference: str) -> str:
+def _source(documents: Sequence[Document], reference: str) -> str:
     name = reference.partition(".")[0]
-    required = requirements_in(module.sources.documents).get(name)
+    required = requirements_in(documents).get(name)
     return normal_source(required.source) if required and required.source else implied_source(name)
 
 

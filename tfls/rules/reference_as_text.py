@@ -64,7 +64,7 @@ def _is_readable(context: RuleContext, literal: tree.Literal, text: str) -> bool
     if unit.kind not in ("variable", "local"):
         return "." in text.removeprefix(address) and unit.kind != "output"
     # `local.example.com` is a host, even beside a local named `example`.
-    value = context.module.generic.value(address)
+    value = context.generic.value(address)
     return not others[0] or others[0] in value.attributes or bool(value.rest or value.items)
 
 

@@ -23,7 +23,6 @@ def check(context: RuleContext) -> Iterator[Issue]:
         issue.help = (
             "test with `can(regex(…))`" if test else "demand the form in a validation, or add a fallback with `try`"
         )
-        issue.former_rule = "type-error" if case.circumstance else None
         yield issue
 
 

@@ -43,12 +43,12 @@ def _fixes(context: RuleContext, call: tree.Call, cure: str) -> Iterator[Fix]:
 
 def _may_be_for_legacy(context: RuleContext, call: tree.Call) -> bool:
     """Whether no version was chosen and 0.11 could load the module, which it then no longer could."""
-    module, workspace = context.module_of(call), context.workspace
-    if not may_be_legacy(workspace.versions(module.environment.folder)) or call.path in context.templates:
+    module = context.module_of(call)
+    if not may_be_legacy(context.versions_of(module.environment.folder)) or call.path in context.templates:
         return False
     if not any(isinstance(node, tree.Interpolation) for node in context.ancestors(call)):
         return False
-    return not any(workspace.document(document.path, "legacy").is_damaged for document in module.documents)
+    return not any(context.parsed_as(document.path, "legacy").is_damaged for document in module.documents)
 
 
 RULE = Rule(

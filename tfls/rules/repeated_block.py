@@ -18,7 +18,7 @@ def check(context: RuleContext) -> Iterator[Issue]:
     ]
     yield from _repeats(map(_declared, blocks(context, "provider", "check", "import")))
     yield from _repeats(_settings(settings, context.versions.has(features.PROVIDER_SOURCES)))
-    for document in context.workspace.tests(context.module.environment.folder):
+    for document in context.tests:
         named = (item for item in document.items if isinstance(item, tree.Block) and item.labels)
         yield from _repeats(map(_declared, named))
 

@@ -4,23 +4,22 @@ from pathlib import Path
 from tfls.rule_context.context import RuleContext
 from tfls.rule_context.issues import Issue
 from tfls.rule_context.rule import Rule
-from tfls.workspace.checkout import is_dangling
 from tfls.workspace.files import Unreadable
 
 
 def check(context: RuleContext) -> Iterator[Issue]:
-    versions = context.module.environment.versions
+    versions = context.versions
     notes = [f"read as Terraform {versions.in_use}, chosen by {versions.source}"] if versions.in_use.is_legacy else []
     too_new: dict[Path, Issue] = {}
     for remark in context.remarks("malformed"):
         path = remark.place.path
-        if context.workspace.files.searched(is_dangling, remark.place.path):
+        if isinstance(text := context.read(path), Unreadable) and text.is_missing:
             yield Issue(remark.place, "hint", f"`{path.name}` links to a file that is not there yet")
-        elif isinstance(text := context.workspace.files.read(path), Unreadable) and text.is_encrypted:
+        elif isinstance(text, Unreadable) and text.is_encrypted:
             yield Issue(remark.place, "hint", remark.message)
         elif path in too_new:
             too_new[path].related.append((remark.place, "this is too new as well"))
-        elif versions.in_use.is_legacy and not context.workspace.document(path, "modern").is_damaged:
+        elif versions.in_use.is_legacy and not context.parsed_as(path, "modern").is_damaged:
             help_ = "the file is valid from Terraform 0.12 on, so the version may be out of date"
             too_new[path] = Issue(remark.place, "error", remark.message, notes, help_)
         else:

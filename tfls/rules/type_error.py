@@ -13,6 +13,7 @@ from tfls.rule_context.context import RuleContext, rests_on_bundled_schema
 from tfls.rule_context.issues import Fix, Issue
 from tfls.rule_context.json_templates import breaking_values
 from tfls.rule_context.rule import Rule
+from tfls.rule_context.severity import OTHER_PROVIDER_VERSION
 from tfls.rule_context.structure.near_names import near_miss
 from tfls.syntax import tree
 from tfls.types import model as types
@@ -41,7 +42,7 @@ def check(context: RuleContext) -> Iterator[Issue]:
         issue.related += [(read, "read here too") for read in reads[1:]]
         if rests_on_bundled_schema(failure) and not meant and context.trust_in(failure.node) < Trust.FULL:
             # Attributes come and go between provider versions, so only a likely typo is worth a warning.
-            issue.severity = "hint"
+            issue.doubts.append(OTHER_PROVIDER_VERSION)
         yield issue
 
 

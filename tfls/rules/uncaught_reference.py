@@ -27,7 +27,7 @@ def check(context: RuleContext) -> Iterator[Issue]:
 
 
 def _flaw(context: RuleContext, mention: Mention) -> Flaw | None:
-    if not (unit := context.module.graph.declared.get(mention.name)):
+    if not (unit := context.graph.declared.get(mention.name)):
         return None
     node, (provider, schema) = mention.node, schema_of(context, mention.name)
     block, repetition = unit.declaration, unit.repetition

@@ -112,7 +112,7 @@ def _is_a_shells(context: RuleContext, place: tree.Node, name: str) -> bool:
 
 def _passed_names(context: RuleContext, place: tree.Node) -> set[str]:
     """The variables that the module's calls of a template pass."""
-    units = context.module.templates().get(place.path, []) if place.path in context.templates else []
+    units = context.units_around(place) if place.path in context.templates else []
     calls = [
         node
         for unit in units

@@ -11,7 +11,7 @@ from tfls.syntax.tree import Node
 
 
 def check(context: RuleContext) -> Iterator[Issue]:
-    known = context.workspace.rule_names
+    known = context.rule_names
     for rule, node, _ in (named for document in context.documents for named in rules_named(document)):
         if rule not in known:
             meant = closest_name(rule, known)

@@ -34,7 +34,7 @@ def check(context: RuleContext) -> Iterator[Issue]:
 
 def _provider_arguments(context: RuleContext) -> Iterator[tree.Attribute]:
     """Only Terraform 0.11 lets a variable have that name."""
-    for call in context.module.graph.of_kind("call", "detached-call") if not context.versions.oldest.is_legacy else ():
+    for call in context.graph.of_kind("call", "detached-call") if not context.versions.oldest.is_legacy else ():
         yield from filter(None, [call.attribute("provider")])
 
 

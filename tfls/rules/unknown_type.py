@@ -23,7 +23,7 @@ def check(context: RuleContext) -> Iterator[Issue]:
 def _misspelt_providers(context: RuleContext) -> Iterator[Issue]:
     """A slip in the first word names a provider that nobody has, and that the module does not ask for."""
     unknown = mentions(context, "type")
-    required = requirements_in(context.module.sources.documents) if unknown else {}
+    required = requirements_in(context.configuration) if unknown else {}
     for _, mode, label in unknown:
         name = label.name if isinstance(label, tree.Word) else ""
         if provider_name(name) not in required and (meant := _bundled_type(mode, name)):

@@ -14,8 +14,8 @@ from tfls.syntax import tree
 
 
 def check(context: RuleContext) -> Iterator[Issue]:
-    for call in context.module.graph.of_kind("call"):
-        child = context.module.child(call)
+    for call in context.graph.of_kind("call"):
+        child = context.generic.child(call)
         if not isinstance(child, Module) or child.is_damaged() or context.versions.in_use.is_legacy:
             continue
         for argument in call.items:

@@ -2,7 +2,6 @@ from collections.abc import Iterator
 from functools import partial
 
 from tfls.fixes import bodies
-from tfls.input_uses.unread_attributes import unread_attributes
 from tfls.language.name_heuristics import says_deprecated
 from tfls.rule_context.context import RuleContext
 from tfls.rule_context.directives import DIRECTIVE
@@ -14,11 +13,10 @@ from tfls.syntax import tree
 
 
 def check(context: RuleContext) -> Iterator[Issue]:
-    module = context.module
-    if module.is_damaged() or context.versions.in_use.is_legacy:
+    if context.is_damaged or context.versions.in_use.is_legacy:
         return
     siblings: dict[str, list[tree.Entry]] = {}
-    for block, path, entry in unread_attributes(module):
+    for block, path, entry in context.unread_attributes():
         if not (is_deprecated(block) or _has_deprecating_comment(entry) or is_excused(context, block)):
             siblings.setdefault(path, []).append(entry)
     for path, entries in siblings.items():

@@ -11,28 +11,28 @@ from tfls.syntax.document import Document
 
 def check(context: RuleContext) -> Iterator[Issue]:
     """A syntax error hides findings, and so does a rule that is off."""
-    workspace = context.workspace
-    settings = workspace.settings(context.module.environment.folder)
-    for document in () if context.module.is_damaged() else context.documents:
+    for document in () if context.is_damaged else context.documents:
         for named in rules_named(document):
-            is_in_force = named.rule in context.rules_run and settings.rules.get(named.rule) != "off"
             is_used = (document.path, named.node.start) in context.used_ignores
-            if is_in_force and not is_used and not _may_be_for_a_caller(context, document, named.node):
+            if (
+                named.rule in context.rules_run
+                and not is_used
+                and not _may_be_for_a_caller(context, document, named.node)
+            ):
                 message = f"there is no `{named.node.text}` here to ignore"
                 yield Issue(named.node, "hint", message, fixes=partial(_removal, document, named))
 
 
 def _may_be_for_a_caller(context: RuleContext, document: Document, node: tree.Node) -> bool:
     """A call's arguments, or another module that has the file, may cause a finding that this check does not see."""
-    module, workspace = context.module, context.workspace
-    if workspace.is_shared(document.path):
+    if context.is_shared(document.path):
         return True
     item = next((item for item in document.items if item.end >= node.start), None)
-    if not item or not workspace.callers(module.environment.folder):
+    if not item or not context.callers():
         return False
     parts = [item, *item.children()]
-    given = module.graph.readers_of(unit.key for unit in module.graph.of_kind("variable"))
-    return any(module.graph.units[key].declaration in parts for key in given)
+    given = context.graph.readers_of(unit.key for unit in context.graph.of_kind("variable"))
+    return any(context.graph.units[key].declaration in parts for key in given)
 
 
 def _removal(document: Document, named: NamedRule) -> Iterator[Fix]:

@@ -11,7 +11,7 @@ from tfls.syntax import tree
 
 def check(context: RuleContext) -> Iterator[Issue]:
     # A folder of nothing but variables is a start, or is there to be linked from.
-    if all(address.startswith("var.") for address in context.module.graph.declared):
+    if all(address.startswith("var.") for address in context.graph.declared):
         return
     for address, block in unread(context, "var."):
         if isinstance(block, tree.Block) and not is_deprecated(block):
@@ -21,9 +21,8 @@ def check(context: RuleContext) -> Iterator[Issue]:
 
 def _removal(context: RuleContext, block: tree.Block) -> Iterator[Fix]:
     """A call that sets it would no longer load."""
-    name, workspace, folder = block.labels[0].name, context.workspace, context.module.environment.folder
-    calls = (call for caller in workspace.callers(folder) for call in workspace.module(caller).graph.of_kind("call"))
-    if not any(call.attribute(name) for call in calls):
+    name = block.labels[0].name
+    if not any(call.attribute(name) for _, call in context.calls_to_it()):
         yield from bodies.removing(f"Remove `var.{name}`", block)
 
 

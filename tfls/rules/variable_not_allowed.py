@@ -21,7 +21,7 @@ def check(context: RuleContext) -> Iterator[Issue]:
 
 def _in_sources(context: RuleContext) -> Iterator[Issue]:
     """Terraform reads a module's source during `init`, when only `const` variables have values."""
-    declared = context.module.graph.declared
+    declared = context.graph.declared
     for call in blocks(context, "module"):
         for address, node in reads([item for item in call.items if item.name in ("source", "version")]):
             unit = declared.get(address)

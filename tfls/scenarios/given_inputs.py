@@ -1,23 +1,20 @@
 """The values that Terraform gives a root module's variables, from all the places where it looks for them."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from tfls.inference.modules.module import Module
-from tfls.inference.modules.units import assignment_unit
 from tfls.inference.modules.variables import Input
 from tfls.inference.wording import message_of, withheld_message_of
 from tfls.language.spelling import closest_name
-from tfls.plan.results import sure_failure
+from tfls.scenarios.scenario import Scenario, Setting, inferred
 from tfls.syntax import tree
 from tfls.syntax.document import Document, parse_expression
 from tfls.types import model as types
 from tfls.types.printing import quote
 from tfls.values.model import Value
-from tfls.workspace.files import Files
-from tfls.workspace.layout import data_folder
 from tfls.workspace.secret_text import secret_ranges
 
 _PREFIX = "TF_VAR_"
@@ -35,42 +32,33 @@ class Assignment(NamedTuple):
     text: str
 
 
-@dataclass
-class Inputs:
-    values: dict[str, Value] = field(default_factory=dict)
-    warnings: list[str] = field(default_factory=list)
-
-
 class _Given(NamedTuple):
     attribute: tree.Attribute
     source: str
 
 
-def read_inputs(
-    module: Module, options: Sequence[Document | Assignment] = (), environment: Mapping[str, str] | None = None
-) -> Inputs:
-    """The defaults, then the environment, the automatic tfvars files and the options. The last one wins."""
-    variables, inputs = module.inputs(), Inputs()
+def with_options(
+    module: Module, base: Scenario, options: Sequence[Document | Assignment], environment: Mapping[str, str]
+) -> tuple[Scenario, list[str]]:
+    """The options win over the scenario, and that over the environment. Gives warnings, and raises `InputError`."""
+    variables, warnings = module.inputs(), list[str]()
     given = {
         name: _from_text(module, variables[name], text, key)
-        for key, text in (environment or {}).items()
+        for key, text in environment.items()
         if key.startswith(_PREFIX) and (name := key.removeprefix(_PREFIX)) in variables
     }
-    for option in (*module.sources.automatic_tfvars, *options):
-        if isinstance(option, Document):
-            given |= {found.attribute.name: found for found in _from_file(module, option, inputs)}
+    for option in (*base.files, None, *options):
+        if option is None:
+            given |= {name: _Given(setting.place, _at(setting.place)) for name, setting in base.settings.items()}
+        elif isinstance(option, Document):
+            given |= {found.attribute.name: found for found in _from_file(module, option, warnings)}
         elif option.name in variables:
             given[option.name] = _from_text(module, variables[option.name], option.text, f"--var {option.name}")
         else:
             raise InputError(f"--var {option.name}: {_undeclared(module, option.name)}")
-    inputs.values = {name: variable.default for name, variable in variables.items() if variable.default}
-    inputs.values |= {name: _value(module, found) for name, found in given.items()}
-    return inputs
-
-
-def selected_workspace(files: Files, module: Module, environment: Mapping[str, str]) -> str:
-    selected = files.read(module.environment.folder / data_folder() / "environment")
-    return environment.get("TF_WORKSPACE") or (selected.strip() if isinstance(selected, str) else "") or "default"
+    return replace(
+        base, settings={name: Setting(_value(module, one), one.attribute) for name, one in given.items()}
+    ), warnings
 
 
 def first_fault(document: Document) -> tree.Remark | None:
@@ -86,26 +74,27 @@ def _from_text(module: Module, variable: Input, text: str, source: str) -> _Give
     return _constant(replace(document.whole, key=replace(document.whole.key, name=variable.name)), source)
 
 
-def _from_file(module: Module, document: Document, inputs: Inputs) -> Iterator[_Given]:
-    def at(node: tree.Node) -> str:
-        return f"{document.path.name}:{document.file.lines.position(node.start)[0] + 1}"
+def _at(node: tree.Node) -> str:
+    return f"{node.path.name}:{node.anchor.file.lines.position(node.start)[0] + 1}"
 
+
+def _from_file(module: Module, document: Document, warnings: list[str]) -> Iterator[_Given]:
     if fault := first_fault(document):
         is_secret = secret_ranges(module, document, fault.place.start, fault.place.end)
         raise InputError(
-            f"{at(fault.place)}: {(fault.unquoting_message if is_secret else fault.message) or _BAD_ESCAPE}"
+            f"{_at(fault.place)}: {(fault.unquoting_message if is_secret else fault.message) or _BAD_ESCAPE}"
         )
     seen = set()
     for item in document.items:
         if isinstance(item, tree.Block):
-            raise InputError(f"{at(item)}: a tfvars file holds only `NAME = VALUE`, and no `{item.name}` block")
+            raise InputError(f"{_at(item)}: a tfvars file holds only `NAME = VALUE`, and no `{item.name}` block")
         if item.name in seen:
-            raise InputError(f"{at(item)}: `{item.name}` is set twice")
+            raise InputError(f"{_at(item)}: `{item.name}` is set twice")
         seen.add(item.name)
         if item.name in module.inputs():
-            yield _constant(item, at(item))
+            yield _constant(item, _at(item))
         else:
-            inputs.warnings.append(f"{at(item)}: {_undeclared(module, item.name)}")
+            warnings.append(f"{_at(item)}: {_undeclared(module, item.name)}")
 
 
 def _constant(attribute: tree.Attribute, source: str) -> _Given:
@@ -119,8 +108,8 @@ def _constant(attribute: tree.Attribute, source: str) -> _Given:
 
 
 def _value(module: Module, given: _Given) -> Value:
-    memo = module.generic.evaluate(assignment_unit(given.attribute))
-    if failure := sure_failure(memo):
+    memo = inferred(module.generic, given.attribute, True)
+    if failure := memo.sure_failure:
         is_secret = module.inputs()[given.attribute.name].taints and not module.host.shows_secrets
         raise InputError(f"{given.source}: {(withheld_message_of if is_secret else message_of)(failure)}")
     return memo.result.value

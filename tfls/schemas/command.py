@@ -5,18 +5,14 @@ import atexit
 import contextlib
 import functools
 import os
-import re
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 
 from tfls.types.printing import quote
 
-LOCK_FILE = ".terraform.lock.hcl"
-_PROVIDER = re.compile(r'(?m)^provider "([^"\n]+)"')
-_PRERELEASE = re.compile(r'(?m)^provider "([^"\n]+)"\s*\{[^}]*?^\s*version\s*=\s*"([\d.]+-[\w.+-]+)"')
 _VERSION_FILES = (".terraform-version", ".opentofu-version", ".tool-versions")
 # These are about the user's own module, and not the one in the scratch folder.
 _FOREIGN_VARIABLES = ("TF_DATA_DIR", "TF_WORKSPACE", "TF_CLI_ARGS")
@@ -25,21 +21,20 @@ _SECONDS = 300
 _Runner = Callable[..., bytes]
 
 
-def locked_schemas(command: str, lock_file: Path, lock_text: str, data_folder: str) -> bytes:
+def locked_schemas(command: str, lock_file: Path, versions: Mapping[str, str], data_folder: str) -> bytes:
     """The schemas of the providers that `init` installed for the module of a lock file. Raises `ValueError`."""
-    plugins = lock_file.parent / data_folder / "providers"
-    with _initialized(command, _PROVIDER.findall(lock_text), plugins, lock_text, lock_file.parent) as (run, _):
+    with _initialized(command, versions, lock_file.parent / data_folder / "providers", lock_file) as (run, _):
         return run("providers", "schema", "-json", "-no-color")
 
 
 def provider_schemas(command: str, sources: Iterable[str], plugins: Path) -> bytes:
-    with _initialized(command, sources, plugins, "", Path.cwd()) as (run, _):
+    with _initialized(command, dict.fromkeys(sources, ""), plugins) as (run, _):
         return run("providers", "schema", "-json", "-no-color")
 
 
 def validation(command: str, source: str, plugins: Path, files: Iterable[str]) -> bytes:
     """The output of `validate -json`, whether or not the configuration is valid."""
-    with _initialized(command, [source], plugins, "", Path.cwd()) as (run, scratch):
+    with _initialized(command, {source: ""}, plugins) as (run, scratch):
         for number, text in enumerate(files):
             Path(scratch, f"{number}.tf").write_text(text, "utf-8")
         return run("validate", "-json", may_fail=True)
@@ -47,23 +42,24 @@ def validation(command: str, source: str, plugins: Path, files: Iterable[str]) -
 
 @contextlib.contextmanager
 def _initialized(
-    command: str, sources: Iterable[str], plugins: Path, lock_text: str, home: Path
+    command: str, versions: Mapping[str, str], plugins: Path, lock_file: Path | None = None
 ) -> Iterator[tuple[_Runner, str]]:
     """A scratch folder, where no backend needs initializing and nothing is downloaded.
 
-    A version manager's shim picks the same program there as in `home`.
+    A version manager's shim picks the same program there as beside the lock file.
     """
-    program = shutil.which(command)
+    program, home = shutil.which(command), lock_file.parent if lock_file else Path.cwd()
     if not program:
         raise ValueError(f"`{command}` was not found")
     # Only a constraint that names it exactly selects a prerelease.
-    exact = {source: f', version = "{version}"' for source, version in _PRERELEASE.findall(lock_text)}
+    exact = {source: f', version = "{version}"' for source, version in versions.items() if "-" in version}
     required = "".join(
-        f"p{index} = {{ source = {quote(source)}{exact.get(source, '')} }}\n" for index, source in enumerate(sources)
+        f"p{index} = {{ source = {quote(source)}{exact.get(source, '')} }}\n" for index, source in enumerate(versions)
     )
     with tempfile.TemporaryDirectory() as scratch:
         Path(scratch, "main.tf").write_text(f"terraform {{\nrequired_providers {{\n{required}}}\n}}\n", "utf-8")
-        Path(scratch, LOCK_FILE).write_text(lock_text, "utf-8")
+        if lock_file:
+            shutil.copyfile(lock_file, Path(scratch, lock_file.name))
         for name in _VERSION_FILES:
             if nearest := next((at / name for at in (home, *home.parents) if (at / name).is_file()), None):
                 shutil.copyfile(nearest, Path(scratch, name))

@@ -12,6 +12,7 @@ from tfls.cache import forget_recent
 from tfls.checking.checker import check_steps, inference_steps, search_steps
 from tfls.checking.findings import Finding, gravest_first
 from tfls.ide.cursor import is_terraform, module_folder
+from tfls.inference.examples.search import ExampleSearch
 from tfls.server import companion
 from tfls.server.client import Json
 from tfls.server.diagnostics import diagnostic
@@ -243,7 +244,7 @@ class Checks:
             called = frozenset(child.environment.folder for child in called_from(module))
             checked = _LastCheck(findings, called, frozenset(place.path for place in places))
             self._searches.pop(folder, None)
-            if not self._engine.example_search(module).is_done:
+            if not module.kept(ExampleSearch).is_done:
                 self._searches[folder] = search_steps(self._engine, folder)
         except Exception:
             _log.exception("internal error while checking %s", folder)
@@ -277,7 +278,11 @@ class Checks:
                 yield
             seen = set(folders)
             for folder in folders:
-                folders += (fresh := [caller for caller in self._engine.callers(folder) if caller not in seen])
+                folders += (
+                    fresh := [
+                        caller for caller in dict.fromkeys(self._engine.possible_callers(folder)) if caller not in seen
+                    ]
+                )
                 seen.update(fresh)
                 yield
             callers = [folder for folder in folders if not self._is_open(folder)]

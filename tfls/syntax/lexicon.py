@@ -42,4 +42,22 @@ def heredoc_end(opening: re.Match[str], legacy: bool = False) -> re.Match[str] |
     """
     start = r"(?:^[^\S\n]*+)?" if legacy else r"^[^\S\n]*+"
     closing = re.compile(rf"(?m){start}{re.escape(opening[2])}(?=([^\S\n]*?)\r?$)")
-    return closing.search(opening.string, opening.end())
+    first = closing.search(opening.string, opening.end())
+    is_named_inside = first and not legacy and opening.string.find(opening[2], opening.end(), first.start()) >= 0
+    return (is_named_inside and _end_past_nested(opening, closing)) or first
+
+
+def _end_past_nested(opening: re.Match[str], closing: re.Pattern[str]) -> re.Match[str] | None:
+    """A heredoc inside a `${…}` of another may have the same marker."""
+    marks = re.compile(rf"{closing.pattern}|<<-?{re.escape(opening[2])}\r?\n|\$\$\{{|%%\{{|[$%]?\{{|\}}")
+    open_braces = [0]
+    for mark in marks.finditer(opening.string, opening.end()):
+        if mark[1] is not None:
+            open_braces.pop()
+        elif mark[0] in ("${", "%{") or (open_braces[-1] and mark[0] in "{}"):
+            open_braces[-1] += -1 if mark[0] == "}" else 1
+        elif open_braces[-1] and mark[0].startswith("<<"):
+            open_braces.append(0)
+        if not open_braces:
+            return mark
+    return None

@@ -8,8 +8,10 @@ from tfls.inference.host import Unavailable
 from tfls.inference.modules.module import Module
 from tfls.syntax.tree import string_of
 from tfls.versions import Version
-from tfls.workspace import checkout, layout, module_sources
+from tfls.workspace import checkout
 from tfls.workspace.files import Files
+from tfls.workspace.installed_modules import Wanted, installed_folder, is_downloaded, manifest_of
+from tfls.workspace.module_source import parse_source
 from tfls.workspace.searches import is_folder
 
 _NOT_INSTALLED = Unavailable("it is not installed; `terraform init` would let tfls read it", is_fault=False)
@@ -61,28 +63,30 @@ class CallResolver:
     def _direct_child(self, caller: Module, name: str, source: str) -> Module | Unavailable:
         folder = caller.environment.folder
         call = caller.graph.declared.get(f"module.{name}")
-        wanted = module_sources.Wanted(name, source, string_of(call.attribute("version")) if call else None)
+        if not (parsed := parse_source(source)):
+            return _NOT_INSTALLED
+        wanted = Wanted(name, parsed, string_of(call.attribute("version")) if call else None)
         found = self._files.derived(("child", folder, wanted), lambda: self._folder(folder, wanted))
         return found if isinstance(found, Unavailable) else self._load(found, caller.environment.versions.in_use)
 
-    def _folder(self, caller: Path, wanted: module_sources.Wanted) -> Path | Unavailable:
-        if module_sources.is_local(wanted.source):
-            return self._local_folder(caller, wanted.source)
+    def _folder(self, caller: Path, wanted: Wanted) -> Path | Unavailable:
+        if wanted.source.kind == "local":
+            return self._local_folder(caller, wanted.source.package)
         roots = self._files.remembered(("manifests", caller), lambda: self._initialized_roots(caller))
-        installed = module_sources.installed_folder(self._files, caller, roots, wanted)
+        installed = installed_folder(self._files, caller, roots, wanted)
         return installed if installed and self._files.names_in(installed) else _NOT_INSTALLED
 
     def _initialized_roots(self, caller: Path) -> list[Path]:
         """`terraform init` was run in some root module, which for a child is seldom a folder above it."""
-        others = (root for root in self._likely_roots(caller) if not layout.is_installed(root))
+        others = (root for root in self._likely_roots(caller) if not is_downloaded(self._files, root))
         roots = dict.fromkeys([caller, *caller.parents, *others])
-        return [root for root in roots if isinstance(self._files.read(module_sources.manifest_of(root)), str)]
+        return [root for root in roots if isinstance(self._files.read(manifest_of(root)), str)]
 
     def _local_folder(self, caller: Path, source: str) -> Path | Unavailable:
-        local = self._files.searched(module_sources.local_folder, caller, source)
+        local = self._files.real(caller / source)
         if self._files.names_in(local):
             return local
-        may_come_later = checkout.may_come_later(self._files, caller / source.replace("\\", "/"))
+        may_come_later = checkout.may_come_later(self._files, caller / source)
         if may_come_later or self._files.searched(checkout.is_outside, local, caller, tuple(self._workspace_roots())):
             return Unavailable(f"`{source}` is not in this checkout", is_fault=False)
         is_there = self._files.searched(is_folder, local)

@@ -22,14 +22,13 @@ def may_come_later(files: Files, path: Path) -> bool:
     )
 
 
-@search
-def is_dangling(path: Path) -> bool:
+def _is_dangling(path: Path) -> bool:
     return os.path.islink(path) and not os.path.exists(path)
 
 
 @search
 def _is_behind_dangling_link(path: Path) -> bool:
-    return any(map(is_dangling, (path, *path.parents)))
+    return any(map(_is_dangling, (path, *path.parents)))
 
 
 @search

@@ -7,20 +7,13 @@ from pathlib import Path
 from tfls.language.file_kinds import automatic_tfvars_among, is_configuration, is_test, is_tfvars, named_tfvars_among
 from tfls.workspace.searches import search
 
+MANIFEST = "modules.json"
 TERRAGRUNT_UNIT = "terragrunt.hcl"
 
 
 def data_folder() -> str:
     """Where `terraform init` puts what it downloads, from the root module."""
     return os.environ.get("TF_DATA_DIR") or ".terraform"
-
-
-def is_installed(path: Path) -> bool:
-    """Whether a path is in a module that `terraform init` downloaded."""
-    if ".terraform" in path.parts or data_folder() == ".terraform":
-        return ".terraform" in path.parts
-    steps = [step for step in Path(data_folder()).parts if step != ".."]
-    return steps not in ([], [".terraform"]) and f"{Path('/', *steps, 'modules').as_posix()}/" in f"{path.as_posix()}/"
 
 
 @search
@@ -77,5 +70,5 @@ def _is_skipped(parent: Path, name: str) -> bool:
         name.startswith((".", "{{"))
         or name == "node_modules"
         or is_stack_copy
-        or (name == "modules" and is_installed(parent / name))
+        or (name == "modules" and (parent / name / MANIFEST).exists())
     )

@@ -1,18 +1,19 @@
 """Whether a module for which nobody chose a version is one for Terraform 0.11."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from enum import Enum, auto
 from pathlib import Path
 from typing import Protocol
 
 from tfls.language import dialects, file_kinds
-from tfls.schemas.command import LOCK_FILE
 from tfls.schemas.model import Schema
 from tfls.syntax import tree
 from tfls.syntax.document import Document
 from tfls.versions import Versions
-from tfls.workspace import module_sources
+from tfls.workspace import lock_file
+from tfls.workspace.call_graph import CallGraph
+from tfls.workspace.caller_index import reachable
 from tfls.workspace.files import Files
 from tfls.workspace.version_choice import may_be_legacy
 
@@ -21,12 +22,11 @@ _JSON_OBJECT = re.compile(r'\s*\{\s*["}]')
 
 class _Workspace(Protocol):
     files: Files
+    calls: CallGraph
 
     def document(self, path: Path, dialect: str) -> Document: ...
 
     def stated_versions(self, folder: Path) -> Versions: ...
-
-    def callers(self, folder: Path) -> list[Path]: ...
 
     def home_of(self, path: Path) -> Path | None: ...
 
@@ -48,23 +48,16 @@ def is_for_legacy(workspace: _Workspace, folder: Path) -> bool:
     def age(module: Path) -> _Age:
         return workspace.files.derived(("age", module), lambda: _age(workspace, module))
 
+    def children(module: Path) -> list[Path]:
+        return [edge.child for path in _paths(workspace, module) for edge in workspace.calls.calls_in(path)]
+
+    def leads_to_old(neighbours: Callable[[Path], list[Path]]) -> bool:
+        near = reachable([folder], lambda at: [] if age(at) in (_Age.NEW, _Age.OLD) else neighbours(at))
+        return _Age.OLD in map(age, near)
+
     if age(folder) is not _Age.OLD_STYLE:
         return age(folder) is _Age.OLD
-
-    def children(module: Path) -> Iterable[Path]:
-        sources = module_sources.local_sources_in(map(workspace.files.read, _paths(workspace, module)))
-        return {workspace.files.searched(module_sources.local_folder, module, source) for source in sources}
-
-    return _leads_to_old(folder, children, age) or _leads_to_old(folder, workspace.callers, age)
-
-
-def _leads_to_old(start: Path, neighbours: Callable[[Path], Iterable[Path]], age: Callable[[Path], _Age]) -> bool:
-    found = [start]
-    for module in found:
-        if age(module) is _Age.OLD:
-            return True
-        found += [other for other in neighbours(module) if other not in found and age(other) is not _Age.NEW]
-    return False
+    return leads_to_old(children) or leads_to_old(workspace.calls.callers)
 
 
 def _paths(workspace: _Workspace, folder: Path) -> list[Path]:
@@ -79,7 +72,7 @@ def _age(workspace: _Workspace, folder: Path) -> _Age:
     )
     if not may_be_legacy(stated):
         return _Age.OLD if stated.in_use.is_legacy else _Age.NEW
-    if LOCK_FILE in names:
+    if lock_file.FILE_NAME in names:
         return _Age.NEW
     modern = (workspace.document(path, "modern") for path in paths)
     if any(dialects.has_bare_expressions(document.items) for document in modern if not document.is_damaged):

@@ -1,6 +1,5 @@
 """Which schemas describe each provider that a module names, and how far they can be believed."""
 
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from enum import IntEnum
 from pathlib import Path
@@ -9,13 +8,11 @@ from typing import NamedTuple
 from tfls.language.providers import configured_versions, requirements_in
 from tfls.schemas.archive import ProviderSchemas
 from tfls.schemas.bundle import SUPERSETS, Bundled, bundled_for, bundled_schemas
-from tfls.schemas.command import LOCK_FILE
 from tfls.schemas.sources import implied_source, normal_source
 from tfls.syntax.document import Document
 from tfls.versions import Version, allows, for_a_provider, newest_allowed, parse_version
+from tfls.workspace import lock_file
 from tfls.workspace.files import Files
-
-_LOCKED = re.compile(r'(?m)^provider\s+"([^"\n]+)"\s*\{[^}]*?^\s*version\s*=\s*"([^"\n]+)"')
 
 
 class Trust(IntEnum):
@@ -90,7 +87,7 @@ class ProviderChoice:
         others = [
             (path, hash(text))
             for path, text in self._files.buffers.items()
-            if path.parent != folder or path.name == LOCK_FILE
+            if path.parent != folder or path.name == lock_file.FILE_NAME
         ]
         state = self._files.disk_revision, others, list(self._constraints(folder, bundled))
         if self._trusts.get((folder, bundled), (None,))[0] != state:
@@ -120,13 +117,11 @@ class ProviderChoice:
                 yield for_a_provider(constraint)
 
     def _is_locked(self, folder: Path) -> bool:
-        return isinstance(self._files.read(folder / LOCK_FILE), str)
+        return isinstance(self._files.read(folder / lock_file.FILE_NAME), str)
 
     def _locked(self, folder: Path, bundled: Bundled) -> Version | None:
-        text = next((text for _, text in self._files.upwards(folder, LOCK_FILE) if isinstance(text, str)), "")
-        versions = (
-            version for source, version in _LOCKED.findall(text) if bundled_for(normal_source(source)) is bundled
-        )
+        locked = lock.versions.items() if (lock := lock_file.nearest_lock_file(self._files, folder)) else ()
+        versions = (version for source, version in locked if bundled_for(normal_source(source)) is bundled)
         return parse_version(next(versions, ""))
 
 

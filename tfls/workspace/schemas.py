@@ -12,6 +12,7 @@ from tfls.schemas.command import locked_schemas
 from tfls.schemas.packing import FORMAT, pack
 from tfls.workspace.files import Files, stamp_of
 from tfls.workspace.layout import data_folder
+from tfls.workspace.lock_file import LockFile
 from tfls.workspace.settings import COMMAND_FAILED
 
 
@@ -36,14 +37,16 @@ class OwnSchemas:
                 self._archives[key] = _cached(cache_folder.digest(content), lambda: content)
         return self._archives[key]
 
-    def from_command(self, command: str, lock_file: Path, lock_text: str) -> dict[str, ProviderSchemas]:
+    def from_command(self, command: str, lock: LockFile) -> dict[str, ProviderSchemas]:
         def load() -> None:
-            with self._reporting(key, f"{COMMAND_FAILED} for {lock_file.parent}, so the bundled ones are used"):
-                self._archives[key] = _cached(key, lambda: locked_schemas(command, lock_file, lock_text, data_folder()))
+            with self._reporting(key, f"{COMMAND_FAILED} for {lock.path.parent}, so the bundled ones are used"):
+                self._archives[key] = _cached(
+                    key, lambda: locked_schemas(command, lock.path, lock.versions, data_folder())
+                )
             if self.on_ready:
                 self.on_ready()
 
-        key = f"{command} {lock_text}"
+        key = f"{command} {lock.text}"
         if key not in self._archives:
             self._archives[key] = {}
             if self.on_ready:

@@ -101,11 +101,11 @@ class Settings:
     def excludes(self, path: Path) -> bool:
         return any(pattern.matches(path) for pattern in self.exclude)
 
-    def ignores(self, path: Path, rules: Collection[str], address: str | None) -> list[Ignore]:
+    def ignores(self, path: Path, rule: str, address: str | None) -> list[Ignore]:
         return [
             entry
             for entry in self.ignore
-            if entry.rule in rules and entry.address in (None, address) and entry.path.matches(path)
+            if entry.rule == rule and entry.address in (None, address) and entry.path.matches(path)
         ]
 
 

@@ -1,21 +1,18 @@
 """Which program and version a module is read with, and the oldest version that it must also work on."""
 
-import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from tfls.language import file_kinds
-from tfls.schemas.command import LOCK_FILE
 from tfls.syntax.document import Document
 from tfls.syntax.tree import attribute_named, blocks_named, string_of
 from tfls.versions import LATEST, LATEST_OPENTOFU, Program, Version, Versions, allowed_range
-from tfls.workspace import version_pins
+from tfls.workspace import lock_file, version_pins
 from tfls.workspace.files import Files
 
 _BY_SYNTAX = "the module's syntax"
 _NEWEST = "the newest known"
 _LAST_LEGACY = Version(0, 11, 14)
-_LOCKED_BY_OPENTOFU = re.compile(r'(?m)^provider "registry\.opentofu\.org/')
 
 
 def choose_program(files: Files, folder: Path, read: Callable[[Path], Document]) -> Program | None:
@@ -28,9 +25,11 @@ def choose_program(files: Files, folder: Path, read: Callable[[Path], Document])
         has_twin = file_kinds.terraform_twin(name) in names
         if not has_twin or any(item.name not in ("terraform", "language") for item in read(folder / name).items):
             return Program.OPENTOFU
-    for path, text in files.upwards(folder, *version_pins.OWN_FILES.values(), version_pins.ASDF_FILE, LOCK_FILE):
-        if isinstance(text, str) and path.name == LOCK_FILE:
-            return Program.OPENTOFU if _LOCKED_BY_OPENTOFU.search(text) else Program.TERRAFORM
+    for path, text in files.upwards(
+        folder, *version_pins.OWN_FILES.values(), version_pins.ASDF_FILE, lock_file.FILE_NAME
+    ):
+        if path.name == lock_file.FILE_NAME and (lock := lock_file.nearest_lock_file(files, path.parent)):
+            return Program.OPENTOFU if lock.is_by_opentofu else Program.TERRAFORM
         for program in (Program.OPENTOFU, Program.TERRAFORM):
             if isinstance(text, str) and version_pins.request_in(path.name, text, program):
                 return program

@@ -1,25 +1,27 @@
 """The modules that are in use, loaded on demand and kept up to date. This is inference's `Host`."""
 
 import functools
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
-from tfls.inference.examples.search import ExampleSearch
 from tfls.inference.host import Environment, Unavailable
 from tfls.inference.modules.module import Module, Sources
+from tfls.inference.modules.units import Unit
 from tfls.inference.pausing import Pauses
 from tfls.language import file_kinds
 from tfls.language.dialects import OPENTOFU_WORDS, is_for_opentofu
 from tfls.language.providers import provider_name
 from tfls.schemas.archive import ProviderSchemas
-from tfls.schemas.command import LOCK_FILE
 from tfls.schemas.model import FunctionSchema, Schema
 from tfls.syntax.document import Document, parse, parse_template, unreadable
 from tfls.versions import Program, Version, Versions
 from tfls.workspace import terragrunt
+from tfls.workspace.call_graph import CallGraph
 from tfls.workspace.call_resolver import CallResolver
+from tfls.workspace.caller_index import CallerIndex
 from tfls.workspace.files import Unreadable
 from tfls.workspace.legacy_choice import is_for_legacy
+from tfls.workspace.lock_file import nearest_lock_file
 from tfls.workspace.provider_choice import ProviderChoice
 from tfls.workspace.schemas import OwnSchemas
 from tfls.workspace.settings import FILE_NAME, Ignore, Overrides
@@ -39,13 +41,13 @@ class Workspace(WorkspaceFiles):
         super().__init__(roots, overrides, rule_names)
         self.pauses = Pauses()
         self.own_schemas = OwnSchemas(self.report)
-        self.providers = ProviderChoice(self.files, self._documents_with, self._own_schemas, self.callers)
+        self.calls = self.call_graph(functools.partial(self.ask_index, CallerIndex.files_naming))
+        self.providers = ProviderChoice(self.files, self._documents_with, self._own_schemas, self.calls.callers)
         self.used_ignores: dict[Path, set[Ignore]] = {}
         self._modules: dict[tuple[Path, Version], Module] = {}
-        self._searches: dict[Module, ExampleSearch] = {}
         self._documents: dict[tuple[Path, str], tuple[object, Document]] = {}
-        likely_roots = self.all_callers if knows_all_callers else self._loaded
-        self._calls = CallResolver(self.files, self.module, likely_roots, lambda: self.roots)
+        likely_roots = self.calls.ancestors if knows_all_callers else self._loaded
+        self._resolver = CallResolver(self.files, self.module, likely_roots, lambda: self.roots)
 
     @property
     def loaded_characters(self) -> int:
@@ -64,18 +66,26 @@ class Workspace(WorkspaceFiles):
         module.refresh()
         return module
 
-    def example_search(self, module: Module) -> ExampleSearch:
-        return self._searches.get(module) or self._searches.setdefault(module, ExampleSearch(module))
+    def call_graph(self, propose: Callable[[Path], list[Path]]) -> CallGraph:
+        return CallGraph(self.files, propose, lambda path: self.document(path, "modern"))
+
+    def calls_to(self, module: Module, graph: CallGraph | None = None) -> Iterator[tuple[Module, Unit]]:
+        """Each local call, with the module that makes it."""
+        for edge in (graph or self.calls).calls_to(module.environment.folder):
+            if call := (caller := self.module(edge.caller)).graph.declared.get(f"module.{edge.name}"):
+                yield caller, call
+
+    def is_called(self, folder: Path) -> bool:
+        return self.calls.is_called(folder)
 
     def descendants(self, root: Module) -> list[Module]:
         """The module, and all that it calls through any others."""
-        return [module for level in self._calls.descendants(root) for module in level]
+        return [module for level in self._resolver.descendants(root) for module in level]
 
     def retain(self, modules: Iterable[Module]) -> None:
         """Unloads every module but these and those that they call."""
         kept = {module for root in modules for module in self.descendants(root)}
         self._modules = {key: module for key, module in self._modules.items() if module in kept}
-        self._searches = {module: search for module, search in self._searches.items() if module in kept}
         folders = {folder for folder, _ in self._modules}
         self._documents = {key: entry for key, entry in self._documents.items() if key[0].parent in folders}
         self.files.forget()
@@ -153,7 +163,7 @@ class Workspace(WorkspaceFiles):
         return schemas.function(function) if schemas else None
 
     def child(self, caller: Module, name: str, source: str) -> Module | Unavailable:
-        return self._calls.child(caller, name, source)
+        return self._resolver.child(caller, name, source)
 
     def _loaded(self, _: Path) -> list[Path]:
         return [folder for folder, _ in self._modules]
@@ -222,9 +232,8 @@ class Workspace(WorkspaceFiles):
 
     def _own_schemas(self, folder: Path) -> dict[str, ProviderSchemas]:
         archives, command = self.read_schema_files(folder), self.overrides.schema_command
-        locks = self.files.upwards(folder, LOCK_FILE) if command else ()
-        lock = next(((path, text) for path, text in locks if isinstance(text, str)), None)
-        archives += [self.own_schemas.from_command(command, *lock)] if command and lock else []
+        if command and (lock := nearest_lock_file(self.files, folder)):
+            archives.append(self.own_schemas.from_command(command, lock))
         return {source: schemas for archive in reversed(archives) for source, schemas in archive.items()}
 
 

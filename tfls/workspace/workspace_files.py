@@ -1,4 +1,4 @@
-"""The files of a workspace: its settings, its modules and who calls whom, and what modules may read as data."""
+"""The files of a workspace: its settings, its modules and who may call whom, and what modules may read as data."""
 
 import functools
 import glob
@@ -12,9 +12,10 @@ from tfls import limits
 from tfls.language import file_kinds
 from tfls.syntax.encoding import is_utf8
 from tfls.workspace import checkout, layout
+from tfls.workspace.caller_index import CallerIndex
 from tfls.workspace.file_sets import matching_files
 from tfls.workspace.files import Files, Question, Unreadable, read_bytes, read_text
-from tfls.workspace.module_sources import CallerIndex
+from tfls.workspace.installed_modules import is_downloaded
 from tfls.workspace.searches import is_entry, is_link, search
 from tfls.workspace.settings import FILE_NAME, Overrides, Settings, read_settings
 
@@ -58,37 +59,30 @@ class WorkspaceFiles:
         return any(map(file_kinds.is_configuration, self.files.names_in(folder)))
 
     def home_of(self, path: Path) -> Path | None:
-        """The nearest module at or above a tfvars or a test file."""
-        return next(filter(self.is_module, path.parents), None)
+        """The nearest module at or above a file, within the workspace that holds it."""
+        root = self._root_of(path)
+        above = (
+            folder
+            for folder in path.parents
+            if not root or folder.is_relative_to(root) or not self.files.searched(is_entry, root / ".git")
+        )
+        return next(filter(self.is_module, above), None)
 
     def settings(self, folder: Path) -> Settings:
         """From the nearest `tfls.toml` at or above a folder."""
         return self.files.derived(("settings", folder), lambda: self._find_settings(folder))
 
-    def callers(self, folder: Path) -> list[Path]:
-        """The modules of the workspace that may call this one."""
-        return self._ask_callers(CallerIndex.callers, folder)
+    def ask_index(self, question: Callable[[CallerIndex, Path], _Answer], path: Path) -> _Answer:
+        for _ in self.index_callers():
+            pass
+        return self.files.noted((_ABOUT_CALLERS, question, path), question(self._callers, path))
 
-    def all_callers(self, folder: Path) -> list[Path]:
-        """Those that may call it through any others too, the nearest first."""
-        found, seen = [folder], {folder}
-        for module in found:
-            found += [caller for caller in self.callers(module) if caller not in seen]
-            seen.update(found[len(seen) :])
-        return found[1:]
+    def possible_callers(self, folder: Path) -> list[Path]:
+        """By the text search alone, for a choice of what to check, where one too many does no harm."""
+        return [path.parent for path in self.ask_index(CallerIndex.files_naming, folder)]
 
-    def is_called(self, folder: Path) -> bool:
-        return layout.is_installed(folder) or self.files.remembered(
-            ("called", folder), lambda: bool(self.callers(folder))
-        )
-
-    def is_shared(self, path: Path) -> bool:
-        """Whether other modules have this file too, through a link or as an exact copy."""
-        return self._ask_callers(CallerIndex.is_shared, path)
-
-    def is_linked(self, path: Path) -> bool:
-        """Whether an edit to this file is one to another module too."""
-        return self._ask_callers(CallerIndex.is_linked, path)
+    def is_read_only(self, path: Path) -> bool:
+        return self.files.derived(("downloaded", path.parent), lambda: is_downloaded(self.files, path.parent))
 
     def terragrunt_files(self) -> list[Path]:
         """This walks the workspace, so ask only about a likely finding."""
@@ -98,11 +92,11 @@ class WorkspaceFiles:
         """Asks again what `Files.noting` has gathered."""
         look, *arguments = question
         if look == _ABOUT_CALLERS:
-            return self._ask_callers(*arguments)
+            return self.ask_index(*arguments)
         return self.files.read_saved(*arguments) if look is read_text else self.files.searched(look, *arguments)
 
     def index_callers(self) -> Iterator[Path]:
-        """Builds what `callers` needs a module at a time, so that a server can answer requests in between."""
+        """Builds what `ask_index` needs a module at a time, so that a server can answer requests in between."""
         for folder in self._unindexed:
             self._callers.scan(folder)
             yield folder
@@ -188,11 +182,6 @@ class WorkspaceFiles:
 
     def _root_of(self, path: Path) -> Path | None:
         return next((root for root in self.roots if path.is_relative_to(root)), None)
-
-    def _ask_callers(self, question: Callable[[CallerIndex, Path], _Answer], path: Path) -> _Answer:
-        for _ in self.index_callers():
-            pass
-        return self.files.noted((_ABOUT_CALLERS, question, path), question(self._callers, path))
 
 
 @search

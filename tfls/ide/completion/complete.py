@@ -22,6 +22,8 @@ from tfls.language.features import PROVIDER_FUNCTIONS
 from tfls.language.model import Form
 from tfls.language.providers import requirements_in
 from tfls.language.scopes import bindings
+from tfls.scenarios.listing import defaults_of
+from tfls.scenarios.scenario import evaluation_of
 from tfls.syntax import tree
 from tfls.syntax.lexicon import NAME
 from tfls.types.printing import quote
@@ -170,7 +172,7 @@ def _value_of(cursor: Cursor, node: tree.Node) -> Value:
     value = cursor.values.get(node, DYNAMIC)
     if value.kind != "dynamic":
         return value
-    _, scenario = next(cursor.module.scenarios())
+    scenario = evaluation_of(cursor.module, defaults_of(cursor.module))
     return next((values[node] for values in map(scenario.trace, cursor.units) if node in values), DYNAMIC)
 
 

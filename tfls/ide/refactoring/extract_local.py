@@ -6,6 +6,8 @@ from collections.abc import Sequence
 
 from tfls.fixes import rewriting
 from tfls.ide.code_actions import Action, finished
+from tfls.ide.refactoring.hazards import varying_call_in
+from tfls.ide.refactoring.proof import change_by
 from tfls.inference.modules.module import Module
 from tfls.language import file_kinds
 from tfls.language.addresses import referenced
@@ -15,34 +17,39 @@ from tfls.language.scopes import bindings, is_dynamic, variables_in
 from tfls.rule_context.issues import Edit
 from tfls.syntax import tree
 from tfls.syntax.document import Document, parse
-from tfls.workspace import layout
 from tfls.workspace.workspace import Workspace
 
 _WORTH_A_NAME = (tree.Call, tree.For, tree.Conditional, tree.Template, tree.TupleOf, tree.ObjectOf, tree.Binary)
 _NO_EXPRESSIONS = (tree.Word, tree.Entry, tree.Interpolation, tree.TemplateIf, tree.TemplateFor, tree.Variable)
 
 
-def extract_local(workspace: Workspace, module: Module, document: Document, start: int, end: int) -> Action | None:
-    """For the expression around a selection, or with none, the nearest one that is worth a name."""
+def extractable(workspace: Workspace, module: Module, document: Document, start: int, end: int) -> list[tree.Node]:
+    """The way down to the expression around a selection, or with none, to the nearest one that is worth a name."""
     selected = document.text[start:end]
     start, end = start + len(selected) - len(selected.lstrip()), start + len(selected.rstrip())
     chain = tree.enclosing(document.items, start, max(start, end))
     while chain and not (_stands_alone(chain) and (selected or isinstance(chain[-1], _WORTH_A_NAME))):
         chain.pop()
-    if not chain or not _is_editable(module, document) or not _may_read_a_local(chain) or _needs_its_place(chain):
+    may_move = chain and _may_read_a_local(chain) and not _needs_its_place(chain)
+    return chain if may_move and _is_editable(workspace, module, document) else []
+
+
+def extract_local(workspace: Workspace, module: Module, document: Document, start: int, end: int) -> Action | None:
+    if not (chain := extractable(workspace, module, document, start, end)):
         return None
     node = chain[-1]
     taken = [unit.name for unit in module.graph.of_kind("local")]
     name = rewriting.fresh_name(_name_for(chain), taken=taken)
     edits = [_declaration(document, chain, f"{name} = {_as_value(node)}"), rewriting.replace(node, f"local.{name}")]
     caution = ", evaluated even where this block is not" * (_may_be_skipped(chain) and _may_fail(node))
-    return Action(f"Extract to `local.{name}`{caution}", finished(workspace, edits))
+    action = Action(f"Extract to `local.{name}`{caution}", finished(workspace, edits))
+    return None if change_by(workspace, edits) else action
 
 
-def _is_editable(module: Module, document: Document) -> bool:
+def _is_editable(workspace: Workspace, module: Module, document: Document) -> bool:
     name = document.path.name
     is_native = file_kinds.is_configuration(name) and not document.file.is_json and not file_kinds.is_override(name)
-    is_foreign = document.is_generated or layout.is_installed(document.path)
+    is_foreign = document.is_generated or workspace.is_read_only(document.path)
     return is_native and not is_foreign and not module.environment.versions.in_use.is_legacy and not module.is_damaged()
 
 
@@ -92,8 +99,10 @@ def _may_read_a_local(chain: Sequence[tree.Node]) -> bool:
 
 
 def _needs_its_place(chain: Sequence[tree.Node]) -> bool:
-    """Whether it reads a name that is bound around it, or may fail where something around it now prevents that."""
+    """Whether it has a value for each round or instance, or may fail where something around it now prevents that."""
     outer = bindings(chain)
+    if varying_call_in(chain[-1]) and (outer or _may_be_skipped(chain)):
+        return True
     if any(name.name in outer and bound.get(name.name) is outer[name.name] for name, bound in variables_in(chain)):
         return True
     return _may_fail(chain[-1]) and any(itertools.starmap(_guards, itertools.pairwise(chain)))

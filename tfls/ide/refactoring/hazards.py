@@ -7,15 +7,13 @@ from pathlib import Path
 
 from tfls.ide.cursor import Cursor, is_terraform
 from tfls.ide.search_scope import SearchScope
-from tfls.ide.subjects import module_at_or_above
 from tfls.ide.symbols import Bound, Declared, Occurrences, Symbol
 from tfls.language import file_kinds
 from tfls.language.blocks import STATIC_ARGUMENTS
 from tfls.syntax import tree
 from tfls.syntax.document import Document
-from tfls.workspace import layout
 from tfls.workspace.files import read_text
-from tfls.workspace.module_sources import is_local, local_folder
+from tfls.workspace.module_source import local_folder
 from tfls.workspace.workspace import Workspace
 
 _TERRAGRUNT_SOURCE = re.compile(r'(?m)^\s*source\s*=\s*"(.*)"')
@@ -36,9 +34,9 @@ def hazards(searched: SearchScope, cursor: Cursor, symbol: Symbol, found: Occurr
     above = (
         []
         if kind == "local"
-        else searched.callers(searched.folder)
+        else searched.calls.callers(searched.folder)
         if kind in ("var", "output")
-        else searched.ancestors
+        else searched.calls.ancestors(searched.folder)
     )
     modules = [symbol.module, symbol.seen_from, *map(workspace.module, above)]
     documents = {document.path: document for document in found.documents}
@@ -74,6 +72,12 @@ def doubts(searched: SearchScope, symbol: Declared, is_root: bool) -> Iterator[s
         yield f"`{symbol.name}` may also be set in {listed}, which tfls does not edit"
 
 
+def varying_call_in(node: tree.Node) -> str | None:
+    """The name of a function that gives another value each time that it is evaluated."""
+    calls = (inner.function for inner in tree.walk(node) if isinstance(inner, tree.Call))
+    return next((name for name in calls if name in ("uuid", "timestamp", "bcrypt")), None)
+
+
 def where(node: tree.Node) -> str:
     return f"{_short(node.path)}:{node.anchor.file.lines.position(node.start)[0] + 1}"
 
@@ -81,7 +85,7 @@ def where(node: tree.Node) -> str:
 def _protected(workspace: Workspace, documents: Iterable[Document]) -> Iterator[str]:
     for document in documents:
         path = document.path
-        if layout.is_installed(path):
+        if workspace.is_read_only(path):
             yield f"{_short(path)} is in an installed module, which `terraform init` would overwrite"
         elif document.is_generated:
             yield f"{_short(path)} is generated, so its generator would undo the change"
@@ -144,7 +148,7 @@ def _elsewhere(searched: SearchScope, symbol: Declared, edited: set[Path], is_ro
 def _may_be_for(searched: SearchScope, tfvars: Document, symbol: Declared) -> bool:
     """Whether a stray tfvars file sets the variable, fits its module, and is not plainly another's."""
     names = {item.name for item in tfvars.items}
-    above = module_at_or_above(searched.workspace, tfvars.path.parent)
+    above = searched.workspace.home_of(tfvars.path)
     if symbol.name not in names or (above and symbol.name in searched.workspace.module(above).inputs()):
         return False
     return 2 * len(names & symbol.module.inputs().keys()) >= len(names)
@@ -175,7 +179,7 @@ def _sources(path: Path, text: str, folder: Path) -> bool:
     """A source is often built with functions, so its last folder's name must do."""
     sources = [source.partition("?")[0] for source in _TERRAGRUNT_SOURCE.findall(text)]
     ends = {next((part for part in reversed(source.split("/")) if part not in ("", ".")), "") for source in sources}
-    is_named = any(is_local(source) and local_folder(path.parent, source) == folder for source in sources)
+    is_named = any(local_folder(path.parent, source) == folder for source in sources)
     return path.parent == folder or folder.name in ends or is_named
 
 

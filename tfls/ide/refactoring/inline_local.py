@@ -6,7 +6,8 @@ from tfls.fixes import rewriting
 from tfls.ide.code_actions import Action, finished
 from tfls.ide.cursor import Cursor
 from tfls.ide.mentions import declarations_of, references_to
-from tfls.ide.refactoring.hazards import hazards, where
+from tfls.ide.refactoring.hazards import hazards, varying_call_in, where
+from tfls.ide.refactoring.proof import change_by
 from tfls.ide.search_scope import WholeWorkspace
 from tfls.ide.symbols import Declared, occurrences, search_scope, symbol_at
 from tfls.language.blocks import STATIC_ARGUMENTS
@@ -16,7 +17,6 @@ from tfls.syntax import tree
 from tfls.syntax.document import Document
 from tfls.workspace.workspace import Workspace
 
-_DIFFERENT_EACH_TIME = ("uuid", "timestamp", "bcrypt")
 _BINDS_TIGHTLY = (tree.Binary, tree.Unary, tree.GetAttr, tree.Index, tree.Splat, tree.Conditional)
 
 
@@ -56,6 +56,8 @@ def inline_local(workspace: Workspace, cursor: Cursor, local: Declared) -> Actio
         raise InlineRefusedError(reasons[0])
     document = next(document for document in local.module.documents if document.path == declaration.path)
     edits = [_removal(document, declaration), *(_replacement(chain, declaration.value) for chain in uses)]
+    if change := change_by(workspace, edits, (local.address, "")):
+        raise InlineRefusedError(change)
     return Action(inline_title(local), finished(workspace, edits))
 
 
@@ -66,8 +68,7 @@ def _obstacles(declaration: tree.Attribute, uses: Sequence[Sequence[tree.Node]])
     if any(remark.is_fault for remark in declaration.remarks):
         yield "its expression has a syntax error"
     free = {name.name for name, bound in variables_in([value]) if name.name not in bound}
-    calls = [node.function for node in tree.walk(value) if isinstance(node, tree.Call)]
-    varying = next((name for name in calls if name in _DIFFERENT_EACH_TIME), None)
+    varying = varying_call_in(value)
     for chain in uses:
         bound, place = bindings(chain), where(chain[-1])
         attribute = next(node for node in chain if isinstance(node, tree.Attribute))

@@ -10,6 +10,7 @@ from tfls.checking.findings import Location
 from tfls.ide.cursor import cursor_at
 from tfls.ide.refactoring.hazards import doubts, hazards, where
 from tfls.ide.refactoring.moves import clashing_moves, is_in_state, move_edits, unsupported_move
+from tfls.ide.refactoring.proof import change_by
 from tfls.ide.search_scope import SearchScope, WholeWorkspace
 from tfls.ide.symbols import Bound, Declared, Occurrences, Symbol, assignments, occurrences, search_scope, symbol_at
 from tfls.ide.uses_in_tests import uses_in_test
@@ -52,8 +53,11 @@ def rename(
     edits = {Edit(place.path, place.start, place.end, new_name) for place in (*found.declarations, *found.uses)}
     if isinstance(symbol, Declared):
         edits.update(move_edits(workspace, symbol, _renamed(symbol, new_name)) if is_in_state(symbol) else ())
-        for doubt in doubts(searched, symbol, is_root=not found.calls):
-            tell(doubt)
+    renamed = (symbol.address, _renamed(symbol, new_name)) if isinstance(symbol, Declared) else ("", "")
+    if change := change_by(workspace, list(edits), renamed):
+        raise RenameRefusedError(change)
+    for doubt in doubts(searched, symbol, is_root=not found.calls) if isinstance(symbol, Declared) else ():
+        tell(doubt)
     return [edit for in_file in final_edits(workspace.files, edits).values() for edit in in_file]
 
 

@@ -14,28 +14,35 @@ from tfls.inference.modules.units import Unit
 from tfls.inference.operations.reading import condition_of, operand
 from tfls.language.blocks import BLOCKS_WITH_SELF, CONDITION_BLOCKS, STATIC_ARGUMENTS
 from tfls.language.scopes import iterator_of
-from tfls.schemas.model import Schema
+from tfls.schemas.model import NestedBlock, Schema
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.values import model as values
 from tfls.values import terms
 from tfls.values.conditions import FALSE, TRUE
 from tfls.values.faults import FaultError
+from tfls.values.join import join_all
 from tfls.values.marks import Cause, Operand
 from tfls.values.model import DYNAMIC, Value, taints_in
 from tfls.values.problems import Unmet
 from tfls.values.secrets import public
 
+_NOT_FOR_THE_PROVIDER = ("lifecycle", "provisioner", "connection")
 _FOR_EACH = Use("for_each", "dynamic")
 
 
-def infer_resource_body(context: Context, unit: Unit, schema: Schema | None, self_: Value) -> Value:
-    """Terraform checks the preconditions first, so the arguments may rely on them."""
+def arguments_of(context: Context, unit: Unit, schema: Schema | None, self_: Value) -> dict[str, Value]:
+    """What a resource's body sets, in the schema's types. Nested blocks are among them only where values are shown.
+
+    Terraform checks the preconditions first, so the arguments may rely on them.
+    """
     lifecycles = tree.blocks_named(unit.items, "lifecycle")
     infer_preconditions(context, [item for lifecycle in lifecycles for item in lifecycle.items])
     is_stored = isinstance(unit.declaration, tree.Block) and unit.declaration.name in ("resource", "data")
-    _Body(context, self_, is_stored).infer([item for item in unit.items if item is not unit.repetition], schema)
-    return self_
+    arguments = _Body(context, self_, is_stored).infer(
+        [item for item in unit.items if item is not unit.repetition], schema
+    )
+    return {name: value for name, value in arguments.items() if name not in _NOT_FOR_THE_PROVIDER}
 
 
 def infer_preconditions(context: Context, items: Sequence[tree.Item]) -> None:
@@ -67,7 +74,7 @@ def infer_loose_block(context: Context, unit: Unit) -> None:
     items = [item for item in unit.items if item.name not in ("for_each", "to", "data")]
     if isinstance(block, tree.Block) and block.name in ("provider", "check", "import", "list"):
         if collection := tree.attribute_named(block.items, "for_each"):
-            body.repeat(collection, "each", lambda: body.infer(items, None))
+            body.repeat(collection, "each", lambda: body.whole(items, None))
         else:
             body.infer(items, None)
 
@@ -80,19 +87,31 @@ class _Body:
         self.self_ = self_
         self.is_stored = is_stored
 
-    def infer(self, items: Sequence[tree.Item], schema: Schema | None) -> Value:
+    def infer(self, items: Sequence[tree.Item], schema: Schema | None) -> dict[str, Value]:
+        arguments: dict[str, Value] = {}
+        blocks: dict[str, list[Value]] = {}
         for item in items:
             if isinstance(item, tree.Attribute):
                 if item.name not in STATIC_ARGUMENTS or (schema and item.name in schema.attributes):
-                    self.context.reused(item, functools.partial(self._argument, item, schema), schema)
+                    arguments[item.name] = self.context.reused(
+                        item, functools.partial(self._argument, item, schema), schema
+                    )
             elif item.name == "dynamic" and item.labels:
-                self._dynamic(item, schema)
+                blocks.setdefault(item.labels[0].name, []).append(self._dynamic(item, schema))
             else:
-                self._nested(item, schema.block(item.name) if schema else None)
-        return self.self_
+                nested = self._nested(item, schema.block(item.name) if schema else None)
+                blocks.setdefault(item.name, []).append(values.tuple_of([nested]))
+        if self.context.is_exact:
+            declared = schema.blocks if schema else {}
+            arguments |= {name: _blocks(groups, declared.get(name)) for name, groups in blocks.items()}
+        return arguments
 
-    def repeat(self, attribute: tree.Attribute, name: str, content: Callable[[], Value]) -> Value:
-        """Infers `content` for the elements of a `for_each`, and gives what `name` is bound to there."""
+    def whole(self, items: Sequence[tree.Item], schema: Schema | None) -> Value:
+        arguments = self.infer(items, schema)
+        return values.object_of(arguments) if self.context.is_exact else DYNAMIC
+
+    def repeat(self, attribute: tree.Attribute, name: str, content: Callable[[], Value]) -> tuple[Value, Value]:
+        """Infers `content` for the elements of a `for_each`. Gives what `name` is bound to there, and the results."""
         context, node = self.context, attribute.value
         collection = context.infer(node)
         try:
@@ -102,33 +121,40 @@ class _Body:
             each = each_of(context, collection := context.fail(node, fault, _FOR_EACH))
         if (length := collection.length or 0) > 1 and goes_one_by_one(context, attribute, length):
             eaches = [values.object_of({"key": one.key, "value": one.value}) for one in rounds_of(context, collection)]
-            for_each_of(context, name, eaches, lambda _: content(), attribute)
-        elif collection.length != 0 or context.trace is not None:
-            outer, context.scope = context.scope, {**context.scope, name: access.bound_by(attribute, each, True)}
-            outcome = context.isolated(content, terms.is_filled(collection.described))
-            context.scope = outer
-            if collection.length != 0:
-                context.keep_block(outcome, is_sure=collection.length is not None)
-        return each
+            return each, values.tuple_of(for_each_of(context, name, eaches, lambda _: content(), attribute))
+        if collection.length == 0 and context.trace is None:
+            return each, values.EMPTY_TUPLE
+        outer, context.scope = context.scope, {**context.scope, name: access.bound_by(attribute, each, True)}
+        outcome = context.isolated(content, terms.is_filled(collection.described))
+        context.scope = outer
+        if collection.length == 0:
+            return each, values.EMPTY_TUPLE
+        one = context.keep_block(outcome, is_sure=collection.length is not None)
+        return each, values.tuple_of([one]) if collection.length == 1 else values.sequence_of(one).tainted(
+            *collection.taints
+        )
 
-    def _nested(self, block: tree.Block, schema: Schema | None) -> None:
-        context, outer = self.context, self.context.scope
+    def _nested(self, block: tree.Block, schema: Schema | None) -> Value:
+        context, outer, value = self.context, self.context.scope, DYNAMIC
         if block.name in BLOCKS_WITH_SELF:
             context.scope = {**outer, "self": self.self_}
         if schema or block.name not in CONDITION_BLOCKS:
-            self.infer(block.items, schema)
+            value = self.whole(block.items, schema)
         elif block.name != "precondition":
             infer_condition(context, block)
         context.scope = outer
+        return value
 
-    def _dynamic(self, block: tree.Block, schema: Schema | None) -> None:
+    def _dynamic(self, block: tree.Block, schema: Schema | None) -> Value:
         items = [item for content in tree.blocks_named(block.items, "content") for item in content.items]
         items += [item for item in block.items if item.name == "labels"]
         inner, (name, place) = schema.block(block.labels[0].name) if schema else None, iterator_of(block)
         if collection := tree.attribute_named(block.items, "for_each"):
-            self.context.show(place, self.repeat(collection, name, lambda: self.infer(items, inner)))
-        else:
-            for_each_of(self.context, name, [each_of(self.context, DYNAMIC)], lambda _: self.infer(items, inner), block)
+            each, made = self.repeat(collection, name, lambda: self.whole(items, inner))
+            self.context.show(place, each)
+            return made
+        for_each_of(self.context, name, [each_of(self.context, DYNAMIC)], lambda _: self.whole(items, inner), block)
+        return DYNAMIC
 
     def _argument(self, attribute: tree.Attribute, schema: Schema | None) -> Value:
         context, node, name = self.context, attribute.value, attribute.name
@@ -148,9 +174,19 @@ class _Body:
             if taint.kind == "ephemeral":
                 context.refuse_taint(taint, node, use, value)
         try:
-            context.convert(
-                value, declared.type, Cause("argument", node, (Operand(node, public(value).type),), None, name)
-            )
+            cause = Cause("argument", node, (Operand(node, public(value).type),), None, name)
+            return context.convert(value, declared.type, cause)
         except FaultError as fault:
-            context.fail(node, fault, use, value, is_by_bundled_schema=schema.is_bundled)
-        return value
+            return context.fail(node, fault, use, value, is_by_bundled_schema=schema.is_bundled)
+
+
+def _blocks(groups: list[Value], declared: NestedBlock | None) -> Value:
+    """The blocks of one name, as Terraform writes them. Each group is one block, or those of a `dynamic` one."""
+    if any(group.length is None for group in groups):
+        return values.sequence_of(join_all(part for group in groups for part in group.parts) or DYNAMIC).tainted(
+            *(t for g in groups for t in g.taints)
+        )
+    blocks = [block for group in groups for block in group.items]
+    if declared and declared.nesting in ("single", "group"):
+        return blocks[0] if blocks else values.NULL
+    return values.tuple_of(blocks)

@@ -3,7 +3,6 @@
 import itertools
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Generic, NamedTuple, TypeVar
-from weakref import WeakKeyDictionary
 
 from tfls.inference.modules.module import Module
 from tfls.syntax import tree
@@ -54,10 +53,10 @@ class ByItem(Generic[_Found]):
         return self._by_kind[kind]
 
 
-class Parts:
+class DeclaredParts:
     """Each top-level block, with each local in place of its `locals`."""
 
-    def __init__(self) -> None:
+    def __init__(self, _: Module) -> None:
         self._documents: list[Document] = []
         self._parts = ByItem[tree.Item]()
 
@@ -68,11 +67,8 @@ class Parts:
         return self._parts.found
 
 
-_parts: WeakKeyDictionary[Module, Parts] = WeakKeyDictionary()
-
-
 def declared_parts(module: Module) -> list[tree.Item]:
-    return _parts.setdefault(module, Parts()).of(module.sources.documents)
+    return module.kept(DeclaredParts).of(module.sources.documents)
 
 
 def parts_of(item: tree.Item) -> Sequence[tree.Item]:

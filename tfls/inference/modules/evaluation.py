@@ -324,7 +324,7 @@ class Evaluation:
             (self._observing.add if memo.observations else self._observing.discard)(unit.key)
             if not self.base:
                 self._replaced.add(unit.key)
-        if memo.facts or memo.templates or memo.specialized:
+        if memo.facts or memo.templates or (memo.specialized and unit.kind == "call"):
             self._noteworthy.add(unit.key)
         return memo
 

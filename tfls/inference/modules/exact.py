@@ -4,13 +4,11 @@ import os
 from pathlib import Path
 
 from tfls.inference.context import Context
+from tfls.inference.modules.blocks import arguments_of
 from tfls.inference.modules.units import Unit
-from tfls.language.blocks import META_ARGUMENTS
 from tfls.schemas.model import Schema
-from tfls.syntax import tree
 from tfls.types.model import Type
 from tfls.values import model as values
-from tfls.values.faults import FaultError
 from tfls.values.model import NEVER, Value
 
 
@@ -28,18 +26,17 @@ def make_exact(context: Context, workspace: str) -> None:
 
 def with_arguments(context: Context, unit: Unit, schema: Schema, instance: Value) -> Value:
     """A resource as it is planned, with what its block sets. A provider may fill in whatever is null."""
-    attributes = dict(instance.attributes)
-    for item in unit.items:
-        if isinstance(item, tree.Attribute) and item.name in schema.attributes and item.name not in META_ARGUMENTS:
-            outcome, declared = context.attempt(item.value), schema.attributes[item.name]
-            if outcome.fails or declared.is_write_only or not _is_plain(declared.type):
-                continue
-            try:
-                given = context.convert(outcome.value, declared.type)
-            except FaultError:
-                continue
-            if given.null is NEVER or given.is_tainted:
-                attributes[item.name] = context.as_secret(given, instance.attributes[item.name].taints)
+    attributes, arguments = dict(instance.attributes), dict[str, Value]()
+    context.isolated(lambda: arguments.update(arguments_of(context, unit, schema, instance)) or instance)
+    for name, given in arguments.items():
+        declared = schema.attributes.get(name)
+        if (
+            declared
+            and not declared.is_write_only
+            and _is_plain(declared.type)
+            and (given.null is NEVER or given.is_tainted)
+        ):
+            attributes[name] = context.as_secret(given, instance.attributes[name].taints)
     return values.object_of(attributes).in_place_of(instance) if attributes else instance
 
 

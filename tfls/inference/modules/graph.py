@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 from tfls.inference.modules.cycles import cycles_in
 from tfls.inference.modules.patching import GraphVersion, change_reads, reads_by, spliced
-from tfls.inference.modules.units import Key, Part, Unit, assignment_unit, detached, reads_in_order, units_of
+from tfls.inference.modules.units import Key, Part, Unit, assignment_unit, detached, reads_in_order, reads_of, units_of
 from tfls.language.addresses import address_of, declarations_in
 from tfls.language.file_kinds import is_override
 from tfls.syntax.differences import difference
@@ -237,7 +237,8 @@ class Graph:
         for component in cycles_in(edges):
             self._is_plain = False
             for call in [self.units[key] for key in component if self.units[key].kind == "call"]:
-                self._add(call, self._earlier.get(call) or detached(call))
+                waiting = frozenset(item.name for item in call.items if not set(reads_of([item])).isdisjoint(component))
+                self._add((call, waiting), self._earlier.get((call, waiting)) or detached(call, waiting))
                 edges[call.key] = self.units[call.key].reads
             for cycle in cycles_in({key: edges[key] for key in component}):
                 self._broken |= dict.fromkeys(cycle, frozenset(cycle))

@@ -1,16 +1,15 @@
 """A module: one folder's declarations, and the instances in which they are inferred."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, TypeVar, cast
 
 from tfls.inference.failures import Failure
 from tfls.inference.host import Environment, Host, Unavailable
-from tfls.inference.modules.evaluation import Evaluation, Mode
+from tfls.inference.modules.evaluation import Evaluation
 from tfls.inference.modules.graph import Graph
 from tfls.inference.modules.sharing import SharedWork
-from tfls.inference.modules.unit_inference import Memo
-from tfls.inference.modules.units import Key, Unit, assignment_key, expression_unit
+from tfls.inference.modules.units import Key, Unit, expression_unit
 from tfls.inference.modules.variables import Input
 from tfls.inference.reuse import Reusable
 from tfls.language import features
@@ -18,6 +17,8 @@ from tfls.schemas.model import Schema
 from tfls.syntax.document import Document
 from tfls.syntax.tree import Attribute, string_of
 from tfls.values.model import Value
+
+_Kept = TypeVar("_Kept")
 
 
 class Sources(NamedTuple):
@@ -49,12 +50,7 @@ class Module:
         self._reusable: dict[Key, tuple[Unit, Reusable]] = {}
         self.short_circuits = self.environment.versions.may_have(features.SHORT_CIRCUITS)
         self.generic = Evaluation(self)
-        self._scenarios: dict[Path | None, Evaluation] = {}
-        # What checking the module's test files remembers.
-        self.test_scenarios: dict[tuple[Attribute, ...], Evaluation] = {}
-        self.test_memos: dict[tuple[Evaluation, Attribute], Memo] = {}
-        # The one whose values hover showed last.
-        self.shown_scenario: Evaluation | None = None
+        self._kept: dict[object, Any] = {}
         self._defaults: tuple[object, dict[str, Value]] = None, {}
 
     @property
@@ -85,6 +81,15 @@ class Module:
             self.restarts += 1
             self._reusable = {}
             self.short_circuits = self.environment.versions.may_have(features.SHORT_CIRCUITS)
+
+    def kept(self, make: "Callable[[Module], _Kept]") -> _Kept:
+        """What a higher layer remembers about this module across edits. It goes when the module is unloaded."""
+        if make not in self._kept:
+            self._kept[make] = make(self)
+        return cast(_Kept, self._kept[make])
+
+    def forget(self, make: "Callable[[Module], object]") -> None:
+        self._kept.pop(make, None)
 
     def reusable(self, unit: Unit) -> Reusable:
         owner, reusable = self._reusable.get(unit.key, (None, None))
@@ -123,31 +128,10 @@ class Module:
                 rendered.setdefault(path, []).append(memo.unit)
         return rendered
 
-    def scenarios(self) -> Iterator[tuple[Path | None, Evaluation]]:
-        """The module with its defaults and automatic tfvars as values, and then with each named tfvars file on top."""
-        bindings = self.default_bindings()
-        named = {document.path: self._assigned([document]) for document in self.sources.named_tfvars}
-        self._scenarios = {
-            path: self._scenarios.get(path) or Evaluation(self, self.generic, Mode(is_scenario=True))
-            for path in (None, *named)
-        }
-        for path, scenario in self._scenarios.items():
-            scenario.bind(bindings | named[path] if path else bindings)
-            yield path, scenario
-
     def defaults(self) -> dict[str, Value]:
         if (inputs := self.inputs()) is not self._defaults[0]:
             self._defaults = inputs, {name: variable.default for name, variable in inputs.items() if variable.default}
         return self._defaults[1]
-
-    def default_bindings(self) -> dict[str, Value]:
-        return self.defaults() | self._assigned(self.sources.automatic_tfvars)
-
-    def _assigned(self, tfvars: Sequence[Document]) -> dict[str, Value]:
-        inputs = self.inputs()
-        given = (item for document in tfvars for item in document.items if isinstance(item, Attribute))
-        keys = {item.name: assignment_key(item.name, item.path) for item in given if item.name in inputs}
-        return {name: self.generic.result(key).value for name, key in keys.items()}
 
     def _build_graph(self, previous: Graph | None) -> Graph:
         return Graph(self.sources.documents, self.documents[len(self.sources.documents) :], previous)

@@ -69,24 +69,33 @@ class ModuleCall:
         context, caller, unit = self.context, self.caller, self.unit
         child = context.observe(lambda: caller.child(unit))
         if isinstance(child, Unavailable):
-            return self._unavailable(child)
-        is_specialized = unit.kind != "detached-call" and self._pass_arguments(child, key)
+            return self._unavailable(child, key)
+        if unit.kind == "detached-call":
+            # The call's other unit has the facts.
+            is_specialized = bool(
+                context.isolated(lambda: values.boolean(self._pass_arguments(child, key))).value.truth
+            )
+        else:
+            is_specialized = self._pass_arguments(child, key)
         outputs = context.observe(lambda: caller.outputs_of(unit, key, is_specialized))
         rest = DYNAMIC if context.observe(child.is_damaged) else None
         return bounded(values.object_of({name: result.value for name, result in outputs.items()}, rest=rest))
 
-    def _unavailable(self, child: Unavailable) -> Value:
+    def _unavailable(self, child: Unavailable, key: InstanceKey) -> Value:
         if self.unit.kind != "detached-call":
             if child.is_fault:
                 source = self.unit.attribute("source")
                 self.context.fail(source.value if source else self.unit.name_place, MissingModule(child.reason))
-            for argument in self._arguments:
-                self.context.infer(argument.value)
+            self.context.note_arguments(key, {one.name: self.context.infer(one.value) for one in self._arguments})
         return DYNAMIC.with_null(NEVER).unknowable_as(Unknowable("no-module", self.unit.address, child.reason))
 
     def _pass_arguments(self, child: Child, key: InstanceKey) -> bool:
         inputs = self.context.observe(child.inputs)
-        passed = {argument.name: self._pass(child, inputs, argument) for argument in self._arguments}
+        passed = {
+            one.name: self._pass(child, inputs, one) for one in self._arguments if one.name not in self.unit.waiting
+        }
+        passed |= {name: inputs[name].value for name in self.unit.waiting & inputs.keys()}
+        self.context.note_arguments(key, passed)
         bindings = child.defaults() | {name: value for name, value in passed.items() if name in inputs}
         is_telling = self.context.is_scenario or any(
             _tells_more(value, inputs[name]) for name, value in bindings.items()

@@ -12,7 +12,7 @@ from tfls.inference.context import Context
 from tfls.inference.expressions.constraints import read_constraint
 from tfls.inference.expressions.handlers import HANDLERS
 from tfls.inference.facts import Check, Fact
-from tfls.inference.failures import Risk, Use
+from tfls.inference.failures import Failure, Reach, Risk, Use
 from tfls.inference.flow import access
 from tfls.inference.host import EnclosingModule
 from tfls.inference.modules import blocks, resources, variables
@@ -61,7 +61,7 @@ class Memo:
 
     `risks` are those worth the search for an example, `needed_variables` those whose null it may fail on, and
     `specialized` the instances of a call whose child was inferred with their arguments. `asked` has those of the
-    instance's circumstances that made a difference.
+    instance's circumstances that made a difference. `arguments` has an object for each instance of a block.
     """
 
     unit: Unit
@@ -77,6 +77,12 @@ class Memo:
     variable: Input | None = None
     asked: Circumstances = field(default_factory=dict)
     trace: dict[tree.Node, Value] | None = None
+    arguments: Mapping[InstanceKey, Value] | None = None
+
+    @property
+    def sure_failure(self) -> Failure | None:
+        failures = (fact for fact in self.facts if isinstance(fact, Failure) and not fact.is_by_bundled_schema)
+        return next((one for one in failures if one.reach is Reach.ALWAYS), None)
 
     def sees_the_same(self) -> bool:
         return not self.observations or all(ask() == seen for ask, seen in self.observations)
@@ -104,7 +110,7 @@ def evaluate(owner: Owner, unit: Unit, reads: list[Result | None], trace: dict[t
     elif unit.kind in ("local", "resource", "call", "repetition"):
         value = access.at_address(value, folder, unit.key)
     memo.result, memo.facts, memo.checks = Result(value), context.facts, context.checks
-    memo.asked = context.asked
+    memo.asked, memo.arguments = context.asked, context.arguments or None
     if owner.is_generic and not context.is_legacy:
         memo.risks = [risk for risk in context.risks if risk.site and _is_worth_a_search(risk, unit)]
         memo.needed_variables = frozenset(_needed_variables(context.risks))
@@ -190,14 +196,19 @@ class _UnitInference:
         if unit.kind == "resource" and resources.hands_input_on(schema):
             return self._repeated(lambda _: resources.instance_value(context, unit, schema))
         if unit.kind == "resource":
-            instance = resources.instance_value(context, unit, schema)
+            one = resources.instance_value(context, unit, schema)
             if context.is_exact and schema:
-                return self._repeated(lambda _: with_arguments(context, unit, schema, instance))
-            return self._repeated(lambda _: instance)
+                return self._repeated(lambda _: with_arguments(context, unit, schema, one))
+            return self._repeated(lambda _: one)
         if is_switched_off(self.instances) and not self.owner.is_generic:
             return DYNAMIC
         self_ = resources.schema_value(schema) if schema else DYNAMIC
-        self._repeated(lambda _: blocks.infer_resource_body(context, unit, schema, self_))
+
+        def instance(key: InstanceKey) -> Value:
+            context.note_arguments(key, blocks.arguments_of(context, unit, schema, self_))
+            return DYNAMIC
+
+        self._repeated(instance)
         return DYNAMIC
 
     def _call(self) -> Value:

@@ -38,7 +38,7 @@ class Key(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Unit:
     """A resource's value is a unit apart from its body, so that typing in an argument does not touch its readers.
-    `items` is the body with any override files applied.
+    `items` is the body with any override files applied. A detached call does without the arguments that are `waiting`.
     """
 
     kind: UnitKind
@@ -46,6 +46,7 @@ class Unit:
     declaration: Item
     items: tuple[Item, ...]
     reads: tuple[Key, ...]
+    waiting: frozenset[str] = frozenset()
 
     @property
     def address(self) -> str:
@@ -60,6 +61,11 @@ class Unit:
     @cached_property
     def instances_key(self) -> Key:
         return self.key._replace(part="instances")
+
+    @property
+    def arguments_key(self) -> Key:
+        """That of the unit which evaluates all the arguments of its block."""
+        return self.key._replace(part="body") if self.kind in ("resource", "detached-call") else self.key
 
     @property
     def name(self) -> str:
@@ -151,10 +157,14 @@ def expression_unit(expression: Attribute) -> Unit:
     return Unit("local", Key(""), expression, (expression,), reads_of([expression]))
 
 
-def detached(call: Unit) -> list[Unit]:
-    """For a call whose outputs lead back into its own arguments, which Terraform allows: the two are kept apart."""
-    instances = tuple(key for key in call.reads if key == call.instances_key)
-    return [replace(call, kind="detached-call", reads=instances), replace(call, key=call.key._replace(part="body"))]
+def detached(call: Unit, waiting: frozenset[str]) -> list[Unit]:
+    """For a call whose outputs lead back into some of its arguments, which Terraform allows: the two are kept apart."""
+    free = [item for item in call.items if item.name not in waiting and item.name != "providers"]
+    reads = tuple(key for key in call.reads if key == call.instances_key or key in reads_of(free))
+    return [
+        replace(call, kind="detached-call", reads=reads, waiting=waiting),
+        replace(call, key=call.key._replace(part="body")),
+    ]
 
 
 def reads_in_order(body: Unit) -> list[Key]:

@@ -25,20 +25,20 @@ class KnownCall(NamedTuple):
 
 def calls(context: RuleContext) -> list[KnownCall]:
     """Those whose child can be read, and that have no syntax error."""
-    return context.workspace.files.remembered(("calls", context.module), lambda: list(_calls(context)))
+    return context.remembered("calls", lambda: list(_calls(context)))
 
 
 def _calls(context: RuleContext) -> Iterator[KnownCall]:
     for block in blocks(context, "module"):
-        unit = context.module.graph.declared.get(address_of(block) or "")
-        child = context.module.child(unit) if unit and unit.declaration is block and not is_damaged(block) else None
+        unit = context.graph.declared.get(address_of(block) or "")
+        child = context.generic.child(unit) if unit and unit.declaration is block and not is_damaged(block) else None
         if unit and isinstance(child, Module):
             yield KnownCall(unit.address, block, unit.items, child)
 
 
 def schema_of(context: RuleContext, address: str) -> tuple[str | None, Schema | None]:
     """The local name of a resource's provider, which is None for the built-in one, and the resource's schema."""
-    unit = context.module.graph.declared.get(address)
+    unit = context.graph.declared.get(address)
     if not unit or not isinstance(block := unit.declaration, tree.Block) or len(block.labels) != 2:
         return None, None
     if (key := (block.name, block.labels[0].name)) in BUILT_IN:
@@ -53,8 +53,8 @@ def given_to(call: KnownCall) -> set[str]:
 
 
 def undeclared(context: RuleContext, address: str, node: tree.Node) -> Flaw | None:
-    declared = context.module.graph.declared
-    if address in declared or context.module.is_damaged() or context.may_be_generated(address):
+    declared = context.graph.declared
+    if address in declared or context.is_damaged or context.may_be_generated(address):
         return None
     kind, _, name = address.rpartition(".")
     siblings = [other.rpartition(".")[2] for other in declared if other.rpartition(".")[0] == kind]

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from tfls.rule_context.issues import Severity
+from tfls.rule_context.severity import Severity
 from tfls.schemas.model import Schema
 from tfls.syntax.tree import Block, Item, Node
 from tfls.types.model import Type

@@ -5,7 +5,6 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, cast
-from weakref import WeakKeyDictionary
 
 from tfls.inference.modules.by_item import ByItem
 from tfls.inference.modules.module import Module
@@ -15,6 +14,7 @@ from tfls.language.model import BlockKind
 from tfls.language.providers import provider_name
 from tfls.rule_context.context import RuleContext
 from tfls.rule_context.issues import Issue
+from tfls.rule_context.severity import BUNDLED_SCHEMAS, NEWER_PROGRAM
 from tfls.rule_context.structure import resources
 from tfls.rule_context.structure.bodies import Walk
 from tfls.rule_context.structure.constants import not_constant
@@ -47,8 +47,8 @@ class _Subject(NamedTuple):
 class _Walked:
     """One file, with the provider schemas that it was held to. `blocks` are by keyword, and `found` by kind."""
 
-    def __init__(self, context: tuple[object, ...]) -> None:
-        self.context = context
+    def __init__(self, premises: tuple[object, ...]) -> None:
+        self.premises = premises
         self.providers: dict[str, ProviderSchemas | None] = {}
         self.blocks = ByItem[tree.Block](lambda block: block.name)
         self.found = ByItem[Flaw | Mention](lambda found: (type(found), found.kind))
@@ -57,10 +57,6 @@ class _Walked:
         self.found.update(document.items, walk)
         if file_kinds.model_of(document.path.name) is CONFIGURATION:
             self.blocks.update(document.items, lambda item: [item] if isinstance(item, tree.Block) else [])
-
-
-_by_module: WeakKeyDictionary[Module, dict[Path, _Walked]] = WeakKeyDictionary()
-_by_context: WeakKeyDictionary[RuleContext, dict[Path, _Walked]] = WeakKeyDictionary()
 
 
 def flaws(context: RuleContext, kind: FlawKind) -> Iterator[tuple[Flaw, Issue]]:
@@ -82,17 +78,17 @@ def issue_for(context: RuleContext, flaw: Flaw) -> Issue | None:
         return None
     if flaw.provider is None:
         if context.versions.is_newer_than_known and flaw.kind in ("unknown-name", "unknown-type"):
-            issue.severity = "warning"
+            issue.doubts.append(NEWER_PROGRAM)
         return None if flaw.may_be_newer and context.versions.is_newer_than_known else issue
-    folder, providers = context.module.environment.folder, context.workspace.providers
+    folder, providers = context.folder, context.workspace.providers
     provider = providers.provider(folder, flaw.provider)
     if providers.trust(folder, provider) < (Trust.FULL if flaw.may_be_newer else Trust.PARTIAL):
         return None
     if flaw.may_have_stand_in and provider.source in SUPERSETS:
         return None
     if provider.bundled:
-        issue.severity = "warning"
-        issue.notes.append(f"this goes by the bundled schema of {provider.bundled.source} {provider.bundled.version}")
+        bundled = f"{provider.bundled.source} {provider.bundled.version}"
+        issue.doubts.append(BUNDLED_SCHEMAS._replace(note=f"this goes by the bundled schema of {bundled}"))
     return issue
 
 
@@ -113,22 +109,30 @@ def is_damaged(item: tree.Item) -> bool:
 
 
 def _files(context: RuleContext) -> dict[Path, _Walked]:
-    if context not in _by_context:
-        earlier = _by_module.get(context.module, {})
-        supplied = _supplied_by_overrides(context.module.sources.documents)
+    def walk() -> dict[Path, _Walked]:
+        kept, supplied = context.module.kept(_kept_files), _supplied_by_overrides(context.configuration)
         documents = () if context.versions.in_use.is_legacy else context.documents
-        now = {document.path: _file(context, document, supplied, earlier.get(document.path)) for document in documents}
-        _by_context[context] = _by_module[context.module] = now
-    return _by_context[context]
+        now = {document.path: _file(context, document, supplied, kept.get(document.path)) for document in documents}
+        kept.clear()
+        kept.update(now)
+        return now
+
+    return context.remembered("structure", walk)
+
+
+def _kept_files(_: Module) -> dict[Path, _Walked]:
+    return {}
 
 
 def _file(
     context: RuleContext, document: Document, supplied: dict[Hashable, frozenset[str]], old: _Walked | None
 ) -> _Walked:
-    folder, version, choice = context.module.environment.folder, context.versions.in_use, context.workspace.providers
+    folder, version, choice = context.folder, context.versions.in_use, context.workspace.providers
     providers = old.providers.items() if old else ()
     is_held_to_the_same = all(choice.provider(folder, name).schemas is schemas for name, schemas in providers)
-    walked = old if old and old.context == (version, supplied) and is_held_to_the_same else _Walked((version, supplied))
+    walked = (
+        old if old and old.premises == (version, supplied) and is_held_to_the_same else _Walked((version, supplied))
+    )
     model, is_override = file_kinds.model_of(document.path.name), file_kinds.is_override(document.path.name)
 
     def walk(item: tree.Item) -> _Found:
@@ -148,7 +152,7 @@ def _provider_of(
         return None, None
     name = block.labels[0].name if block.name == "provider" else provider_name(block.labels[0].name, block.items)
     if name not in asked:
-        asked[name] = context.workspace.providers.provider(context.module.environment.folder, name).schemas
+        asked[name] = context.provider(name).schemas
     return (None, None) if name == "terraform" else (name, asked[name])
 
 

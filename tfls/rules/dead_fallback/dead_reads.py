@@ -102,7 +102,7 @@ def _is_in_a_template(context: RuleContext, node: tree.Node) -> bool:
 
 def _is_built_by_a_loop(context: RuleContext, entry: tree.Entry) -> bool:
     """An object that is written out is data, to which anyone may add what a `try` provides for."""
-    parent = next(iter(context.ancestors(entry)[1:]), None) if context.module_of(entry) is context.module else None
+    parent = next(iter(context.ancestors(entry)[1:]), None) if context.is_own(entry) else None
     return isinstance(parent, tree.For) and not isinstance(tree.unwrap(parent.collection), tree.TupleOf)
 
 

@@ -6,14 +6,13 @@ from tfls.language.name_heuristics import is_library_folder
 from tfls.rule_context.absences import FailingCase, cases, issue_for, spelt
 from tfls.rule_context.context import RuleContext
 from tfls.rule_context.issues import Issue
-from tfls.rule_context.replaced_values import is_always_given, is_always_replaced
 from tfls.rule_context.routes import route_to
 from tfls.rule_context.rule import Rule
 from tfls.rules.null_access.repairs import null_repairs
 from tfls.syntax import tree
 from tfls.syntax.queries import key_read_by
 from tfls.values import terms
-from tfls.values.model import Value
+from tfls.values.model import NEVER, Value
 from tfls.values.problems import Null
 from tfls.values.provenance import NullCause
 
@@ -44,8 +43,6 @@ def check(context: RuleContext) -> Iterator[Issue]:
             partial(null_repairs, context, case, cause),
         )
         issue.help = "test it for null first, give it a default, or make it required"
-        if case.failure.use.role == "interpolation":
-            issue.former_rule = "type-error"
         if cause and cause.place:
             issue.related.append(
                 (cause.place, "null unless it is set" if _is_declared(cause) else "the null comes from here")
@@ -53,7 +50,7 @@ def check(context: RuleContext) -> Iterator[Issue]:
         if cause and cause.passed_by:
             issue.related.append((cause.passed_by, "null is passed here, and takes the place of any default"))
         elif case.example:
-            issue.related += route_to(context.module, case.unit, partial(_has_cause, cause))
+            issue.related += route_to(context.generic, case.unit, partial(_has_cause, cause))
         yield issue
 
 
@@ -66,20 +63,44 @@ def _cause(case: FailingCase) -> NullCause | None:
 def _is_placeholder(context: RuleContext, case: FailingCase, cause: NullCause | None) -> bool:
     if not case.example or not cause or not isinstance(cause.place, tree.Attribute | tree.Entry):
         return False
-    workspace, module, around = context.workspace, context.module, context.ancestors(cause.place)
-    owners = (name for name, variable in module.inputs().items() if variable.unit.declaration in around)
+    around = context.ancestors(cause.place)
+    owners = (name for name, variable in context.inputs.items() if variable.unit.declaration in around)
     if isinstance(cause.place, tree.Attribute):
-        return any(is_always_replaced(workspace, module, name) for name in owners)
+        return any(context.is_always_replaced(name) for name in owners)
     # A library has more callers than the workspace shows.
-    attribute = None if is_library_folder(module.environment.folder) else tree.string_of(cause.place.key)
-    return any(attribute and is_always_given(workspace, module, name, attribute) for name in owners)
+    attribute = None if is_library_folder(context.folder) else tree.string_of(cause.place.key)
+    return any(attribute and _is_always_given(context, name, attribute) for name in owners)
+
+
+def _is_always_given(context: RuleContext, name: str, attribute: str) -> bool:
+    """Whether every call in the workspace, of which there must be one, writes out an optional attribute of an input."""
+    is_used = False
+    for caller, call in context.calls_to_it():
+        argument = call.attribute(name)
+        keys = (node.key for node in tree.walk(argument) if isinstance(node, tree.Entry)) if argument else ()
+        if not argument or attribute not in map(tree.string_of, keys):
+            return False
+        given = caller.generic.trace(caller.graph.units[call.arguments_key]).get(argument.key)
+        if not given or not (found := list(_attributes_named(given, attribute))):
+            return False
+        if any(value.null is not NEVER for value in found):
+            return False
+        is_used = True
+    return is_used
+
+
+def _attributes_named(value: Value, name: str) -> Iterator[Value]:
+    if name in value.attributes:
+        yield value.attributes[name]
+    for part in value.parts:
+        yield from _attributes_named(part, name)
 
 
 def _demands_one_of_two(context: RuleContext, case: FailingCase, cause: NullCause | None) -> bool:
     """As in `var.tag != null ? var.tag : "refs/${var.branch}"`, which is how the module asks for either."""
     if not case.example or not cause or not isinstance(cause.place, tree.Attribute):
         return False
-    inputs, assumptions = context.module.inputs(), case.example.risk.assumptions
+    inputs, assumptions = context.inputs, case.example.risk.assumptions
     others = (inputs[name] for name in terms.variables_in(assumptions.since()) & inputs.keys())
     return any(
         cause.place not in other.unit.items

@@ -10,9 +10,10 @@ _MOST_NAMED = 5
 
 
 def check(context: RuleContext) -> Iterator[Issue]:
-    for cycle in context.module.graph.cycles:
+    for cycle in context.graph.cycles:
         yield _issue({unit.address: unit for unit in cycle})
-    yield from () if context.versions.in_use.is_legacy else map(_issue, call_cycles(context.module))
+    if (calls := context.graph.of_kind("detached-call")) and not context.versions.in_use.is_legacy:
+        yield from map(_issue, call_cycles(context.module_of(calls[0].declaration)))
 
 
 def _issue(members: Mapping[str, Unit]) -> Issue:

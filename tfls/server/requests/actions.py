@@ -57,11 +57,10 @@ class _Actions:
         version = server.documents.version(path)
         # Unasked, only a selection is offered a refactoring, or else the light bulb would be on in every expression.
         extracts = EXTRACT in wanted and (is_asked_for or start < end)
-        extraction = refactorings.extraction(server, path, start, end) if extracts else []
         offered = await self._fixes(path, start, end) if QUICK_FIX in wanted else []
         offered += await self._fix_all(path) if FIX_ALL in wanted else []
         offered += await self._typing(path, start, is_asked_for) if REWRITE in wanted else []
-        offered += extraction
+        offered += await refactorings.extraction(server, self._workers, path, start, end) if extracts else []
         if INLINE in wanted and is_asked_for:
             offered += await refactorings.inlining(server, self._workers, path, start)
         if server.documents.version(path) != version:

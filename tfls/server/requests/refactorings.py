@@ -6,17 +6,24 @@ from pathlib import Path
 from lsprotocol import types as lsp
 
 from tfls.ide.cursor import cursor_at, document_at
-from tfls.ide.refactoring.extract_local import extract_local
+from tfls.ide.refactoring.extract_local import extract_local, extractable
 from tfls.ide.refactoring.inline_local import InlineRefusedError, inline_local, inline_title, local_at
 from tfls.server.capabilities import EXTRACT, INLINE
 from tfls.server.requests.server import Server
 from tfls.server.requests.workers import Snapshot, Workers
 
 
-def extraction(server: Server, path: Path, start: int, end: int) -> list[lsp.CodeAction]:
+async def extraction(server: Server, workers: Workers, path: Path, start: int, end: int) -> list[lsp.CodeAction]:
     found = document_at(server.engine, path)
-    action = extract_local(server.engine, *found, start, end) if found else None
-    return [lsp.CodeAction(action.title, EXTRACT, edit=server.places.workspace_edit(action.edits))] if action else []
+    if not found or not extractable(server.engine, *found, start, end):
+        return []
+    return await workers.run("Trying a new local", functools.partial(_extraction, path, start, end))
+
+
+def _extraction(path: Path, start: int, end: int, snapshot: Snapshot) -> list[lsp.CodeAction]:
+    found = document_at(snapshot.engine, path)
+    action = extract_local(snapshot.engine, *found, start, end) if found else None
+    return [lsp.CodeAction(action.title, EXTRACT, edit=snapshot.places.workspace_edit(action.edits))] if action else []
 
 
 async def inlining(server: Server, workers: Workers, path: Path, offset: int) -> list[lsp.CodeAction]:

@@ -9,7 +9,7 @@ from pygls.exceptions import JsonRpcInvalidParams
 
 from tfls.ide.cursor import module_folder
 from tfls.ide.hover import whole_text
-from tfls.ide.scenarios import Scenarios
+from tfls.ide.scenarios import ScenarioChoice
 from tfls.inference.modules.module import Module
 from tfls.server.requests.server import Server
 from tfls.server.requests.workers import Snapshot, Workers
@@ -55,7 +55,7 @@ def register(server: Server, workers: Workers) -> None:
 
 
 def _offered(folder: Path, snapshot: Snapshot) -> list[dict[str, str]]:
-    offered = Scenarios(snapshot.engine).offered(snapshot.engine.module(folder))
+    offered = ScenarioChoice(snapshot.engine).offered(snapshot.engine.module(folder))
     return [{"name": scenario.name, "description": scenario.description} for scenario in offered]
 
 

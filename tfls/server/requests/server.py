@@ -13,7 +13,7 @@ from pygls.protocol import default_converter
 from tfls import __version__
 from tfls.checking.findings import Finding
 from tfls.ide.cursor import Cursor, cursor_at
-from tfls.ide.scenarios import Scenarios
+from tfls.ide.scenarios import ScenarioChoice
 from tfls.server.diagnostics import diagnostic
 from tfls.server.requests.places import Places
 from tfls.server.session import Session
@@ -31,10 +31,10 @@ class Server(LanguageServer):
         self.session, self.client = session, session.client
         self.engine, self.documents = session.engine, session.documents
         self.places = Places(self.documents)
-        self._scenarios = Scenarios(self.engine)
+        self._scenarios = ScenarioChoice(self.engine)
 
     @property
-    def scenarios(self) -> Scenarios:
+    def scenarios(self) -> ScenarioChoice:
         self._scenarios.preferred = self.session.settings.scenario
         return self._scenarios
 
