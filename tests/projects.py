@@ -5,6 +5,7 @@ from textwrap import dedent
 from tfls.checking.catalog import RULES
 from tfls.checking.checker import check_module
 from tfls.checking.edits import edited_texts
+from tfls.inference.modules.units import expression_unit
 from tfls.syntax.document import parse_expression
 from tfls.types.printing import format_type
 from tfls.values.join import plain_type
@@ -36,7 +37,7 @@ class Project:
         module = self.workspace.module(self.folder)
         if expression in module.graph.declared:
             return format_type(plain_type(module.generic.value(expression).type))
-        return format_type(plain_type(module.evaluate(parse_expression(expression).whole)[0].type))
+        return format_type(plain_type(module.evaluate(expression_unit(parse_expression(expression).whole))[0].type))
 
     def findings(self, hints=False, unused=False, folder=None):
         """A scrap seldom reads all that it declares, so the rules about that are left out unless asked for."""

@@ -36,6 +36,10 @@ class Version(NamedTuple):
         """Whether this version reads the language of 0.11 and older."""
         return self < (0, 12)
 
+    @property
+    def dialect(self) -> str:
+        return "legacy" if self.is_legacy else "modern"
+
     def has(self, feature: Feature) -> bool:
         since = feature.since(self.program)
         return since is not None and self >= since

@@ -8,6 +8,7 @@ from tests.differential.generator import functions_in
 from tests.differential.grammar import FORMS, OF_EVERY_SORT
 from tests.differential.oracle import Answer, Program
 from tfls.inference.functions.table import FUNCTIONS
+from tfls.inference.modules.units import expression_unit
 from tfls.syntax.document import parse_expression
 
 # Their results are unknown until the apply, and `try` around an unknown tells nothing.
@@ -39,5 +40,5 @@ def test_the_grammar_calls_every_function_that_needs_no_file():
 )
 def test_a_wrong_inference_is_noticed(project, expression, answer, said):
     made = project("")
-    value, failures = made.workspace.module(made.folder).evaluate(parse_expression(expression).whole)
+    value, failures = made.workspace.module(made.folder).evaluate(expression_unit(parse_expression(expression).whole))
     assert objection(answer, value, failures).startswith(said)

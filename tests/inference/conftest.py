@@ -2,6 +2,7 @@ import pytest
 
 from tests.differential.inputs import declarations
 from tests.inference.strings import module_of
+from tfls.inference.modules.units import expression_unit
 from tfls.syntax.document import parse_expression
 from tfls.types.printing import format_type
 from tfls.values.constants import NotConstantError, to_python
@@ -30,6 +31,6 @@ def infer():
     def run(expression, version="1.15.5"):
         if version not in modules:
             modules[version] = module_of(declarations(version != "0.13.7"), version)
-        return Inferred(*modules[version].evaluate(parse_expression(expression).whole))
+        return Inferred(*modules[version].evaluate(expression_unit(parse_expression(expression).whole)))
 
     return run

@@ -7,7 +7,7 @@ from lsprotocol import types as lsp
 
 from tests.secrets.planting import SOURCES, leaks, planted
 from tests.server.editor import VS_CODE, Editor
-from tfls.ide.cursor import is_terraform
+from tfls.language.file_kinds import is_terraform
 
 
 async def answers(editor, name):
@@ -32,7 +32,7 @@ async def test_no_request_gives_a_secret_away(tmp_path):
         files = {f"{number}/{name}": text for name, text in planted(source, 2, 9).items()}
         for name, text in files.items():
             editor.write(name, text)
-        for name in filter(lambda name: is_terraform(tmp_path / name), files):
+        for name in filter(is_terraform, files):
             editor.open(name)
             await editor.until(lambda name=name: editor.uri(name) in editor.client.diagnostics)
             told = [answer async for answer in answers(editor, name)]

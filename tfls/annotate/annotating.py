@@ -12,6 +12,7 @@ from tfls.input_uses.uses import UntypedPart, uses_in
 from tfls.language import features
 from tfls.plan.comparing import Effects, effects_of, first_difference
 from tfls.plan.showing import as_hcl
+from tfls.reachability import reachable
 from tfls.rule_context.issues import Edit
 from tfls.scenarios.scenario import evaluation_with
 from tfls.syntax import tree
@@ -70,11 +71,7 @@ def annotation_of(workspace: Workspace, module: Module, name: str, known: Known)
 def given_values(module: Module, name: str, known: Known) -> list[Value]:
     """A type is made from these, so they lack the keys of any secret."""
     variable = module.inputs()[name]
-    given = [
-        *filter(None, [variable.default]),
-        *(case.values[name] for case in known.cases),
-        *known.written.get(name, ()),
-    ]
+    given = filter(None, [variable.default, *(one.values[name] for one in known.cases), *known.written.get(name, ())])
     return [public(withheld(value, variable.constraint.type) if variable.taints else value) for value in given]
 
 
@@ -83,10 +80,8 @@ def doubt_about(
 ) -> str | None:
     """Why edits that give a variable a type cannot be made, if there is a reason."""
     edited = [document for document in module.documents if any(edit.path == document.path for edit in edits)]
-    if any(
-        one.is_generated or workspace.is_read_only(one.path) or workspace.ask_index(CallerIndex.is_linked, one.path)
-        for one in edited
-    ):
+    is_linked = any(workspace.ask_index(CallerIndex.is_linked, one.path) for one in edited)
+    if is_linked or any(one.is_generated or workspace.is_read_only(one.path) for one in edited):
         return "is declared or read in a file that is generated, installed or linked into another module"
     try:
         texts = edited_texts(workspace.files, edits)
@@ -178,11 +173,7 @@ def _sample(shape: Shape, depth: int) -> Value:
 def _distinct(module: Module, name: str, known: Sequence[KnownInputs]) -> list[KnownInputs]:
     """One of those that agree on every variable which is read along with this one."""
     graph = module.graph
-    needed = graph.readers_of([module.inputs()[name].unit.key])
-    pending = list(needed)
-    while pending:
-        fresh = [key for key in graph.with_arguments[pending.pop()].reads if key in graph.units and key not in needed]
-        needed.update(fresh)
-        pending += fresh
+    readers = graph.readers_of([module.inputs()[name].unit.key])
+    needed = reachable(readers, lambda key: filter(graph.units.__contains__, graph.with_arguments[key].reads))
     names = sorted(graph.units[key].name for key in needed if graph.units[key].kind == "variable")
     return list({tuple(as_hcl(one.values[name], True) for name in names): one for one in known}.values())

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from tfls.fixes.rewriting import has_comment, indent_at, is_native, is_null, replace, wrap
 from tfls.inference.modules.module import Module
+from tfls.inference.modules.units import expression_unit
 from tfls.input_uses.parts import Count, Part, Read
 from tfls.plan.showing import aligned
 from tfls.rule_context.issues import Edit
@@ -276,7 +277,7 @@ def _after(first: tree.Node, last: tree.Node) -> tree.Node:
 
 def _value_of(module: Module, constant: tree.Node) -> Value:
     span = constant.anchor, constant.low, constant.high
-    return module.evaluate(tree.Attribute(*span, tree.Word(*span, ""), constant, (), ()))[0]
+    return module.evaluate(expression_unit(tree.Attribute(*span, tree.Word(*span, ""), constant, (), ())))[0]
 
 
 def _disagreement(part: Part) -> LeftOpenError:

@@ -51,12 +51,9 @@ def check_module(
     if not wants_fixes:
         return findings
     # Proving a fix edits the tree, so every fix is worked out before any is proved.
-    drafts = [
-        replace(one, fixes=_fixes(context, issues[replace(one, triggers=())], only_evident))
-        if wants_fixes(one)
-        else one
-        for one in findings
-    ]
+    wanted = {one: issues[replace(one, triggers=())] for one in findings if wants_fixes(one)}
+    fixes = {one: _fixes(context, issue, only_evident) for one, issue in wanted.items()}
+    drafts = [replace(one, fixes=fixes.get(one, ())) for one in findings]
     with context.module.kept(ExampleSearch).trying_edits():
         return proven(workspace, drafts, lambda other: check_module(workspace, other, searches=other == folder))
 
@@ -99,8 +96,7 @@ def search_steps(workspace: Workspace, folder: Path) -> Iterator[None]:
 
 def _findings(context: RuleContext) -> Iterator[tuple[Finding, Issue] | None]:
     """None marks the end of each rule."""
-    folder = context.module.environment.folder
-    settings = context.workspace.settings(folder)
+    settings = context.workspace.settings(context.folder)
     has_all_examples = context.module.kept(ExampleSearch).is_done
     for rule in sorted(RULES.values(), key=lambda rule: rule.runs_last):
         for issue in _issues(rule, context) if settings.rules.get(rule.name) != "off" else ():
@@ -112,21 +108,18 @@ def _findings(context: RuleContext) -> Iterator[tuple[Finding, Issue] | None]:
 
 def _finding(context: RuleContext, rule: Rule, issue: Issue) -> tuple[Finding, Issue] | None:
     """None if the settings or an ignore hide it."""
-    folder, node = context.module.environment.folder, _placed(context, issue)[0]
-    settings = context.workspace.settings(folder)
-    chosen = settings.rules.get(rule.name)
-    if (
-        _is_off_in_child(context, rule, node)
-        or context.workspace.is_read_only(node.path)
-        or settings.excludes(node.path)
-    ):
+    workspace, folder, node = context.workspace, context.folder, _placed(context, issue)[0]
+    settings = workspace.settings(folder)
+    # A caller does not report in a child what the child's own settings switch off.
+    is_off = workspace.settings(node.path.parent).rules.get(rule.name) == "off"
+    if is_off or workspace.is_read_only(node.path) or settings.excludes(node.path):
         return None
     issue = discreet(context, rule, issue)
     around = enclosing(context.document_of(node).items, node.start, node.end)
     finding = Finding(
         rule.name,
-        severity_of(issue.claim, issue.doubts, chosen),
-        issue.message,
+        severity_of(issue.claim, issue.doubts, settings.rules.get(rule.name)),
+        f"{issue.circumstance.phrase}, {issue.message}" if issue.circumstance else issue.message,
         Location.of(node),
         folder,
         _address(around),
@@ -140,14 +133,6 @@ def _finding(context: RuleContext, rule: Rule, issue: Issue) -> tuple[Finding, I
     )
     left = not_ignored(context, finding, context.document_of(node), around)
     return (replace(finding, triggers=left), issue) if left else None
-
-
-def _is_off_in_child(context: RuleContext, rule: Rule, node: Node) -> bool:
-    """A caller does not report in a child what the child's own settings switch off."""
-    folder = node.path.parent
-    return (
-        folder != context.module.environment.folder and context.workspace.settings(folder).rules.get(rule.name) == "off"
-    )
 
 
 def _placed(context: RuleContext, issue: Issue) -> tuple[Node, tuple[tuple[Location, str], ...]]:
@@ -170,19 +155,16 @@ def _issues(rule: Rule, context: RuleContext) -> list[Issue]:
     try:
         return list(rule.check(context))
     except Exception as error:
-        _report_internal_error(context.workspace, context.module.environment.folder, f"the rule {rule.name}", error)
+        _report_internal_error(context.workspace, context.folder, f"the rule {rule.name}", error)
         return []
 
 
 def _fixes(context: RuleContext, issue: Issue, only_evident: bool) -> tuple[Fix, ...]:
     try:
-        fixes = [
-            fix
-            for fix in vetted(context, issue)
-            if not any(context.workspace.is_read_only(edit.path) for edit in fix.edits)
-        ]
+        is_read_only = context.workspace.is_read_only
+        fixes = [fix for fix in vetted(context, issue) if not any(is_read_only(edit.path) for edit in fix.edits)]
     except Exception as error:
-        _report_internal_error(context.workspace, context.module.environment.folder, "a fix", error)
+        _report_internal_error(context.workspace, context.folder, "a fix", error)
         return ()
     is_generated = context.document_of(issue.node).is_generated
     return tuple(

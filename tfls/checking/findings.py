@@ -93,10 +93,8 @@ class Finding:
 def gravest_first(findings: list[Finding]) -> list[Finding]:
     """One finding for each cause, in the order of the files. It takes over the triggers of those that it stands for."""
     by_cause: dict[object, list[Finding]] = {}
-    for finding in sorted(
-        findings,
-        key=lambda finding: (finding.cause, RANKS[finding.severity], not finding.overlaps, not finding.example),
-    ):
+    ordered = sorted(findings, key=lambda one: (one.cause, RANKS[one.severity], not one.overlaps, not one.example))
+    for finding in ordered:
         by_cause.setdefault(finding.cause, []).append(finding)
     return [_for_all(alike) if alike[1:] else alike[0] for alike in by_cause.values()]
 

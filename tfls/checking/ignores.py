@@ -68,11 +68,8 @@ def ignores_for(
     listed: dict[Path, list[Finding]] = {}
     for finding in findings:
         path, start, end = finding.location[:3]
-        is_terraform = any(
-            is_kind(path.name) for is_kind in (file_kinds.is_configuration, file_kinds.is_tfvars, file_kinds.is_test)
-        )
-        is_legacy = workspace.versions(finding.module).in_use.is_legacy
-        document = workspace.document(path, ("legacy" if is_legacy else "modern") if is_terraform else "template")
+        is_terraform, dialect = file_kinds.is_terraform(path.name), workspace.versions(finding.module).in_use.dialect
+        document = workspace.document(path, dialect if is_terraform else "template")
         is_written_by_hand = is_terraform and document.items and not document.file.is_json and not document.is_generated
         if is_written_by_hand and may_edit(path):
             comments.setdefault((path, *_comment_place(document, start, end)), []).append(finding)

@@ -15,13 +15,10 @@ from tfls.scenarios.scenario import DEFAULTS
 
 def triggers_of(context: RuleContext, issue: Issue, path: Path) -> tuple[Trigger, ...]:
     """`path` is that of the file in which the finding is shown."""
-    folder = context.module.environment.folder
-    circumstances = (
-        [issue.circumstance] if issue.circumstance else [] if issue.failure else context.circumstances_at(issue.node)
-    )
-    starts = [_inputs(one, folder, path) for one in circumstances] or [
-        _from(path, folder) * is_configuration(path.name)
-    ]
+    folder = context.folder
+    noted = [] if issue.failure else context.circumstances_at(issue.node)
+    starts = [_inputs(one, folder, path) for one in ([issue.circumstance] if issue.circumstance else noted)]
+    starts = starts or [_from(path, folder) * is_configuration(path.name)]
     names = (posixpath.normpath(posixpath.join(start, name)) for start in starts for name in issue.names or [""])
     # The name goes into a comment, where a space, a comma or a bracket would end it.
     return tuple(Trigger(folder, "" if name == "." else quote(name, errors="replace")) for name in dict.fromkeys(names))

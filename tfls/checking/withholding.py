@@ -28,9 +28,7 @@ def discreet(context: RuleContext, rule: Rule, issue: Issue) -> Issue:
     if not _touches_a_secret(context, issue):
         return issue
     message = issue.withheld_message or f"a sensitive value has a fault of the kind `{rule.name}`"
-    if issue.failure:
-        message = withheld_message_of(issue.failure)
-        message = f"{issue.circumstance.phrase}, {message}" if issue.circumstance else message
+    message = withheld_message_of(issue.failure) if issue.failure else message
     related = [(place, "related" if "`" in text else text) for place, text in issue.related]
 
     def fixes() -> list[Fix]:

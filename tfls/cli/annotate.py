@@ -50,11 +50,8 @@ def annotate(options: argparse.Namespace) -> int:
 
 
 def _open(module: Module, paths: list[Path]) -> list[str]:
-    return [
-        name
-        for name, variable in module.inputs().items()
-        if variable.constraint.type.has_any and any(map(variable.unit.declaration.path.is_relative_to, paths))
-    ]
+    untyped = (variable for variable in module.inputs().values() if variable.constraint.type.has_any)
+    return [one.name for one in untyped if any(map(one.unit.declaration.path.is_relative_to, paths))]
 
 
 def _annotate_module(
@@ -106,8 +103,7 @@ def _children_first(workspace: Workspace, folders: list[Path]) -> list[Path]:
     def below(module: Module) -> Iterator[Path]:
         if module not in seen:
             seen.add(module)
-            for child in map(module.child, module.graph.of_kind("call")):
-                yield from below(child) if isinstance(child, Module) else ()
+            yield from (folder for _, child in module.children() for folder in below(child))
             yield module.environment.folder
 
     ordered = [found for folder in folders for found in below(workspace.module(folder))]

@@ -18,8 +18,9 @@ from tfls.cli.setup import Setup, existing, shown
 from tfls.cli.usage import UsageError
 from tfls.language import file_kinds
 from tfls.language.spelling import did_you_mean
+from tfls.reachability import reachable
 from tfls.workspace import layout
-from tfls.workspace.caller_index import CallerIndex, reachable
+from tfls.workspace.caller_index import CallerIndex
 from tfls.workspace.files import canonical
 from tfls.workspace.settings import COMMAND_FAILED
 
@@ -114,9 +115,8 @@ class _Check:
     def has_checked(self, path: Path, module: Path | None) -> bool:
         """Whether this run has all that a module's check finds in a file, or with None, all that any module's does."""
         if module is None:
-            return self.is_asked_for(path) and self.whole.keys() >= {
-                *reachable([path.parent], self.workspace.possible_callers)[1:]
-            }
+            callers = reachable([path.parent], self.workspace.possible_callers)[1:]
+            return self.is_asked_for(path) and all(map(self.whole.__contains__, callers))
         return module in self.whole or self.is_asked_for(module) or (module in self.folders and path in self.files)
 
     def _results(self) -> list[ModuleResult]:
@@ -151,11 +151,8 @@ class _Check:
         if file_kinds.is_configuration(path.name):
             return path.parent
         folder = self.workspace.home_of(path)
-        if (
-            _is_loose(path)
-            or path.suffix in (".tftpl", ".tpl")
-            or (folder and path in self.setup.workspace().module(folder).templates())
-        ):
+        is_known = _is_loose(path) or path.suffix in (".tftpl", ".tpl")
+        if is_known or (folder and path in self.setup.workspace().module(folder).templates()):
             return folder or path.parent
         raise UsageError(f"{shown(path)}: not a Terraform file, nor a template of a module at or above it")
 

@@ -3,27 +3,21 @@
 import argparse
 import json
 import os
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 from tfls import limits
-from tfls.cli.setup import Setup, chosen_module
+from tfls.cli.expressions import chosen_module, unit_for
+from tfls.cli.output import printable, warn
 from tfls.cli.usage import UsageError
 from tfls.inference.modules.evaluation import Evaluation
 from tfls.inference.modules.module import Module
-from tfls.inference.modules.units import Unit, expression_unit
+from tfls.inference.modules.units import Unit
 from tfls.plan import showing
 from tfls.plan.results import ValueOrError, evaluated, instance_keys, unmet_validations
-from tfls.scenarios.given_inputs import (
-    Assignment,
-    InputError,
-    first_fault,
-    tfvars_name,
-    with_options,
-)
+from tfls.scenarios.given_inputs import Assignment, InputError, tfvars_name, with_options
 from tfls.scenarios.listing import defaults_of, exactly
-from tfls.syntax.document import Document, parse, parse_expression
+from tfls.syntax.document import Document, parse
 from tfls.workspace.files import read_text
 from tfls.workspace.workspace import Workspace
 
@@ -31,10 +25,7 @@ _MOST_NAMED = 5
 
 
 def evaluate(options: argparse.Namespace) -> int:
-    folder = chosen_module(options)
-    workspace = Setup.of(options, [folder]).workspace()
-    workspace.read_schema_files(folder)
-    module = workspace.module(folder)
+    workspace, module = chosen_module(options)
     named = [unit for kind in ("local", "output") for unit in module.graph.of_kind(kind) if unit.owns_address]
     units = {text: _unit(module, text) for text in options.expressions} or {unit.address: unit for unit in named}
     evaluation = _evaluation(workspace, module, options.inputs)
@@ -47,18 +38,13 @@ def evaluate(options: argparse.Namespace) -> int:
         if not options.expressions and (instances := list(_instances(evaluation, ""))):
             print("\n" * bool(results) + "\n".join(instances))
     for problem in workspace.problems:
-        _warn(problem)
+        warn(problem)
     return int(any(result.error for result in results.values()))
 
 
 def _unit(module: Module, text: str) -> Unit:
-    if text.startswith("output.") and text in module.graph.declared:
-        return module.graph.declared[text]
-    document = parse_expression(text, module.environment.versions.in_use.is_legacy)
-    if fault := first_fault(document):
-        raise UsageError(f"cannot read `{text}`: {fault.message or f'invalid escaping in `{fault.place.text}`'}")
     unit = module.graph.declared.get(text)
-    return unit if unit and unit.kind == "local" else expression_unit(document.whole)
+    return unit if unit and unit.kind in ("local", "output") else unit_for(module, text)
 
 
 def _evaluation(workspace: Workspace, module: Module, given: list[Path | str]) -> Evaluation:
@@ -66,15 +52,15 @@ def _evaluation(workspace: Workspace, module: Module, given: list[Path | str]) -
     try:
         inputs, warnings = with_options(module, defaults_of(module), options, os.environ)
     except InputError as error:
-        raise UsageError(_printable(str(error))) from None
+        raise UsageError(str(error)) from None
     evaluation = exactly(workspace, module, inputs, os.environ)
     for warning in (*warnings, *unmet_validations(evaluation)):
-        _warn(warning)
+        warn(warning)
     if unset := [f"`{name}`" for name in module.inputs() if name not in inputs.values(module)]:
         more = f" and {len(unset) - _MOST_NAMED} more" if len(unset) > _MOST_NAMED else ""
-        _warn(f"no value for {', '.join(unset[:_MOST_NAMED])}{more}; give one with --var or --var-file")
+        warn(f"no value for {', '.join(unset[:_MOST_NAMED])}{more}; give one with --var or --var-file")
     if module.is_damaged():
-        _warn("the module has syntax errors, which `tfls check` shows")
+        warn("the module has syntax errors, which `tfls check` shows")
     return evaluation
 
 
@@ -101,7 +87,7 @@ def _json(result: ValueOrError, shows_secrets: bool) -> str:
 def _print_text(results: dict[str, ValueOrError], options: argparse.Namespace) -> None:
     for text, result in results.items():
         if result.error:
-            _warn(f"{text}: {result.error}")
+            warn(f"{text}: {result.error}")
         shown = "(error)" if result.error else showing.as_hcl(result.value, options.show_sensitive)
         if len(options.expressions) != 1:
             print(f"{text} = {shown}")
@@ -118,7 +104,7 @@ def _instances(evaluation: Evaluation, within: str) -> Iterator[str]:
             found = None if error else instance_keys(evaluation, unit)
             keys = [f"[{key}]" for key in found or ()]
             why = f"(error: {error})" if error else "(no instances)" if found == [] else _why_unknown(evaluation, unit)
-            yield from map(_printable, [address + key for key in keys] or [f"{address} {why}"])
+            yield from map(printable, [address + key for key in keys] or [f"{address} {why}"])
         children = evaluation.children(unit.key) if unit.kind == "call" else []
         for key, child in zip(keys, children, strict=True) if len(keys) == len(children) else ():
             yield from _instances(child, f"{address}{key}.")
@@ -127,11 +113,3 @@ def _instances(evaluation: Evaluation, within: str) -> Iterator[str]:
 def _why_unknown(evaluation: Evaluation, block: Unit) -> str:
     count = evaluation.result(block.instances_key).value.number
     return showing.NOT_KNOWN if count is None else f"({count} instances, which is over {limits.INSTANCES})"
-
-
-def _warn(message: str) -> None:
-    print(f"tfls: {_printable(message)}", file=sys.stderr)
-
-
-def _printable(text: str) -> str:
-    return "".join(map(showing.printable, text))

@@ -58,11 +58,8 @@ class ResultCache:
                 return None
 
         entries = ((module, cache_folder.load("results", (self._circumstances, module), _built)) for module in modules)
-        return {
-            module: entry[1]
-            for module, entry in entries
-            if entry and all(digest_now(question) == answer for question, answer in entry[0])
-        }
+        stored = {module: entry for module, entry in entries if entry}.items()
+        return {module: result for module, (asked, result) in stored if all(digest_now(q) == a for q, a in asked)}
 
     def store(self, module: Path, asked: Mapping[Question, object], result: ModuleResult) -> None:
         """A problem is told once to whoever meets it first, so a result with one is not kept."""

@@ -8,11 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tfls.checking.rule_names import RULE_NAMES
-from tfls.cli.output import warn
 from tfls.cli.usage import UsageError
-from tfls.language.file_kinds import is_configuration
 from tfls.workspace.files import canonical
-from tfls.workspace.layout import file_names
 from tfls.workspace.settings import Overrides
 from tfls.workspace.workspace_files import WorkspaceFiles, repository_root
 
@@ -53,16 +50,6 @@ def existing(path: Path) -> Path:
     if not os.path.lexists(path):
         raise UsageError(f"{path}: no such file or folder")
     return canonical(path)
-
-
-def chosen_module(options: argparse.Namespace) -> Path:
-    """The folder of `-C`. An expression may be tried in one that is no module."""
-    folder = existing(options.folder)
-    if not folder.is_dir():
-        raise UsageError(f"{options.folder}: a module is a folder")
-    if not options.expressions and not any(map(is_configuration, file_names(folder))):
-        warn(f"there are no Terraform files in `{options.folder}`; name a module with `-C`")
-    return folder
 
 
 def shown(path: Path) -> str:

@@ -3,12 +3,10 @@
 import argparse
 import json
 
+from tfls.cli.expressions import chosen_module, unit_for
 from tfls.cli.output import printable_lines, warn
-from tfls.cli.setup import Setup, chosen_module
-from tfls.cli.usage import UsageError
 from tfls.inference.modules.module import Module
 from tfls.inference.wording import message_of
-from tfls.syntax.document import parse_expression
 from tfls.types.encoding import type_to_json
 from tfls.types.printing import layout_type
 from tfls.values.describing import shown_type
@@ -16,10 +14,7 @@ from tfls.values.model import Value
 
 
 def show_types(options: argparse.Namespace) -> int:
-    folder = chosen_module(options)
-    workspace = Setup.of(options, [folder]).workspace()
-    workspace.read_schema_files(folder)
-    module = workspace.module(folder)
+    workspace, module = chosen_module(options)
     named = [unit.address for unit in module.graph.of_kind("variable", "local", "output") if unit.owns_address]
     types = {text: shown_type(_value(module, text)) for text in options.expressions or named}
     for problem in workspace.problems:
@@ -35,11 +30,7 @@ def show_types(options: argparse.Namespace) -> int:
 def _value(module: Module, text: str) -> Value:
     if text in module.graph.declared:
         return module.generic.value(text)
-    document = parse_expression(text, module.environment.versions.in_use.is_legacy)
-    fault = next((remark for remark in document.remarks if remark.is_fault), None)
-    if fault:
-        raise UsageError(f"cannot read `{text}`: {fault.message or f'invalid escaping in `{fault.place.text}`'}")
-    value, failures = module.evaluate(document.whole)
+    value, failures = module.evaluate(unit_for(module, text))
     for failure in failures:
         warn(f"in `{text}`: {message_of(failure)}")
     return value

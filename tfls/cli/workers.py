@@ -57,11 +57,8 @@ class _Worker:
             workspace.read_schema_files(folder)
             findings = check_module(workspace, folder, wants_fixes, only_evident=fixes == "evident")
             coverage = coverage_of(workspace, folder)
-        result = ModuleResult(
-            [_for_a_report(finding) for finding in findings if self._is_wanted(finding)],
-            list(workspace.problems),
-            coverage,
-        )
+        reported = [_for_a_report(finding) for finding in findings if self._is_wanted(finding)]
+        result = ModuleResult(reported, list(workspace.problems), coverage)
         if cache:
             cache.store(folder, asked, result)
         return result

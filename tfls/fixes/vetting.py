@@ -20,12 +20,8 @@ def vetted(context: RuleContext, issue: Issue) -> Iterator[Fix]:
     for fix in issue.fixes():
         if any(_loses_a_comment(context, fix, edit) for edit in fix.edits):
             continue
-        if (
-            fix.is_evident
-            and not fix.is_safe
-            and severity_of(issue.claim, issue.doubts) != "error"
-            and _changes_a_hashed_key(context, fix)
-        ):
+        may_alter_a_plan = not fix.is_safe and severity_of(issue.claim, issue.doubts) != "error"
+        if fix.is_evident and may_alter_a_plan and _changes_a_hashed_key(context, fix):
             fix = replace(fix, title=f"{fix.title} (may change a `for_each` key)", is_evident=False)
         yield fix
 

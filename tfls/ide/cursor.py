@@ -77,7 +77,7 @@ def cursor_at(workspace: Workspace, path: Path, offset: int) -> Cursor | None:
     nodes = tree.enclosing(document.items, offset, offset)
     if file_kinds.is_test(path.name):
         module = subject_of(workspace, module, path, nodes[0] if nodes else None) or module
-    units = _units_around(module, nodes) if is_terraform(path) else module.templates().get(path, [])
+    units = _units_around(module, nodes) if file_kinds.is_terraform(path.name) else module.templates().get(path, [])
     return Cursor(workspace, module, document, offset, nodes, units)
 
 
@@ -86,8 +86,8 @@ def document_at(workspace: Workspace, path: Path) -> tuple[Module, Document] | N
     if folder is None:
         return None
     module = with_queries(workspace, folder) if file_kinds.is_query(path.name) else workspace.module(folder)
-    dialect = "legacy" if module.environment.versions.in_use.is_legacy else "modern"
-    return module, workspace.document(path, dialect if is_terraform(path) else "template")
+    dialect = module.environment.versions.in_use.dialect if file_kinds.is_terraform(path.name) else "template"
+    return module, workspace.document(path, dialect)
 
 
 def module_folder(workspace: Workspace, path: Path) -> Path | None:
@@ -103,11 +103,6 @@ def module_folder(workspace: Workspace, path: Path) -> Path | None:
         readers = (folder for folder in nearby if any(doc.path == path for doc in workspace.module(folder).documents))
         return next(readers, workspace.home_of(path) or path.parent)
     return next((f for f in _modules_near(workspace, path) if path in workspace.module(f).templates()), None)
-
-
-def is_terraform(path: Path) -> bool:
-    kinds = file_kinds.is_configuration, file_kinds.is_tfvars, file_kinds.is_test, file_kinds.is_query
-    return any(is_kind(path.name) for is_kind in kinds)
 
 
 def traced(module: Module, units: Sequence[Unit]) -> Mapping[tree.Node, Value]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from tfls.ide.cursor import document_at, is_terraform
+from tfls.ide.cursor import document_at
 from tfls.ide.suggestions import detail_of
 from tfls.inference.modules.module import Module
 from tfls.language import file_kinds
@@ -39,7 +39,7 @@ class Heading:
 
 
 def document_symbols(workspace: Workspace, path: Path) -> list[Heading]:
-    found = document_at(workspace, path) if is_terraform(path) else None
+    found = document_at(workspace, path) if file_kinds.is_terraform(path.name) else None
     if not found:
         return []
     module, document = found

@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from tfls.ide.cursor import document_at, is_terraform, traced
+from tfls.ide.cursor import document_at, traced
 from tfls.ide.outline import outline
 from tfls.ide.type_labels import label_of
 from tfls.inference.facts import Changed, Withheld
 from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import Unit
+from tfls.language import file_kinds
 from tfls.rule_context.conversions import explain
 from tfls.syntax import tree
 from tfls.types.model import Type
@@ -52,7 +53,7 @@ def inlay_hints(workspace: Workspace, path: Path, start: int, end: int, kinds: C
         return []
     module, document = found
     hints: list[Hint] = []
-    if is_terraform(path):
+    if file_kinds.is_terraform(path.name):
         declared: dict[tree.Node, list[Unit]] = {}
         for unit in module.graph.units.values():
             if unit.declaration.path == path and unit.declaration.start <= end and start <= unit.declaration.end:

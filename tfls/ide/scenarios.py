@@ -37,16 +37,11 @@ class ScenarioChoice:
         """The defaults, once the chosen file or call is gone. It does not search the workspace for callers."""
         folder, offers = module.environment.folder, self._own(module)
         name = self.chosen.get(folder, self.preferred)
-        address, is_call, caller = name.partition(" in ")
+        _, is_call, caller = name.partition(" in ")
         place = Path(os.path.normpath(folder / caller))
         if is_call and any(map(place.is_relative_to, self.workspace.roots)):
-            call = (above := self.workspace.module(place)).graph.declared.get(address)
-            child = call and call.kind in ("call", "detached-call") and above.child(call)
-            offers += (
-                [_of_call(module, above, call)]
-                if call and isinstance(child, Module) and child.environment.folder == folder
-                else []
-            )
+            calls = (above := self.workspace.module(place)).children()
+            offers += [_of_call(module, above, call) for call, child in calls if child.environment.folder == folder]
         return next((offer for offer in offers if offer.name == name), offers[0])
 
     def evaluations(self, module: Module) -> list[Evaluation]:
@@ -61,10 +56,8 @@ class ScenarioChoice:
         defaults, *others = (one for one in scenarios_of(self.workspace, module) if one.origin != "run")
         automatic = [file.path.name for file in defaults.files]
         described = " and ".join(["the defaults", *automatic[:1], *(["more"] if automatic[1:] else [])])
-        return [
-            Offer(defaults.name, described, defaults),
-            *(Offer(one.name, f"on top of {described}", one) for one in others),
-        ]
+        on_top = [Offer(one.name, f"on top of {described}", one) for one in others]
+        return [Offer(defaults.name, described, defaults), *on_top]
 
 
 def _of_call(module: Module, caller: Module, call: Unit) -> Offer:

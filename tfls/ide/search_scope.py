@@ -39,24 +39,14 @@ class SearchScope:
 
     def tfvars_below(self, name: str) -> list[Document]:
         """Those in a folder of the module that is no module itself, such as `envs`."""
-
-        def is_below(path: Path) -> bool:
-            is_inside = (
-                file_kinds.is_tfvars(path.name) and path.parent != self.folder and path.is_relative_to(self.folder)
-            )
-            return is_inside and self.workspace.home_of(path) == self.folder
-
-        return self._documents(is_below, name)
+        below = self._documents(lambda path: file_kinds.is_tfvars(path.name) and path.parent != self.folder, name)
+        return [document for document in below if self.workspace.home_of(document.path) == self.folder]
 
     def other_tfvars(self, name: str) -> list[Document]:
         """Those outside the module that no module lies beside."""
         below = {document.path for document in self.tfvars_below(name)}
-        return self._documents(
-            lambda path: (
-                file_kinds.is_tfvars(path.name) and path not in below and not self.workspace.is_module(path.parent)
-            ),
-            name,
-        )
+        loose = self._documents(lambda path: file_kinds.is_tfvars(path.name) and path not in below, name)
+        return [document for document in loose if not self.workspace.is_module(document.path.parent)]
 
     def _documents(self, is_wanted: Callable[[Path], bool], name: str) -> list[Document]:
         """Only a file that holds the name is parsed, or one that cannot be read."""

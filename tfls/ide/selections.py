@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from tfls.ide.cursor import Cursor
 from tfls.ide.mentions import output_reads, references_to
-from tfls.ide.receivers import child_of
 from tfls.ide.symbols import Bound, Declared, declarations, symbol_at
 from tfls.language.scopes import uses_of
 from tfls.syntax import tree
@@ -58,9 +57,7 @@ def _uses(symbol: Declared) -> Iterator[tree.Node]:
         ends = (chain[-1] for _, chain in references_to(caller, symbol.address))
         yield from (node.name_place for node in ends if isinstance(node, tree.GetAttr))
         return
-    for call in caller.graph.of_kind("call", "detached-call"):
-        if not call.owns_address or child_of(caller, call.name) is not symbol.module:
-            continue
+    for call in (call for call, child in caller.children() if child is symbol.module):
         if symbol.address.startswith("output."):
             yield from (place for name, place in output_reads(caller, call).names if name == symbol.name)
         elif argument := call.attribute(symbol.name):

@@ -17,7 +17,7 @@ def with_queries(workspace: Workspace, folder: Path) -> Module:
 
     def load() -> Sources:
         own, names = workspace.module(folder).sources, filter(file_kinds.is_query, workspace.files.names_in(folder))
-        dialect = "legacy" if own.environment.versions.in_use.is_legacy else "modern"
+        dialect = own.environment.versions.in_use.dialect
         return own._replace(documents=[*own.documents, *(workspace.document(folder / name, dialect) for name in names)])
 
     return workspace.files.remembered(("with queries", folder), lambda: Module(workspace, load))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from tfls.ide.cursor import Cursor, is_terraform
+from tfls.ide.cursor import Cursor
 from tfls.ide.mentions import (
     BLOCKS_OF_HISTORY,
     declarations_of,
@@ -13,7 +13,7 @@ from tfls.ide.mentions import (
     references_to,
     steps_of_address,
 )
-from tfls.ide.receivers import child_of, receiver_of
+from tfls.ide.receivers import receiver_of
 from tfls.ide.search_scope import SearchScope
 from tfls.ide.uses_in_tests import uses_in_test
 from tfls.inference.modules.module import Module
@@ -22,7 +22,7 @@ from tfls.language import file_kinds
 from tfls.language.addresses import address_of, declarations_in, referenced
 from tfls.language.scopes import bindings, chain_to, is_dynamic, iterator_of, uses_of
 from tfls.syntax import tree
-from tfls.syntax.document import Document
+from tfls.syntax.document import Document, items_of
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ def symbol_at(cursor: Cursor) -> Symbol | None:
     if not cursor.nodes:
         return None
     symbol = _bound_at(cursor)
-    if symbol or not is_terraform(cursor.document.path):
+    if symbol or not file_kinds.is_terraform(cursor.document.path.name):
         return symbol
     return _declaration_at(cursor) or _input_at(cursor) or _reference_at(cursor) or _output_at(cursor)
 
@@ -116,12 +116,8 @@ def assignments(
     """The keys that set a variable, in its module's tfvars files and in these calls."""
     tfvars = {document.path: document for document in (*searched.tfvars_below(name), *module.documents)}
     bodies = [document.items for path, document in tfvars.items() if file_kinds.is_tfvars(path.name)]
-    blocks = [
-        block
-        for caller, call in calls
-        for block in declarations_of(caller, call.address)
-        if isinstance(block, tree.Block)
-    ]
+    declared = (item for caller, call in calls for item in declarations_of(caller, call.address))
+    blocks = [item for item in declared if isinstance(item, tree.Block)]
     bodies += [body.items for block in blocks for body in (block, *tree.blocks_named(block.items, "_"))]
     return [item.key for body in bodies for item in body if isinstance(item, tree.Attribute) and item.name == name]
 
@@ -140,21 +136,13 @@ def _add_references(found: Occurrences, searched: SearchScope, symbol: Declared)
             (found.history if top.name in BLOCKS_OF_HISTORY else found.uses).append(node.name_place)
     found.documents += queries
     found.uses += quoted_dependencies(module, kind, name)
-    for ancestor in (
-        map(searched.workspace.module, searched.calls.ancestors(searched.folder))
-        if kind not in ("var", "local")
-        else ()
-    ):
-        imports = (
-            block for document in ancestor.sources.documents for block in tree.blocks_named(document.items, "import")
-        )
+    ancestors = searched.calls.ancestors(searched.folder) if kind not in ("var", "local") else []
+    for ancestor in map(searched.workspace.module, ancestors):
+        imports = tree.blocks_named(items_of(ancestor.sources.documents), "import")
         targets = filter(None, (tree.attribute_named(block.items, "to") for block in imports))
         steps = (step for target in targets for step in steps_of_address(ancestor, target.value))
-        found.uses += [
-            place
-            for inside, address, place in steps
-            if (inside.environment.folder, address) == (searched.folder, symbol.address)
-        ]
+        named = (step for step in steps if step[0].environment.folder == searched.folder)
+        found.uses += [place for _, address, place in named if address == symbol.address]
 
 
 def name_of(declaration: tree.Item) -> tree.Node:
@@ -165,14 +153,7 @@ def _calls_of(searched: SearchScope, symbol: Declared) -> Iterator[tuple[Module,
     folder = symbol.module.environment.folder
     for other in dict.fromkeys([symbol.seen_from.environment.folder, *searched.calls.callers(folder)]):
         caller = searched.workspace.module(other)
-        for call in _calls_in(caller):
-            child = child_of(caller, call.name)
-            if child and child.environment.folder == folder:
-                yield caller, call
-
-
-def _calls_in(module: Module) -> list[Unit]:
-    return [unit for unit in module.graph.of_kind("call", "detached-call") if unit.owns_address]
+        yield from ((caller, call) for call, child in caller.children() if child.environment.folder == folder)
 
 
 def _bound_at(cursor: Cursor) -> Bound | None:
@@ -222,9 +203,8 @@ def _reference_at(cursor: Cursor) -> Declared | None:
 def _output_at(cursor: Cursor) -> Declared | None:
     module, node = cursor.module, cursor.nodes[-1]
     wanted = node.name if isinstance(node, tree.GetAttr) else tree.string_of(node)
-    for call in _calls_in(module) if wanted else ():
-        child = child_of(module, call.name)
-        if child and f"output.{wanted}" in child.graph.declared:
+    for call, child in module.children() if wanted else ():
+        if f"output.{wanted}" in child.graph.declared:
             for name, place in output_reads(module, call).names:
                 if name == wanted and place.path == node.path and place.start <= cursor.offset <= place.end:
                     return Declared(child, f"output.{name}", place, module)

@@ -75,9 +75,8 @@ class _Search:
                     references_in(self.document, self.document.items, f"run.{run.labels[0].name}") if run.labels else ()
                 ):
                     follow_outputs(self.document, chain, None, reads)
-            module = self.workspace.module(subject) if subject else None
-            for call in module.graph.of_kind("call", "detached-call") if module else ():
-                if module and self._is_ours(child_of(module, call.name)):
+            for call, child in self.workspace.module(subject).children() if subject else ():
+                if self._is_ours(child):
                     for chain in references_in(self.document, tree.blocks_named(run.items, "assert"), call.address):
                         follow_outputs(self.document, chain, call.repetition, reads)
         self.found.places += [*(place for name, place in reads.names if name == self.name), *self._overridden_outputs()]

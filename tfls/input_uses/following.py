@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from tfls.inference.functions.table import FUNCTIONS
 from tfls.input_uses import parts
-from tfls.input_uses.parts import Built, Copy, Count, InputParts, Part, built, either, elements_of
+from tfls.input_uses.parts import Built, Copy, Count, InputParts, Part, Read, built, either, elements_of
 from tfls.input_uses.reads import read_at
 from tfls.language.addresses import address_spelt_by
 from tfls.language.scopes import is_dynamic, iterator_of
@@ -96,13 +96,16 @@ class Follower:
             return self._indexed(self.value(node.base, scope), node.key, self.value(node.key, scope))
         if address := address_spelt_by(node, scope):
             return parts.reach(self.declared.get(address, ()))
-        base = self.value(node.base, scope)
-        return parts.attribute_of(base, node.name, read_at(self.chain)) if base else ()
+        return self._named(self.value(node.base, scope), node.name)
+
+    def _named(self, base: InputParts, name: str) -> InputParts:
+        read = read_at(self.chain) if any(isinstance(one, Part) for one in base) else Read("plain", self.chain[-1])
+        return base and parts.attribute_of(base, name, read)
 
     def _indexed(self, base: InputParts, key: tree.Node, in_key: InputParts) -> InputParts:
         parts.unify_at(in_key, key)
         if (name := tree.string_of(key)) is not None:
-            return parts.attribute_of(base, name, read_at(self.chain)) if base else ()
+            return self._named(base, name)
         if isinstance(key, tree.Literal):
             parts.want(base, "list", key)
         return elements_of(base)

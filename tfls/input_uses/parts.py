@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from tfls.reachability import reachable
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.types.model import Type
@@ -123,17 +124,13 @@ def reach(held: InputParts) -> InputParts:
 
 def all_in(held: InputParts) -> InputParts:
     """At any depth."""
-    seen, pending = dict.fromkeys(held), list(held)
-    while pending:
-        if isinstance(holder := pending.pop(), Built):
-            fresh = [inner for inner in either([holder.rest, *holder.fields.values()]) if inner not in seen]
-            seen |= dict.fromkeys(fresh)
-            pending += fresh
-    return tuple(seen)
+    inner = reachable(held, lambda one: either([one.rest, *one.fields.values()]) if isinstance(one, Built) else ())
+    return tuple(inner)
 
 
 def parts_in(held: InputParts) -> list[Part]:
-    return [holder for holder in all_in(held) if isinstance(holder, Part)]
+    untyped = tuple(holder for holder in held if not isinstance(holder, Declared))
+    return [holder for holder in untyped and all_in(untyped) if isinstance(holder, Part)]
 
 
 def elements_of(held: InputParts) -> InputParts:
@@ -147,7 +144,7 @@ def keys_of(held: InputParts) -> InputParts:
 
 
 def use_whole(held: InputParts, node: tree.Node, by: str = "") -> None:
-    for part in reach(all_in(held)):
+    for part in held and reach(all_in(held)):
         if isinstance(part, Part):
             part.whole_by = part.whole_by if part.whole else by
             part.whole, part.is_only_converted = part.whole or node, False
@@ -202,7 +199,7 @@ def attribute_of(held: InputParts, name: str, read: Read) -> InputParts:
             found.append((holder.attribute(name),))
         else:
             # An object that was taken apart and put together again, as by `merge`, is no map of like elements.
-            rest = if_typed(holder.rest, read.node)
+            rest = holder.rest and if_typed(holder.rest, read.node)
             if holder.copy:
                 holder.copy.is_read_by_name = True
             found += [holder.fields.get(name, ()), rest]

@@ -11,6 +11,7 @@ from tfls.input_uses.parts import Declared, InputParts, either, use_whole
 from tfls.language.addresses import address_of
 from tfls.language.file_kinds import is_override
 from tfls.language.scopes import addresses_read
+from tfls.reachability import reachable
 from tfls.syntax import tree
 from tfls.syntax.differences import difference
 
@@ -55,11 +56,7 @@ class _Tally:
         return [unread for variable in variables for unread in self._unread[variable]]
 
     def _reached_by(self, edited: set[tree.Item]) -> set[tree.Item]:
-        found, level = set(edited), edited
-        while level:
-            level = {reader for part in level for reader in self._readers.get(address_of(part) or "", ())} - found
-            found |= level
-        return found
+        return set(reachable(edited, lambda part: self._readers.get(address_of(part) or "", ())))
 
     def _replace(self, gone: Collection[tree.Item], stale: Collection[tree.Item]) -> None:
         for part in (*gone, *stale):
@@ -104,7 +101,7 @@ class _Tally:
             return old
         self._reached.clear()
         follower, value = Follower({}), old.value if old else ()
-        follower.declared = self._values
+        follower.declared = dict(zip(reads, given, strict=True))
         if isinstance(part, tree.Attribute):
             value = follower.attribute(part, {}) if any(given) else ()
         elif any(given):

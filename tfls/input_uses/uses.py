@@ -13,7 +13,6 @@ from tfls.input_uses import parts
 from tfls.input_uses.following import Follower, Scope
 from tfls.input_uses.parts import Copy, InputParts, Part, built, either
 from tfls.language.blocks import CONDITION_BLOCKS, RESOURCE_MODES
-from tfls.language.providers import provider_name
 from tfls.language.scopes import is_dynamic
 from tfls.schemas.model import Schema
 from tfls.syntax import tree
@@ -58,13 +57,6 @@ def _followed(module: Module) -> Uses:
     return _Walk(module, copies).uses() if any(copy.is_read_by_name for copy in copies.values()) else uses
 
 
-def schema_of(module: Module, block: tree.Item) -> Schema | None:
-    if not isinstance(block, tree.Block) or block.name not in RESOURCE_MODES or not block.labels:
-        return None
-    kind = block.labels[0].name
-    return module.host.schema(block.name, kind, module.environment.folder, provider_name(kind, block.items))
-
-
 class _Walk:
     def __init__(self, module: Module, copies: dict[tree.Node, Copy]) -> None:
         self.module = module
@@ -96,7 +88,7 @@ class _Walk:
             return
         items = tree.blocks_named(unit.items, "validation") if block.name == "variable" else unit.items
         whole = tree.Block(block.anchor, block.low, block.high, block.keyword, block.labels, tuple(items), ())
-        schema = self._observed(functools.partial(schema_of, block=whole))
+        schema = self._observed(functools.partial(Module.schema_of, block=whole))
         self._kind_of_block = block.name
         self._converts_everything = bool(schema and _has_only_exact_types(schema))
         wanted = self._observed(functools.partial(_input_types, call=unit)) if block.name == "module" else {}

@@ -89,3 +89,7 @@ def automatic_tfvars_among(names: list[str]) -> list[str]:
     """In the order that Terraform loads them."""
     automatic = [name for name in names if name.endswith((".auto.tfvars", ".auto.tfvars.json"))]
     return [*(name for name in _DEFAULT_VARIABLES if name in names), *automatic]
+
+
+def is_terraform(name: str) -> bool:
+    return is_configuration(name) or is_tfvars(name) or is_test(name) or is_query(name)

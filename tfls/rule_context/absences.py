@@ -63,12 +63,9 @@ def issue_for(case: FailingCase, message: str, is_warning: bool, fixes: Callable
     """What real inputs do fail on is a warning whatever the module meant."""
     failure, circumstance = case.failure, case.circumstance
     issue = Issue(failure.node, "warning" if is_warning or circumstance else "hint", message, fixes=fixes)
-    issue.failure, issue.circumstance = failure, circumstance
-    issue.example = case.example
+    issue.failure, issue.circumstance, issue.example = failure, circumstance, case.example
     issue.doubts += [severity.IN_NO_ENVIRONMENT] * case.is_hypothetical
-    if circumstance:
-        issue.message = f"{circumstance.phrase}, {message}"
-        issue.related += [(call.name_place, "called here") for call in circumstance.calls]
+    issue.related += [(call.name_place, "called here") for call in circumstance.calls] if circumstance else []
     if isinstance(failure.declaration, tree.Call):
         issue.related.append((failure.declaration, "the template is rendered here"))
     if case.example and case.example.needs_old_version:
@@ -103,9 +100,7 @@ def block_read_by(context: RuleContext, failure: Failure) -> Unit | None:
 def _all_cases(context: RuleContext) -> Iterator[FailingCase]:
     """What fails whatever the inputs, or follows from a bypassed fallback, is another rule's."""
     failures = context.facts(Failure)
-    explained = {
-        node for failure in failures if not context.circumstance(failure) for node in (failure.site, failure.node)
-    }
+    explained = {node for one in failures if not context.circumstance(one) for node in (one.site, one.node)}
     explained |= {fact.node for fact in context.facts(Reached) if fact.sink == "required"}
     for failure in failures:
         circumstance = context.circumstance(failure)
@@ -138,8 +133,7 @@ def _spares_every_environment(context: RuleContext, example: Example) -> bool:
 
     def spares(scenario: Scenario) -> bool:
         facts = evaluation_of(module, scenario).memo(example.unit.key).facts
-        return deciding <= scenario.values(module).keys() and not any(
-            isinstance(one, Failure) and one.site is site for one in facts
-        )
+        fails = any(isinstance(one, Failure) and one.site is site for one in facts)
+        return deciding <= scenario.values(module).keys() and not fails
 
     return bool(environments := environments_of(context.workspace, module)) and all(map(spares, environments))

@@ -31,8 +31,5 @@ class Circumstance(NamedTuple):
 
     @property
     def phrase(self) -> str:
-        return (
-            f"with {self.scenario.phrase}"
-            if self.scenario and not self.calls
-            else f"with the arguments of `{self.calls[0].address}`"
-        )
+        own = self.scenario and not self.calls and self.scenario.phrase
+        return f"with {own}" if own else f"with the arguments of `{self.calls[0].address}`"

@@ -12,9 +12,9 @@ from tfls.inference.failures import Failure, FailureKind, Reach
 from tfls.inference.modules.evaluation import Evaluation
 from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import Unit
-from tfls.inference.modules.variables import Input
 from tfls.inference.wording import message_of
 from tfls.input_uses.unread_attributes import Unread, unread_attributes
+from tfls.reachability import reachable
 from tfls.rule_context import severity
 from tfls.rule_context.circumstances import Circumstance
 from tfls.rule_context.issues import Fix, Issue
@@ -42,7 +42,7 @@ from tfls.values.problems import (
 )
 from tfls.values.secrets import public
 from tfls.workspace.call_graph import Role
-from tfls.workspace.caller_index import CallerIndex, reachable
+from tfls.workspace.caller_index import CallerIndex
 from tfls.workspace.provider_choice import Provider, Trust
 from tfls.workspace.terragrunt import Generated
 from tfls.workspace.version_choice import is_open_ended
@@ -63,7 +63,7 @@ class RuleContext:
         self.graph, self.versions_of = module.graph, workspace.versions
         self.rule_names, self.lacks, self.names_in = workspace.rule_names, workspace.lacks, workspace.files.names_in
         self.read, self.parsed_as, self.descendants = workspace.files.read, workspace.document, workspace.descendants
-        self.configuration = module.sources.documents
+        self.configuration, self.inputs = module.sources.documents, module.inputs()
         self.tests = workspace.tests(self.folder)
         self.documents = [*module.documents, *self.tests]
         self.templates: dict[Path, Document] = {}
@@ -79,10 +79,6 @@ class RuleContext:
         self.rules_run: set[str] = set()
         self.used_ignores: set[tuple[Path, int]] = set()
         self._remarks = [remark for doc in (*self.documents, *self.templates.values()) for remark in doc.remarks]
-
-    @property
-    def inputs(self) -> dict[str, Input]:
-        return self.module.inputs()
 
     @property
     def is_damaged(self) -> bool:
@@ -183,17 +179,11 @@ class RuleContext:
         message = message_of(failure)
         if isinstance(failure.problem, Undeclared) and self.unit_of(failure).kind in ("variable", "assignment"):
             message = f"a default or a tfvars value must be a constant, so it cannot read `{failure.problem.address}`"
-        message = f"{circumstance.phrase}, {message}" if circumstance else message
-        issue = Issue(
-            failure.node, "error", message, help=help_, fixes=fixes, failure=failure, circumstance=circumstance
-        )
+        issue = Issue(failure.node, "error", message, [], help_, [], fixes, failure=failure, circumstance=circumstance)
         issue.example = None if circumstance or failure.reach is Reach.ALWAYS else self.example_at(failure.site)
         issue.doubts += self._doubts_about(failure)
-        if (
-            isinstance(failure.problem, Null)
-            and any(value.null is MAYBE for value in failure.values[:1])
-            and not failure.problem.is_element
-        ):
+        may_be_null = any(value.null is MAYBE for value in failure.values[:1])
+        if may_be_null and isinstance(failure.problem, Null) and not failure.problem.is_element:
             issue.notes.append("the conditions that lead here hold only when it is null")
         if isinstance(failure.declaration, tree.Call) and failure.declaration.function == "templatefile":
             issue.related.append((failure.declaration, "the template is rendered here"))
@@ -206,7 +196,7 @@ class RuleContext:
     def document_of(self, node: Node) -> Document:
         if node.path in self.templates:
             return self.templates[node.path]
-        return self.workspace.document(node.path, "legacy" if self.versions.in_use.is_legacy else "modern")
+        return self.workspace.document(node.path, self.versions.in_use.dialect)
 
     def ancestors(self, node: Node) -> list[Node]:
         """The nodes around one, innermost first."""
@@ -262,11 +252,8 @@ class RuleContext:
         unit, circumstance = self._origins[id(failure)]
         if circumstance:
             yield severity.FOR_SOME_INPUTS
-            if (
-                circumstance.scenario
-                and not circumstance.has_real_inputs
-                and has_replaced_default(self.workspace, self.module, unit)
-            ):
+            has_only_defaults = circumstance.scenario and not circumstance.has_real_inputs
+            if has_only_defaults and has_replaced_default(self.workspace, self.module, unit):
                 yield severity.REPLACED_DEFAULT
         elif failure.reach is Reach.IN_INSTANCE:
             yield severity.NO_INSTANCE_YET

@@ -17,9 +17,7 @@ _SETTING = re.compile(r"""(?<![^\s;(])(?=([\w-]+)=(?!["']?\$\{\1\})|(?:for|read)
 
 def foreign_placeholder(context: RuleContext, failure: Failure) -> tree.Node | None:
     """The interpolation around an unknown name, if that is evidently meant for a shell or some other program."""
-    interpolation = next(
-        (node for node in context.ancestors(failure.node) if isinstance(node, tree.Interpolation)), None
-    )
+    interpolation = next((at for at in context.ancestors(failure.node) if isinstance(at, tree.Interpolation)), None)
     nodes = list(tree.walk(interpolation)) if interpolation else []
     name = next((node.name for node in nodes if isinstance(node, tree.Variable)), None)
     if not name or _is_terraforms(context, failure, name, nodes):

@@ -30,10 +30,8 @@ class _Reads:
         gone, come = self._reads.update(declared_parts(module), lambda part: [*_read_by(part)])
         self._counts.update(come)
         self._counts.subtract(gone)
-        edited, self._graph_version = (
-            self._graph_version.changed_since() if self._graph_version else graph.units,
-            graph.version,
-        )
+        edited = self._graph_version.changed_since() if self._graph_version else graph.units
+        self._graph_version = graph.version
         for address in {*gone, *come, *(key.address for key in edited)}:
             is_unread = address.startswith(_TO_BE_READ) and address in graph.declared and not self._counts[address]
             (self._unread.add if is_unread else self._unread.discard)(Key(address))

@@ -11,11 +11,8 @@ from tfls.workspace.workspace import Workspace
 
 def is_overridden(workspace: Workspace, module: Module, assignment: Unit) -> bool:
     """In every environment that has its file. Terraform converts only the value that wins."""
-    having = [
-        one
-        for one in _environments(workspace, module)
-        if any(file.path == assignment.declaration.path for file in one.files)
-    ]
+    path = assignment.declaration.path
+    having = [one for one in _environments(workspace, module) if any(file.path == path for file in one.files)]
     winners = (one.settings.get(assignment.name) for one in having)
     return bool(having) and all(winner and winner.place is not assignment.declaration for winner in winners)
 
@@ -38,15 +35,11 @@ def has_replaced_default(workspace: Workspace, module: Module, unit: Unit) -> bo
         if not (default := variable.default) or variable.unit.address not in upstream:
             continue
         is_empty = default.length == 0
-        if (
-            is_empty
-            and not variable.unit.attribute("type")
-            and (is_library_folder(folder) or workspace.is_called(folder))
-        ):
+        is_for_a_type = is_empty and not variable.unit.attribute("type")
+        if is_for_a_type and (is_library_folder(folder) or workspace.is_called(folder)):
             return True
-        if (is_empty or default.null is ALWAYS or default.kind == "string") and is_always_replaced(
-            workspace, module, name
-        ):
+        may_stand_in = is_empty or default.null is ALWAYS or default.kind == "string"
+        if may_stand_in and is_always_replaced(workspace, module, name):
             return True
     return False
 

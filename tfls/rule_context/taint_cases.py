@@ -18,11 +18,8 @@ def tainted_cases(context: RuleContext, *kinds: TaintKind) -> Iterator[tuple[Fai
     def is_wanted(failure: Failure) -> bool:
         return isinstance(failure.problem, Tainted) and failure.problem.taint.kind in kinds
 
-    sure = [
-        FailingCase(failure, context.unit_of(failure))
-        for failure in context.failures("taint")
-        if is_wanted(failure) and not context.circumstance(failure)
-    ]
+    wanted = filter(is_wanted, context.failures("taint"))
+    sure = [FailingCase(failure, context.unit_of(failure)) for failure in wanted if not context.circumstance(failure)]
     for case in (*sure, *cases(context, is_wanted, _source)):
         assert isinstance(case.failure.problem, Tainted)
         issue = issue_for(case, message_of(case.failure), is_warning=True)

@@ -11,9 +11,7 @@ from tfls.values.problems import DuplicateKey
 
 
 def check(context: RuleContext) -> Iterator[Issue]:
-    for case in cases(
-        context, lambda failure: isinstance(failure.problem, DuplicateKey), lambda case: case.failure.site
-    ):
+    for case in cases(context, lambda one: isinstance(one.problem, DuplicateKey), lambda case: case.failure.site):
         message = "this key does not tell the elements apart, so it repeats as soon as there are two"
         issue = issue_for(case, message, True, partial(_fixes, context, case.failure.site))
         issue.help = "put what differs into the key, or group the values with `...`"

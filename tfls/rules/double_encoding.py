@@ -12,11 +12,8 @@ from tfls.values.marks import format_path, last_name
 
 def check(context: RuleContext) -> Iterator[Issue]:
     for fact in context.facts(EncodedAgain):
-        if (
-            not fact.path
-            and isinstance(context.ancestors(fact.node)[0], tree.Interpolation)
-            and not _is_lone(context, fact)
-        ):
+        is_in_text = not fact.path and isinstance(context.ancestors(fact.node)[0], tree.Interpolation)
+        if is_in_text and not _is_lone(context, fact):
             continue
         # Many APIs take a document as a string in some attribute, but none a list of them or one alone.
         is_attribute = bool(fact.path) and isinstance(fact.path[-1], str)

@@ -53,11 +53,8 @@ def _is_written_for_it(context: RuleContext, change: Dropped, entry: tree.Entry)
     while unit and len(readers := module.graph.readers.get(unit.key, [])) == 1:
         unit = module.graph.units[readers[0]]
         if unit.kind != "local":
-            return (
-                unit.kind == "call"
-                and _is_only_forwarded(context, change, entry)
-                and not _is_read(context, change, entry)
-            )
+            is_forwarded = unit.kind == "call" and _is_only_forwarded(context, change, entry)
+            return is_forwarded and not _is_read(context, change, entry)
     return False
 
 
@@ -66,11 +63,8 @@ def _meant(context: RuleContext, change: Dropped, entry: tree.Entry) -> str | No
     unset: Iterable[str] = change.unset
     match change.cause.declaration and [*rewriting.types_along(change.cause.declaration, change.path)]:
         case [*_, tree.Call(name="object", arguments=[tree.ObjectOf(entries=declared)])]:
-            given = {
-                tree.string_of(sibling.key)
-                for sibling in context.ancestors(entry)[0].children()
-                if isinstance(sibling, tree.Entry)
-            }
+            siblings = context.ancestors(entry)[0].children()
+            given = {tree.string_of(sibling.key) for sibling in siblings if isinstance(sibling, tree.Entry)}
             unset = [name for name in _names(declared) if name not in given]
     return closest_name(change.name, unset)
 

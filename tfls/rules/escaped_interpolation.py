@@ -47,11 +47,8 @@ def _fixes(context: RuleContext, remark: Remark, in_same_string: list[Remark]) -
     if not remark.repair.startswith("$") or not isinstance(template := remark.string, tree.Template):
         return
     repairs = {other.place.low: other.repair for other in in_same_string}
-    holes: dict[tree.Node, Hole] = {
-        part: _hole(context, _inner(repairs.get(part.low, part.text)))
-        for part in template.parts
-        if isinstance(part, tree.Interpolation)
-    }
+    filled = (part for part in template.parts if isinstance(part, tree.Interpolation))
+    holes: dict[tree.Node, Hole] = {part: _hole(context, _inner(repairs.get(part.low, part.text))) for part in filled}
     if not context.versions.in_use.is_legacy:
         yield from as_jsonencode(template, holes)
     if remark.place.path not in context.templates:

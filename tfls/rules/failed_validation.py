@@ -22,7 +22,6 @@ def check(context: RuleContext) -> Iterator[Issue]:
         message = f"a {failure.use.name} of `{unit.address}` fails{own_message}"
         if circumstance and place and not rests_on_a_placeholder(context, circumstance, unit, failure):
             related = [(failure.node, "this condition is false")]
-            message = f"{circumstance.phrase}, {message}"
             yield Issue(place, "warning", message, related=related, circumstance=circumstance, withheld_message=message)
         elif not circumstance and _always_fails(context, failure):
             yield Issue(failure.node, "warning", f"whatever the inputs, {message}")

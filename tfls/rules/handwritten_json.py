@@ -36,7 +36,7 @@ def check(context: RuleContext) -> Iterator[Issue]:
         yield Issue(
             part,
             "warning" if broken else "hint",
-            f"{circumstance.phrase}, {message}" if circumstance else message,
+            message,
             help="build the document with `jsonencode`, which escapes what it must",
             related=[(other, "this breaks it too") for other, _ in broken[1:]],
             fixes=partial(_fixes, context, fact, [other for other, _ in broken] or exposed),

@@ -94,11 +94,8 @@ def _is_cast_back(context: RuleContext, site: Node, changes: list[Retyped]) -> b
     """A module that casts where it reads a table knows that the table holds strings."""
     module = context.module_of(site)
     names, graph = {last_name(change.path) for change in changes} - {None}, module.graph
-    casts = [
-        call
-        for call in notable(context, tree.Call, module)
-        if call.function in CASTS and key_read_by(call.arguments[0]) in names
-    ]
+    calls = notable(context, tree.Call, module)
+    casts = [call for call in calls if call.function in CASTS and key_read_by(call.arguments[0]) in names]
     around = context.ancestors(site) if casts else []
     own = {unit.key for unit in graph.of_kind("local") if unit.declaration in around}
     readers = {graph.units[key].declaration for key in graph.readers_of(own) - own}
@@ -128,11 +125,8 @@ def _issue(
     also = f", and {len(others)} more attribute{'s change' if len(others) > 1 else ' changes'} too" if others else ""
     message = f"{subject} changes from `{first.before.kind}` to `{first.after.kind}`{also}"
     issue = Issue(cause.site, "warning" if harms else "hint", message, [explain(first)], _advice(cause))
-    if (
-        cause.by == "concat"
-        and missing_attributes(cause)
-        and context.versions.oldest < (0, 15) <= context.versions.in_use
-    ):
+    spans_0_15 = context.versions.oldest < (0, 15) <= context.versions.in_use
+    if cause.by == "concat" and missing_attributes(cause) and spans_0_15:
         issue.notes.append(
             "before Terraform 0.15, which `required_version` allows, `concat` drops the attribute instead"
         )

@@ -25,11 +25,8 @@ def check(context: RuleContext) -> Iterator[Issue]:
         assert isinstance(case.failure.problem, Tainted)
         role, is_sensitive = case.failure.use.role, case.failure.problem.taint.kind == "sensitive"
         # Only a root's outputs are stored, so a child's may be sensitive without saying so.
-        if (
-            role == "output"
-            and is_sensitive
-            and (case.unit.declaration.path.parent != context.folder or not _is_root(context))
-        ):
+        is_in_child = case.unit.declaration.path.parent != context.folder
+        if role == "output" and is_sensitive and (is_in_child or not _is_root(context)):
             continue
         issue.help = _HELP.get(role, "") if is_sensitive or role != "output" else "mark the output `ephemeral`"
         issue.fixes = partial(_fixes, case) if is_sensitive else tuple

@@ -26,12 +26,8 @@ def check(context: RuleContext) -> Iterator[Issue]:
     for case in cases(context, is_wanted, lambda case: block_read_by(context, case.failure)):
         block = block_read_by(context, case.failure)
         assert block and block.repetition
-        issue = issue_for(
-            case,
-            _message(case, block),
-            not _is_chosen_by_an_input(context, case) and not _demands_elements(context, case),
-            partial(_fixes, context, case, block),
-        )
+        is_a_demand = _is_chosen_by_an_input(context, case) or _demands_elements(context, case)
+        issue = issue_for(case, _message(case, block), not is_a_demand, partial(_fixes, context, case, block))
         issue.help = f"read it only where its `{block.repetition.name}` gives it that instance"
         issue.related.append((block.repetition.value, "this decides which instances there are"))
         yield issue
@@ -92,11 +88,8 @@ def _fixes(context: RuleContext, case: FailingCase, block: Unit) -> Iterator[Fix
                 )
             case whole:
                 edits = rewriting.wrap(whole, f"{exists} ? (", ") : 0")
-        yield Fix(
-            f"Make this block only where `{block.address}` exists",
-            edits,
-            is_evident=_only_follows(context, case, block),
-        )
+        title = f"Make this block only where `{block.address}` exists"
+        yield Fix(title, edits, is_evident=_only_follows(context, case, block))
     if isinstance(site, tree.Index) and not case.others:
         yield _null_without_it(context, site, around, block, case.unit.kind in ("local", "output"))
 

@@ -42,10 +42,8 @@ def _functions(context: RuleContext) -> Iterator[Issue]:
         elif schemas and "::" not in function and not schemas.function(function):
             meant = near_miss(function, schemas.names("function"))
             message = f"`{provider}` has no function `{function}`" + (f"; did you mean `{meant}`?" if meant else "")
-            yield from filter(
-                None,
-                [issue_for(context, Flaw("unknown-name", node, message, provider=provider, may_be_newer=not meant))],
-            )
+            flaw = Flaw("unknown-name", node, message, provider=provider, may_be_newer=not meant)
+            yield from filter(None, [issue_for(context, flaw)])
 
 
 def _configurations(documents: Sequence[Document]) -> dict[str, tree.Block]:
@@ -92,11 +90,8 @@ def _unknown_aliases(context: RuleContext) -> Iterator[Issue]:
 
 def _passing(context: RuleContext, call: KnownCall) -> Iterator[Issue]:
     passed, configurations = _passed(call.items), _configurations(call.child.sources.documents)
-    missing = {
-        name: at
-        for name, at in _expected(call.child.sources.documents).items()
-        if name not in passed and name not in configurations
-    }
+    expected = _expected(call.child.sources.documents)
+    missing = {name: at for name, at in expected.items() if name not in passed and name not in configurations}
     if missing:
         message = f"`{call.address}` must be passed {listed(list(missing))} in `providers`"
         asked = [(at, "asked for here") for at in missing.values()]

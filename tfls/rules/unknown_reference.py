@@ -15,9 +15,7 @@ _MOST_SUGGESTIONS = 20
 
 
 def check(context: RuleContext) -> Iterator[Issue]:
-    failures = [
-        failure for failure in context.failures("name", "reference") if not foreign_placeholder(context, failure)
-    ]
+    failures = [one for one in context.failures("name", "reference") if not foreign_placeholder(context, one)]
     for argument in _provider_arguments(context) if failures else ():
         inside = [failure for failure in failures if argument in context.ancestors(failure.node)]
         failures = [failure for failure in failures if failure not in inside]

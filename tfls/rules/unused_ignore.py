@@ -14,11 +14,8 @@ def check(context: RuleContext) -> Iterator[Issue]:
     for document in () if context.is_damaged else context.documents:
         for named in rules_named(document):
             is_used = (document.path, named.node.start) in context.used_ignores
-            if (
-                named.rule in context.rules_run
-                and not is_used
-                and not _may_be_for_a_caller(context, document, named.node)
-            ):
+            is_idle = named.rule in context.rules_run and not is_used
+            if is_idle and not _may_be_for_a_caller(context, document, named.node):
                 message = f"there is no `{named.node.text}` here to ignore"
                 yield Issue(named.node, "hint", message, fixes=partial(_removal, document, named))
 

@@ -56,20 +56,15 @@ def with_options(
             given[option.name] = _from_text(module, variables[option.name], option.text, f"--var {option.name}")
         else:
             raise InputError(f"--var {option.name}: {_undeclared(module, option.name)}")
-    return replace(
-        base, settings={name: Setting(_value(module, one), one.attribute) for name, one in given.items()}
-    ), warnings
-
-
-def first_fault(document: Document) -> tree.Remark | None:
-    return next((remark for remark in document.remarks if remark.is_fault), None)
+    settings = {name: Setting(_value(module, one), one.attribute) for name, one in given.items()}
+    return replace(base, settings=settings), warnings
 
 
 def _from_text(module: Module, variable: Input, text: str, source: str) -> _Given:
     """The text is an expression only where the variable has a type, and that is no primitive."""
     is_literal = not variable.unit.attribute("type") or variable.constraint.type.kind in types.PRIMITIVE
     document = parse_expression(quote(text) if is_literal else text, module.environment.versions.in_use.is_legacy)
-    if fault := first_fault(document):
+    if fault := document.first_fault:
         raise InputError(f"{source}: {fault.unquoting_message or _BAD_ESCAPE}")
     return _constant(replace(document.whole, key=replace(document.whole.key, name=variable.name)), source)
 
@@ -79,11 +74,10 @@ def _at(node: tree.Node) -> str:
 
 
 def _from_file(module: Module, document: Document, warnings: list[str]) -> Iterator[_Given]:
-    if fault := first_fault(document):
+    if fault := document.first_fault:
         is_secret = secret_ranges(module, document, fault.place.start, fault.place.end)
-        raise InputError(
-            f"{_at(fault.place)}: {(fault.unquoting_message if is_secret else fault.message) or _BAD_ESCAPE}"
-        )
+        message = fault.unquoting_message if is_secret else fault.message
+        raise InputError(f"{_at(fault.place)}: {message or _BAD_ESCAPE}")
     seen = set()
     for item in document.items:
         if isinstance(item, tree.Block):

@@ -3,16 +3,17 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import cast
 
 from tfls.inference.modules.evaluation import Evaluation
 from tfls.inference.modules.module import Module
 from tfls.language.name_heuristics import holds_only_settings
+from tfls.reachability import reachable
 from tfls.scenarios.runs import runs_of
 from tfls.scenarios.scenario import DEFAULTS, Scenario, evaluation_of, settings_from
 from tfls.syntax.document import Document, items_of
 from tfls.workspace import layout
 from tfls.workspace.call_graph import Role
-from tfls.workspace.caller_index import reachable
 from tfls.workspace.workspace import Workspace
 
 _MOST_FILES_BELOW = 40
@@ -23,11 +24,8 @@ def scenarios_of(workspace: Workspace, module: Module) -> list[Scenario]:
 
     def find() -> list[Scenario]:
         runs = (run.scenario for run in runs_of(workspace, module) if run.target is module and run.scenario)
-        return [
-            defaults_of(module),
-            *(_on_top(module, file) for file in module.sources.named_tfvars),
-            *dict.fromkeys(runs),
-        ]
+        named = (_on_top(module, file) for file in module.sources.named_tfvars)
+        return [defaults_of(module), *named, *dict.fromkeys(runs)]
 
     return workspace.files.remembered(("scenarios", module), find)
 
@@ -48,11 +46,8 @@ def environments_of(workspace: Workspace, module: Module) -> list[Scenario]:
         named = [_on_top(module, file) for file in files if _is_for(module, file)]
         return named or [defaults_of(module)] * bool(module.sources.automatic_tfvars)
 
-    return (
-        workspace.files.remembered(("environments", module), find)
-        if workspace.calls.role(module) is Role.DEPLOYED
-        else []
-    )
+    is_deployed = workspace.calls.role(module) is Role.DEPLOYED
+    return workspace.files.remembered(("environments", module), find) if is_deployed else []
 
 
 def exactly(
@@ -82,10 +77,9 @@ def relative(path: Path, folder: Path) -> str:
 
 def _below(evaluation: Evaluation, wanted: set[Path]) -> Iterator[Evaluation]:
     yield evaluation
-    for call in evaluation.module.graph.of_kind("call"):
-        child = evaluation.child(call)
-        if isinstance(child, Module) and child.environment.folder in wanted:
-            yield from (found for one in evaluation.children(call.key) for found in _below(one, wanted))
+    for call, child in cast(Module, evaluation.module).children():
+        for one in evaluation.children(call.arguments_key) if child.environment.folder in wanted else ():
+            yield from _below(one, wanted)
 
 
 def _on_top(module: Module, file: Document) -> Scenario:

@@ -53,12 +53,9 @@ def settings_from(module: Module, items: Iterable[tree.Item]) -> dict[str, Setti
 
     def value_of(attribute: tree.Attribute) -> Value:
         unit = module.graph.units.get(assignment_key(attribute.name, attribute.path))
-        memo = (
-            module.generic.memo(unit.key)
-            if unit and unit.declaration is attribute
-            else inferred(module.generic, attribute, True)
-        )
-        return memo.result.value
+        if unit and unit.declaration is attribute:
+            return module.generic.memo(unit.key).result.value
+        return inferred(module.generic, attribute, True).result.value
 
     given = {item.name: item for item in items if isinstance(item, tree.Attribute) and item.name in module.inputs()}
     return {name: Setting(value_of(attribute), attribute) for name, attribute in given.items()}
@@ -110,8 +107,7 @@ class _Kept:
 
 def _bound(module: Module, name: str, mode: Mode, values: Mapping[str, Value]) -> Evaluation:
     evaluations = module.kept(_Kept).evaluations
-    evaluation = evaluations.get((name, mode)) or evaluations.setdefault(
-        (name, mode), Evaluation(module, module.generic, mode)
-    )
-    evaluation.bind(values)
-    return evaluation
+    if (name, mode) not in evaluations:
+        evaluations[name, mode] = Evaluation(module, module.generic, mode)
+    evaluations[name, mode].bind(values)
+    return evaluations[name, mode]

@@ -11,14 +11,15 @@ from typing import NamedTuple
 from tfls.cache import forget_recent
 from tfls.checking.checker import check_steps, inference_steps, search_steps
 from tfls.checking.findings import Finding, gravest_first
-from tfls.ide.cursor import is_terraform, module_folder
+from tfls.ide.cursor import module_folder
 from tfls.inference.examples.search import ExampleSearch
+from tfls.language import file_kinds
 from tfls.server import companion
 from tfls.server.client import Json
 from tfls.server.diagnostics import diagnostic
 from tfls.server.progress import SECONDS_BEFORE_PROGRESS, working
 from tfls.server.session import Session
-from tfls.server.steps import called_from, loading_steps, restarting
+from tfls.server.steps import loading_steps, restarting
 from tfls.workspace.files import stamp_of
 from tfls.workspace.layout import file_names
 
@@ -225,7 +226,7 @@ class Checks:
                 folder
                 for folder, checked in self._known().items()
                 if path in checked.paths
-                or (self._is_open(folder) and (path.parent in checked.called or not is_terraform(path)))
+                or (self._is_open(folder) and (path.parent in checked.called or not file_kinds.is_terraform(path.name)))
                 or (self._is_open(folder) and home in checked.called)
             ]
             self._stale = dict.fromkeys([*([home] if home else []), *reached, *self._stale])
@@ -241,7 +242,7 @@ class Checks:
             findings = yield from restarting(self._engine, lambda: self._steps_of_check(folder))
             places = (place for found in findings for place in (found.location, *(at for at, _ in found.related)))
             module = self._engine.module(folder)
-            called = frozenset(child.environment.folder for child in called_from(module))
+            called = frozenset(child.environment.folder for child in self._engine.descendants(module)[1:])
             checked = _LastCheck(findings, called, frozenset(place.path for place in places))
             self._searches.pop(folder, None)
             if not module.kept(ExampleSearch).is_done:
@@ -278,11 +279,8 @@ class Checks:
                 yield
             seen = set(folders)
             for folder in folders:
-                folders += (
-                    fresh := [
-                        caller for caller in dict.fromkeys(self._engine.possible_callers(folder)) if caller not in seen
-                    ]
-                )
+                fresh = sorted(set(self._engine.possible_callers(folder)) - seen)
+                folders += fresh
                 seen.update(fresh)
                 yield
             callers = [folder for folder in folders if not self._is_open(folder)]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from tfls.ide.cursor import is_terraform
+from tfls.language import file_kinds
 from tfls.server import positions, uris
 from tfls.server.positions import Position
 from tfls.syntax.differences import Difference
@@ -50,7 +50,7 @@ class Documents:
     def open(self, uri: str, version: int, text: str) -> Path | None:
         """None for a document that is not ours: one that is no file, or JSON that is not Terraform's."""
         path = uris.path_of(uri)
-        if path is None or (path.suffix == ".json" and not is_terraform(path)):
+        if path is None or (path.suffix == ".json" and not file_kinds.is_terraform(path.name)):
             return None
         self._paths[uri] = path
         self.opened[path] = Opened(uri, version)
@@ -121,7 +121,7 @@ class Documents:
 
     def path(self, uri: str) -> Path | None:
         path = self._paths.get(uri) or uris.path_of(uri)
-        return path if path and (path.suffix != ".json" or is_terraform(path)) else None
+        return path if path and (path.suffix != ".json" or file_kinds.is_terraform(path.name)) else None
 
     def uri(self, path: Path) -> str:
         if path in self.opened:

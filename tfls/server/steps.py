@@ -6,7 +6,6 @@ from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
 from typing import TypeVar, cast
 
-from tfls.inference.modules.module import Module
 from tfls.workspace.workspace import Workspace
 
 _Answer = TypeVar("_Answer")
@@ -34,16 +33,6 @@ def restarting(
 def loading_steps(workspace: Workspace, folder: Path) -> Iterator[None]:
     """Reads a module and infers those that it calls, all of which the first call would otherwise do in one step."""
     yield from workspace.pauses.steps_of(lambda: workspace.descendants(workspace.module(folder)))
-    for child in reversed(list(called_from(workspace.module(folder)))):
+    for child in reversed(workspace.descendants(workspace.module(folder))[1:]):
         for output in child.graph.of_kind("output"):
             yield from workspace.pauses.steps_of(functools.partial(child.generic.result, output.key))
-
-
-def called_from(root: Module) -> Iterator[Module]:
-    """Every module below this one, nearest first."""
-    modules = [root]
-    for module in modules:
-        for call in module.graph.of_kind("call", "detached-call"):
-            if isinstance(child := module.child(call), Module) and child not in modules:
-                modules.append(child)
-                yield child

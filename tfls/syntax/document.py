@@ -63,6 +63,10 @@ class Document:
     def mentions_tfls(self) -> bool:
         return self.file.holds("tfls:")
 
+    @property
+    def first_fault(self) -> Remark | None:
+        return next((remark for remark in self.remarks if remark.is_fault), None)
+
     @cached_property
     def is_damaged(self) -> bool:
         """Whether a declaration may have been lost to a syntax error."""

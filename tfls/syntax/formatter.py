@@ -53,7 +53,7 @@ def formatted(text: str, start: int = 0, end: int | None = None, *, legacy: bool
 
 def _items(text: str, prefix: str) -> Sequence[tree.Item]:
     document = parse(Path("main.tf"), text)
-    if fault := next((remark for remark in document.remarks if remark.is_fault), None):
+    if fault := document.first_fault:
         line = document.file.lines.position(fault.place.start)[0] + 1
         raise NotFormattedError(f"{prefix}line {line}: {fault.unquoting_message or _FAULTS[fault.kind]}")
     return document.items

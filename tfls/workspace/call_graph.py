@@ -8,12 +8,14 @@ from typing import NamedTuple
 
 from tfls.inference.modules.module import Module
 from tfls.language.name_heuristics import is_library_folder
+from tfls.reachability import reachable
 from tfls.syntax import tree
-from tfls.syntax.document import Document
-from tfls.workspace.caller_index import reachable
+from tfls.syntax.document import Document, items_of
 from tfls.workspace.files import Files
 from tfls.workspace.installed_modules import is_downloaded
 from tfls.workspace.module_source import local_folder
+
+_SIGNS_OF_A_ROOT = ("backend", "cloud", "provider")
 
 
 class Edge(NamedTuple):
@@ -65,19 +67,19 @@ class CallGraph:
         )
 
     def role(self, module: Module) -> Role:
+        return self._files.remembered(("role", module), lambda: self._role(module))
+
+    def _role(self, module: Module) -> Role:
         folder = module.environment.folder
-        blocks = [item for file in module.sources.documents for item in file.items if isinstance(item, tree.Block)]
-        if any(
-            item.name in ("backend", "cloud")
-            for block in tree.blocks_named(blocks, "terraform")
-            for item in block.items
-        ):
+        items = items_of([file for file in module.sources.documents if any(map(file.file.holds, _SIGNS_OF_A_ROOT))])
+        settings = (item for block in tree.blocks_named(items, "terraform") for item in block.items)
+        if any(item.name in ("backend", "cloud") for item in settings):
             return Role.DEPLOYED
         if module.sources.automatic_tfvars:
             return Role.ROOT
         if self.is_called(folder):
             return Role.CHILD
-        if tree.blocks_named(blocks, "provider"):
+        if tree.blocks_named(items, "provider"):
             return Role.ROOT
         is_complete = all(variable.default for variable in module.inputs().values())
         return Role.CHILD if is_library_folder(folder) else Role.ROOT if is_complete else Role.UNKNOWN

@@ -41,13 +41,13 @@ class CallResolver:
             return Unavailable(f"its calls nest more than {limits.MODULE_DEPTH} modules deep", False, "nested modules")
         return child
 
-    def descendants(self, root: Module) -> Iterator[set[Module]]:
+    def descendants(self, root: Module) -> Iterator[list[Module]]:
         """The module, those that it calls, those that they call, and so on, up to one level past the limit."""
-        level, seen = {root}, {root}
+        level, seen = [root], {root}
         for _ in range(limits.MODULE_DEPTH + 1):
             yield level
-            level = {child for module in level for child in self._children(module)} - seen
-            seen |= level
+            level = [*{child: None for module in level for child in self._children(module) if child not in seen}]
+            seen.update(level)
             if not level:
                 return
 

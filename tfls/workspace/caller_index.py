@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from tfls.language import file_kinds
@@ -70,16 +69,6 @@ class CallerIndex:
     def _named_in_buffers(self) -> dict[Path, set[Path]]:
         buffers = self._files.buffers.items()
         return {path: _named_in(path, text) for path, text in buffers if file_kinds.is_configuration(path.name)}
-
-
-def reachable(starts: Iterable[Path], neighbours: Callable[[Path], Iterable[Path]]) -> list[Path]:
-    """The folders themselves, and then all that any number of steps lead to, the nearest first."""
-    found = list(dict.fromkeys(starts))
-    seen = set(found)
-    for folder in found:
-        found += (fresh := [other for other in dict.fromkeys(neighbours(folder)) if other not in seen])
-        seen.update(fresh)
-    return found
 
 
 def _named_in(path: Path, text: str) -> set[Path]:

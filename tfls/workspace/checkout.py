@@ -15,20 +15,13 @@ _SUBMODULE_PATH = re.compile(r'(?m)^\s*path\s*=\s*"?([^"\r\n]*[^"\s])')
 def may_come_later(files: Files, path: Path) -> bool:
     """Whether what is missing lies in a git submodule, behind a dangling link, or where git is told to look away."""
     real = files.real(path)
-    return (
-        files.searched(_is_behind_dangling_link, path)
-        or _is_in_empty_submodule(files, real)
-        or _is_ignored(files, real)
-    )
-
-
-def _is_dangling(path: Path) -> bool:
-    return os.path.islink(path) and not os.path.exists(path)
+    is_dangling = files.searched(_is_behind_dangling_link, path)
+    return is_dangling or _is_in_empty_submodule(files, real) or _is_ignored(files, real)
 
 
 @search
 def _is_behind_dangling_link(path: Path) -> bool:
-    return any(map(_is_dangling, (path, *path.parents)))
+    return any(os.path.islink(place) and not os.path.exists(place) for place in (path, *path.parents))
 
 
 @search

@@ -46,12 +46,8 @@ def walk(root: Path, is_excluded: Callable[[Path], bool]) -> Iterator[tuple[Path
 def tfvars_below(module: Path) -> list[Path]:
     """Those in the folders below a module that are no modules themselves."""
     listings = walk(module, lambda inner: any(map(is_configuration, file_names(inner))))
-    return [
-        folder / name
-        for folder, names in listings
-        if folder != module
-        for name in (*automatic_tfvars_among(sorted(names)), *named_tfvars_among(sorted(names)))
-    ]
+    below = [(folder, sorted(names)) for folder, names in listings if folder != module]
+    return [at / name for at, names in below for name in (*automatic_tfvars_among(names), *named_tfvars_among(names))]
 
 
 @search
@@ -66,9 +62,5 @@ def terragrunt_files(*roots: Path) -> list[Path]:
 def _is_skipped(parent: Path, name: str) -> bool:
     """A name such as `{{project}}` is that of a template for new projects."""
     is_stack_copy = name == "assets" and parent.parent.name == "stacks" and parent.parent.parent.suffix == ".out"
-    return (
-        name.startswith((".", "{{"))
-        or name == "node_modules"
-        or is_stack_copy
-        or (name == "modules" and (parent / name / MANIFEST).exists())
-    )
+    is_downloaded = name == "node_modules" or (name == "modules" and (parent / name / MANIFEST).exists())
+    return name.startswith((".", "{{")) or is_stack_copy or is_downloaded

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Protocol
 
 from tfls.language import dialects, file_kinds
+from tfls.reachability import reachable
 from tfls.schemas.model import Schema
 from tfls.syntax import tree
 from tfls.syntax.document import Document
 from tfls.versions import Versions
 from tfls.workspace import lock_file
 from tfls.workspace.call_graph import CallGraph
-from tfls.workspace.caller_index import reachable
 from tfls.workspace.files import Files
 from tfls.workspace.version_choice import may_be_legacy
 
@@ -65,11 +65,8 @@ def _paths(workspace: _Workspace, folder: Path) -> list[Path]:
 
 
 def _age(workspace: _Workspace, folder: Path) -> _Age:
-    stated, names, paths = (
-        workspace.stated_versions(folder),
-        workspace.files.names_in(folder),
-        _paths(workspace, folder),
-    )
+    stated = workspace.stated_versions(folder)
+    names, paths = workspace.files.names_in(folder), _paths(workspace, folder)
     if not may_be_legacy(stated):
         return _Age.OLD if stated.in_use.is_legacy else _Age.NEW
     if lock_file.FILE_NAME in names:

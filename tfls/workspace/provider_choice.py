@@ -84,11 +84,8 @@ class ProviderChoice:
 
     def _kept_trust(self, folder: Path, bundled: Bundled) -> Trust:
         """Typing in a module changes nothing in its callers, so they are not read again for that."""
-        others = [
-            (path, hash(text))
-            for path, text in self._files.buffers.items()
-            if path.parent != folder or path.name == lock_file.FILE_NAME
-        ]
+        buffers = self._files.buffers.items()
+        others = [(at, hash(text)) for at, text in buffers if at.parent != folder or at.name == lock_file.FILE_NAME]
         state = self._files.disk_revision, others, list(self._constraints(folder, bundled))
         if self._trusts.get((folder, bundled), (None,))[0] != state:
             self._trusts[folder, bundled] = state, self._trust(folder, bundled)

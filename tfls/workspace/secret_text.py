@@ -7,8 +7,6 @@ from pathlib import Path
 from tfls.inference.modules.module import Module
 from tfls.language import file_kinds
 from tfls.language.addresses import address_of
-from tfls.language.blocks import RESOURCE_MODES
-from tfls.language.providers import provider_name
 from tfls.language.scopes import is_dynamic
 from tfls.schemas.model import Schema
 from tfls.syntax import tree
@@ -89,9 +87,8 @@ def _in_block(module: Module, block: tree.Block) -> Iterator[tree.Node]:
         yield from (one.value for one in _attributes(block.items) if one.name in inputs and inputs[one.name].taints)
     elif block.labels and block.name == "provider":
         yield from _by_schema(block.items, module.schema("provider", "configuration", block.labels[0].name))
-    elif block.labels and block.name in RESOURCE_MODES:
-        kind = block.labels[0].name
-        yield from _by_schema(block.items, module.schema(block.name, kind, provider_name(kind, block.items)))
+    else:
+        yield from _by_schema(block.items, module.schema_of(block))
 
 
 def _is_flagged(items: Sequence[tree.Item]) -> bool:
@@ -151,9 +148,9 @@ def _attributes(items: Iterable[tree.Item]) -> Iterator[tree.Attribute]:
 
 def masked_text(workspace: Workspace, path: Path, text: str) -> str:
     """What may be shown of a text that a file has, or would have."""
-    if not (file_kinds.is_configuration(path.name) or file_kinds.is_tfvars(path.name) or file_kinds.is_test(path.name)):
+    if not file_kinds.is_terraform(path.name):
         return text
     with workspace.files.overlay({path: text}):
         module = workspace.module(workspace.home_of(path) or path.parent)
-        document = workspace.document(path, "legacy" if module.environment.versions.in_use.is_legacy else "modern")
+        document = workspace.document(path, module.environment.versions.in_use.dialect)
         return masked(text, secret_ranges(module, document, 0, len(text)))

@@ -102,11 +102,8 @@ class Settings:
         return any(pattern.matches(path) for pattern in self.exclude)
 
     def ignores(self, path: Path, rule: str, address: str | None) -> list[Ignore]:
-        return [
-            entry
-            for entry in self.ignore
-            if entry.rule == rule and entry.address in (None, address) and entry.path.matches(path)
-        ]
+        entries = (entry for entry in self.ignore if entry.rule == rule and entry.address in (None, address))
+        return [entry for entry in entries if entry.path.matches(path)]
 
 
 def read_settings(path: Path, files: Files, rule_names: Collection[str]) -> tuple[Settings, list[str]]:

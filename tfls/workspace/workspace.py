@@ -59,8 +59,8 @@ class Workspace(WorkspaceFiles):
         module = self._modules.get((folder, version))
         if module is None:
             for path in self._configuration(folder, version.program):
-                if (path, _dialect_of(version)) not in self._documents:
-                    self.document(path, _dialect_of(version))
+                if (path, version.dialect) not in self._documents:
+                    self.document(path, version.dialect)
                     self.pauses.offer()
             module = self._modules[folder, version] = Module(self, functools.partial(self._sources, folder, version))
         module.refresh()
@@ -178,14 +178,13 @@ class Workspace(WorkspaceFiles):
         named = [path for path in named if not file_kinds.is_unrendered(str(self.files.read(path)))]
         others = dict.fromkeys([*self._var_files(folder), *self._taken_up(folder, file_kinds.is_tfvars)])
         named += [path for path in others if path.parent != folder or path.name not in automatic]
-        dialect = _dialect_of(version)
-        documents = [self.document(path, dialect) for path in self._configuration(folder, version.program)]
+        documents = [self.document(path, version.dialect) for path in self._configuration(folder, version.program)]
         is_root = version.is_legacy and not self.is_called(folder)
         return Sources(
             Environment(folder, self.versions(folder, version), is_root),
             documents,
-            [self.document(folder / name, dialect) for name in automatic],
-            [self.document(path, dialect) for path in dict.fromkeys(named)],
+            [self.document(folder / name, version.dialect) for name in automatic],
+            [self.document(path, version.dialect) for path in dict.fromkeys(named)],
         )
 
     def _versions_by(self, chosen: tuple[Version, str] | None, program: Program | None, folder: Path) -> Versions:
@@ -235,7 +234,3 @@ class Workspace(WorkspaceFiles):
         if command and (lock := nearest_lock_file(self.files, folder)):
             archives.append(self.own_schemas.from_command(command, lock))
         return {source: schemas for archive in reversed(archives) for source, schemas in archive.items()}
-
-
-def _dialect_of(version: Version) -> str:
-    return "legacy" if version.is_legacy else "modern"

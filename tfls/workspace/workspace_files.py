@@ -61,11 +61,8 @@ class WorkspaceFiles:
     def home_of(self, path: Path) -> Path | None:
         """The nearest module at or above a file, within the workspace that holds it."""
         root = self._root_of(path)
-        above = (
-            folder
-            for folder in path.parents
-            if not root or folder.is_relative_to(root) or not self.files.searched(is_entry, root / ".git")
-        )
+        top = root if root and self.files.searched(is_entry, root / ".git") else None
+        above = (folder for folder in path.parents if not top or folder.is_relative_to(top))
         return next(filter(self.is_module, above), None)
 
     def settings(self, folder: Path) -> Settings:
@@ -117,9 +114,7 @@ class WorkspaceFiles:
         text = self.files.read(path)
         if isinstance(text, str) and self.files.searched(is_link, path):
             name = self.files.real(path).name
-            if not (
-                file_kinds.is_configuration(name) or file_kinds.is_tfvars(name) or self._readable(path, path.parent)
-            ):
+            if not file_kinds.is_terraform(name) and not self._readable(path, path.parent):
                 return Unreadable("it is a link to a file outside the workspace")
         return text
 

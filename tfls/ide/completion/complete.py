@@ -10,7 +10,7 @@ from tfls.ide.completion.half_typed import PLACEHOLDER, gap_at
 from tfls.ide.completion.keys import object_keys
 from tfls.ide.completion.labels import labels
 from tfls.ide.completion.values import language_argument, likely_values, static_names, strings
-from tfls.ide.cursor import Cursor, is_terraform
+from tfls.ide.cursor import Cursor
 from tfls.ide.inferred_shapes import inferred_attributes
 from tfls.ide.receivers import child_of
 from tfls.ide.signature_help import function_named, signature_of
@@ -228,4 +228,4 @@ def _functions(cursor: Cursor) -> Iterator[Suggestion]:
 
 
 def _is_template(cursor: Cursor) -> bool:
-    return not is_terraform(cursor.document.path)
+    return not file_kinds.is_terraform(cursor.document.path.name)

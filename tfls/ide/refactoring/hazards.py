@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
-from tfls.ide.cursor import Cursor, is_terraform
+from tfls.ide.cursor import Cursor
 from tfls.ide.search_scope import SearchScope
 from tfls.ide.symbols import Bound, Declared, Occurrences, Symbol
 from tfls.language import file_kinds
@@ -31,13 +31,8 @@ def hazards(searched: SearchScope, cursor: Cursor, symbol: Symbol, found: Occurr
         yield from (f"a syntax error at {where(node)} may hide a use of `{symbol.name}`" for node in hiding)
         return
     kind = symbol.address.partition(".")[0]
-    above = (
-        []
-        if kind == "local"
-        else searched.calls.callers(searched.folder)
-        if kind in ("var", "output")
-        else searched.calls.ancestors(searched.folder)
-    )
+    find = searched.calls.callers if kind in ("var", "output") else searched.calls.ancestors
+    above = [] if kind == "local" else find(searched.folder)
     modules = [symbol.module, symbol.seen_from, *map(workspace.module, above)]
     documents = {document.path: document for document in found.documents}
     documents |= {document.path: document for module in modules for document in module.documents}
@@ -62,11 +57,8 @@ def doubts(searched: SearchScope, symbol: Declared, is_root: bool) -> Iterator[s
         yield "run `terraform init` again, as it installs a module under the name of its call"
     name = re.escape(symbol.name)
     given = re.compile(rf"""\bTF_VAR_{name}(?![\w-])|-var[= ]+['"]?{name}=""")
-    scripts = (
-        (path for path in searched.paths if path.name.endswith(_SCRIPTS))
-        if is_root and symbol.address.startswith("var.")
-        else ()
-    )
+    may_be_set = is_root and symbol.address.startswith("var.")
+    scripts = (path for path in searched.paths if may_be_set and path.name.endswith(_SCRIPTS))
     if found := [_short(path) for path in scripts if _holds(searched.workspace, path, given)]:
         listed = ", ".join(found[:5]) + ", …" * (len(found) > 5)
         yield f"`{symbol.name}` may also be set in {listed}, which tfls does not edit"
@@ -131,7 +123,7 @@ def _replaced_files(workspace: Workspace, symbol: Declared, read: Collection[Pat
 def _elsewhere(searched: SearchScope, symbol: Declared, edited: set[Path], is_root: bool) -> Iterator[str]:
     """What reaches into the module from other folders, other than by calling it."""
     kind, name = symbol.address.partition(".")[0], re.escape(symbol.name)
-    paths = list(filter(is_terraform, searched.paths))
+    paths = [path for path in searched.paths if file_kinds.is_terraform(path.name)]
     for path in filter(Path.is_symlink, paths):
         if (target := Path(os.path.realpath(path))) in edited:
             yield f"{_short(path)} is a link to {_short(target)}, so the change would reach its module too"
@@ -156,11 +148,8 @@ def _may_be_for(searched: SearchScope, tfvars: Document, symbol: Declared) -> bo
 
 def _in_terragrunt(searched: SearchScope, symbol: Declared) -> Iterator[str]:
     """A file that sources the module may get its inputs from those above it, or be included by others."""
-    files = [
-        path
-        for path in searched.paths
-        if path.suffix == ".hcl" and not is_terraform(path) and not path.name.endswith(".lock.hcl")
-    ]
+    others = (path for path in searched.paths if not file_kinds.is_terraform(path.name))
+    files = [path for path in others if path.suffix == ".hcl" and not path.name.endswith(".lock.hcl")]
     texts = {path: str(searched.workspace.files.buffers.get(path) or read_text(path)) for path in files}
     users = [path for path, text in texts.items() if _sources(path, text, searched.folder)]
     name = re.escape(symbol.name)

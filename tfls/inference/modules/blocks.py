@@ -39,9 +39,8 @@ def arguments_of(context: Context, unit: Unit, schema: Schema | None, self_: Val
     lifecycles = tree.blocks_named(unit.items, "lifecycle")
     infer_preconditions(context, [item for lifecycle in lifecycles for item in lifecycle.items])
     is_stored = isinstance(unit.declaration, tree.Block) and unit.declaration.name in ("resource", "data")
-    arguments = _Body(context, self_, is_stored).infer(
-        [item for item in unit.items if item is not unit.repetition], schema
-    )
+    items = [item for item in unit.items if item is not unit.repetition]
+    arguments = _Body(context, self_, is_stored).infer(items, schema)
     return {name: value for name, value in arguments.items() if name not in _NOT_FOR_THE_PROVIDER}
 
 
@@ -93,9 +92,8 @@ class _Body:
         for item in items:
             if isinstance(item, tree.Attribute):
                 if item.name not in STATIC_ARGUMENTS or (schema and item.name in schema.attributes):
-                    arguments[item.name] = self.context.reused(
-                        item, functools.partial(self._argument, item, schema), schema
-                    )
+                    infer = functools.partial(self._argument, item, schema)
+                    arguments[item.name] = self.context.reused(item, infer, schema)
             elif item.name == "dynamic" and item.labels:
                 blocks.setdefault(item.labels[0].name, []).append(self._dynamic(item, schema))
             else:
@@ -130,9 +128,8 @@ class _Body:
         if collection.length == 0:
             return each, values.EMPTY_TUPLE
         one = context.keep_block(outcome, is_sure=collection.length is not None)
-        return each, values.tuple_of([one]) if collection.length == 1 else values.sequence_of(one).tainted(
-            *collection.taints
-        )
+        made = values.tuple_of([one]) if collection.length == 1 else values.sequence_of(one).tainted(*collection.taints)
+        return each, made
 
     def _nested(self, block: tree.Block, schema: Schema | None) -> Value:
         context, outer, value = self.context, self.context.scope, DYNAMIC
@@ -183,9 +180,8 @@ class _Body:
 def _blocks(groups: list[Value], declared: NestedBlock | None) -> Value:
     """The blocks of one name, as Terraform writes them. Each group is one block, or those of a `dynamic` one."""
     if any(group.length is None for group in groups):
-        return values.sequence_of(join_all(part for group in groups for part in group.parts) or DYNAMIC).tainted(
-            *(t for g in groups for t in g.taints)
-        )
+        any_block = join_all(part for group in groups for part in group.parts) or DYNAMIC
+        return values.sequence_of(any_block).tainted(*(taint for group in groups for taint in group.taints))
     blocks = [block for group in groups for block in group.items]
     if declared and declared.nesting in ("single", "group"):
         return blocks[0] if blocks else values.NULL

@@ -302,11 +302,8 @@ class Evaluation:
         graph = self.module.graph
         self._own -= stale
         units = filter(None, map(graph.units.get, stale))
-        unlike = [
-            unit.key
-            for unit in units
-            if (self.mode.is_scenario and unit.is_unlike_in_scenarios) or not self._own.isdisjoint(unit.reads)
-        ]
+        is_scenario, own = self.mode.is_scenario, self._own
+        unlike = [one.key for one in units if (is_scenario and one.is_unlike_in_scenarios) or own & set(one.reads)]
         self._own |= graph.readers_of([*unlike, *filter(self._bindings.__contains__, stale)])
 
     def _reads(self, unit: Unit) -> list[Result | None]:

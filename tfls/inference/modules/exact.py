@@ -30,12 +30,8 @@ def with_arguments(context: Context, unit: Unit, schema: Schema, instance: Value
     context.isolated(lambda: arguments.update(arguments_of(context, unit, schema, instance)) or instance)
     for name, given in arguments.items():
         declared = schema.attributes.get(name)
-        if (
-            declared
-            and not declared.is_write_only
-            and _is_plain(declared.type)
-            and (given.null is NEVER or given.is_tainted)
-        ):
+        is_set = given.null is NEVER or given.is_tainted
+        if is_set and declared and not declared.is_write_only and _is_plain(declared.type):
             attributes[name] = context.as_secret(given, instance.attributes[name].taints)
     return values.object_of(attributes).in_place_of(instance) if attributes else instance
 

@@ -11,6 +11,7 @@ from tfls.inference.modules.patching import GraphVersion, change_reads, reads_by
 from tfls.inference.modules.units import Key, Part, Unit, assignment_unit, detached, reads_in_order, reads_of, units_of
 from tfls.language.addresses import address_of, declarations_in
 from tfls.language.file_kinds import is_override
+from tfls.reachability import reachable
 from tfls.syntax.differences import difference
 from tfls.syntax.document import Document, items_of
 from tfls.syntax.tree import Attribute, Item
@@ -75,21 +76,15 @@ class Graph:
 
     def upstream_of(self, key: Key) -> list[Key]:
         """All that Terraform must get through before a unit, including the bodies of the resources that it reads."""
-        if key not in self._upstream:
-            self._upstream[key] = self._find_upstream(key)
-        return self._upstream[key]
 
-    def _find_upstream(self, key: Key) -> list[Key]:
-        found = {key: None}
-        pending = [key]
-        while pending:
-            reads = self._reads_of_block(pending.pop())
-            others = (read for read in reads if read.address != key.address)
-            wholes = (Key(read.address, part, read.copy) for read in others for part in _LATER_PARTS)
-            fresh = [read for read in (*reads, *wholes) if read in self.units and read not in found]
-            found |= dict.fromkeys(fresh)
-            pending += fresh
-        return list(found)[1:]
+        def before(later: Key) -> Iterable[Key]:
+            reads = self._reads_of_block(later)
+            wholes = (one._replace(part=part) for one in reads if one.address != key.address for part in _LATER_PARTS)
+            return filter(self.units.__contains__, (*reads, *wholes))
+
+        if key not in self._upstream:
+            self._upstream[key] = reachable([key], before)[1:]
+        return self._upstream[key]
 
     def _reads_of_block(self, key: Key) -> Sequence[Key]:
         """Terraform starts on a block's `count` or `for_each` only when it has all that the arguments read."""
@@ -99,13 +94,11 @@ class Graph:
 
     def downstream_of(self, keys: Iterable[Key]) -> set[Key]:
         """These units, and all that have one of them upstream."""
-        found: set[Key] = set()
-        pending = list(keys)
-        while pending:
-            if (key := pending.pop()) not in found:
-                found.add(key)
-                pending += (*self.readers.get(key, ()), key._replace(part="value"), key._replace(part="instances"))
-        return found
+
+        def next_to(key: Key) -> tuple[Key, ...]:
+            return *self.readers.get(key, ()), key._replace(part="value"), key._replace(part="instances")
+
+        return set(reachable(keys, next_to))
 
     @cached_property
     def with_arguments(self) -> dict[Key, Unit]:

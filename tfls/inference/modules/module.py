@@ -1,6 +1,6 @@
 """A module: one folder's declarations, and the instances in which they are inferred."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, TypeVar, cast
 
@@ -9,13 +9,15 @@ from tfls.inference.host import Environment, Host, Unavailable
 from tfls.inference.modules.evaluation import Evaluation
 from tfls.inference.modules.graph import Graph
 from tfls.inference.modules.sharing import SharedWork
-from tfls.inference.modules.units import Key, Unit, expression_unit
+from tfls.inference.modules.units import Key, Unit
 from tfls.inference.modules.variables import Input
 from tfls.inference.reuse import Reusable
 from tfls.language import features
+from tfls.language.blocks import RESOURCE_MODES
+from tfls.language.providers import provider_name
 from tfls.schemas.model import Schema
 from tfls.syntax.document import Document
-from tfls.syntax.tree import Attribute, string_of
+from tfls.syntax.tree import Block, Item, string_of
 from tfls.values.model import Value
 
 _Kept = TypeVar("_Kept")
@@ -115,9 +117,19 @@ class Module:
             child.refresh()
         return child
 
-    def evaluate(self, expression: Attribute) -> tuple[Value, list[Failure]]:
+    def schema_of(self, block: Item) -> Schema | None:
+        if not isinstance(block, Block) or block.name not in RESOURCE_MODES or not block.labels:
+            return None
+        return self.schema(block.name, block.labels[0].name, provider_name(block.labels[0].name, block.items))
+
+    def children(self) -> "Iterator[tuple[Unit, Module]]":
+        """Each call whose child can be read."""
+        calls = (call for call in self.graph.of_kind("call", "detached-call") if call.owns_address)
+        return ((call, child) for call in calls if isinstance(child := self.child(call), Module))
+
+    def evaluate(self, expression: Unit) -> tuple[Value, list[Failure]]:
         """The value that an expression would have in a local of this module, and how it would fail."""
-        memo = self.generic.evaluate(expression_unit(expression))
+        memo = self.generic.evaluate(expression)
         return memo.result.value, [fact for fact in memo.facts if isinstance(fact, Failure)]
 
     def templates(self) -> dict[Path, list[Unit]]:

@@ -72,12 +72,10 @@ class ModuleCall:
             return self._unavailable(child, key)
         if unit.kind == "detached-call":
             # The call's other unit has the facts.
-            is_specialized = bool(
-                context.isolated(lambda: values.boolean(self._pass_arguments(child, key))).value.truth
-            )
+            is_specialized = context.isolated(lambda: values.boolean(self._pass_arguments(child, key))).value.truth
         else:
             is_specialized = self._pass_arguments(child, key)
-        outputs = context.observe(lambda: caller.outputs_of(unit, key, is_specialized))
+        outputs = context.observe(lambda: caller.outputs_of(unit, key, bool(is_specialized)))
         rest = DYNAMIC if context.observe(child.is_damaged) else None
         return bounded(values.object_of({name: result.value for name, result in outputs.items()}, rest=rest))
 
@@ -91,9 +89,8 @@ class ModuleCall:
 
     def _pass_arguments(self, child: Child, key: InstanceKey) -> bool:
         inputs = self.context.observe(child.inputs)
-        passed = {
-            one.name: self._pass(child, inputs, one) for one in self._arguments if one.name not in self.unit.waiting
-        }
+        ready = (one for one in self._arguments if one.name not in self.unit.waiting)
+        passed = {one.name: self._pass(child, inputs, one) for one in ready}
         passed |= {name: inputs[name].value for name in self.unit.waiting & inputs.keys()}
         self.context.note_arguments(key, passed)
         bindings = child.defaults() | {name: value for name, value in passed.items() if name in inputs}

@@ -231,12 +231,8 @@ class _UnitInference:
             except FaultError as fault:
                 context.fail(attribute.value, fault, Use("output", unit.address), value, declaration=type_.value)
                 return constraint.value
-        context.use(
-            value,
-            "output",
-            attribute.value,
-            "primitive" if all(member.kind in types.PRIMITIVE for member in value.members) else "",
-        )
+        is_primitive = all(member.kind in types.PRIMITIVE for member in value.members)
+        context.use(value, "output", attribute.value, "primitive" if is_primitive else "")
         for taint in merged(taints_in(value)):
             if taint.kind in ("sensitive", "ephemeral") and not unit.flag(taint.kind):
                 context.refuse_taint(taint, attribute.value, Use("output", unit.address), value)

@@ -161,10 +161,8 @@ def detached(call: Unit, waiting: frozenset[str]) -> list[Unit]:
     """For a call whose outputs lead back into some of its arguments, which Terraform allows: the two are kept apart."""
     free = [item for item in call.items if item.name not in waiting and item.name != "providers"]
     reads = tuple(key for key in call.reads if key == call.instances_key or key in reads_of(free))
-    return [
-        replace(call, kind="detached-call", reads=reads, waiting=waiting),
-        replace(call, key=call.key._replace(part="body")),
-    ]
+    outputs = replace(call, kind="detached-call", reads=reads, waiting=waiting)
+    return [outputs, replace(call, key=outputs.arguments_key)]
 
 
 def reads_in_order(body: Unit) -> list[Key]:

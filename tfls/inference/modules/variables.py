@@ -59,21 +59,14 @@ def assign(context: Context, variable: Input, attribute: tree.Attribute) -> Valu
     given, constraint, use = context.infer(attribute.value), variable.constraint, Use("variable", variable.name)
     if context.is_legacy:
         return legacy.stored(given)
-    cause = Cause(
-        "variable",
-        attribute.value,
-        (Operand(attribute.value, secrets.public(given).type),),
-        constraint.node,
-        variable.name,
-    )
+    operand = Operand(attribute.value, secrets.public(given).type)
+    cause = Cause("variable", attribute.value, (operand,), constraint.node, variable.name)
     try:
         value = context.convert(constraint.with_defaults(given), constraint.type, cause)
     except FaultError as fault:
         place = fault.place if fault.place and _is_within(fault.place, attribute) else attribute.value
-        declaration, is_withheld = (
-            constraint.at(fault.path).node,
-            bool(variable.taints) and not context.host.shows_secrets,
-        )
+        declaration = constraint.at(fault.path).node
+        is_withheld = bool(variable.taints) and not context.host.shows_secrets
         context.fail(
             place, fault, use, given, subject=constraint.node, declaration=declaration, is_withheld=is_withheld
         )

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tfls.inference.modules.module import Module
-from tfls.language.addresses import address_of
 from tfls.language.blocks import META_ARGUMENTS
 from tfls.language.spelling import closest_name
 from tfls.rule_context.context import RuleContext
 from tfls.rule_context.structure.flaws import Flaw
-from tfls.rule_context.structure.module import blocks, is_damaged
+from tfls.rule_context.structure.module import is_damaged
 from tfls.schemas.model import BUILT_IN, Schema
 from tfls.syntax import tree
 
@@ -29,10 +28,8 @@ def calls(context: RuleContext) -> list[KnownCall]:
 
 
 def _calls(context: RuleContext) -> Iterator[KnownCall]:
-    for block in blocks(context, "module"):
-        unit = context.graph.declared.get(address_of(block) or "")
-        child = context.generic.child(unit) if unit and unit.declaration is block and not is_damaged(block) else None
-        if unit and isinstance(child, Module):
+    for unit, child in context.module.children():
+        if isinstance(block := unit.declaration, tree.Block) and not is_damaged(block):
             yield KnownCall(unit.address, block, unit.items, child)
 
 

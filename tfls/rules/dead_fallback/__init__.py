@@ -73,9 +73,8 @@ def _dead_end(context: RuleContext, read: DeadRead) -> dead_reads.DeadEnd | None
         return dead_reads.of_the_wrong_kind(context, read) if is_general else None
     if read.owner.declared:
         return None
-    return dead_reads.of_a_key_in_no_file(context, read) or (
-        dead_reads.of_a_missing_name(context, read) if is_general else None
-    )
+    in_no_file = dead_reads.of_a_key_in_no_file(context, read)
+    return in_no_file or (dead_reads.of_a_missing_name(context, read) if is_general else None)
 
 
 def _fixes(context: RuleContext, read: DeadRead, nodes: list[tree.Node], meant: str | None) -> Iterator[Fix]:

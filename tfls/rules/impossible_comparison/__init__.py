@@ -25,11 +25,8 @@ def check(context: RuleContext) -> Iterator[Issue]:
     yield from _with_refused_words(context)
     for fact in context.facts(Mismatched):
         circumstance = context.circumstance(fact)
-        if (
-            (circumstance and not _look_alike(*fact.values))
-            or _tries_each_type(context, fact)
-            or _is_retyped_yaml(context, fact)
-        ):
+        may_be_meant = circumstance and not _look_alike(*fact.values)
+        if may_be_meant or _tries_each_type(context, fact) or _is_retyped_yaml(context, fact):
             continue
         left, right = map(describe, fact.values)
         if isinstance(fact.node, tree.Call):
@@ -42,7 +39,7 @@ def check(context: RuleContext) -> Iterator[Issue]:
         yield Issue(
             fact.node,
             "warning",
-            f"{circumstance.phrase}, {message}" if circumstance else message,
+            message,
             notes=["values of different types are never equal, and a comparison converts neither"],
             help="test with `length`" if tests_emptiness else "give both sides the same type",
             related=[(value.declared, "the type is declared here") for value in fact.values if value.declared],
@@ -151,11 +148,9 @@ def _may_spell(context: RuleContext, operand: tree.Node, kind: str, is_presumed:
     value = (variable and variable.default) or context.value_at(node)
     texts = [text for part in (value, *value.parts) if (text := part.string)]
     spelt = (text in ("true", "false") if kind == "bool" else parse_number(text) is not None for text in texts)
-    return (
-        any(spelt)
-        if texts
-        else is_presumed or "string" not in (part.kind for part in context.value_at(node).type.parts)
-    )
+    if texts:
+        return any(spelt)
+    return is_presumed or "string" not in (part.kind for part in context.value_at(node).type.parts)
 
 
 def _for_a_search(fact: Mismatched) -> Iterator[Fix]:

@@ -36,12 +36,8 @@ def check(context: RuleContext) -> Iterator[Issue]:
         context, lambda failure: isinstance(failure.problem, Null), lambda case: _cause(case) or case.failure.site
     ):
         cause = _cause(case)
-        issue = issue_for(
-            case,
-            _message(case, cause),
-            not _demands_one_of_two(context, case, cause) and not _is_placeholder(context, case, cause),
-            partial(null_repairs, context, case, cause),
-        )
+        is_a_demand = _demands_one_of_two(context, case, cause) or _is_placeholder(context, case, cause)
+        issue = issue_for(case, _message(case, cause), not is_a_demand, partial(null_repairs, context, case, cause))
         issue.help = "test it for null first, give it a default, or make it required"
         if cause and cause.place:
             issue.related.append(
