@@ -1,9 +1,10 @@
 - id: tfls
   name: tfls
-  description: Check the modules that changed, and those that call them.
-  entry: tfls check --with-callers
+  description: Check whatever the changed and deleted files can affect.
+  entry: tfls check --staged
   language: python
-  files: \.((tf|tofu|tfvars)(\.json)?|tftpl|(tftest|tofutest)\.(hcl|json))$
+  files: \.((tf|tofu|tfvars|tftest|tofutest)(\.json)?|tftpl|hcl)$
+  always_run: true
   require_serial: true
 - id: tfls-fmt
   name: tfls fmt

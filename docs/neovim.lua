@@ -13,7 +13,7 @@ vim.filetype.add({
 
 vim.lsp.config("tfls", {
   cmd = { "tfls", "serve" },
-  filetypes = { "terraform", "terraform-vars", "terraform-template", "json" },
+  filetypes = { "terraform", "terraform-vars", "terraform-template", "hcl", "json" },
   root_dir = function(buffer, start)
     local inner_suffix = vim.fn.fnamemodify(vim.api.nvim_buf_get_name(buffer), ":r:e")
     if vim.bo[buffer].filetype ~= "json" or vim.list_contains({ "tf", "tofu", "tfvars", "tftest" }, inner_suffix) then

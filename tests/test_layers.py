@@ -6,7 +6,7 @@ import graphlib
 from tests.tools import ROOT
 
 LAYERS = [
-    {"cli"}, {"server"}, {"ide"}, {"annotate"}, {"checking"}, {"rules"}, {"fixes"}, {"rule_context"}, {"input_uses"}, {"plan"},
+    {"cli"}, {"server"}, {"ide"}, {"programs"}, {"annotate"}, {"checking"}, {"rules"}, {"fixes"}, {"rule_context"}, {"input_uses"}, {"plan"},
     {"scenarios"}, {"workspace"}, {"inference"}, {"values"}, {"language", "schemas"}, {"types", "syntax"},
 ]  # fmt: skip
 # Within inference, likewise. What is not listed lies below all of these.
@@ -16,7 +16,7 @@ ONLY_IN = {
     "lsprotocol": "server/requests/",
     "hcl2": "syntax/grammar.py",
     "lark": "syntax/grammar.py",
-    "subprocess": ("schemas/command.py", "schemas/rebuild.py"),
+    "subprocess": ("programs/", "schemas/command.py", "schemas/rebuild.py"),
     **dict.fromkeys(("socket", "http", "requests"), ()),
 }
 

@@ -35,6 +35,13 @@ def run_terraform(folder, *arguments, version="1.15.5"):
     return subprocess.run(command, cwd=folder, env=ENVIRONMENT, capture_output=True, encoding="utf-8")
 
 
+def run_terragrunt(folder, *arguments):
+    """Only for files that a test has written, since they can make Terragrunt run anything."""
+    command = [tool("terragrunt", "terragrunt"), *arguments, "--no-color", "--non-interactive"]
+    environment = ENVIRONMENT | {"TG_TF_PATH": str(terraform())}
+    return subprocess.run(command, cwd=folder, env=environment, capture_output=True, encoding="utf-8")
+
+
 def applied_outputs(folder, version="1.15.5"):
     """The value of each output after a real `terraform apply`."""
     for arguments in (["get"], ["apply", "-auto-approve", "-input=false"], ["output", "-json"]):

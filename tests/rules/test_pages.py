@@ -12,17 +12,17 @@ each_rule = pytest.mark.parametrize("rule", RULES.values(), ids=list(RULES))
 
 @each_rule
 def test_before_has_the_finding_and_after_has_none(project, rule):
-    before = project({**rule.beside, "main.tf": rule.before}, rule.version)
+    before = project({**rule.beside, rule.file: rule.before}, rule.version)
     shown = {"hints": rule.name in ("unused-declaration", "unused-ignore"), "unused": "unused" in rule.name}
     assert [finding.rule for finding in before.findings(**shown)] == [rule.name]
-    assert project({**rule.beside, "main.tf": rule.after}, rule.version).findings(**shown) == []
+    assert project({**rule.beside, rule.file: rule.after}, rule.version).findings(**shown) == []
 
 
 @each_rule
 def test_the_fix_turns_before_into_after(project, rule):
-    made = project({**rule.beside, "main.tf": rule.before}, rule.version)
+    made = project({**rule.beside, rule.file: rule.before}, rule.version)
     fix_module(made.workspace, made.folder, unsafe=True, may_edit=lambda finding, path: True)
-    assert made.workspace.files.read(made.folder / "main.tf") == (rule.before if rule.after_is_by_hand else rule.after)
+    assert made.workspace.files.read(made.folder / rule.file) == (rule.before if rule.after_is_by_hand else rule.after)
 
 
 def test_generated_pages_are_current():

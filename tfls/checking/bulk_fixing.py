@@ -80,7 +80,7 @@ class Links:
     @functools.cached_property
     def _names(self) -> dict[object, list[Path]]:
         names: dict[object, list[Path]] = {}
-        for folder in (folder for root in self._workspace.roots for folder in self._workspace.module_folders(root)):
+        for folder in self._workspace.all_modules():
             for name in self._workspace.files.names_in(folder):
                 names.setdefault(_identity(folder / name), []).append(folder / name)
         return names

@@ -1,5 +1,6 @@
 """The findings of one module, after settings and ignores."""
 
+import contextlib
 import functools
 import logging
 from collections.abc import Callable, Generator, Iterator
@@ -9,10 +10,11 @@ from pathlib import Path
 from tfls.checking.baseline import without_known
 from tfls.checking.catalog import RULES
 from tfls.checking.failing_inputs import failing_inputs
-from tfls.checking.findings import Finding, Location, gravest_first
+from tfls.checking.findings import Finding, Location, gravest_first, in_order
 from tfls.checking.ignores import not_ignored
 from tfls.checking.proving import proven
-from tfls.checking.triggers import triggers_of
+from tfls.checking.subjects import modules_checked_in
+from tfls.checking.triggers import environments_of, triggers_of
 from tfls.checking.withholding import discreet, secrets_beside
 from tfls.fixes.vetting import vetted
 from tfls.inference.examples.search import ExampleSearch
@@ -44,36 +46,40 @@ def check_module(
     """
     for _ in search_steps(workspace, folder) if searches else ():
         pass
-    context = RuleContext(workspace, workspace.module(folder))
-    found = dict(filter(None, _findings(context)))
-    issues = {replace(finding, triggers=()): issue for finding, issue in found.items()}
-    findings = gravest_first(without_known(workspace, folder, list(found)))
+    modules = modules_checked_in(workspace, folder)
+    found = [one for module in modules for one in _findings(RuleContext(workspace, module), folder) if one]
+    issues = {replace(finding, triggers=()): (context, issue) for finding, context, issue in found}
+    findings = without_known(workspace, folder, [*dict.fromkeys(finding for finding, _, _ in found)])
     if not wants_fixes:
-        return findings
+        return gravest_first(findings)
     # Proving a fix edits the tree, so every fix is worked out before any is proved.
-    wanted = {one: issues[replace(one, triggers=())] for one in findings if wants_fixes(one)}
-    fixes = {one: _fixes(context, issue, only_evident) for one, issue in wanted.items()}
-    drafts = [replace(one, fixes=fixes.get(one, ())) for one in findings]
-    with context.module.kept(ExampleSearch).trying_edits():
+    firsts = {one.cause: one for one in reversed(in_order(findings))}
+    wanted = {one.cause: issues[replace(one, triggers=())] for one in firsts.values() if wants_fixes(one)}
+    fixes = {cause: _fixes(*origin, only_evident) for cause, origin in wanted.items()}
+    drafts = [replace(one, fixes=fixes.get(one.cause, ())) for one in gravest_first(findings)]
+    with contextlib.ExitStack() as stack:
+        for module in modules:
+            stack.enter_context(module.kept(ExampleSearch).trying_edits())
         return proven(workspace, drafts, lambda other: check_module(workspace, other, searches=other == folder))
 
 
 def check_steps(workspace: Workspace, folder: Path) -> Generator[None, None, list[Finding]]:
     """A check with no search, in steps between which a server can answer requests. An edit makes the rest void."""
     yield from inference_steps(workspace, folder)
-    findings: dict[Finding, Issue] = {}
-    for found in _findings(RuleContext(workspace, workspace.module(folder))):
-        findings.update([found] if found else [])
-        yield
+    findings: dict[Finding, None] = {}
+    for module in modules_checked_in(workspace, folder):
+        for found in _findings(RuleContext(workspace, module), folder):
+            findings.update({found[0]: None} if found else {})
+            yield
     return gravest_first(without_known(workspace, folder, list(findings)))
 
 
 def inference_steps(workspace: Workspace, folder: Path) -> Iterator[None]:
     """Infers all that the rules will ask for, a unit at a time."""
-    module = workspace.module(folder)
-    yield from _steps_through(module.generic)
-    for scenario in scenarios_of(workspace, module):
-        yield from _steps_through(evaluation_of(module, scenario))
+    for module in modules_checked_in(workspace, folder):
+        yield from _steps_through(module.generic)
+        for scenario in scenarios_of(workspace, module):
+            yield from _steps_through(evaluation_of(module, scenario))
 
 
 def _steps_through(evaluation: Evaluation) -> Iterator[None]:
@@ -86,29 +92,33 @@ def _steps_through(evaluation: Evaluation) -> Iterator[None]:
 
 def search_steps(workspace: Workspace, folder: Path) -> Iterator[None]:
     """The search for examples, in steps between which a server can answer requests."""
-    search = workspace.module(folder).kept(ExampleSearch)
-    try:
-        yield from search.steps()
-    except Exception as error:
-        search.give_up()
-        _report_internal_error(workspace, folder, "the search for examples", error)
+    for search in (module.kept(ExampleSearch) for module in modules_checked_in(workspace, folder)):
+        try:
+            yield from search.steps()
+        except Exception as error:
+            search.give_up()
+            _report_internal_error(workspace, folder, "the search for examples", error)
 
 
-def _findings(context: RuleContext) -> Iterator[tuple[Finding, Issue] | None]:
-    """None marks the end of each rule."""
-    settings = context.workspace.settings(context.folder)
+def _findings(context: RuleContext, folder: Path) -> Iterator[tuple[Finding, RuleContext, Issue] | None]:
+    """None marks the end of each rule. Of a module that a unit completes, only what the unit adds to it counts."""
+    settings = context.workspace.settings(folder)
     has_all_examples = context.module.kept(ExampleSearch).is_done
+    is_checked_elsewhere = not context.terragrunt and context.folder != folder
     for rule in sorted(RULES.values(), key=lambda rule: rule.runs_last):
         for issue in _issues(rule, context) if settings.rules.get(rule.name) != "off" else ():
-            if found := _finding(context, rule, issue):
-                yield found
+            places = (issue.node, *(place for place, _ in issue.related))
+            if is_checked_elsewhere and all(place.path.is_relative_to(context.folder) for place in places):
+                continue
+            if found := _finding(context, folder, rule, issue):
+                yield found[0], context, found[1]
         context.rules_run |= {rule.name} if has_all_examples and settings.rules.get(rule.name) != "off" else set()
         yield None
 
 
-def _finding(context: RuleContext, rule: Rule, issue: Issue) -> tuple[Finding, Issue] | None:
+def _finding(context: RuleContext, folder: Path, rule: Rule, issue: Issue) -> tuple[Finding, Issue] | None:
     """None if the settings or an ignore hide it."""
-    workspace, folder, node = context.workspace, context.folder, _placed(context, issue)[0]
+    workspace, node = context.workspace, _placed(context, issue)[0]
     settings = workspace.settings(folder)
     # A caller does not report in a child what the child's own settings switch off.
     is_off = workspace.settings(node.path.parent).rules.get(rule.name) == "off"
@@ -128,7 +138,8 @@ def _finding(context: RuleContext, rule: Rule, issue: Issue) -> tuple[Finding, I
         _placed(context, issue)[1],
         example=failing_inputs(issue.example) if issue.example else None,
         overlaps=rule.overlaps,
-        triggers=triggers_of(context, issue, node.path),
+        triggers=triggers_of(context, folder, issue, node.path),
+        environments=environments_of(context, issue),
         secrets=tuple(secrets_beside(context, node)),
     )
     left = not_ignored(context, finding, context.document_of(node), around)
@@ -136,11 +147,14 @@ def _finding(context: RuleContext, rule: Rule, issue: Issue) -> tuple[Finding, I
 
 
 def _placed(context: RuleContext, issue: Issue) -> tuple[Node, tuple[tuple[Location, str], ...]]:
-    """A fault in a downloaded module is shown where the user's own code meets it."""
-    node, related = issue.node, list(dict.fromkeys(issue.related))
-    if context.workspace.is_read_only(node.path):
+    """A fault in a downloaded module, or in a generated file, is shown where the user's own code meets it."""
+    written_at = context.workspace.terragrunt.written_at
+    related = [(written_at(place), text) for place, text in dict.fromkeys(issue.related)]
+    if context.workspace.is_read_only((node := written_at(issue.node)).path):
         node = next((place for place, _ in related if not context.workspace.is_read_only(place.path)), node)
         related.insert(0, (issue.node, "the cause is here"))
+    if (unit := context.terragrunt and context.terragrunt.place.included_by) and unit.document.items:
+        related.append((unit.document.items[0], "included by this unit"))
     return node, tuple((Location.of(place), text) for place, text in related[:_MOST_RELATED])
 
 

@@ -3,30 +3,57 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from tfls.checking.gaps import Coverage, Gap
+from tfls.checking.gaps import Coverage, Gap, kind_of_unread
+from tfls.checking.subjects import modules_checked_in
 from tfls.inference.examples.search import ExampleSearch
 from tfls.inference.facts import CutShort
 from tfls.inference.host import Unavailable
 from tfls.inference.modules.module import Module
+from tfls.language.backends import BACKEND
 from tfls.rule_context.context import RuleContext
 from tfls.rule_context.trust import provider_of
+from tfls.scenarios.units import inputs_of
 from tfls.schemas.sources import BUILT_IN_SOURCE
+from tfls.syntax.document import Document
 from tfls.workspace.provider_choice import Trust
+from tfls.workspace.terragrunt.config import Config
 from tfls.workspace.workspace import Workspace
 
 
 def coverage_of(workspace: Workspace, folder: Path) -> Coverage:
-    module = workspace.module(folder)
-    if not module.sources.documents:
-        return Coverage()
-    read = [*module.sources.automatic_tfvars, *module.sources.named_tfvars, *workspace.tests(folder)]
-    entries = workspace.settings(folder).ignore
-    used = frozenset(entries if entries and module.is_damaged() else workspace.used_ignores.get(folder, ()))
-    return Coverage(frozenset(_gaps(workspace, folder)), frozenset(document.path for document in read), used)
+    modules = [module for module in modules_checked_in(workspace, folder) if module.sources.documents]
+    units = [inputs_of(workspace, unit) for unit in workspace.terragrunt.units_in(folder)]
+    read = {document.path for module in modules for document in module.documents if _is_for(module, document)}
+    read |= {document.path for document in workspace.tests(folder)}
+    read |= {document.path for unit in units if unit for document in unit.scenario.files}
+    configs = (module.environment.terragrunt for module in modules)
+    read |= {path for config in configs if isinstance(config, Config) for path in config.tfvars}
+    entries, is_damaged = workspace.settings(folder).ignore, any(module.is_damaged() for module in modules)
+    used = frozenset(entries if is_damaged else workspace.used_ignores.get(folder, ()))
+    gaps = {*(gap for module in modules for gap in _gaps(workspace, module, folder)), *_of_units(workspace, folder)}
+    return Coverage(frozenset(gaps), frozenset(path for path in read if kind_of_unread(path)), used)
 
 
-def _gaps(workspace: Workspace, folder: Path) -> Iterator[Gap]:
-    module = workspace.module(folder)
+def _is_for(module: Module, tfvars: Document) -> bool:
+    """One that sets none of a module's variables only lies beside it, unless it is for the backend."""
+    names = {item.name for item in tfvars.items}
+    is_for_a_backend = any(names <= backend.arguments.keys() for backend in BACKEND.variants.values())
+    return is_for_a_backend or not names.isdisjoint(module.inputs())
+
+
+def _of_units(workspace: Workspace, folder: Path) -> Iterator[Gap]:
+    terragrunt = workspace.terragrunt
+    for unit in terragrunt.units_in(folder):
+        source = terragrunt.source(unit)
+        if not terragrunt.module_of(unit) and not (source.folder and workspace.lacks(source.folder, folder)):
+            why = "holds no module" if source.folder else "is remote" if source.text else "is not known"
+            yield Gap("unit", str(unit.folder), f"its source {why}")
+    yield from (Gap("unit", f"{folder}: {label}", "it is not local") for label in terragrunt.unread_members(folder))
+
+
+def _gaps(workspace: Workspace, module: Module, folder: Path) -> Iterator[Gap]:
+    if not module.environment.terragrunt and module.environment.folder != folder:
+        return
     is_legacy = module.environment.versions.in_use.is_legacy
     yield from (Gap("limit", str(folder), limit) for limit in _limits_met(workspace, module))
     if is_legacy:

@@ -11,6 +11,9 @@ from tfls.syntax.masking import Range
 if TYPE_CHECKING:
     from tfls.syntax.tree import Node
 
+_HAPPENS_WITH = "this happens with"
+_MOST_NAMED = 8
+
 
 class Location(NamedTuple):
     """Offsets, and lines and columns from 0, all counted in characters."""
@@ -57,7 +60,7 @@ class Finding:
     """`module` is the folder whose check found it, which for a fault that a call causes is not the file's.
 
     `address` names the declaration that it is in, such as `local.ports`, and so survives edits. `secrets` are the
-    ranges of its lines that must not be quoted.
+    ranges of its lines that must not be quoted, and `environments` the words for the scenarios that have it.
     """
 
     rule: str
@@ -74,6 +77,7 @@ class Finding:
     overlaps: str | None = None
     triggers: tuple[Trigger, ...] = ()
     secrets: tuple[Range, ...] = ()
+    environments: tuple[str, ...] = ()
 
     @property
     def preferred_fix(self) -> Fix | None:
@@ -93,12 +97,27 @@ class Finding:
 def gravest_first(findings: list[Finding]) -> list[Finding]:
     """One finding for each cause, in the order of the files. It takes over the triggers of those that it stands for."""
     by_cause: dict[object, list[Finding]] = {}
-    ordered = sorted(findings, key=lambda one: (one.cause, RANKS[one.severity], not one.overlaps, not one.example))
-    for finding in ordered:
+    for finding in in_order(findings):
         by_cause.setdefault(finding.cause, []).append(finding)
-    return [_for_all(alike) if alike[1:] else alike[0] for alike in by_cause.values()]
+    return [_naming_environments(_for_all(alike) if alike[1:] else alike[0]) for alike in by_cause.values()]
+
+
+def in_order(findings: list[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda one: (one.cause, RANKS[one.severity], not one.overlaps, not one.example))
 
 
 def _for_all(alike: list[Finding]) -> Finding:
     grave = [finding for finding in alike if (finding.severity == "hint") == (alike[0].severity == "hint")]
-    return replace(alike[0], triggers=tuple(trigger for finding in grave for trigger in finding.triggers))
+    environments = tuple(dict.fromkeys(name for finding in grave for name in finding.environments))
+    return replace(alike[0], triggers=tuple(at for one in grave for at in one.triggers), environments=environments)
+
+
+def _naming_environments(finding: Finding) -> Finding:
+    """In a note, unless the message has them all, or the fault needs none."""
+    names = [name for name in finding.environments if name]
+    if all(name in finding.message for name in names) or ("" in finding.environments and not finding.example):
+        return finding
+    more = [f"{len(names) - _MOST_NAMED} more"] * (len(names) > _MOST_NAMED)
+    *others, last = (*names[:_MOST_NAMED], *more)
+    note = f"{_HAPPENS_WITH} {', '.join(others)}{' and ' * bool(others)}{last}"
+    return replace(finding, notes=(*(one for one in finding.notes if not one.startswith(_HAPPENS_WITH)), note))

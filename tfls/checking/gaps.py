@@ -5,14 +5,17 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from tfls.language import file_kinds
+from tfls.language.name_heuristics import holds_only_settings
 from tfls.workspace.settings import Ignore
 from tfls.workspace.workspace_files import WorkspaceFiles
 
-GapKind = Literal["module", "provider", "provider-version", "legacy", "tfvars", "test", "limit"]
+GapKind = Literal["module", "provider", "provider-version", "legacy", "tfvars", "test", "limit", "unit", "atmos"]
+
+_OF_OTHER_TOOLS: dict[str, GapKind] = {"atmos.yaml": "atmos", "atmos.yml": "atmos", "terragrunt.hcl.json": "unit"}
 
 
 class Gap(NamedTuple):
-    """The `detail` of a `limit` says which."""
+    """The `detail` of a `limit` says which, and that of any other may say why."""
 
     kind: GapKind
     name: str
@@ -29,13 +32,21 @@ class Coverage(NamedTuple):
 
 
 def gaps_among(coverages: Iterable[Coverage], files: Iterable[Path]) -> set[Gap]:
-    """`files` are the tfvars and test files under the paths that were checked."""
+    """`files` are those under the paths that were checked."""
     gaps: set[Gap] = set()
     unread = set(files)
     for coverage in coverages:
         gaps |= coverage.gaps
         unread -= coverage.read
-    return gaps | {Gap("tfvars" if file_kinds.is_tfvars(path.name) else "test", str(path)) for path in unread}
+    return gaps | {Gap(kind, str(path)) for path in unread if (kind := kind_of_unread(path))}
+
+
+def kind_of_unread(path: Path) -> GapKind | None:
+    """For a file that gives some module its inputs."""
+    if path.name in _OF_OTHER_TOOLS:
+        return _OF_OTHER_TOOLS[path.name]
+    is_for_a_module = file_kinds.is_tfvars(path.name) and not holds_only_settings(path.name)
+    return "tfvars" if is_for_a_module else "test" if file_kinds.is_test(path.name) else None
 
 
 def stale_ignores(workspace: WorkspaceFiles, folders: Iterable[Path], coverages: Iterable[Coverage]) -> set[Ignore]:

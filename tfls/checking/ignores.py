@@ -68,7 +68,8 @@ def ignores_for(
     listed: dict[Path, list[Finding]] = {}
     for finding in findings:
         path, start, end = finding.location[:3]
-        is_terraform, dialect = file_kinds.is_terraform(path.name), workspace.versions(finding.module).in_use.dialect
+        is_terraform = file_kinds.is_terraform(path.name) or workspace.terragrunt.config_at(path)
+        dialect = workspace.versions(finding.module).in_use.dialect
         document = workspace.document(path, dialect if is_terraform else "template")
         is_written_by_hand = is_terraform and document.items and not document.file.is_json and not document.is_generated
         if is_written_by_hand and may_edit(path):

@@ -1,6 +1,8 @@
 """`tfls check`."""
 
 import argparse
+import json
+import os
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,26 +10,27 @@ from pathlib import Path
 
 from tfls import cache_folder
 from tfls.checking.findings import Finding, gravest_first
-from tfls.checking.gaps import Gap, gaps_among, stale_ignores
+from tfls.checking.gaps import Gap, gaps_among, kind_of_unread, stale_ignores
 from tfls.checking.rule_names import RULE_NAMES
 from tfls.cli import machine_reports, text_report
-from tfls.cli.gaps_report import gaps_line, stale_line
+from tfls.cli.gaps_report import gap_rows, gaps_line, stale_line
 from tfls.cli.output import printable, warn
 from tfls.cli.result_cache import ModuleResult, ResultCache, WantedFixes
 from tfls.cli.setup import Setup, existing, shown
 from tfls.cli.usage import UsageError
 from tfls.language import file_kinds
 from tfls.language.spelling import did_you_mean
+from tfls.language.terragrunt import UNIT_FILE
 from tfls.reachability import reachable
 from tfls.workspace import layout
-from tfls.workspace.caller_index import CallerIndex
 from tfls.workspace.files import canonical
 from tfls.workspace.settings import COMMAND_FAILED
 
 
 def check(options: argparse.Namespace) -> int:
+    options.with_callers |= options.staged
     run = _Check(options)
-    if not run.folders:
+    if not run.folders and not options.with_callers:
         print("tfls: there are no Terraform files to check", file=sys.stderr)
     if options.unsafe_fixes and not (options.fix or options.diff):
         print("tfls: `--unsafe-fixes` does nothing without `--fix` or `--diff`", file=sys.stderr)
@@ -40,7 +43,10 @@ def check(options: argparse.Namespace) -> int:
         warn(problem)
     if run.gaps:
         is_part_of_report = options.format == "text" and not options.diff
-        print(printable(gaps_line(run.gaps)), file=sys.stdout if is_part_of_report else sys.stderr)
+        rows = gap_rows(run.gaps) if options.list_unchecked and options.format != "json" else []
+        listed = (f"  {row['kind']}: {row['name']}" + f" ({row['detail']})" * bool(row["detail"]) for row in rows)
+        lines = map(printable, (gaps_line(run.gaps), *listed))
+        print(*lines, sep="\n", file=sys.stdout if is_part_of_report else sys.stderr)
     return 2 if run.has_failed else int(has_findings or (options.strict and bool(run.gaps)))
 
 
@@ -67,18 +73,19 @@ def _change(run: "_Check", findings: list[Finding]) -> bool:
 class _Check:
     def __init__(self, options: argparse.Namespace) -> None:
         self.options = options
-        paths = [existing(path) for path in options.paths]
+        paths, gone = _paths(options)
         self.files = {path for path in paths if not path.is_dir()}
         self.trees = [path for path in paths if path.is_dir()]
         self.rules = _chosen_rules(options)
-        self.setup = _setup(options, paths, self.files)
+        self.setup = _setup(options, [*paths, *gone], self.files)
         self.workspace = self.setup.files()
         self.whole = {folder: None for tree in self.trees for folder in self.workspace.module_folders(tree)}
-        homes = {self._module_of(path): None for path in sorted(self.files)}
+        homes = {home: None for path in sorted(self.files) for home in self._modules_of(path)}
         if options.with_callers:
-            links = (link for path in self.files for link in self.workspace.ask_index(CallerIndex.links_to, path))
-            changed = [*self.whole, *homes, *(link.parent for link in links)]
-            self.whole = dict.fromkeys(reachable(changed, self.workspace.possible_callers))
+            from tfls.workspace.affected import affected_by
+
+            changed = [*self.whole, *homes], [*self.files, *gone]
+            self.whole = dict.fromkeys(affected_by(self.setup.workspace(), *changed))
         self.folders = list(self.whole | homes)
         self.gaps: set[Gap] = set()
         self.stale: list[str] = []
@@ -106,7 +113,11 @@ class _Check:
         if self.options.format == "text":
             text_report.print_report(findings, self.workspace, len(self.folders), not self.has_failed)
         else:
-            print(machine_reports.FORMATS[self.options.format](findings, self.workspace.files), end="")
+            report = machine_reports.FORMATS[self.options.format](findings, self.workspace.files)
+            if self.options.list_unchecked and self.options.format == "json":
+                both = {"findings": json.loads(report), "not_checked": gap_rows(self.gaps)}
+                report = json.dumps(both, indent=2) + "\n"
+            print(report, end="")
         return any(finding.severity != "hint" for finding in findings)
 
     def is_asked_for(self, path: Path) -> bool:
@@ -144,17 +155,38 @@ class _Check:
         settings = self.workspace.settings
         walks = (layout.walk(tree, lambda folder: settings(folder.parent).excludes(folder)) for tree in self.trees)
         paths = [*self.files, *(folder / name for walk in walks for folder, names in walk for name in names)]
-        yield from (path for path in paths if _is_loose(path) and not settings(path.parent).excludes(path))
+        yield from (path for path in paths if kind_of_unread(path) and not settings(path.parent).excludes(path))
 
-    def _module_of(self, path: Path) -> Path:
-        """A template, a tfvars file or a test file may lie in a folder below its module."""
+    def _modules_of(self, path: Path) -> list[Path]:
+        """A template, a tfvars file or a test file may lie in a folder below its module, or apart from several."""
         if file_kinds.is_configuration(path.name):
-            return path.parent
+            return [path.parent]
         folder = self.workspace.home_of(path)
-        is_known = _is_loose(path) or path.suffix in (".tftpl", ".tpl")
+        if file_kinds.is_tfvars(path.name) or file_kinds.may_be_for_terragrunt(path.name):
+            from tfls.workspace.affected import readers_of
+
+            if readers := readers_of(self.setup.workspace(), path):
+                return [*readers, *([folder] if folder and file_kinds.is_tfvars(path.name) else [])]
+        is_known = _is_loose(path) or path.suffix in (".tftpl", ".tpl") or path.name == UNIT_FILE
         if is_known or (folder and path in self.setup.workspace().module(folder).templates()):
-            return folder or path.parent
+            return [folder or path.parent]
+        if self.options.with_callers:
+            return [folder] if folder else []
         raise UsageError(f"{shown(path)}: not a Terraform file, nor a template of a module at or above it")
+
+
+def _paths(options: argparse.Namespace) -> tuple[list[Path], list[Path]]:
+    """Those that are there, and those that have been deleted, which only matter for what they leave behind."""
+    named: list[Path] = options.paths or [Path()] * (not options.staged)
+    if options.staged:
+        from tfls.programs.git import GitError, staged_files
+
+        try:
+            named = [*named, *staged_files(canonical(Path.cwd()))]
+        except GitError as error:
+            raise UsageError(f"--staged: {error}") from error
+    gone = [path for path in named if options.with_callers and not os.path.lexists(path)]
+    return [existing(path) for path in named if path not in gone], [Path(os.path.realpath(path)) for path in gone]
 
 
 def _wanted_fixes(options: argparse.Namespace) -> WantedFixes:

@@ -2,33 +2,25 @@
 
 import argparse
 import json
-import os
 from collections.abc import Iterator
-from pathlib import Path
+from typing import cast
 
 from tfls import limits
-from tfls.cli.expressions import chosen_module, unit_for
+from tfls.cli.expressions import chosen_evaluation, chosen_module, unit_for
 from tfls.cli.output import printable, warn
-from tfls.cli.usage import UsageError
 from tfls.inference.modules.evaluation import Evaluation
 from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import Unit
 from tfls.plan import showing
-from tfls.plan.results import ValueOrError, evaluated, instance_keys, unmet_validations
-from tfls.scenarios.given_inputs import Assignment, InputError, tfvars_name, with_options
-from tfls.scenarios.listing import defaults_of, exactly
-from tfls.syntax.document import Document, parse
-from tfls.workspace.files import read_text
-from tfls.workspace.workspace import Workspace
-
-_MOST_NAMED = 5
+from tfls.plan.results import ValueOrError, evaluated, instance_keys
 
 
 def evaluate(options: argparse.Namespace) -> int:
     workspace, module = chosen_module(options)
+    evaluation = chosen_evaluation(workspace, module, options)
+    module = cast(Module, evaluation.module)
     named = [unit for kind in ("local", "output") for unit in module.graph.of_kind(kind) if unit.owns_address]
     units = {text: _unit(module, text) for text in options.expressions} or {unit.address: unit for unit in named}
-    evaluation = _evaluation(workspace, module, options.inputs)
     results = {text: evaluated(evaluation, unit) for text, unit in units.items()}
     if options.format == "json":
         entries = (f"{json.dumps(text)}: {_json(result, options.show_sensitive)}" for text, result in results.items())
@@ -45,39 +37,6 @@ def evaluate(options: argparse.Namespace) -> int:
 def _unit(module: Module, text: str) -> Unit:
     unit = module.graph.declared.get(text)
     return unit if unit and unit.kind in ("local", "output") else unit_for(module, text)
-
-
-def _evaluation(workspace: Workspace, module: Module, given: list[Path | str]) -> Evaluation:
-    options = [_file(module, one) if isinstance(one, Path) else _assignment(one) for one in given]
-    try:
-        inputs, warnings = with_options(module, defaults_of(module), options, os.environ)
-    except InputError as error:
-        raise UsageError(str(error)) from None
-    evaluation = exactly(workspace, module, inputs, os.environ)
-    for warning in (*warnings, *unmet_validations(evaluation)):
-        warn(warning)
-    if unset := [f"`{name}`" for name in module.inputs() if name not in inputs.values(module)]:
-        more = f" and {len(unset) - _MOST_NAMED} more" if len(unset) > _MOST_NAMED else ""
-        warn(f"no value for {', '.join(unset[:_MOST_NAMED])}{more}; give one with --var or --var-file")
-    if module.is_damaged():
-        warn("the module has syntax errors, which `tfls check` shows")
-    return evaluation
-
-
-def _assignment(text: str) -> Assignment:
-    name, sign, value = text.partition("=")
-    if not sign or not name:
-        raise UsageError(f"--var {text}: expected NAME=VALUE")
-    return Assignment(name, value)
-
-
-def _file(module: Module, named: Path) -> Document:
-    """Found from the current folder, or else from the module's, as after Terraform's `-chdir`."""
-    path = named if os.path.lexists(named) else module.environment.folder / named
-    text = read_text(path)
-    if not isinstance(text, str):
-        raise UsageError(f"--var-file {named}: {text.reason}")
-    return parse(tfvars_name(path), text, module.environment.versions.in_use.is_legacy)
 
 
 def _json(result: ValueOrError, shows_secrets: bool) -> str:

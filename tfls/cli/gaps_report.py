@@ -1,5 +1,6 @@
 """The line that says what was not checked, and the cure for each part."""
 
+import os
 from collections.abc import Collection
 from pathlib import Path
 
@@ -9,14 +10,17 @@ from tfls.cli.text_report import counted
 from tfls.workspace.settings import Ignore
 
 _MOST_NAMES = 5
+_SPLITTING = "split it up"
 _OWN_SCHEMAS = "`terraform init`, then `--schema-command terraform`"
 _CURES: dict[GapKind, str] = {
     "module": "`terraform init`",
     "provider": _OWN_SCHEMAS,
     "provider-version": _OWN_SCHEMAS,
     "legacy": "`terraform validate`",
-    "tfvars": "name them, or set `var-files`",
+    "tfvars": "set `environment-files` or `var-files`",
     "test": "name them",
+    "unit": "`--list-unchecked` says why",
+    "atmos": "`atmos validate stacks`",
 }
 
 
@@ -28,8 +32,20 @@ def gaps_line(gaps: Collection[Gap]) -> str:
             parts.setdefault(cure, []).append(_described(kind, names[kind]))
     for limit in sorted({gap.detail for gap in gaps if gap.kind == "limit"}):
         folders = sorted(f"`{shown(Path(gap.name))}`" for gap in gaps if gap.detail == limit)
-        parts.setdefault("split it up", []).append(f"what lies past the limit on {limit} in {_some_of(folders)}")
+        parts.setdefault(_SPLITTING, []).append(f"what lies past the limit on {limit} in {_some_of(folders)}")
     return f"Not checked: {', '.join(f'{_joined(found)} ({cure})' for cure, found in parts.items())}."
+
+
+def gap_rows(gaps: Collection[Gap]) -> list[dict[str, str | None]]:
+    """All that the line counts. A name is a provider's, or a path that an address may follow."""
+
+    def named(gap: Gap) -> str:
+        return shown(Path(gap.name)) if os.path.isabs(gap.name) else gap.name
+
+    return [
+        {"kind": gap.kind, "name": named(gap), "detail": gap.detail or None, "cure": _CURES.get(gap.kind, _SPLITTING)}
+        for gap in sorted(gaps)
+    ]
 
 
 def _described(kind: GapKind, names: list[str]) -> str:
@@ -42,6 +58,8 @@ def _described(kind: GapKind, names: list[str]) -> str:
         "legacy": f"the blocks and types of {counted(count, 'module', 'modules')} read as Terraform 0.11",
         "tfvars": counted(count, "tfvars file", "tfvars files"),
         "test": counted(count, "test file", "test files"),
+        "unit": f"the inputs of {counted(count, 'Terragrunt unit', 'Terragrunt units')}",
+        "atmos": "the inputs in Atmos's stacks",
     }[kind]
 
 

@@ -90,7 +90,7 @@ def _parser() -> argparse.ArgumentParser:
     serve.add_argument("--stdio", action="store_true", help="accepted for clients that pass it")
 
     check = commands.add_parser("check", help="report findings in files, and in every module under folders")
-    check.add_argument("paths", nargs="*", type=Path, default=[Path()], metavar="PATH")
+    check.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="default: .")
     check.add_argument("--format", choices=("text", "json", "sarif", "github"), default="text")
     check.add_argument("--hints", action="store_true", help="also report hints, which never fail the check")
     check.add_argument("--fix", action="store_true", help="apply the fixes that cannot alter a working plan")
@@ -104,7 +104,9 @@ def _parser() -> argparse.ArgumentParser:
     check.add_argument("--baseline", type=Path, metavar="FILE", help="known findings (default: tfls-baseline.json)")
     check.add_argument("--write-baseline", action="store_true", help="record every finding, so that only new ones fail")
     check.add_argument("--strict", action="store_true", help="exit 1 if anything could not be checked")
-    check.add_argument("--with-callers", action="store_true", help="check each file's whole module, and its callers")
+    check.add_argument("--with-callers", action="store_true", help="check all that a change to the paths can affect")
+    check.add_argument("--staged", action="store_true", help="the same for what git has staged, deletions too")
+    check.add_argument("--list-unchecked", action="store_true", help="list all that could not be checked")
     check.add_argument("--no-cache", action="store_true", help="neither use nor keep results of earlier checks")
     check.add_argument("--jobs", type=_positive, metavar="N", help="how many processes to use (default: one per core)")
 
@@ -120,6 +122,7 @@ def _parser() -> argparse.ArgumentParser:
         "--var", dest="inputs", action="append", default=[], metavar="NAME=VALUE", help="set a variable"
     )
     values.add_argument("--var-file", dest="inputs", action="append", type=Path, metavar="FILE", help="a tfvars file")
+    values.add_argument("--scenario", metavar="NAME", help="an environment, a workspace or a Terragrunt unit")
     values.add_argument("--format", choices=("text", "json"), default="text")
 
     annotate = commands.add_parser("annotate", help="write a type for each variable that has none or holds `any`")

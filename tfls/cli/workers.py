@@ -44,6 +44,9 @@ class _Worker:
     def __init__(self, task: Task) -> None:
         self._task = task
         self._workspace = task.setup.workspace(task.buffers)
+        # Which units there are is worked out once, and every result rests on that.
+        with self._workspace.files.noting() as self._asked_for_units:
+            self._workspace.terragrunt.units()
 
     def check(self, folder: Path) -> ModuleResult:
         workspace, cache = self._workspace, self._task.cache
@@ -60,7 +63,7 @@ class _Worker:
         reported = [_for_a_report(finding) for finding in findings if self._is_wanted(finding)]
         result = ModuleResult(reported, list(workspace.problems), coverage)
         if cache:
-            cache.store(folder, asked, result)
+            cache.store(folder, {**self._asked_for_units, **asked}, result)
         return result
 
     def _is_wanted(self, finding: Finding) -> bool:

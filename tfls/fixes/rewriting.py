@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterator
 
 from tfls.rule_context.context import RuleContext
-from tfls.rule_context.issues import Edit
+from tfls.rule_context.issues import Edit, Fix
 from tfls.syntax import tree
 from tfls.syntax.tokens import tokenize
 from tfls.syntax.tree import Node
@@ -162,3 +162,10 @@ def add_local(context: RuleContext, near: Node, wanted_name: str, expression: st
     opening = document.text.rindex("{", 0, at)
     member = member if existing else f'"locals": {{{member}}}'
     return name, Edit(near.path, at, at, f"{member},{document.text[opening + 1 : at]}")
+
+
+def renaming_file(node: Node, name: str, meant: str | None) -> Iterator[Fix]:
+    """For the last step of a path."""
+    at = node.text.rfind(name)
+    if meant and at >= 0 and not set(meant) & set('"\\$%'):
+        yield Fix(f"Read `{meant}`", [replace(node.part(at, at + len(name)), meant)])

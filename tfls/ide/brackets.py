@@ -5,7 +5,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tfls.language import file_kinds
 from tfls.syntax import tree
 from tfls.syntax.document import Document
 from tfls.syntax.tokens import Token, tokenize
@@ -50,7 +49,7 @@ class Bracket:
 def open_brackets(document: Document, offset: int) -> list[Bracket]:
     """Outermost first. The first is the body or the template itself. In JSON, there are none outside a string."""
     text = document.text
-    if not file_kinds.is_terraform(document.path.name):
+    if document.is_template:
         return _scan(text[:offset], Bracket("template"))
     if not document.file.is_json:
         return _scan(text[_last_item_start(document.items, offset) : offset], Bracket("body", owed=("=",)))

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from tfls.checking.subjects import modules_checked_in
 from tfls.ide.subjects import subject_of, values_in_test, with_queries
 from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import Unit
@@ -14,7 +15,9 @@ from tfls.syntax.document import Document
 from tfls.types import model as types
 from tfls.values import secrets
 from tfls.values.model import Value
+from tfls.workspace.affected import readers_of
 from tfls.workspace.secret_text import secret_expressions, secret_ranges
+from tfls.workspace.terragrunt.units import home_of_unit
 from tfls.workspace.workspace import Workspace
 
 
@@ -77,17 +80,26 @@ def cursor_at(workspace: Workspace, path: Path, offset: int) -> Cursor | None:
     nodes = tree.enclosing(document.items, offset, offset)
     if file_kinds.is_test(path.name):
         module = subject_of(workspace, module, path, nodes[0] if nodes else None) or module
-    units = _units_around(module, nodes) if file_kinds.is_terraform(path.name) else module.templates().get(path, [])
+    units = module.templates().get(path, []) if document.is_template else _units_around(module, nodes)
     return Cursor(workspace, module, document, offset, nodes, units)
 
 
 def document_at(workspace: Workspace, path: Path) -> tuple[Module, Document] | None:
+    if found := workspace.terragrunt.config_at(path):
+        return found[0].module, found[0].document
     folder = module_folder(workspace, path)
     if folder is None:
         return None
-    module = with_queries(workspace, folder) if file_kinds.is_query(path.name) else workspace.module(folder)
+    module = with_queries(workspace, folder) if file_kinds.is_query(path.name) else _reading(workspace, folder, path)
     dialect = module.environment.versions.in_use.dialect if file_kinds.is_terraform(path.name) else "template"
     return module, workspace.document(path, dialect)
+
+
+def _reading(workspace: Workspace, folder: Path, path: Path) -> Module:
+    """A file that Terragrunt adds to a module is read as a part of that."""
+    modules = [module for module in modules_checked_in(workspace, folder) if not module.environment.terragrunt]
+    having = (module for module in modules if any(document.path == path for document in module.documents))
+    return next(having, None) or workspace.as_deployed(folder)
 
 
 def module_folder(workspace: Workspace, path: Path) -> Path | None:
@@ -99,9 +111,11 @@ def module_folder(workspace: Workspace, path: Path) -> Path | None:
     if file_kinds.is_tfvars(path.name):
         if workspace.is_module(path.parent):
             return path.parent
-        nearby = (folder for folder in _modules_near(workspace, path) if workspace.settings(folder).var_files)
-        readers = (folder for folder in nearby if any(doc.path == path for doc in workspace.module(folder).documents))
-        return next(readers, workspace.home_of(path) or path.parent)
+        near = _modules_near(workspace, path)
+        readers = (folder for folder in near if any(doc.path == path for doc in workspace.module(folder).documents))
+        return next(readers, None) or next(iter(readers_of(workspace, path)), workspace.home_of(path) or path.parent)
+    if found := workspace.terragrunt.config_at(path):
+        return home_of_unit(found[1])
     return next((f for f in _modules_near(workspace, path) if path in workspace.module(f).templates()), None)
 
 
@@ -115,7 +129,7 @@ def traced(module: Module, units: Sequence[Unit]) -> Mapping[tree.Node, Value]:
 
 def _units_around(module: Module, nodes: Sequence[tree.Node]) -> list[Unit]:
     outer, units = nodes[:2], module.graph.units.values()
-    declared = [unit for unit in units if unit.declaration in outer]
+    declared = [unit for unit in units if unit.declaration in (nodes if unit.kind == "setting" else outer)]
     # What an override file says is among the items of a unit that another file declares.
     return declared or [unit for unit in units if outer and outer[-1] in unit.items]
 

@@ -39,7 +39,11 @@ class Heading:
 
 
 def document_symbols(workspace: Workspace, path: Path) -> list[Heading]:
-    found = document_at(workspace, path) if file_kinds.is_terraform(path.name) else None
+    found = (
+        document_at(workspace, path)
+        if file_kinds.is_terraform(path.name) or workspace.terragrunt.config_at(path)
+        else None
+    )
     if not found:
         return []
     module, document = found

@@ -12,6 +12,7 @@ from tfls.ide.receivers import path_to, receiver_of, schema_around
 from tfls.ide.signature_help import function_named, signature_of
 from tfls.ide.suggestions import description_of
 from tfls.ide.symbols import Declared, symbol_at
+from tfls.ide.terragrunt import input_entry
 from tfls.inference.expressions.constraints import Constraint
 from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import Unit
@@ -42,7 +43,7 @@ def documentation(cursor: Cursor) -> Documentation:
     match nodes:
         case [*_, tree.Call() as call] if cursor.offset <= call.name_place.end and not _is_in_type(nodes):
             return Documentation(list(_of_function(cursor.module, call.name)))
-        case [*_, tree.Entry(key=key), last] if last is key:
+        case [*_, tree.Entry(key=key), last] if last is key and nodes[-2] is not input_entry(nodes):
             return _of_key(cursor)
     symbol = symbol_at(cursor)
     unit = symbol.module.graph.declared.get(symbol.address) if isinstance(symbol, Declared) else None

@@ -12,7 +12,6 @@ from tfls.ide.type_labels import label_of
 from tfls.inference.facts import Changed, Withheld
 from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import Unit
-from tfls.language import file_kinds
 from tfls.rule_context.conversions import explain
 from tfls.syntax import tree
 from tfls.types.model import Type
@@ -53,7 +52,7 @@ def inlay_hints(workspace: Workspace, path: Path, start: int, end: int, kinds: C
         return []
     module, document = found
     hints: list[Hint] = []
-    if file_kinds.is_terraform(path.name):
+    if not document.is_template:
         declared: dict[tree.Node, list[Unit]] = {}
         for unit in module.graph.units.values():
             if unit.declaration.path == path and unit.declaration.start <= end and start <= unit.declaration.end:

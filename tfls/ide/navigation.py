@@ -8,6 +8,7 @@ from tfls.ide.cursor import Cursor, cursor_at
 from tfls.ide.links import main_file
 from tfls.ide.receivers import child_of, path_to, receiving_input
 from tfls.ide.symbols import declarations, occurrences, search_scope, symbol_at
+from tfls.ide.terragrunt import module_run_by
 from tfls.syntax import tree
 from tfls.values.model import DYNAMIC, Value
 from tfls.workspace.workspace import Workspace
@@ -18,11 +19,13 @@ def definitions(workspace: Workspace, path: Path, offset: int) -> list[Location]
     if not cursor:
         return []
     if symbol := symbol_at(cursor):
-        return _located(declarations(symbol))
+        return _located(map(workspace.terragrunt.written_at, declarations(symbol)))
     match cursor.nodes:
         case [tree.Block(name="module", labels=[label]), tree.Attribute(name="source"), tree.Literal()]:
             child = child_of(cursor.module, label.name)
             return [_top_of(file)] if child and (file := main_file(child)) else []
+        case [tree.Block(name="terraform"), tree.Attribute(name="source"), *_] if module := module_run_by(cursor):
+            return [_top_of(file)] if (file := main_file(module)) else []
         case [*_, tree.GetAttr(base=base, name=name)] | [*_, tree.Index(base=base), tree.Literal(value=str(name))]:
             members = cursor.values.get(base, DYNAMIC).members
             return _located(key for member in members if (key := _key_of(member, name)))
@@ -37,7 +40,8 @@ def references(workspace: Workspace, path: Path, offset: int, with_declarations:
     if not cursor or not symbol:
         return []
     found = occurrences(search_scope(cursor, symbol), symbol)
-    return _located([*found.declarations * with_declarations, *found.uses, *found.history])
+    places = [*found.declarations * with_declarations, *found.uses, *found.history]
+    return _located(map(workspace.terragrunt.written_at, places))
 
 
 def _key_of(value: Value, name: str) -> tree.Node | None:

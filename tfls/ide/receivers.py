@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from tfls.ide.cursor import Cursor
 from tfls.ide.subjects import subject_of
+from tfls.ide.terragrunt import input_entry, module_run_by
 from tfls.inference.modules.module import Module
 from tfls.inference.modules.variables import Input
 from tfls.language import file_kinds
@@ -13,6 +14,7 @@ from tfls.language.providers import provider_name
 from tfls.language.scopes import is_dynamic
 from tfls.schemas.model import BUILT_IN, Schema
 from tfls.syntax import tree
+from tfls.types import model as types
 from tfls.types.model import Type
 from tfls.values.marks import ValuePath
 
@@ -57,6 +59,8 @@ def receiver_of(cursor: Cursor) -> tuple[Module, Input] | None:
     blocks = [node for node in cursor.nodes if isinstance(node, tree.Block)]
     module: Module | None
     match cursor.nodes[max(len(blocks) - 1, 0) :]:
+        case _ if entry := input_entry(cursor.nodes):
+            module, name = module_run_by(cursor), tree.string_of(entry.key) or ""
         case [tree.Block(name="variable", labels=[label]), tree.Attribute(name="default"), *_]:
             module, name = cursor.module, label.name
         case [tree.Block(name="module"), tree.Attribute(name=name), *_] if name in META_ARGUMENTS:
@@ -96,8 +100,11 @@ def path_to(nodes: Sequence[tree.Node]) -> ValuePath | None:
     """Where the last of a chain of nodes ends up in the value of the attribute among them, if it does unchanged."""
     steps: list[str | int | None] = []
     inside = itertools.dropwhile(lambda node: isinstance(node, tree.Block), nodes)
+    whole_input = input_entry(nodes)
     for parent, child in itertools.pairwise(inside):
         match parent:
+            case tree.Entry(value=value) if child is value and parent is whole_input:
+                continue
             case tree.Entry(key=key, value=value) if child is value:
                 steps.append(tree.string_of(key))
             case tree.TupleOf(items=items):
@@ -130,6 +137,10 @@ def wanted_type(cursor: Cursor, nodes: Sequence[tree.Node]) -> Type | None:
 def _attribute_type(cursor: Cursor) -> Type | None:
     if variable := receiving_input(cursor):
         return variable.constraint.type
+    if (entry := input_entry(cursor.nodes)) and entry.key is cursor.nodes[-1] and (module := module_run_by(cursor)):
+        inputs = module.inputs()
+        optional = [name for name, one in inputs.items() if one.default]
+        return types.object_of({name: one.constraint.type for name, one in inputs.items()}, optional)
     blocks = [node for node in cursor.nodes if isinstance(node, tree.Block)]
     attribute, schema = cursor.nodes[len(blocks)], schema_around(cursor.module, blocks)
     if not schema or not isinstance(attribute, tree.Attribute) or is_dynamic(blocks[-1]):

@@ -9,9 +9,12 @@ from tfls.inference.modules.evaluation import Evaluation
 from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import Unit
 from tfls.scenarios.given_inputs import with_options
-from tfls.scenarios.listing import exactly, relative, scenarios_of
+from tfls.scenarios.listing import choices_for, exactly
 from tfls.scenarios.scenario import Scenario
+from tfls.workspace.environments import relative
 from tfls.workspace.workspace import Workspace
+
+_DESCRIPTIONS = {"tfvars": "on top of {}", "workspace": "{}, in this workspace", "unit": "the inputs of this unit"}
 
 
 class Offer(NamedTuple):
@@ -48,15 +51,15 @@ class ScenarioChoice:
         """One for each instance of a call, whose caller is in its own scenario. Raises `InputError`."""
         inputs = self.current(module).inputs
         if isinstance(inputs, Scenario):
-            return [exactly(self.workspace, module, with_options(module, inputs, [], {})[0])]
+            return [exactly(self.workspace, module, with_options(inputs.completed or module, inputs, [], {})[0])]
         caller, call = inputs
         return [child for evaluation in self.evaluations(caller) for child in evaluation.children(call.arguments_key)]
 
     def _own(self, module: Module) -> list[Offer]:
-        defaults, *others = (one for one in scenarios_of(self.workspace, module) if one.origin != "run")
+        defaults, *others = choices_for(self.workspace, module)
         automatic = [file.path.name for file in defaults.files]
         described = " and ".join(["the defaults", *automatic[:1], *(["more"] if automatic[1:] else [])])
-        on_top = [Offer(one.name, f"on top of {described}", one) for one in others]
+        on_top = [Offer(one.name, _DESCRIPTIONS[one.origin].format(described), one) for one in others]
         return [Offer(defaults.name, described, defaults), *on_top]
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from tfls.ide import terragrunt
 from tfls.ide.cursor import Cursor
 from tfls.ide.mentions import (
     BLOCKS_OF_HISTORY,
@@ -73,8 +74,10 @@ def symbol_at(cursor: Cursor) -> Symbol | None:
     if not cursor.nodes:
         return None
     symbol = _bound_at(cursor)
-    if symbol or not file_kinds.is_terraform(cursor.document.path.name):
+    if symbol or cursor.document.is_template:
         return symbol
+    if cursor.module.environment.terragrunt:
+        return _local_at(cursor) or _reference_at(cursor) or _for_a_unit_at(cursor)
     return _declaration_at(cursor) or _input_at(cursor) or _reference_at(cursor) or _output_at(cursor)
 
 
@@ -100,6 +103,12 @@ def occurrences(searched: SearchScope, symbol: Symbol) -> Occurrences:
     if kind == "var":
         found.documents += searched.tfvars_below(name)
         found.uses += assignments(searched, module, found.calls, name)
+    if kind in ("var", "output"):
+        find = terragrunt.variable_mentions if kind == "var" else terragrunt.output_mentions
+        in_units = find(searched.workspace, searched.folder, name)
+        found.uses += in_units.places
+        found.shared += in_units.shared
+        found.escapes += in_units.escapes
     for document in searched.tests(name):
         in_test = uses_in_test(searched.workspace, document, searched.folder, symbol.address)
         found.uses += in_test.places
@@ -177,6 +186,22 @@ def _declaration_at(cursor: Cursor) -> Declared | None:
         if (address := address_of(item)) and name_of(item) is cursor.nodes[-1]:
             return Declared(cursor.module, address, name_of(item), cursor.module)
     return None
+
+
+def _local_at(cursor: Cursor) -> Declared | None:
+    match cursor.nodes:
+        case [tree.Block(name="locals"), tree.Attribute(key=key), last] if last is key:
+            return Declared(cursor.module, f"local.{key.name}", key, cursor.module)
+    return None
+
+
+def _for_a_unit_at(cursor: Cursor) -> Declared | None:
+    entry, receiver = terragrunt.input_entry(cursor.nodes), receiver_of(cursor)
+    if entry and receiver and entry.key is cursor.nodes[-1]:
+        return Declared(receiver[0], receiver[1].unit.address, entry.key, receiver[0])
+    module, name, place = terragrunt.output_at(cursor) or (None, "", cursor.nodes[-1])
+    is_declared = module and f"output.{name}" in module.graph.declared
+    return Declared(module, f"output.{name}", place, module) if module and is_declared else None
 
 
 def _input_at(cursor: Cursor) -> Declared | None:

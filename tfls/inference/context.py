@@ -130,6 +130,11 @@ class Context:
         """Where Terraform runs."""
         return cast(Path, self._ask("working_folder"))
 
+    @property
+    def reads_state(self) -> bool:
+        """Whether the outputs of other root modules are looked up."""
+        return bool(self._ask("reads_state"))
+
     def declared(self, address: str) -> Value | None:
         if value := self.names and self.names.get(address):
             self._declared_read[address] = value

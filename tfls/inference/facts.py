@@ -131,6 +131,15 @@ class SeveralLines:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
+class GivenAsText:
+    """Terragrunt hands a collection to a variable that takes its JSON text for a string."""
+
+    node: Node
+    kind: str
+    variable: Block
+
+
+@dataclass(frozen=True, slots=True, eq=False)
 class Withheld:
     """Another fact that was noted here holds part of a secret, so no finding about this place may go into detail."""
 
@@ -147,6 +156,7 @@ class CutShort:
 
 Fact = (
     CutShort
+    | GivenAsText
     | Withheld
     | EncodedNull
     | Guarded

@@ -7,7 +7,35 @@ from tfls.inference.pausing import Pauses
 from tfls.limits import Limit
 from tfls.schemas.model import FunctionSchema, Schema
 from tfls.syntax.document import Document
+from tfls.values.model import Value
 from tfls.versions import Versions
+
+
+class TerragruntFile(Protocol):
+    """What one of Terragrunt's files sees beyond its own text, as it is read for one unit."""
+
+    @property
+    def folder(self) -> Path:
+        """That of the unit, or of a file that `read_terragrunt_config` reads."""
+
+    @property
+    def original_folder(self) -> Path: ...
+
+    def named(self, name: str) -> Value:
+        """`include`, `dependency`, `feature` or `values`."""
+
+    def parent_folder(self, label: str | None) -> Path | None:
+        """That of the included file which the path functions mean."""
+
+    def read(self, path: Path) -> Value | None:
+        """What `read_terragrunt_config` gives. None if the file is surely not there."""
+
+    def variables_in(self, path: Path) -> Value: ...
+
+    def above(self, name: str) -> Path | bool:
+        """What `find_in_parent_folders` finds, or else whether it may yet find something."""
+
+    def checkout(self) -> Path | None: ...
 
 
 class Environment(NamedTuple):
@@ -16,6 +44,7 @@ class Environment(NamedTuple):
     folder: Path
     versions: Versions
     is_root: bool
+    terragrunt: TerragruntFile | None = None
 
 
 class EnclosingModule(Protocol):
@@ -56,6 +85,9 @@ class Host(Protocol):
 
     def is_called(self, folder: Path) -> bool:
         """Whether the module is some other's child, so that Terraform runs elsewhere."""
+
+    def outputs_in_state(self, backend: str, settings: Value, folder: Path) -> Value | None:
+        """Those of the one root module that keeps its state there."""
 
     def data_file(self, path: Path, folder: Path) -> str | None:
         """The text of a file that the module in `folder` names, where it may be read."""

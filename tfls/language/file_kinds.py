@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from tfls.language import terragrunt
 from tfls.language.blocks import CONFIGURATION
 from tfls.language.model import BlockKind
 from tfls.language.name_heuristics import is_sample_file
@@ -40,12 +41,19 @@ def is_query(name: str) -> bool:
     return name.endswith((".tfquery.hcl", ".tfquery.json")) and not name.startswith(".")
 
 
+def may_be_for_terragrunt(name: str) -> bool:
+    """What a unit includes or reads may have any name."""
+    return name.endswith(".hcl") and not name.startswith(".") and not is_test(name) and not is_query(name)
+
+
 def model_of(name: str) -> BlockKind | None:
     """What a file may hold. None for a tfvars file, which has no blocks."""
     if name.endswith(_VARIABLES):
         return None
     if is_query(name):
         return QUERY_FILE
+    if may_be_for_terragrunt(name):
+        return terragrunt.STACK if name == terragrunt.STACK_FILE else terragrunt.CONFIGURATION
     return TEST_FILE if name.endswith(_TESTS) else MOCK_FILE if name.endswith(_MOCKS) else CONFIGURATION
 
 

@@ -76,6 +76,7 @@ class BlockKind:
     other: Argument = Argument()
     feature: Feature = ALWAYS
     is_single: bool = False
+    has_optional_labels: bool = False
     is_required: bool = False
     variants: Mapping[str, BlockKind] = field(default_factory=dict)
     reserved: tuple[str, ...] = ()

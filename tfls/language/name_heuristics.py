@@ -97,6 +97,13 @@ def holds_only_settings(file_name: str) -> bool:
     return not {"backend", "provider", "providers", "version", "versions"}.isdisjoint(_words([file_name]))
 
 
+def is_shared_layer(file_name: str) -> bool:
+    """Whether a tfvars file is named as one that goes with every environment's own."""
+    return not {"common", "shared", "global", "base", "default", "defaults", "secret", "secrets"}.isdisjoint(
+        _words([file_name])
+    )
+
+
 def says_deprecated(text: str) -> bool:
     """For a description or a comment."""
     words = _words([text])

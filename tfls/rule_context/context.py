@@ -3,17 +3,19 @@
 import copy
 import functools
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from tfls.inference.examples.search import Example, ExampleSearch
-from tfls.inference.facts import Changed, Fact, Guarded, Interpolated, Matched, Reached
+from tfls.inference.facts import Changed, Fact, GivenAsText, Guarded, Interpolated, Matched, Reached
 from tfls.inference.failures import Failure, FailureKind, Reach
 from tfls.inference.modules.evaluation import Evaluation
 from tfls.inference.modules.module import Module
-from tfls.inference.modules.units import Unit
+from tfls.inference.modules.units import Key, Unit
 from tfls.inference.wording import message_of
 from tfls.input_uses.unread_attributes import Unread, unread_attributes
+from tfls.language.addresses import referenced
 from tfls.reachability import reachable
 from tfls.rule_context import severity
 from tfls.rule_context.circumstances import Circumstance
@@ -22,13 +24,14 @@ from tfls.rule_context.newer_names import is_unfamiliar
 from tfls.rule_context.replaced_values import has_replaced_default, is_always_replaced, is_overridden
 from tfls.rule_context.severity import Doubt
 from tfls.rule_context.trust import trust_in
-from tfls.scenarios.listing import scenarios_of
+from tfls.scenarios.listing import choices_for, scenarios_of
 from tfls.scenarios.runs import Run, runs_of
-from tfls.scenarios.scenario import evaluation_of
+from tfls.scenarios.scenario import Scenario, evaluation_of
+from tfls.scenarios.units import UnitInputs, inputs_of
 from tfls.syntax import tree
 from tfls.syntax.document import Document
 from tfls.syntax.tree import Node, Remark, RemarkKind
-from tfls.values.marks import Cause, Mark
+from tfls.values.marks import Cause, Dropped, Mark
 from tfls.values.model import DYNAMIC, MAYBE, Value
 from tfls.values.problems import (
     MissingKey,
@@ -41,13 +44,16 @@ from tfls.values.problems import (
     WrongKind,
 )
 from tfls.values.secrets import public
+from tfls.workspace import layout
 from tfls.workspace.call_graph import Role
 from tfls.workspace.caller_index import CallerIndex
 from tfls.workspace.provider_choice import Provider, Trust
-from tfls.workspace.terragrunt import Generated
+from tfls.workspace.terragrunt.additions import Generated
+from tfls.workspace.terragrunt.config import Config
 from tfls.workspace.version_choice import is_open_ended
 from tfls.workspace.workspace import Workspace
 
+_REMOTE_STATE = "data.terraform_remote_state."
 _Answer = TypeVar("_Answer")
 _Fact = TypeVar("_Fact", bound=Fact)
 _Mark = TypeVar("_Mark", bound=Mark)
@@ -59,12 +65,13 @@ class RuleContext:
     def __init__(self, workspace: Workspace, module: Module) -> None:
         self.workspace = workspace
         self.module = module
-        self.folder, self.versions, _ = module.environment
+        self.folder, self.versions, *_ = module.environment
         self.graph, self.versions_of = module.graph, workspace.versions
         self.rule_names, self.lacks, self.names_in = workspace.rule_names, workspace.lacks, workspace.files.names_in
         self.read, self.parsed_as, self.descendants = workspace.files.read, workspace.document, workspace.descendants
+        self.units, self.is_set_by_a_script = workspace.terragrunt, workspace.is_set_by_a_script
         self.configuration, self.inputs = module.sources.documents, module.inputs()
-        self.tests = workspace.tests(self.folder)
+        self.tests = [] if module.environment.terragrunt else workspace.tests(self.folder)
         self.documents = [*module.documents, *self.tests]
         self.templates: dict[Path, Document] = {}
         self._facts: dict[type, list[Fact]] = {}
@@ -74,6 +81,12 @@ class RuleContext:
         for scenario in scenarios_of(workspace, module):
             if not scenario.is_damaged:
                 self._gather(evaluation_of(module, scenario), Circumstance(scenario))
+        config = module.environment.terragrunt
+        self.terragrunt = config if isinstance(config, Config) else None
+        self.unit = self.terragrunt if self.terragrunt and workspace.terragrunt.is_unit(self.terragrunt) else None
+        self.unit_inputs = inputs_of(workspace, self.unit) if self.unit else None
+        if self.unit_inputs:
+            self._gather_unit(self.unit_inputs)
         self.examples = module.kept(ExampleSearch).examples()
         # The checker notes these for the rule about stale ignores.
         self.rules_run: set[str] = set()
@@ -91,11 +104,15 @@ class RuleContext:
 
     @property
     def runs(self) -> list[Run]:
-        return runs_of(self.workspace, self.module)
+        return runs_of(self.workspace, self.module) if self.tests else []
 
     @property
     def role(self) -> Role:
         return self.workspace.calls.role(self.module)
+
+    def choices(self, module: Module | None = None) -> list[Scenario]:
+        """The defaults of this module or another, and then its environments and units."""
+        return choices_for(self.workspace, module or self.module)
 
     def unread_attributes(self) -> list[Unread]:
         return unread_attributes(self.module)
@@ -109,6 +126,9 @@ class RuleContext:
 
     def is_always_replaced(self, variable: str) -> bool:
         return is_always_replaced(self.workspace, self.module, variable)
+
+    def folders_in(self, folder: Path) -> list[str]:
+        return self.workspace.files.searched(layout.folder_names, folder)
 
     def is_shared(self, path: Path) -> bool:
         return self.workspace.ask_index(CallerIndex.is_shared, path)
@@ -204,8 +224,18 @@ class RuleContext:
         return (chain[: chain.index(node)] if node in chain else chain)[::-1]
 
     def module_of(self, node: Node) -> Module:
-        is_own = node.path in self.templates or any(node.path == document.path for document in self.documents)
-        return self.module if is_own else self.workspace.module(node.path.parent, self.versions.in_use)
+        if node.path in self.templates or any(node.path == document.path for document in self.documents):
+            return self.module
+        near = (module for module in self._neighbours if any(node.path == one.path for one in module.documents))
+        version = (self.unit_inputs.module if self.unit_inputs else self.module).environment.versions.in_use
+        return next(near, None) or self.workspace.module(node.path.parent, version)
+
+    @functools.cached_property
+    def _neighbours(self) -> list[Module]:
+        """The other files of a Terragrunt unit, and the module that it runs."""
+        top = self.terragrunt and (self.terragrunt.place.included_by or self.terragrunt)
+        configs = self.workspace.terragrunt.configs_of(top) if top else []
+        return [*(config.module for config in configs), *([self.unit_inputs.module] if self.unit_inputs else [])]
 
     def is_own(self, node: Node) -> bool:
         return self.module_of(node) is self.module
@@ -227,9 +257,10 @@ class RuleContext:
         facts = (fact for unit in self.units_around(branch) for fact in generic.evaluate(unit, {}).facts)
         return any(isinstance(fact, Guarded) and fact.node is branch for fact in facts)
 
-    @property
+    @functools.cached_property
     def generated(self) -> Generated:
-        return self.workspace.generated(self.folder)
+        known = [document.path for document in self.configuration]
+        return Generated() if self.terragrunt else self.units.generated(self.folder, known)
 
     def may_be_generated(self, address: str) -> bool:
         """Whether a file that Terragrunt adds to the module may declare or read this."""
@@ -261,20 +292,29 @@ class RuleContext:
             yield severity.NEWER_PROGRAM
         if rests_on_bundled_schema(failure):
             yield severity.BUNDLED_SCHEMAS
+        if failure.kind in ("attribute", "type", "value", "repetition") and self._reads_state(failure.node):
+            yield severity.OTHER_ROOT
+
+    def _reads_state(self, node: Node) -> bool:
+        module = self.module_of(node)
+        read = [Key(found[0]) for found in map(referenced, tree.walk(node)) if found]
+        keys = (key for one in read if one in module.graph.units for key in (one, *module.graph.upstream_of(one)))
+        states = (module.generic.result(key).value for key in keys if key.address.startswith(_REMOTE_STATE))
+        return any(one.attributes.get("outputs", DYNAMIC).depth for state in states for one in (state, *state.parts))
 
     def _is_no_fault(self, failure: Failure) -> bool:
         unit, circumstance = self._origins[id(failure)]
         if circumstance and failure.assumptions.is_contradictory:
             # A precondition has refused these values first.
             return True
-        if failure.kind == "removed-function" and self.is_only_run_before_0_15():
+        if failure.kind == "removed-function" and (self.terragrunt or self.is_only_run_before_0_15()):
             return True
         if isinstance(failure.problem, Undeclared) and self.may_be_generated(failure.problem.address):
             return True
         if unit.kind in ("assignment", "variable") and self.versions.in_use.is_legacy:
             # For 0.11, `${…}` in a tfvars file is text.
             return True
-        if unit.kind == "assignment" and failure.kind == "value":
+        if unit.kind == "assignment" and failure.kind == "value" and not self.unit:
             return is_overridden(self.workspace, self.module, unit)
         return self._is_of_other_names(failure) or (self.versions.is_newer_than_known and is_unfamiliar(failure))
 
@@ -289,6 +329,25 @@ class RuleContext:
             return module.templates().get(node.path, [])
         return [unit for unit in module.graph.units.values() if unit.declaration in around]
 
+    def _add(self, facts: Iterable[Fact], unit: Unit, circumstance: Circumstance | None) -> None:
+        for shared in facts:
+            # Two evaluations may share a fact, and each has its own circumstance.
+            fact = copy.copy(shared) if id(shared) in self._origins else shared
+            self._facts.setdefault(type(fact), []).append(fact)
+            self._origins[id(fact)] = unit, circumstance
+
+    def _gather_unit(self, inputs: UnitInputs) -> None:
+        """What a shared file gives may be wider than one module's type. What has become text is one fault."""
+        settings, own = dict(inputs.scenario.settings), self.configuration[0].path.parent
+        for memo in inputs.memos:
+            is_shared = memo.unit.declaration.path.parent != own
+            self._add((one for one in memo.facts if not (is_shared and _is_a_drop(one))), memo.unit, None)
+            if any(isinstance(fact, GivenAsText) for fact in memo.facts):
+                settings[memo.unit.name] = settings[memo.unit.name]._replace(value=DYNAMIC)
+        if not inputs.scenario.is_damaged:
+            scenario = replace(inputs.scenario, settings=settings)
+            self._gather(evaluation_of(inputs.module, scenario), Circumstance(scenario))
+
     def _gather(self, evaluation: Evaluation, circumstance: Circumstance | None) -> None:
         for memo in evaluation.noteworthy():
             key, facts = memo.unit.key, memo.facts
@@ -297,11 +356,7 @@ class RuleContext:
                 general = set(map(_whatever_the_values, known))
                 facts = [fact for fact in facts if _whatever_the_values(fact) not in general]
                 facts += _bypasses_behind(facts, known) if evaluation.module is not self.module else ()
-            for shared in facts:
-                # Two evaluations may share a fact, and each has its own circumstance.
-                fact = copy.copy(shared) if id(shared) in self._origins else shared
-                self._facts.setdefault(type(fact), []).append(fact)
-                self._origins[id(fact)] = memo.unit, circumstance
+            self._add(facts, memo.unit, circumstance)
             for path in memo.templates if evaluation.module is self.module else ():
                 self.templates[path] = self.workspace.document(path, "template")
             for child in evaluation.children(key) if memo.specialized else ():
@@ -317,6 +372,10 @@ def rests_on_bundled_schema(failure: Failure) -> bool:
         case NoCommonType() | MissingRequired():
             return failure.is_by_bundled_schema or any(value.holds_part_of_bundled_schema for value in failure.values)
     return failure.is_by_bundled_schema
+
+
+def _is_a_drop(fact: Fact) -> bool:
+    return isinstance(fact, Changed) and isinstance(fact.change, Dropped)
 
 
 def _is_in_a_dead_branch(failure: Failure) -> bool:

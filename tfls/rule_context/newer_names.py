@@ -4,12 +4,13 @@ from collections.abc import Collection
 
 from tfls.inference.failures import EXPRESSION, Failure
 from tfls.inference.functions.table import FUNCTIONS
+from tfls.inference.functions.terragrunt import TERRAGRUNT_FUNCTIONS
 from tfls.language.addresses import address_read_by
 from tfls.rule_context.structure.near_names import near_miss
 from tfls.syntax import tree
 from tfls.values.problems import MissingKey, Refused, Undeclared, UnknownFunction
 
-_ROOTS = ("var", "local", "module", "data", "ephemeral", "action", "each", "count", "self", "path")
+_ROOTS = ("var", "local", "module", "data", "ephemeral", "action", "each", "count", "self", "path", "dependency")
 _TYPES = ("string", "number", "bool", "any", "list", "set", "map", "tuple", "object", "optional")
 
 
@@ -19,10 +20,11 @@ def is_unfamiliar(failure: Failure) -> bool:
         case Undeclared(address=address), _:
             root = address.partition(".")[0]
             return "_" not in root and _is_unlike(root, _ROOTS)
-        case UnknownFunction(name=name), _:
-            return _is_unlike(name, FUNCTIONS)
+        case UnknownFunction(name=name, known=known), _:
+            return _is_unlike(name, known)
         case Refused(), tree.Call() as call:
-            return call.function not in FUNCTIONS and "::" not in call.name and _is_unlike(call.name, _TYPES)
+            is_a_function = call.function in FUNCTIONS or call.function in TERRAGRUNT_FUNCTIONS or "::" in call.name
+            return not is_a_function and _is_unlike(call.name, _TYPES)
         case Refused(), tree.Variable(name=name) if failure.use is EXPRESSION and not failure.values:
             return _is_unlike(name, _TYPES)
         case MissingKey(name=name, owner=owner), tree.GetAttr(base=tree.Variable(name="terraform" | "tofu" | "path")):

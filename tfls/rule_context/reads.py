@@ -41,7 +41,7 @@ class _Reads:
 def unread(context: RuleContext, prefix: str) -> Iterator[tuple[str, tree.Item]]:
     """The variables, locals or data sources whose addresses start so, and that nothing but themselves reads."""
     module = context.module
-    if module.is_damaged() or context.versions.in_use.is_legacy:
+    if module.is_damaged() or context.versions.in_use.is_legacy or module.environment.terragrunt:
         return
     for address, *_ in module.kept(_Reads).unread_in(module):
         if address.startswith(prefix) and not is_excused(context, (unit := module.graph.declared[address]).declaration):
@@ -56,7 +56,8 @@ def is_excused(context: RuleContext, node: tree.Node) -> bool:
     document = context.document_of(node)
     lines = document.file.lines
     above = lines.line(max(lines.position(node.start)[0] - 1, 0))
-    return _TFLINT_IGNORE in above or document.is_generated or context.is_shared(node.path)
+    is_added = node.path.parent != context.folder
+    return _TFLINT_IGNORE in above or document.is_generated or is_added or context.is_shared(node.path)
 
 
 def is_deprecated(variable: tree.Block) -> bool:

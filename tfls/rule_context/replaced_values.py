@@ -3,7 +3,7 @@
 from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import Unit
 from tfls.language.name_heuristics import is_library_folder
-from tfls.scenarios.listing import scenarios_of
+from tfls.scenarios.listing import choices_for, defaults_of
 from tfls.scenarios.scenario import Scenario
 from tfls.values.model import ALWAYS
 from tfls.workspace.workspace import Workspace
@@ -19,10 +19,11 @@ def is_overridden(workspace: Workspace, module: Module, assignment: Unit) -> boo
 
 def is_always_replaced(workspace: Workspace, module: Module, name: str) -> bool:
     """By every call in the workspace, or by the tfvars of every environment, of which there must be one."""
-    defaults = scenarios_of(workspace, module)[0]
+    defaults = defaults_of(module)
     if name in defaults.settings or defaults.is_damaged:
         return True
-    named = [name in one.settings for one in _environments(workspace, module) if one is not defaults]
+    environments = (one for one in _environments(workspace, module) if one.origin != "defaults")
+    named = [name in one.settings or one.is_open for one in environments]
     calls = [bool(call.attribute(name)) for _, call in workspace.calls_to(module)] if all(named) else []
     return bool(named or calls) and all([*named, *calls])
 
@@ -46,5 +47,5 @@ def has_replaced_default(workspace: Workspace, module: Module, unit: Unit) -> bo
 
 def _environments(workspace: Workspace, module: Module) -> list[Scenario]:
     """Where there are files to choose from, the defaults alone are none."""
-    defaults, *others = scenarios_of(workspace, module)
-    return [one for one in others if one.origin != "run"] or [defaults]
+    defaults, *others = choices_for(workspace, module)
+    return [one for one in others if one.origin != "workspace"] or [defaults]

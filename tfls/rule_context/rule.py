@@ -11,7 +11,8 @@ from tfls.rule_context.issues import Issue
 class Rule:
     """The prose makes the rule's page. The tests see that `before` has the finding, and `after` none.
 
-    `beside` holds other files that both examples need. Unless `after_is_by_hand`, `--fix --unsafe-fixes` must turn
+    `beside` holds the files other than `file` that both examples need.
+    Unless `after_is_by_hand`, `--fix --unsafe-fixes` must turn
     one example into the other. Where a rule `overlaps` another, one place gets one finding from the two.
     """
 
@@ -25,5 +26,6 @@ class Rule:
     version: str | None = None
     beside: Mapping[str, str] = field(default_factory=dict)
     after_is_by_hand: bool = False
+    file: str = "main.tf"
     runs_last: bool = False
     overlaps: str | None = None

@@ -20,6 +20,7 @@ NO_INSTANCE_YET = Doubt("warning", "Terraform fails as soon as some input gives 
 NEWER_PROGRAM = Doubt("warning")
 BUNDLED_SCHEMAS = Doubt("warning", "this goes by the bundled provider schemas; your provider version may differ")
 OTHER_PROVIDER_VERSION = Doubt("hint")
+OTHER_ROOT = Doubt("warning", "this goes by the outputs of the root module whose backend has these settings")
 REPLACED_DEFAULT = Doubt("hint", "this rests on a default that its callers replace")
 IN_NO_ENVIRONMENT = Doubt("hint", "it fails with none of this root module's tfvars files")
 

@@ -40,7 +40,7 @@ def _way_back(context: RuleContext, case: FailingCase, taint: Taint) -> Iterator
         module = context.module_of(unit.declaration)
         yield from route_to(module.generic, unit, lambda value: any(own.name == taint.name for own in value.taints))
     for call in calls[:1]:
-        values = context.generic.trace(call)
+        values = context.module_of(call.declaration).generic.trace(call)
         arguments = (item for item in call.items if isinstance(item, tree.Attribute) and item.value in values)
         carrying = (item for item in arguments if any(own.name == taint.name for own in taints_in(values[item.value])))
         yield from ((item, "it is passed here") for item in carrying)

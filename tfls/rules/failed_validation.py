@@ -47,11 +47,13 @@ def _given_at(context: RuleContext, failure: Failure, circumstance: Circumstance
     if call := circumstance.call:
         argument = call.attribute(name) if name and len(circumstance.calls) == 1 else None
         return argument.value if argument else call.name_place
-    assignments = [one for one in context.graph.of_kind("assignment") if one.declaration.path in circumstance.tfvars]
-    read = {key.address for key in (*unit.reads, *context.graph.upstream_of(unit.key))}
-    own = [one.declaration for one in assignments if one.name == name]
-    setting = own or [one.declaration for one in assignments if one.address in read]
-    return setting[-1].value if setting and isinstance(setting[-1], tree.Attribute) else None
+    settings = circumstance.scenario.settings if circumstance.scenario else {}
+    graph = context.module_of(unit.declaration).graph
+    read = {key.address for key in (*unit.reads, *graph.upstream_of(unit.key))}
+    places = [setting.place for other, setting in settings.items() if other == name]
+    places = places or [setting.place for other, setting in settings.items() if f"var.{other}" in read]
+    is_for_a_test = circumstance.scenario and circumstance.scenario.origin == "run"
+    return places[-1].value if places and not is_for_a_test else None
 
 
 RULE = Rule(

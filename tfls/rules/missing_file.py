@@ -7,7 +7,7 @@ from tfls.fixes import rewriting
 from tfls.language import file_kinds
 from tfls.language.name_heuristics import is_library_folder
 from tfls.rule_context.context import RuleContext
-from tfls.rule_context.issues import Fix, Issue
+from tfls.rule_context.issues import Issue
 from tfls.rule_context.rule import Rule
 from tfls.rule_context.structure.module import mentions
 from tfls.rule_context.structure.near_names import near_miss
@@ -34,7 +34,7 @@ def check(context: RuleContext) -> Iterator[Issue]:
         message = f"`{function}` cannot find `{Path(os.path.relpath(path, folder)).as_posix()}`"
         message += f"; did you mean `{meant}`?" if meant else ""
         note = "Terraform reads it before it applies anything, so no resource can be what writes it"
-        yield Issue(node, "warning", message, [note], fixes=partial(_renaming, node, path.name, meant))
+        yield Issue(node, "warning", message, [note], fixes=partial(rewriting.renaming_file, node, path.name, meant))
 
 
 def _is_overridden(context: RuleContext, node: tree.Node) -> bool:
@@ -59,12 +59,6 @@ def _path_in(context: RuleContext, node: tree.Node) -> tuple[str, bool] | None:
         folder = context.folder
         return os.path.relpath(folder / constant.text, folder), False
     return (constant, False) if isinstance(constant, str) and constant and not constant.startswith("~") else None
-
-
-def _renaming(node: tree.Node, name: str, meant: str | None) -> Iterator[Fix]:
-    at = node.text.rfind(name)
-    if meant and at >= 0 and not set(meant) & set('"\\$%'):
-        yield Fix(f"Read `{meant}`", [rewriting.replace(node.part(at, at + len(name)), meant)])
 
 
 RULE = Rule(

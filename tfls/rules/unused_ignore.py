@@ -22,10 +22,11 @@ def check(context: RuleContext) -> Iterator[Issue]:
 
 def _may_be_for_a_caller(context: RuleContext, document: Document, node: tree.Node) -> bool:
     """A call's arguments, or another module that has the file, may cause a finding that this check does not see."""
-    if context.is_shared(document.path):
+    is_read_for_units = context.terragrunt and not (context.unit and document.path.parent == context.unit.folder)
+    if is_read_for_units or context.is_shared(document.path):
         return True
     item = next((item for item in document.items if item.end >= node.start), None)
-    if not item or not context.callers():
+    if not item or not (context.callers() or context.units.units_running(context.folder)):
         return False
     parts = [item, *item.children()]
     given = context.graph.readers_of(unit.key for unit in context.graph.of_kind("variable"))

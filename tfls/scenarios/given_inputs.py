@@ -47,17 +47,21 @@ def with_options(
         for key, text in environment.items()
         if key.startswith(_PREFIX) and (name := key.removeprefix(_PREFIX)) in variables
     }
-    for option in (*base.files, None, *options):
-        if option is None:
-            given |= {name: _Given(setting.place, _at(setting.place)) for name, setting in base.settings.items()}
-        elif isinstance(option, Document):
-            given |= {found.attribute.name: found for found in _from_file(module, option, warnings)}
+    given = {name: one for name, one in given.items() if name not in base.settings}
+    for option in (*base.files, *options):
+        if isinstance(option, Document):
+            found = _from_file(module, option, warnings)
+            given |= {one.attribute.name: one for one in found if option in options or _wins(base, one.attribute)}
         elif option.name in variables:
             given[option.name] = _from_text(module, variables[option.name], option.text, f"--var {option.name}")
         else:
             raise InputError(f"--var {option.name}: {_undeclared(module, option.name)}")
     settings = {name: Setting(_value(module, one), one.attribute) for name, one in given.items()}
-    return replace(base, settings=settings), warnings
+    return replace(base, settings={**base.settings, **settings}), warnings
+
+
+def _wins(scenario: Scenario, attribute: tree.Attribute) -> bool:
+    return scenario.settings[attribute.name].place is attribute
 
 
 def _from_text(module: Module, variable: Input, text: str, source: str) -> _Given:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Literal, NamedTuple, cast
 
 from tfls.inference.modules.evaluation import Evaluation, Mode
@@ -26,26 +25,35 @@ class Setting(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Scenario:
-    """`settings` take the place of the defaults. They come from `files`, of which a later one wins."""
+    """`settings` take the place of the defaults. They come from `files`, of which a later one wins.
+
+    Where it `is_open`, any other variable may be set too. A Terragrunt unit's is for a module that it has `completed`.
+    """
 
     name: str
-    origin: Literal["defaults", "tfvars", "run"]
+    origin: Literal["defaults", "tfvars", "workspace", "unit", "run"]
     settings: Mapping[str, Setting]
     files: tuple[Document, ...] = ()
+    workspace: str | None = None
+    is_open: bool = False
+    completed: Module | None = None
 
     @property
     def phrase(self) -> str:
         """What follows "with" in a message."""
         if self.origin == "defaults":
             return "the defaults and tfvars" if self.files else "the defaults"
-        return f"the run `{self.name.removeprefix('run.')}`" if self.origin == "run" else f"`{Path(self.name).name}`"
+        if self.origin == "tfvars":
+            return f"`{self.name.rpartition('../')[2]}`"
+        return f"the {self.origin} `{self.name.removeprefix(f'{self.origin}.')}`"
 
     @property
     def is_damaged(self) -> bool:
         return any(file.is_damaged for file in self.files)
 
     def values(self, module: Module) -> dict[str, Value]:
-        return module.defaults() | {name: setting.value for name, setting in self.settings.items()}
+        defaults = {} if self.is_open else module.defaults()
+        return defaults | {name: setting.value for name, setting in self.settings.items()}
 
 
 def settings_from(module: Module, items: Iterable[tree.Item]) -> dict[str, Setting]:
@@ -72,9 +80,12 @@ def with_samples(module: Module, scenario: Scenario) -> Scenario:
     return replace(scenario, settings={**scenario.settings, **samples})
 
 
-def evaluation_of(module: Module, scenario: Scenario, workspace: str | None = None) -> Evaluation:
-    """With the name of a Terraform `workspace` it is exact: one run, with the module as its root."""
-    mode = Mode(True, None, module.environment.folder if workspace else None, workspace)
+def evaluation_of(module: Module, scenario: Scenario, is_exact: bool = False) -> Evaluation:
+    """An exact one is one run of Terraform, with the module as its root."""
+    module = scenario.completed or module
+    mode = Mode(True, None, module.environment.folder if is_exact else None, scenario.workspace, is_exact)
+    # Code that names a workspace does not say that the defaults hold in it.
+    scenario = replace(scenario, is_open=True) if scenario.origin == "workspace" and not is_exact else scenario
     return _bound(module, scenario.name, mode, scenario.values(module))
 
 

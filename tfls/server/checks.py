@@ -11,6 +11,7 @@ from typing import NamedTuple
 from tfls.cache import forget_recent
 from tfls.checking.checker import check_steps, inference_steps, search_steps
 from tfls.checking.findings import Finding, gravest_first
+from tfls.checking.subjects import modules_checked_in
 from tfls.ide.cursor import module_folder
 from tfls.inference.examples.search import ExampleSearch
 from tfls.language import file_kinds
@@ -20,6 +21,7 @@ from tfls.server.diagnostics import diagnostic
 from tfls.server.progress import SECONDS_BEFORE_PROGRESS, working
 from tfls.server.session import Session
 from tfls.server.steps import loading_steps, restarting
+from tfls.workspace.affected import runners_of
 from tfls.workspace.files import stamp_of
 from tfls.workspace.layout import file_names
 
@@ -241,11 +243,13 @@ class Checks:
         try:
             findings = yield from restarting(self._engine, lambda: self._steps_of_check(folder))
             places = (place for found in findings for place in (found.location, *(at for at, _ in found.related)))
-            module = self._engine.module(folder)
-            called = frozenset(child.environment.folder for child in self._engine.descendants(module)[1:])
+            modules = modules_checked_in(self._engine, folder)
+            run = filter(None, map(self._engine.terragrunt.module_of, self._engine.terragrunt.units_in(folder)))
+            below = (child for module in (*modules, *run) for child in self._engine.descendants(module))
+            called = frozenset(child.environment.folder for child in below) - {folder}
             checked = _LastCheck(findings, called, frozenset(place.path for place in places))
             self._searches.pop(folder, None)
-            if not module.kept(ExampleSearch).is_done:
+            if not all(module.kept(ExampleSearch).is_done for module in modules):
                 self._searches[folder] = search_steps(self._engine, folder)
         except Exception:
             _log.exception("internal error while checking %s", folder)
@@ -279,7 +283,7 @@ class Checks:
                 yield
             seen = set(folders)
             for folder in folders:
-                fresh = sorted(set(self._engine.possible_callers(folder)) - seen)
+                fresh = sorted(set(runners_of(self._engine, folder)) - seen)
                 folders += fresh
                 seen.update(fresh)
                 yield
@@ -303,7 +307,8 @@ class Checks:
                 self._unpublished |= {finding.location.path for finding in self._checked.pop(folder).findings}
                 self._stale.pop(folder, None)
         loaded = self._engine.loaded_characters
-        self._engine.retain([self._engine.module(folder) for folder in (*self._checked, *self._under_way)])
+        folders = (*self._checked, *self._under_way)
+        self._engine.retain([*map(self._engine.module, folders), *map(self._engine.as_deployed, folders)])
         self._needed_characters = self._engine.loaded_characters
         if self._needed_characters < loaded / 2:
             self._session.garbage.expect()

@@ -17,7 +17,7 @@ from tfls.workspace.workspace_files import repository_root
 
 _log = logging.getLogger(__name__)
 _WATCHED = (
-    "**/*.{tf,tofu,tfvars,tftpl,yaml,yml}",
+    "**/*.{tf,tofu,tfvars,tftpl,hcl,yaml,yml}",
     "**/*.{tf,tofu,tfvars}.json",
     "**/*.{tftest,tofutest,tfmock,tfquery}.{hcl,json}",
     "**/{tfls.toml,.terraform-version,.tool-versions,.terraform.lock.hcl,modules.json}",

@@ -52,6 +52,10 @@ class Document:
         """The one attribute of a template or a lone expression."""
         return cast(Attribute, self.items[0])
 
+    @property
+    def is_template(self) -> bool:
+        return bool(self.items) and not self.items[0].name
+
     @cached_property
     def is_generated(self) -> bool:
         """Whether a tool wrote the file, and will write it again."""

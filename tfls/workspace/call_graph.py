@@ -14,6 +14,7 @@ from tfls.syntax.document import Document, items_of
 from tfls.workspace.files import Files
 from tfls.workspace.installed_modules import is_downloaded
 from tfls.workspace.module_source import local_folder
+from tfls.workspace.terragrunt.config import Config
 
 _SIGNS_OF_A_ROOT = ("backend", "cloud", "provider")
 
@@ -27,7 +28,7 @@ class Edge(NamedTuple):
 
 
 class Role(enum.Enum):
-    # It has a backend, and so no users but those in this workspace.
+    # It has a backend or Terragrunt units, and so no users but those in this workspace.
     DEPLOYED = enum.auto()
     # Something else shows that Terraform is run in it.
     ROOT = enum.auto()
@@ -42,7 +43,14 @@ class CallGraph:
     The first question searches the whole workspace, so ask only where the answer matters.
     """
 
-    def __init__(self, files: Files, propose: Callable[[Path], list[Path]], parse: Callable[[Path], Document]) -> None:
+    def __init__(
+        self,
+        files: Files,
+        propose: Callable[[Path], list[Path]],
+        parse: Callable[[Path], Document],
+        units_running: Callable[[Path], list[Config]],
+    ) -> None:
+        self.units_running = units_running
         self._files = files
         self._propose = propose
         self._parse = parse
@@ -75,6 +83,8 @@ class CallGraph:
         settings = (item for block in tree.blocks_named(items, "terraform") for item in block.items)
         if any(item.name in ("backend", "cloud") for item in settings):
             return Role.DEPLOYED
+        if self.units_running(folder):
+            return Role.ROOT if self.is_called(folder) else Role.DEPLOYED
         if module.sources.automatic_tfvars:
             return Role.ROOT
         if self.is_called(folder):

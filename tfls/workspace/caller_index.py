@@ -11,6 +11,8 @@ from tfls.workspace.module_source import local_folder
 from tfls.workspace.searches import search
 
 _LOCAL_SOURCE = re.compile(r'source"?\s*[=:]\s*"(\.\.?[/\\][^"\n\0]*)"')
+_BACKEND = re.compile(r'(?m)^\s*(?:backend\s+"?\w+"?|cloud)\s*\{((?:[^{}]|\{[^{}]*\})*+)')
+_QUOTED = re.compile(r'"([^"\n]+)"')
 
 
 class CallerIndex:
@@ -20,6 +22,8 @@ class CallerIndex:
         self._parents: dict[Path, set[Path]] = {}
         self._contents: dict[Path, int] = {}
         self._copies: dict[int | None, set[Path]] = {}
+        self._backends: dict[Path, set[str]] = {}
+        self._state_readers: set[Path] = set()
         self._links: dict[Path, set[Path]] = {}
 
     def scan(self, folder: Path) -> None:
@@ -56,6 +60,16 @@ class CallerIndex:
         edited = self._files.remembered("edited calls", self._named_in_buffers)
         return sorted(self._parents.get(child, set()).union(path for path, named in edited.items() if child in named))
 
+    @search
+    def backends_with(self, word: str) -> list[Path]:
+        """The files with what looks like a backend that has this text, or a path that ends in it, for a setting."""
+        return sorted(path for path, words in self._backends.items() if word in words)
+
+    @search
+    def state_readers(self, root: Path) -> list[Path]:
+        """The files elsewhere that mention `terraform_remote_state`."""
+        return sorted(path for path in self._state_readers if path.parent != root)
+
     def _scan(self, path: Path) -> None:
         text = read_text(path)
         if path.is_symlink():
@@ -63,6 +77,11 @@ class CallerIndex:
         self._children[path] = _named_in(path, text) if isinstance(text, str) else set()
         for child in self._children[path]:
             self._parents.setdefault(child, set()).add(path)
+        (self._state_readers.add if '"terraform_remote_state"' in str(text) else self._state_readers.discard)(path)
+        self._backends.pop(path, None)
+        if isinstance(text, str) and ("backend" in text or "cloud {" in text) and (bodies := _BACKEND.findall(text)):
+            words = _QUOTED.findall("".join(bodies)) or ["terraform.tfstate"]
+            self._backends[path] = {part for word in words for part in (word, word.rpartition("/")[2])}
         self._contents[path] = hash(text)
         self._copies.setdefault(hash(text), set()).add(path.parent)
 

@@ -41,8 +41,11 @@ class Files:
     def __init__(self) -> None:
         self.revision = 0
         self.disk_revision = 0
+        # How often the disk was seen to change, or what was read from it was forgotten.
+        self.changes = 0
         self.buffers: dict[Path, str] = {}
         self._texts: dict[Path, tuple[_Stamp, str | Unreadable]] = {}
+        self._made_up: dict[Path, str] = {}
         self._listings: dict[Path, list[str]] = {}
         self._searches: dict[Question, Any] = {}
         self._asked: dict[Question, object] | None = None
@@ -56,9 +59,19 @@ class Files:
         return text if len(text) <= limits.FILE_BYTES else _TOO_LARGE
 
     def read_saved(self, path: Path) -> str | Unreadable:
+        if path in self._made_up:
+            return self._made_up[path]
         if path not in self._texts:
             self._texts[path] = stamp_of(path), read_text(path)
         return self.noted((read_text, path), self._texts[path][1])
+
+    def made_up(self, path: Path, text: str) -> Path:
+        """For a file that a tool would write. Its path must lie below a real file's, and be for this text alone."""
+        self._made_up[path] = text
+        return path
+
+    def writer_of(self, path: Path) -> Path | None:
+        return path.parents[1] if path in self._made_up else None
 
     def bom(self, path: Path) -> str:
         """What the file on disk has before its text."""
@@ -140,6 +153,7 @@ class Files:
             del self._searches[question]
         self.revision += bool(texts or listings or searches)
         self.disk_revision += bool(texts or listings)
+        self.changes += bool(texts or listings or searches)
         return bool(texts or listings or searches)
 
     def remembered(self, question: Hashable, answer: Callable[[], _Answer]) -> _Answer:
@@ -154,6 +168,7 @@ class Files:
         self._texts.clear()
         self._listings.clear()
         self._searches.clear()
+        self.changes += 1
         self.disk_revision += 1
         self.revision += 1
         self._answers = Answers(self.revision)

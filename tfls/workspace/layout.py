@@ -4,11 +4,13 @@ import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from tfls.language.file_kinds import automatic_tfvars_among, is_configuration, is_test, is_tfvars, named_tfvars_among
+from tfls.language.file_kinds import automatic_tfvars_among, is_configuration, is_tfvars, named_tfvars_among
+from tfls.language.terragrunt import STACK_FILE, UNIT_FILE
 from tfls.workspace.searches import search
 
 MANIFEST = "modules.json"
-TERRAGRUNT_UNIT = "terragrunt.hcl"
+_MARKS_OF_A_UNIT = {UNIT_FILE, STACK_FILE}
+_NO_ENVIRONMENTS = {"tests", "examples", "fixtures", "testdata"}
 
 
 def data_folder() -> str:
@@ -26,10 +28,14 @@ def file_names(folder: Path) -> list[str]:
 
 
 def module_folders(root: Path, is_excluded: Callable[[Path], bool]) -> Iterator[Path]:
-    """Every module under `root`."""
+    """Every module under `root`, and every Terragrunt unit."""
     for folder, names in walk(root, is_excluded):
-        if any(is_configuration(name) or is_tfvars(name) for name in names):
+        if any(map(makes_a_module, names)):
             yield folder
+
+
+def makes_a_module(name: str) -> bool:
+    return is_configuration(name) or is_tfvars(name) or name in _MARKS_OF_A_UNIT
 
 
 def walk(root: Path, is_excluded: Callable[[Path], bool]) -> Iterator[tuple[Path, list[str]]]:
@@ -44,19 +50,21 @@ def walk(root: Path, is_excluded: Callable[[Path], bool]) -> Iterator[tuple[Path
 
 @search
 def tfvars_below(module: Path) -> list[Path]:
-    """Those in the folders below a module that are no modules themselves."""
-    listings = walk(module, lambda inner: any(map(is_configuration, file_names(inner))))
-    below = [(folder, sorted(names)) for folder, names in listings if folder != module]
+    """Those in the folders below a module that are no modules or units themselves."""
+
+    def is_another(folder: Path) -> bool:
+        has_code = any(is_configuration(name) or name in _MARKS_OF_A_UNIT for name in file_names(folder))
+        return has_code or folder.name in _NO_ENVIRONMENTS
+
+    below = [(folder, sorted(names)) for folder, names in walk(module, is_another) if folder != module]
     return [at / name for at, names in below for name in (*automatic_tfvars_among(names), *named_tfvars_among(names))]
 
 
 @search
 def terragrunt_files(*roots: Path) -> list[Path]:
-    """Terragrunt's files, which may have any name."""
-    listings = [(folder, names) for root in roots for folder, names in walk(root, lambda _: False)]
-    paths = [folder / name for folder, names in listings for name in names if name.endswith(".hcl")]
-    own = [path for path in paths if not path.name.startswith(".") and not is_test(path.name)]
-    return own if any(path.name == TERRAGRUNT_UNIT for path in own) else []
+    """Those of units and stacks."""
+    listings = (listing for root in roots for listing in walk(root, lambda _: False))
+    return [folder / name for folder, names in listings for name in sorted(_MARKS_OF_A_UNIT.intersection(names))]
 
 
 def _is_skipped(parent: Path, name: str) -> bool:
@@ -64,3 +72,8 @@ def _is_skipped(parent: Path, name: str) -> bool:
     is_stack_copy = name == "assets" and parent.parent.name == "stacks" and parent.parent.parent.suffix == ".out"
     is_downloaded = name == "node_modules" or (name == "modules" and (parent / name / MANIFEST).exists())
     return name.startswith((".", "{{")) or is_stack_copy or is_downloaded
+
+
+@search
+def folder_names(folder: Path) -> list[str]:
+    return sorted(next(os.walk(folder), ("", [], []))[1])

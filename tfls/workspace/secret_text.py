@@ -8,10 +8,12 @@ from tfls.inference.modules.module import Module
 from tfls.language import file_kinds
 from tfls.language.addresses import address_of
 from tfls.language.scopes import is_dynamic
+from tfls.language.spelling import closest_name
 from tfls.schemas.model import Schema
 from tfls.syntax import tree
 from tfls.syntax.document import Document
 from tfls.syntax.masking import Range, masked
+from tfls.workspace.terragrunt.config import Config
 from tfls.workspace.workspace import Workspace
 
 _FLAGS = ("sensitive", "ephemeral")
@@ -39,6 +41,8 @@ def secret_expressions(module: Module, item: tree.Item) -> Iterator[tree.Node]:
         return
     if isinstance(item, tree.Attribute) and file_kinds.is_tfvars(item.path.name):
         yield from [item.value] if _may_be_secret(module, item.name) else ()
+    elif isinstance(config := module.environment.terragrunt, Config):
+        yield from _in_inputs(config, item) if item.name == "inputs" else ()
     elif isinstance(item, tree.Block):
         yield from _in_block(module, item)
     if item.anchor.file.holds("sensitive"):
@@ -65,6 +69,19 @@ def _in_tfvars(module: Module, document: Document, start: int, end: int) -> Iter
             )
     for (_, low), (high, _) in zip([(0, 0), *shown], [*shown, (len(document.text), 0)], strict=True):
         yield from (found.span() for found in _WORDS_OF_A_LINE.finditer(document.text, low, high))
+
+
+def _in_inputs(config: Config, inputs: tree.Item) -> Iterator[tree.Node]:
+    host = config.module.host
+    assert isinstance(host, Workspace)
+    modules = [host.terragrunt.module_of(unit) for unit in host.terragrunt.units_reading(config.path)]
+    secret = {name for module in modules if module for name, variable in module.inputs().items() if variable.taints}
+    entries = (node for node in tree.walk(inputs) if isinstance(node, tree.Entry)) if secret else ()
+    known = {name for module in modules if module for name in module.inputs()}
+    for entry in entries:
+        name = tree.string_of(entry.key) or ""
+        if name in secret or (name not in known and closest_name(name, secret)):
+            yield entry.value
 
 
 def _may_be_secret(module: Module, name: str) -> bool:
@@ -148,9 +165,11 @@ def _attributes(items: Iterable[tree.Item]) -> Iterator[tree.Attribute]:
 
 def masked_text(workspace: Workspace, path: Path, text: str) -> str:
     """What may be shown of a text that a file has, or would have."""
-    if not file_kinds.is_terraform(path.name):
+    if not file_kinds.is_terraform(path.name) and not workspace.terragrunt.config_at(path):
         return text
     with workspace.files.overlay({path: text}):
+        if found := workspace.terragrunt.config_at(path):
+            return masked(text, secret_ranges(found[0].module, found[0].document, 0, len(text)))
         module = workspace.module(workspace.home_of(path) or path.parent)
         document = workspace.document(path, module.environment.versions.in_use.dialect)
         return masked(text, secret_ranges(module, document, 0, len(text)))

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from tfls.language.file_kinds import is_tfvars
 from tfls.versions import Program, Version, parse_version
 from tfls.workspace.files import Files
 
@@ -73,6 +74,10 @@ KEYS = {
     "var-files": SettingKey(
         '["envs/*.tfvars"]', "More tfvars files to try. These patterns are relative to each module."
     ),
+    "environment-files": SettingKey(
+        '["vars/{env}/common.tfvars", "vars/{env}/{module}.tfvars"]',
+        "The tfvars files of each environment, layered in this order. `{module}` is the name of a root's folder.",
+    ),
     "schemas": SettingKey('"schemas.json"', "A file with the output of `terraform providers schema -json`."),
     "rules": SettingKey(
         '{ lossy-conversion = "error" }',
@@ -94,6 +99,7 @@ class Settings:
     program: Program | None = None
     exclude: tuple[Pattern, ...] = ()
     var_files: tuple[str, ...] = ()
+    environment_files: tuple[Pattern, ...] = ()
     schemas: Path | None = None
     rules: Mapping[str, str] = field(default_factory=dict)
     ignore: tuple[Ignore, ...] = ()
@@ -171,6 +177,10 @@ def _read(key: str, given: Any, source: Path, folder: Path, rule_names: Collecti
             return source.parent / given
         case "exclude" | "var-files", list() if all(isinstance(pattern, str) for pattern in given):
             return tuple(Pattern(folder, text) for text in given) if key == "exclude" else tuple(given)
+        case "environment-files", list() if given and all(map(_is_tfvars_pattern, given)):
+            if not any("{env}" in pattern for pattern in given):
+                raise ValueError("at least one pattern must hold `{env}`")
+            return tuple(Pattern(source.parent, pattern) for pattern in given)
         case "rules", dict():
             for rule, severity in given.items():
                 _check_rule(rule, rule_names)
@@ -180,6 +190,11 @@ def _read(key: str, given: Any, source: Path, folder: Path, rule_names: Collecti
         case "ignore", list():
             return tuple(_read_ignore(entry, source, folder, rule_names) for entry in given)
     raise ValueError(f"expected a value such as {KEYS[key].example}, not {given!r}")
+
+
+def _is_tfvars_pattern(given: object) -> bool:
+    plain = str(given).replace("{env}", "").replace("{module}", "")
+    return isinstance(given, str) and is_tfvars(given) and set(plain).isdisjoint("{}*\0")
 
 
 def _read_ignore(entry: Any, source: Path, folder: Path, rule_names: Collection[str]) -> Ignore:

@@ -14,19 +14,25 @@ from tfls.language.providers import provider_name
 from tfls.schemas.archive import ProviderSchemas
 from tfls.schemas.model import FunctionSchema, Schema
 from tfls.syntax.document import Document, parse, parse_template, unreadable
+from tfls.values.model import Value
 from tfls.versions import Program, Version, Versions
-from tfls.workspace import terragrunt
+from tfls.workspace import other_roots
 from tfls.workspace.call_graph import CallGraph
 from tfls.workspace.call_resolver import CallResolver
 from tfls.workspace.caller_index import CallerIndex
+from tfls.workspace.environments import environments_for
 from tfls.workspace.files import Unreadable
 from tfls.workspace.legacy_choice import is_for_legacy
 from tfls.workspace.lock_file import nearest_lock_file
 from tfls.workspace.provider_choice import ProviderChoice
 from tfls.workspace.schemas import OwnSchemas
 from tfls.workspace.settings import FILE_NAME, Ignore, Overrides
+from tfls.workspace.terragrunt.additions import AddedFile
+from tfls.workspace.terragrunt.units import Terragrunt
 from tfls.workspace.version_choice import as_legacy, choose_program, choose_versions, may_be_legacy
 from tfls.workspace.workspace_files import WorkspaceFiles
+
+_MOST_COMPLETED = 64
 
 
 class Workspace(WorkspaceFiles):
@@ -41,10 +47,12 @@ class Workspace(WorkspaceFiles):
         super().__init__(roots, overrides, rule_names)
         self.pauses = Pauses()
         self.own_schemas = OwnSchemas(self.report)
+        self.terragrunt = Terragrunt(self)
         self.calls = self.call_graph(functools.partial(self.ask_index, CallerIndex.files_naming))
         self.providers = ProviderChoice(self.files, self._documents_with, self._own_schemas, self.calls.callers)
         self.used_ignores: dict[Path, set[Ignore]] = {}
         self._modules: dict[tuple[Path, Version], Module] = {}
+        self._completed: dict[tuple[Path, Version, tuple[tuple[str, Path, bool], ...]], Module] = {}
         self._documents: dict[tuple[Path, str], tuple[object, Document]] = {}
         likely_roots = self.calls.ancestors if knows_all_callers else self._loaded
         self._resolver = CallResolver(self.files, self.module, likely_roots, lambda: self.roots)
@@ -67,7 +75,46 @@ class Workspace(WorkspaceFiles):
         return module
 
     def call_graph(self, propose: Callable[[Path], list[Path]]) -> CallGraph:
-        return CallGraph(self.files, propose, lambda path: self.document(path, "modern"))
+        return CallGraph(self.files, propose, lambda path: self.document(path, "modern"), self.terragrunt.units_running)
+
+    def completed(self, folder: Path, added: Sequence[AddedFile]) -> Module:
+        """The module with the files that a Terragrunt unit adds."""
+        own, names = self.module(folder), tuple((file.name, file.path, file.replaces) for file in added)
+        if not added:
+            return own
+        versions = own.environment.versions
+        if versions.may_be_opentofu and any(self._is_for_opentofu(file.path) for file in added):
+            versions = self._versions_by(None, Program.OPENTOFU, folder)
+        key = folder, versions.in_use, names
+        module = self._completed.pop(key, None) or Module(self, functools.partial(self._completed_sources, *key))
+        self._completed = dict([*self._completed.items(), (key, module)][-_MOST_COMPLETED:])
+        module.refresh()
+        return module
+
+    def as_deployed(self, folder: Path) -> Module:
+        """The module as the first of its Terragrunt units completes it, if it has any."""
+        units = self.terragrunt.units_running(folder)
+        return (self.terragrunt.module_of(units[0]) if units else None) or self.module(folder)
+
+    def outputs_in_state(self, backend: str, settings: Value, folder: Path) -> Value | None:
+        state = other_roots.state_named_by(backend, settings)
+        roots = self.files.remembered(("state", state, folder), lambda: self._keepers(state, folder)) if state else []
+        if len(roots) != 1 or roots == [folder]:
+            return None
+        has_others = self.terragrunt.generated(roots[0]).may_mention("output")
+        return other_roots.outputs_of(self.module(roots[0]), has_others)
+
+    def _keepers(self, state: tuple[str, ...], reader: Path) -> list[Path]:
+        if state[0] == "local":
+            if "\0" in state[1] or self.is_called(reader):
+                return []
+            state = "local", (path := self.files.real(reader / state[1])).as_posix()
+            is_plain = path.name == other_roots.LOCAL_STATE and self.readable(path, reader)
+            if is_plain and self.is_module(path.parent) and not other_roots.has_backend(self.module(path.parent)):
+                return [path.parent]
+        paths = {at for word in other_roots.words_for(state) for at in self.ask_index(CallerIndex.backends_with, word)}
+        keeping = (path for path in paths if other_roots.keeps(self.document(path, "modern"), state, self.files.real))
+        return sorted({path.parent for path in keeping})
 
     def calls_to(self, module: Module, graph: CallGraph | None = None) -> Iterator[tuple[Module, Unit]]:
         """Each local call, with the module that makes it."""
@@ -86,8 +133,13 @@ class Workspace(WorkspaceFiles):
         """Unloads every module but these and those that they call."""
         kept = {module for root in modules for module in self.descendants(root)}
         self._modules = {key: module for key, module in self._modules.items() if module in kept}
+        self._completed = {key: module for key, module in self._completed.items() if module in kept}
+        self.terragrunt.forget()
+        in_use = {document.path for module in kept for document in module.documents}
         folders = {folder for folder, _ in self._modules}
-        self._documents = {key: entry for key, entry in self._documents.items() if key[0].parent in folders}
+        self._documents = {
+            key: entry for key, entry in self._documents.items() if key[0].parent in folders or key[0] in in_use
+        }
         self.files.forget()
 
     def document(self, path: Path, dialect: str) -> Document:
@@ -137,20 +189,13 @@ class Workspace(WorkspaceFiles):
             # A `tests` folder that is a module itself is run from there.
             places = [folder] if self.is_module(folder / "tests") else [folder, folder / "tests"]
             paths = [place / name for place in places for name in file_kinds.tests_among(self.files.names_in(place))]
-            paths += [path for path in self._taken_up(folder, file_kinds.is_test) if path.parent not in places]
+            paths += [path for path in self.taken_up(folder, file_kinds.is_test) if path.parent not in places]
             return [self.document(path, "modern") for path in paths]
 
         return self.files.derived(("tests", folder), find)
 
-    def generated(self, folder: Path) -> terragrunt.Generated:
-        """What Terragrunt may add to a module. This walks the workspace, so ask only about a likely finding."""
-        paths = self.terragrunt_files()
-        if not paths or not terragrunt.may_run(self.files, paths, folder):
-            return terragrunt.Generated()
-        return self.files.remembered("generated", lambda: terragrunt.generated_by(self.files, paths))
-
     def template(self, path: Path, folder: Path) -> Document | None:
-        readable = self._readable(path, folder)
+        readable = self.readable(path, folder)
         return self.document(readable, "template") if readable and self.data_file(path, folder) is not None else None
 
     def schema(self, mode: str, resource_type: str, folder: Path, provider: str | None = None) -> Schema | None:
@@ -172,20 +217,21 @@ class Workspace(WorkspaceFiles):
         return self.files.derived(("sources", folder, version), lambda: self._load(folder, version))
 
     def _load(self, folder: Path, version: Version) -> Sources:
-        names = self.files.names_in(folder)
-        automatic = file_kinds.automatic_tfvars_among(names)
-        named = [folder / name for name in file_kinds.named_tfvars_among(names)]
-        named = [path for path in named if not file_kinds.is_unrendered(str(self.files.read(path)))]
-        others = dict.fromkeys([*self._var_files(folder), *self._taken_up(folder, file_kinds.is_tfvars)])
-        named += [path for path in others if path.parent != folder or path.name not in automatic]
-        documents = [self.document(path, version.dialect) for path in self._configuration(folder, version.program)]
-        is_root = version.is_legacy and not self.is_called(folder)
+        parse = functools.partial(self.document, dialect=version.dialect)
+        documents = list(map(parse, self._configuration(folder, version.program)))
         return Sources(
-            Environment(folder, self.versions(folder, version), is_root),
+            Environment(folder, self.versions(folder, version), version.is_legacy and not self.is_called(folder)),
             documents,
-            [self.document(folder / name, version.dialect) for name in automatic],
-            [self.document(path, version.dialect) for path in dict.fromkeys(named)],
+            [parse(folder / name) for name in file_kinds.automatic_tfvars_among(self.files.names_in(folder))],
+            environments_for(self, folder, documents, parse, self.is_called),
         )
+
+    def _completed_sources(self, folder: Path, version: Version, added: Sequence[tuple[str, Path, bool]]) -> Sources:
+        own = self._sources(folder, version)
+        by_name = {document.path.name: document for document in own.documents}
+        for name, path, replaces in added:
+            by_name |= {name: self.document(path, version.dialect)} if replaces or name not in by_name else {}
+        return own._replace(documents=[by_name[name] for name in sorted(by_name)])
 
     def _versions_by(self, chosen: tuple[Version, str] | None, program: Program | None, folder: Path) -> Versions:
         documents = self._documents_with(folder, ["required_version", "compatible_with"], program or Program.TERRAFORM)
@@ -224,7 +270,7 @@ class Workspace(WorkspaceFiles):
     def read_schema_files(self, folder: Path) -> list[dict[str, ProviderSchemas]]:
         """A command asks first, so that a broken file is reported whether or not the module has a provider."""
         named = self.settings(folder).schemas
-        if named and not self._readable(named, self.settings(folder).folder):
+        if named and not self.readable(named, self.settings(folder).folder):
             self.report(f"{self.settings(folder).folder / FILE_NAME}: `schemas`: {named} is outside the workspace")
             named = None
         return [self.own_schemas.from_file(path, self.files) for path in (self.overrides.schemas, named) if path]

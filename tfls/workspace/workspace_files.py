@@ -1,7 +1,6 @@
 """The files of a workspace: its settings, its modules and who may call whom, and what modules may read as data."""
 
 import functools
-import glob
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
@@ -10,16 +9,20 @@ from typing import TypeVar
 
 from tfls import limits
 from tfls.language import file_kinds
+from tfls.language.terragrunt import STACK_FILE, UNIT_FILE
 from tfls.syntax.encoding import is_utf8
 from tfls.workspace import checkout, layout
 from tfls.workspace.caller_index import CallerIndex
 from tfls.workspace.file_sets import matching_files
 from tfls.workspace.files import Files, Question, Unreadable, read_bytes, read_text
 from tfls.workspace.installed_modules import is_downloaded
+from tfls.workspace.scripts import variables_set_in_scripts
 from tfls.workspace.searches import is_entry, is_link, search
 from tfls.workspace.settings import FILE_NAME, Overrides, Settings, read_settings
+from tfls.workspace.tfvars_files import layered_for, listed_for
 
 _Answer = TypeVar("_Answer")
+_Subject = TypeVar("_Subject", Path, str)
 _ABOUT_CALLERS = "callers"
 
 
@@ -58,9 +61,12 @@ class WorkspaceFiles:
     def is_module(self, folder: Path) -> bool:
         return any(map(file_kinds.is_configuration, self.files.names_in(folder)))
 
+    def is_checkable(self, folder: Path) -> bool:
+        return any(map(layout.makes_a_module, self.files.names_in(folder)))
+
     def home_of(self, path: Path) -> Path | None:
         """The nearest module at or above a file, within the workspace that holds it."""
-        root = self._root_of(path)
+        root = self.root_of(path)
         top = root if root and self.files.searched(is_entry, root / ".git") else None
         above = (folder for folder in path.parents if not top or folder.is_relative_to(top))
         return next(filter(self.is_module, above), None)
@@ -69,21 +75,33 @@ class WorkspaceFiles:
         """From the nearest `tfls.toml` at or above a folder."""
         return self.files.derived(("settings", folder), lambda: self._find_settings(folder))
 
-    def ask_index(self, question: Callable[[CallerIndex, Path], _Answer], path: Path) -> _Answer:
+    def ask_index(self, question: Callable[[CallerIndex, _Subject], _Answer], subject: _Subject) -> _Answer:
         for _ in self.index_callers():
             pass
-        return self.files.noted((_ABOUT_CALLERS, question, path), question(self._callers, path))
+        return self.files.noted((_ABOUT_CALLERS, question, subject), question(self._callers, subject))
 
     def possible_callers(self, folder: Path) -> list[Path]:
         """By the text search alone, for a choice of what to check, where one too many does no harm."""
         return [path.parent for path in self.ask_index(CallerIndex.files_naming, folder)]
 
     def is_read_only(self, path: Path) -> bool:
+        if self.files.writer_of(path):
+            return True
         return self.files.derived(("downloaded", path.parent), lambda: is_downloaded(self.files, path.parent))
 
     def terragrunt_files(self) -> list[Path]:
-        """This walks the workspace, so ask only about a likely finding."""
-        return self.files.noted((layout.terragrunt_files, *self.roots), self._terragrunt_files())
+        saved = self.files.noted((layout.terragrunt_files, *self.roots), self._terragrunt_files())
+        return sorted({*saved, *(path for path in self.files.buffers if path.name in (UNIT_FILE, STACK_FILE))})
+
+    def is_set_by_a_script(self, variable: str) -> bool:
+        """This reads much of the workspace, so ask only about a likely finding."""
+        return variable in self.files.searched(variables_set_in_scripts, *self.roots)
+
+    def tfvars_for(self, folder: Path) -> list[Path]:
+        """Those elsewhere that the settings give to a module."""
+        settings = self.settings(folder)
+        layered = (path for paths in layered_for(self.files, settings, folder).values() for path in paths)
+        return [*listed_for(self.files, settings, folder), *layered]
 
     def answer(self, question: Question) -> object:
         """Asks again what `Files.noting` has gathered."""
@@ -101,10 +119,14 @@ class WorkspaceFiles:
     def forget_callers(self, changed: Collection[Path] = ()) -> None:
         """Where the files that have `changed` are known, the rest of the workspace is not searched again."""
         self.files.disk_revision += 1
+        self.files.changes += 1
         self._terragrunt_files = functools.cache(lambda: layout.terragrunt_files(*self.roots))
         if not changed or not all(map(self._callers.rescan, changed)):
             self._callers: CallerIndex = CallerIndex(self.files)
-            self._unindexed = (folder for root in self.roots for folder in self.module_folders(root))
+            self._unindexed = self.all_modules()
+
+    def all_modules(self) -> Iterator[Path]:
+        return (folder for root in self.roots for folder in self.module_folders(root))
 
     def module_folders(self, root: Path) -> Iterator[Path]:
         return layout.module_folders(root, lambda folder: self.settings(folder.parent).excludes(folder))
@@ -114,55 +136,50 @@ class WorkspaceFiles:
         text = self.files.read(path)
         if isinstance(text, str) and self.files.searched(is_link, path):
             name = self.files.real(path).name
-            if not file_kinds.is_terraform(name) and not self._readable(path, path.parent):
+            if not file_kinds.is_terraform(name) and not self.readable(path, path.parent):
                 return Unreadable("it is a link to a file outside the workspace")
         return text
 
     def data_file(self, path: Path, folder: Path) -> str | None:
-        readable = self._readable(path, folder)
+        readable = self.readable(path, folder)
         text = readable and self.files.read(readable)
         if readable and isinstance(text, str) and len(text) <= limits.DATA_FILE_BYTES and is_utf8(text):
             return self.files.bom(readable) + text
         return None
 
     def is_too_large(self, path: Path, folder: Path) -> bool:
-        readable = self._readable(path, folder)
+        readable = self.readable(path, folder)
         text = self.files.read(readable) if readable else ""
         return len(text) > limits.DATA_FILE_BYTES if isinstance(text, str) else text.is_past_limit
 
     def file_bytes(self, path: Path, folder: Path) -> bytes | None:
-        readable = self._readable(path, folder)
+        readable = self.readable(path, folder)
         return self.files.searched(read_bytes, readable) if readable else None
 
     def file_exists(self, path: Path, folder: Path) -> bool | None:
-        return self.files.searched(_is_file, path) if self._readable(path, folder) else None
+        return self.files.searched(_is_file, path) if self.readable(path, folder) else None
 
     def file_set(self, path: Path, pattern: str, folder: Path) -> tuple[str, ...] | limits.Limit | None:
         return self.files.searched(_files_within, path, pattern, folder, *self.roots)
 
     def lacks(self, path: Path, folder: Path) -> bool:
         """Whether a file that a module names is not in the workspace, and is not one that may yet be put there."""
-        real = None if "\0" in str(path) else self._readable(path, folder)
+        real = None if "\0" in str(path) else self.readable(path, folder)
         if not real or real.name in self.files.names_in(real.parent) or self.files.searched(is_entry, path):
             return False
         return not checkout.may_come_later(self.files, path)
 
-    def _taken_up(self, folder: Path, is_kind: Callable[[str], bool]) -> list[Path]:
+    def taken_up(self, folder: Path, is_kind: Callable[[str], bool]) -> list[Path]:
         """The files below a module that are its own because they are open, or named on the command line."""
         paths = {path for path in (*self.files.buffers, *self.overrides.named_files) if is_kind(path.name)}
         return sorted(path for path in paths if path.is_relative_to(folder) and self.home_of(path) == folder)
-
-    def _var_files(self, folder: Path) -> Iterator[Path]:
-        for pattern in self.settings(folder).var_files:
-            found = (self._readable(folder / name, folder) for name in self.files.searched(_globbed, folder, pattern))
-            yield from (path for path in found if path and file_kinds.is_tfvars(path.name))
 
     def _find_settings(self, folder: Path) -> Settings:
         for path, text in self.files.upwards(folder, FILE_NAME):
             if isinstance(text, str):
                 return self.files.derived(("settings file", path), functools.partial(self._read_settings, path))
             self.report(f"cannot read {path}: {text.reason}")
-        return Settings(self._root_of(folder) or folder)
+        return Settings(self.root_of(folder) or folder)
 
     def _read_settings(self, path: Path) -> Settings:
         settings, problems = read_settings(path, self.files, self.rule_names)
@@ -170,12 +187,12 @@ class WorkspaceFiles:
         off = {rule for rule in self.overrides.selected if settings.rules.get(rule) == "off"}
         return replace(settings, rules={rule: level for rule, level in settings.rules.items() if rule not in off})
 
-    def _readable(self, path: Path, folder: Path) -> Path | None:
+    def readable(self, path: Path, folder: Path) -> Path | None:
         """Where a path leads, if that is in the workspace or in the folder of the module that names it."""
         real = self.files.real(path)
-        return real if self._root_of(real) or real.is_relative_to(folder) else None
+        return real if self.root_of(real) or real.is_relative_to(folder) else None
 
-    def _root_of(self, path: Path) -> Path | None:
+    def root_of(self, path: Path) -> Path | None:
         return next((root for root in self.roots if path.is_relative_to(root)), None)
 
 
@@ -187,11 +204,6 @@ def _is_file(path: Path) -> bool | None:
 @search
 def _files_within(path: Path, pattern: str, *allowed: Path) -> tuple[str, ...] | limits.Limit | None:
     return matching_files(path, pattern, lambda real: any(map(real.is_relative_to, allowed)))
-
-
-@search
-def _globbed(folder: Path, pattern: str) -> list[str]:
-    return sorted(glob.glob(pattern, root_dir=folder))
 
 
 def repository_root(folder: Path) -> Path | None:

@@ -17,7 +17,7 @@ from tfls.ide.signature_help import function_named, signature_of
 from tfls.ide.suggestions import Suggestion, description_of, detail_of
 from tfls.inference.functions.table import FUNCTIONS, REMOVED_IN_0_15
 from tfls.inference.modules.unit_inference import built_in_names
-from tfls.language import file_kinds, summaries
+from tfls.language import file_kinds, summaries, terragrunt
 from tfls.language.features import PROVIDER_FUNCTIONS
 from tfls.language.model import Form
 from tfls.language.providers import requirements_in
@@ -187,7 +187,8 @@ def _names(cursor: Cursor) -> Iterator[Suggestion]:
             Suggestion(name, "variable", detail_of(public(value).type)) for name, value in given if name not in bound
         )
     else:
-        built_in = [name for name in built_in_names(cursor.module.environment.folder) if name != "tofu"]
+        folder, is_terragrunts = cursor.module.environment.folder, cursor.module.environment.terragrunt
+        built_in = terragrunt.NAMES if is_terragrunts else [name for name in built_in_names(folder) if name != "tofu"]
         roots = (*_roots(cursor), *(Suggestion(name, "namespace") for name in built_in))
         yield from (root for root in roots if root.label not in bound)
     yield from _functions(cursor)
@@ -228,4 +229,4 @@ def _functions(cursor: Cursor) -> Iterator[Suggestion]:
 
 
 def _is_template(cursor: Cursor) -> bool:
-    return not file_kinds.is_terraform(cursor.document.path.name)
+    return cursor.document.is_template

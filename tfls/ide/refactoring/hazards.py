@@ -10,15 +10,14 @@ from tfls.ide.search_scope import SearchScope
 from tfls.ide.symbols import Bound, Declared, Occurrences, Symbol
 from tfls.language import file_kinds
 from tfls.language.blocks import STATIC_ARGUMENTS
+from tfls.language.terragrunt import UNIT_FILE
 from tfls.syntax import tree
 from tfls.syntax.document import Document
 from tfls.workspace.files import read_text
-from tfls.workspace.module_source import local_folder
+from tfls.workspace.scripts import SCRIPTS
 from tfls.workspace.workspace import Workspace
 
-_TERRAGRUNT_SOURCE = re.compile(r'(?m)^\s*source\s*=\s*"(.*)"')
 _JSON_ADDRESSES = (*STATIC_ARGUMENTS - {"//"}, "to", "target", "replace", "expect_failures")
-_SCRIPTS = (".sh", ".bash", ".ps1", ".yml", ".yaml", ".env", ".envrc", ".mk", "Makefile", "Jenkinsfile")
 
 
 def hazards(searched: SearchScope, cursor: Cursor, symbol: Symbol, found: Occurrences) -> Iterator[str]:
@@ -30,13 +29,18 @@ def hazards(searched: SearchScope, cursor: Cursor, symbol: Symbol, found: Occurr
         hiding = (node for node in broken if _word(symbol.name).search(node.text))
         yield from (f"a syntax error at {where(node)} may hide a use of `{symbol.name}`" for node in hiding)
         return
+    if symbol.module.environment.terragrunt and cursor.document.path.name != UNIT_FILE:
+        yield f"other files may read the locals of {_short(cursor.document.path)}"
     kind = symbol.address.partition(".")[0]
     find = searched.calls.callers if kind in ("var", "output") else searched.calls.ancestors
     above = [] if kind == "local" else find(searched.folder)
+    generated = workspace.terragrunt.generated(searched.folder)
     modules = [symbol.module, symbol.seen_from, *map(workspace.module, above)]
     documents = {document.path: document for document in found.documents}
     documents |= {document.path: document for module in modules for document in module.documents}
     yield from _protected(workspace, [document for path, document in documents.items() if path in edited])
+    if kind != "output" and not symbol.module.environment.terragrunt and symbol.name in generated.words:
+        yield f"a file that Terragrunt adds to the module may name `{symbol.name}`"
     if cursor.document.path not in edited:
         yield f"`{cursor.document.path.name}` is not read as part of its module"
     for document in documents.values():
@@ -45,10 +49,10 @@ def hazards(searched: SearchScope, cursor: Cursor, symbol: Symbol, found: Occurr
     for node in found.escapes:
         yield f"`{node.text}` is used whole at {where(node)}, so the uses of its output cannot all be followed"
     for node in found.shared:
-        yield f"`{symbol.name}` at {where(node)} is also meant for another module that the file tests"
+        yield f"`{symbol.name}` at {where(node)} is also meant for another module"
     yield from _replaced_files(workspace, symbol, documents)
     yield from _elsewhere(searched, symbol, edited, is_root=not found.calls)
-    yield from _in_terragrunt(searched, symbol) if kind in ("var", "output") else ()
+    yield from _in_unread_units(searched, symbol) if kind in ("var", "output") else ()
 
 
 def doubts(searched: SearchScope, symbol: Declared, is_root: bool) -> Iterator[str]:
@@ -58,7 +62,7 @@ def doubts(searched: SearchScope, symbol: Declared, is_root: bool) -> Iterator[s
     name = re.escape(symbol.name)
     given = re.compile(rf"""\bTF_VAR_{name}(?![\w-])|-var[= ]+['"]?{name}=""")
     may_be_set = is_root and symbol.address.startswith("var.")
-    scripts = (path for path in searched.paths if may_be_set and path.name.endswith(_SCRIPTS))
+    scripts = (path for path in searched.paths if may_be_set and path.name.endswith(SCRIPTS))
     if found := [_short(path) for path in scripts if _holds(searched.workspace, path, given)]:
         listed = ", ".join(found[:5]) + ", …" * (len(found) > 5)
         yield f"`{symbol.name}` may also be set in {listed}, which tfls does not edit"
@@ -77,7 +81,9 @@ def where(node: tree.Node) -> str:
 def _protected(workspace: Workspace, documents: Iterable[Document]) -> Iterator[str]:
     for document in documents:
         path = document.path
-        if workspace.is_read_only(path):
+        if writer := workspace.files.writer_of(path):
+            yield f"{_short(writer)} generates a file that names it"
+        elif workspace.is_read_only(path):
             yield f"{_short(path)} is in an installed module, which `terraform init` would overwrite"
         elif document.is_generated:
             yield f"{_short(path)} is generated, so its generator would undo the change"
@@ -146,30 +152,14 @@ def _may_be_for(searched: SearchScope, tfvars: Document, symbol: Declared) -> bo
     return 2 * len(names & symbol.module.inputs().keys()) >= len(names)
 
 
-def _in_terragrunt(searched: SearchScope, symbol: Declared) -> Iterator[str]:
-    """A file that sources the module may get its inputs from those above it, or be included by others."""
-    others = (path for path in searched.paths if not file_kinds.is_terraform(path.name))
-    files = [path for path in others if path.suffix == ".hcl" and not path.name.endswith(".lock.hcl")]
-    texts = {path: str(searched.workspace.files.buffers.get(path) or read_text(path)) for path in files}
-    users = [path for path, text in texts.items() if _sources(path, text, searched.folder)]
-    name = re.escape(symbol.name)
-    is_output = symbol.address.startswith("output.")
-    used = re.compile(rf'\.outputs(?:\.|\["){name}(?![\w-])' if is_output else rf'(?<![\w.-]){name}"?\s*[=:](?!=)')
-    for path, text in texts.items():
-        related = (
-            is_output or user.is_relative_to(path.parent) or (user.name != "terragrunt.hcl" and user.name in text)
-            for user in users
-        )
-        if used.search(text) and any(related):
-            yield f"{_short(path)} mentions `{symbol.name}`, and tfls does not rename in that file"
-
-
-def _sources(path: Path, text: str, folder: Path) -> bool:
-    """A source is often built with functions, so its last folder's name must do."""
-    sources = [source.partition("?")[0] for source in _TERRAGRUNT_SOURCE.findall(text)]
-    ends = {next((part for part in reversed(source.split("/")) if part not in ("", ".")), "") for source in sources}
-    is_named = any(local_folder(path.parent, source) == folder for source in sources)
-    return path.parent == folder or folder.name in ends or is_named
+def _in_unread_units(searched: SearchScope, symbol: Declared) -> Iterator[str]:
+    """A unit whose source is remote or not known may run this very module, and other units may depend on that."""
+    terragrunt = searched.workspace.terragrunt
+    likely = terragrunt.units_maybe_running(searched.folder)
+    units = terragrunt.units() if likely and symbol.address.startswith("output.") else likely
+    for config in (config for unit in units for config in unit.with_all_read()):
+        if _word(symbol.name).search(config.document.text):
+            yield f"{_short(config.path)} mentions `{symbol.name}`, and a unit's source may be this module"
 
 
 def _holds(workspace: Workspace, path: Path, pattern: re.Pattern[str]) -> bool:

@@ -14,6 +14,7 @@ from tfls.inference.flow import access
 from tfls.inference.functions.meanings import meaning_of
 from tfls.inference.functions.signatures import Function, Invocation, Parameter
 from tfls.inference.functions.table import FUNCTIONS, REMOVED_IN_0_15
+from tfls.inference.functions.terragrunt import TERRAGRUNT_FUNCTIONS
 from tfls.inference.operations.reading import count_walks
 from tfls.limits import LimitError
 from tfls.syntax import tree
@@ -39,6 +40,7 @@ from tfls.values.secrets import taken_from
 _MOST_CASES = 16
 _READ_ONE_ELEMENT = frozenset({"element", "length", "lookup"})
 _EXPANSION = Use("expansion")
+_WITH_TERRAGRUNTS = FUNCTIONS | TERRAGRUNT_FUNCTIONS
 
 
 def call(context: Context, node: tree.Call) -> Value:
@@ -54,8 +56,9 @@ def call(context: Context, node: tree.Call) -> Value:
         return _provider_function(context, node, arguments)
     if name in REMOVED_IN_0_15 and not context.before_0_15:
         return context.fail(node, RemovedFunction(name))
-    if not (function := FUNCTIONS.get(name)):
-        return context.fail(node.name_place, UnknownFunction(name, FUNCTIONS.keys()))
+    functions = _WITH_TERRAGRUNTS if context.environment.terragrunt else FUNCTIONS
+    if not (function := functions.get(name)):
+        return context.fail(node.name_place, UnknownFunction(name, functions.keys()))
     return DYNAMIC if arguments_fail else _apply(context, node, function, arguments)
 
 

@@ -160,7 +160,8 @@ def _path(call: Invocation) -> Path | None:
     text = given.text if isinstance(given, FilePath) else given
     is_usable = isinstance(text, str) and text and "\0" not in text and not text.startswith("~")
     context, folder = call.context, call.context.environment.folder
-    if is_usable and not os.path.isabs(str(text)) and context.working_folder == folder and not context.is_exact:
+    is_at_the_top = context.is_exact or context.environment.terragrunt
+    if is_usable and not os.path.isabs(str(text)) and context.working_folder == folder and not is_at_the_top:
         # `path.root` and bare paths start where Terraform runs, which a child on its own cannot know.
         is_usable = not context.observe(lambda: context.host.is_called(folder))
     return context.working_folder / str(text) if is_usable else None

@@ -1,5 +1,6 @@
 """A module inferred under one set of variable values, incrementally."""
 
+import functools
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -14,11 +15,11 @@ from tfls.inference.modules.module_calls import Result
 from tfls.inference.modules.repetition import InstanceKey
 from tfls.inference.modules.sharing import SharedWork
 from tfls.inference.modules.unit_inference import UNKNOWN, Declarations, Memo, evaluate
-from tfls.inference.modules.units import Key, Unit, variable_key
+from tfls.inference.modules.units import WORKSPACE, Key, Unit, variable_key
 from tfls.inference.modules.variables import Input
 from tfls.inference.reuse import Reusable
 from tfls.syntax.tree import Node
-from tfls.values.model import Value, is_same
+from tfls.values.model import Value, is_same, string
 
 
 class InferredModule(Declarations, Protocol):
@@ -42,17 +43,15 @@ class Mode(NamedTuple):
 
     A scenario goes through every call and every instance of a block. `short_circuits` overrides the version in use.
     Below a call, `working_folder` is that of the module at the top, from which Terraform takes relative paths.
+    An exact one is one run of Terraform, whose values are to be shown.
     """
 
     is_scenario: bool = False
     short_circuits: bool | None = None
     working_folder: Path | None = None
     terraform_workspace: str | None = None
-
-    @property
-    def is_exact(self) -> bool:
-        """Whether it is one run of Terraform, in a known workspace, whose values are to be shown."""
-        return self.terraform_workspace is not None
+    is_exact: bool = False
+    reads_state: bool = True
 
 
 class Evaluation:
@@ -84,7 +83,13 @@ class Evaluation:
         self._revision: int | None = None
         self._graph_version = module.graph.version
         self._restarts: int | None = None
-        self._circumstances = {"is_scenario": self.mode.is_scenario, "working_folder": self._working_folder}
+        self._circumstances = {
+            "is_scenario": self.mode.is_scenario,
+            "working_folder": self._working_folder,
+            "reads_state": self.mode.reads_state,
+        }
+        if self.mode.terraform_workspace is not None:
+            self._bindings[WORKSPACE] = _workspace_named(self.mode.terraform_workspace)
 
     @property
     def is_generic(self) -> bool:
@@ -213,9 +218,9 @@ class Evaluation:
         context.circumstances = self._circumstances
         if context.trace is None and not self.mode.is_exact and unit.reads and unit.key in self.module.graph.units:
             context.reusable = self.module.reusable(unit)
-        if self.mode.terraform_workspace is not None:
+        if self.mode.is_exact:
             context.watch = self._watch
-            make_exact(context, self.mode.terraform_workspace)
+            make_exact(context)
         if self.mode.short_circuits is not None:
             context.short_circuits = self.mode.short_circuits
 
@@ -308,6 +313,8 @@ class Evaluation:
 
     def _reads(self, unit: Unit) -> list[Result | None]:
         needs = self.module.graph.needs(unit)
+        if self.mode.terraform_workspace is not None:
+            self._fresh[WORKSPACE] = self._bindings[WORKSPACE]
         if needs is unit.reads:
             return list(map(self._fresh.get, needs))
         return [self._fresh.get(key) if key in needs else UNKNOWN for key in unit.reads]
@@ -342,3 +349,9 @@ class Evaluation:
             memo.result = shared.result(unit.key, memo.result)
             shared.add(operands, memo)
         return memo
+
+
+@functools.lru_cache(maxsize=256)
+def _workspace_named(name: str) -> Result:
+    """One object for each name, by which evaluations share their work."""
+    return Result(string(name))

@@ -12,16 +12,12 @@ from tfls.values import model as values
 from tfls.values.model import NEVER, Value
 
 
-def make_exact(context: Context, workspace: str) -> None:
+def make_exact(context: Context) -> None:
     context.is_exact = True
     root, folder = context.working_folder, context.environment.folder
     paths = {"module": Path(os.path.relpath(folder, root)).as_posix() if folder.drive == root.drive else str(folder)}
     paths |= {"root": ".", "cwd": root.as_posix()}
     context.scope["path"] = values.object_of({name: values.string(path) for name, path in paths.items()})
-    name = values.string(workspace)
-    context.scope |= dict.fromkeys(
-        ("terraform", "tofu"), values.object_of({"workspace": name, "env": name, "applying": values.BOOL})
-    )
 
 
 def with_arguments(context: Context, unit: Unit, schema: Schema, instance: Value) -> Value:

@@ -8,13 +8,24 @@ from weakref import WeakKeyDictionary
 
 from tfls.inference.modules.cycles import cycles_in
 from tfls.inference.modules.patching import GraphVersion, change_reads, reads_by, spliced
-from tfls.inference.modules.units import Key, Part, Unit, assignment_unit, detached, reads_in_order, reads_of, units_of
+from tfls.inference.modules.units import (
+    Key,
+    Part,
+    Unit,
+    assignment_unit,
+    detached,
+    reads_in_order,
+    reads_of,
+    setting_key,
+    setting_unit,
+    units_of,
+)
 from tfls.language.addresses import address_of, declarations_in
-from tfls.language.file_kinds import is_override
+from tfls.language.file_kinds import is_override, may_be_for_terragrunt
 from tfls.reachability import reachable
 from tfls.syntax.differences import difference
 from tfls.syntax.document import Document, items_of
-from tfls.syntax.tree import Attribute, Item
+from tfls.syntax.tree import Attribute, Block, Item, blocks_named
 
 _LATER_PARTS: tuple[Part, ...] = ("body", "validation")
 
@@ -44,7 +55,8 @@ class Graph:
         )
         self._ranks: dict[Key, int] | None = None
         self._changed: set[Key] = set()
-        self._is_plain = not any(is_override(document.path.name) for document in documents)
+        self._is_terragrunts = any(may_be_for_terragrunt(document.path.name) for document in documents)
+        self._is_plain = not self._is_terragrunts and not any(is_override(one.path.name) for one in documents)
         if not (previous and self._is_plain and previous._is_plain and self._patch(previous)):
             self._build(documents, previous)
         self.version: GraphVersion = previous.version.followed_by(self._changed) if previous else GraphVersion()
@@ -94,9 +106,10 @@ class Graph:
 
     def downstream_of(self, keys: Iterable[Key]) -> set[Key]:
         """These units, and all that have one of them upstream."""
+        readers = self.readers
 
         def next_to(key: Key) -> tuple[Key, ...]:
-            return *self.readers.get(key, ()), key._replace(part="value"), key._replace(part="instances")
+            return *readers.get(key, ()), Key(key.address, "value", key.copy), Key(key.address, "instances", key.copy)
 
         return set(reachable(keys, next_to))
 
@@ -180,6 +193,7 @@ class Graph:
         self._built, self.units, self.declared, self._by_kind, self._upstream = {}, {}, {}, {}, {}
         self._readers = self._ranks = None
         self._declare(documents)
+        self._add_settings(self._items if self._is_terragrunts else (), ())
         for item in (item for document in self._tfvars for item in document.items if isinstance(item, Attribute)):
             self._add(item, self._earlier.get(item) or [assignment_unit(item)])
         self._is_plain &= not self.duplicates
@@ -191,7 +205,8 @@ class Graph:
         overrides: dict[str | None, list[Item]] = {}
         declarations: list[Item] = []
         for document in documents:
-            for item in declarations_in(document.items):
+            declaring = blocks_named(document.items, "locals") if self._is_terragrunts else document.items
+            for item in declarations_in(declaring):
                 if is_override(document.path.name):
                     overrides.setdefault(address_of(item), []).append(item)
                 else:
@@ -208,6 +223,14 @@ class Graph:
             self._add(identity, self._earlier.get(identity) or units_of(item, key, overriding))
             if first:
                 self.duplicates.append((self.units[key], first))
+
+    def _add_settings(self, items: Sequence[Item], around: tuple[Block, ...]) -> None:
+        for item in items:
+            if isinstance(item, Attribute):
+                identity = item, setting_key(around, item.name)
+                self._add(identity, self._earlier.get(identity) or [setting_unit(item, around)])
+            elif item.name != "locals":
+                self._add_settings(item.items, (*around, item))
 
     def _add(self, identity: object, units: list[Unit]) -> None:
         self._built[identity] = units

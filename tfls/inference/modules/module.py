@@ -1,12 +1,12 @@
 """A module: one folder's declarations, and the instances in which they are inferred."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, TypeVar, cast
 
 from tfls.inference.failures import Failure
 from tfls.inference.host import Environment, Host, Unavailable
-from tfls.inference.modules.evaluation import Evaluation
+from tfls.inference.modules.evaluation import Evaluation, Mode
 from tfls.inference.modules.graph import Graph
 from tfls.inference.modules.sharing import SharedWork
 from tfls.inference.modules.units import Key, Unit
@@ -24,12 +24,19 @@ _Kept = TypeVar("_Kept")
 
 
 class Sources(NamedTuple):
-    """`automatic_tfvars` are in the order that Terraform loads them, so a later one wins."""
+    """`automatic_tfvars` are in the order that Terraform loads them, so a later one wins.
+
+    `environments` has the files that go on top of those, by the name of each scenario.
+    """
 
     environment: Environment
     documents: Sequence[Document]
     automatic_tfvars: Sequence[Document] = ()
-    named_tfvars: Sequence[Document] = ()
+    environments: Mapping[str, Sequence[Document]] = {}
+
+    @property
+    def named_tfvars(self) -> list[Document]:
+        return list(dict.fromkeys(file for files in self.environments.values() for file in files))
 
 
 class ModuleHost(Host, Protocol):
@@ -51,7 +58,8 @@ class Module:
         self._schemas: dict[tuple[str, str, str], Schema | None] = {}
         self._reusable: dict[Key, tuple[Unit, Reusable]] = {}
         self.short_circuits = self.environment.versions.may_have(features.SHORT_CIRCUITS)
-        self.generic = Evaluation(self)
+        # Terragrunt's files have no variables, and so only one scenario.
+        self.generic = Evaluation(self, None, Mode(is_scenario=bool(self.environment.terragrunt)))
         self._kept: dict[object, Any] = {}
         self._defaults: tuple[object, dict[str, Value]] = None, {}
 

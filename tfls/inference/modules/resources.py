@@ -1,7 +1,7 @@
 """The value of one instance of a resource or a data source."""
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from tfls.inference.context import Context
 from tfls.inference.modules.units import Unit
@@ -15,9 +15,11 @@ from tfls.values.conditions import FALSE, TRUE, Condition, any_of
 from tfls.values.convert import without_optionals
 from tfls.values.model import DYNAMIC, NEVER, Value
 from tfls.values.provenance import Unknowable
+from tfls.values.secrets import public
 from tfls.values.taints import Taint, TaintKind
 
 _TERRAFORM_DATA = BUILT_IN["resource", "terraform_data"]
+_REMOTE_STATE = BUILT_IN["data", "terraform_remote_state"]
 
 
 def schema_of(context: Context, unit: Unit) -> Schema | None:
@@ -47,6 +49,7 @@ def instance_value(context: Context, unit: Unit, schema: Schema | None) -> Value
         )
     value = schema_value(schema)
     attributes = {**value.attributes, **(_handed_on(context, unit) if hands_input_on(schema) else {})}
+    attributes |= _from_state(context, unit) if schema is _REMOTE_STATE else {}
     waits = TRUE if mode == "resource" else _is_deferred(context, unit)
     for name, kind in _tainted_attributes(context, unit, schema, waits is not FALSE) if attributes else ():
         when = waits if kind == "unknown" else TRUE
@@ -70,11 +73,37 @@ def _handed_on(context: Context, unit: Unit) -> dict[str, Value]:
     return {"id": values.STRING, "input": given, "output": given}
 
 
+def _from_state(context: Context, unit: Unit) -> dict[str, Value]:
+    backend, settings = _quietly(context, unit.attribute("backend")), _quietly(context, unit.attribute("config"))
+    host, folder, name = context.host, context.environment.folder, backend.string
+    if name is None or unit.attribute("defaults") or not context.reads_state:
+        return {}
+    outputs = context.observe(lambda: host.outputs_in_state(name, settings, folder))
+    return {"outputs": outputs} if outputs else {}
+
+
+def stored_outputs(outputs: Mapping[str, Value], has_others: bool) -> Value:
+    """As another root module reads them from the state, which need not have the values of the present code."""
+
+    def stored(value: Value) -> Value:
+        any_value = values.present(value.type)
+        return _by_bundled_schema(any_value) if value.holds_part_of_bundled_schema else any_value
+
+    each = {name: stored(public(value)) for name, value in outputs.items()}
+    return values.object_of(each, rest=DYNAMIC if has_others else None)
+
+
+def _quietly(context: Context, attribute: tree.Attribute | None) -> Value:
+    """The body has the facts of its arguments, and shows their values."""
+    watching, context.trace, context.watch = (context.trace, context.watch), None, None
+    value = context.attempt(attribute.value).value if attribute else values.NULL
+    context.trace, context.watch = watching
+    return value
+
+
 def _is_deferred(context: Context, unit: Unit) -> Condition:
     """A data source is read during the plan, unless an argument, or what it `depends_on`, is unknown then."""
-    watching, context.trace, context.watch = (context.trace, context.watch), None, None
-    given = [context.attempt(attribute.value).value for attribute in unit.deferring]
-    context.trace, context.watch = watching
+    given = [_quietly(context, attribute) for attribute in unit.deferring]
     return any_of(*(taint.when for value in given for taint in _sure_taints(value) if taint.kind == "unknown"))
 
 

@@ -14,15 +14,15 @@ from tfls.inference.expressions.handlers import HANDLERS
 from tfls.inference.facts import Check, Fact
 from tfls.inference.failures import Failure, Reach, Risk, Use
 from tfls.inference.flow import access
-from tfls.inference.host import EnclosingModule
+from tfls.inference.host import EnclosingModule, TerragruntFile
 from tfls.inference.modules import blocks, resources, variables
 from tfls.inference.modules.exact import with_arguments
 from tfls.inference.modules.module_calls import Caller, Child, ModuleCall, Result
 from tfls.inference.modules.repetition import InstanceKey, if_enabled, instances_of, is_switched_off, repeated
-from tfls.inference.modules.units import Unit
+from tfls.inference.modules.units import WORKSPACE, Unit
 from tfls.inference.modules.variables import Input
 from tfls.inference.reuse import Circumstances
-from tfls.language import features
+from tfls.language import features, terragrunt
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.values import model as values
@@ -93,8 +93,12 @@ def evaluate(owner: Owner, unit: Unit, reads: list[Result | None], trace: dict[t
     folder = owner.module.environment.folder
     known = {key: result.value for key, result in zip(unit.reads, reads, strict=True) if result}
     instances = known.pop(unit.instances_key, DYNAMIC)
+    workspace = known.pop(WORKSPACE, None)
     context = Context(HANDLERS, owner.module, {key.address: value for key, value in known.items()})
     context.trace, context.scope = trace, dict(built_in_names(folder))
+    if workspace:
+        names = {**_TERRAFORM.attributes, "workspace": workspace, "env": workspace}
+        context.scope |= dict.fromkeys(("terraform", "tofu"), values.object_of(names))
     owner.prepare(context, unit)
     memo = Memo(unit, reads, context.observations, context.templates)
     try:
@@ -122,6 +126,13 @@ def built_in_names(folder: Path) -> Mapping[str, Value]:
     here = values.string(FilePath(str(folder)))
     path = values.object_of({"module": here, "root": values.string(FilePath(".")), "cwd": values.STRING})
     return {"path": path, "terraform": _TERRAFORM, "tofu": _TERRAFORM}
+
+
+def _terragrunt_names(context: Context, file: TerragruntFile, unit: Unit) -> dict[str, Value]:
+    """Only those that the unit spells, as one may cost another module's inference. Locals come before dependencies."""
+    spelt = {node.name for node in tree.walk(unit.declaration) if isinstance(node, tree.Variable)}
+    names = [name for name in terragrunt.NAMES if name in spelt and (name != "dependency" or unit.kind == "setting")]
+    return {name: context.observe(functools.partial(file.named, name)) for name in names}
 
 
 def _is_worth_a_search(risk: Risk, unit: Unit) -> bool:
@@ -157,7 +168,7 @@ class _UnitInference:
             case "variable":
                 self.memo.variable = variables.declare(self.context, self.unit)
                 return self.memo.variable.value
-            case "assignment" | "local" | "repetition":
+            case "assignment" | "local" | "repetition" | "setting":
                 return self._of_an_attribute()
             case "output":
                 return self._output()
@@ -178,6 +189,8 @@ class _UnitInference:
         context, unit, module = self.context, self.unit, self.owner.module
         attribute = unit.repetition if unit.kind == "repetition" else unit.items[0]
         assert isinstance(attribute, tree.Attribute)
+        if file := context.environment.terragrunt:
+            context.scope = _terragrunt_names(context, file, unit)
         if unit.kind == "repetition":
             return instances_of(context, attribute)
         if unit.kind == "assignment" and (variable := context.observe(lambda: module.inputs().get(attribute.name))):

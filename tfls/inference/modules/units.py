@@ -15,7 +15,7 @@ from tfls.syntax.tree import Attribute, Block, Item, Node, attribute_named, bloc
 from tfls.syntax.tree import Literal as Constant
 
 UnitKind = Literal[
-    "variable", "validation", "assignment", "local", "output",
+    "variable", "validation", "assignment", "local", "output", "setting",
     "repetition", "resource", "body", "call", "detached-call", "other",
 ]  # fmt: skip
 Part = Literal["value", "instances", "body", "validation", "assignment"]
@@ -33,6 +33,9 @@ class Key(NamedTuple):
     address: str
     part: Part = "value"
     copy: int | Path = 0
+
+
+WORKSPACE = Key("terraform.workspace")
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,6 +145,16 @@ def units_of(declaration: Item, key: Key, overrides: Sequence[Item] = ()) -> lis
     handed_on += filter(None, [_enabled_in(body)])
     handed_on += _deferring(arguments) if kind == "data" else []
     return [*units, unit("resource", "value", handed_on, *instances), unit("body", "body", arguments, *instances, key)]
+
+
+def setting_unit(attribute: Attribute, blocks: Sequence[Block]) -> Unit:
+    """For an argument in one of Terragrunt's files, which nothing in that file refers to."""
+    return Unit("setting", setting_key(blocks, attribute.name), attribute, (attribute,), reads_of([attribute]))
+
+
+def setting_key(blocks: Sequence[Block], name: str) -> Key:
+    words = [word.name for block in blocks for word in (block.keyword, *block.labels)]
+    return Key(".".join([*words, name]), "body")
 
 
 def assignment_unit(attribute: Attribute) -> Unit:

@@ -56,7 +56,11 @@ def declare(context: Context, unit: Unit) -> Input:
 
 def assign(context: Context, variable: Input, attribute: tree.Attribute) -> Value:
     """The value that the variable has once it is given the attribute's."""
-    given, constraint, use = context.infer(attribute.value), variable.constraint, Use("variable", variable.name)
+    return assigned(context, variable, attribute, context.infer(attribute.value))
+
+
+def assigned(context: Context, variable: Input, attribute: tree.Attribute, given: Value) -> Value:
+    constraint, use = variable.constraint, Use("variable", variable.name)
     if context.is_legacy:
         return legacy.stored(given)
     operand = Operand(attribute.value, secrets.public(given).type)

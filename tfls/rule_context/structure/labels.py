@@ -17,7 +17,7 @@ _RESERVED_VARIABLES = {*MODULE.arguments, *MODULE.blocks, *MODULE.reserved} - {"
 
 def check(block: tree.Block, kind: BlockKind, version: Version, is_declaration: bool) -> Iterator[Flaw]:
     wanted, given = kind.labels, block.labels
-    if len(given) != len(wanted):
+    if len(given) != len(wanted) and (given or not kind.has_optional_labels):
         shape = " ".join([block.name, *(f'"{name.upper()}"' for name in wanted)])
         count = ("no label", "one label", "two labels")[len(wanted)]
         place = given[len(wanted)] if len(given) > len(wanted) else block.keyword

@@ -55,7 +55,7 @@ def register(server: Server, workers: Workers) -> None:
 
 
 def _offered(folder: Path, snapshot: Snapshot) -> list[dict[str, str]]:
-    offered = ScenarioChoice(snapshot.engine).offered(snapshot.engine.module(folder))
+    offered = ScenarioChoice(snapshot.engine).offered(snapshot.engine.as_deployed(folder))
     return [{"name": scenario.name, "description": scenario.description} for scenario in offered]
 
 
@@ -63,4 +63,4 @@ def _module_of(server: Server, params: Any) -> Module | None:
     uri = getattr(params, "uri", None)
     path = server.documents.path(uri) if isinstance(uri, str) else None
     folder = module_folder(server.engine, path) if path else None
-    return server.engine.module(folder) if folder else None
+    return server.engine.as_deployed(folder) if folder and server.engine.is_module(folder) else None

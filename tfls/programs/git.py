@@ -1,0 +1,31 @@
+"""Asks git about a checkout. It only reads, and runs no hook, filter or monitor that the checkout names."""
+
+import os
+import subprocess
+from pathlib import Path
+
+_PLAIN = ("--no-optional-locks", "--no-replace-objects", "-c", "core.fsmonitor=false", "-c", "protocol.allow=never")
+
+
+class GitError(Exception):
+    """Its message is for the user."""
+
+
+def staged_files(folder: Path) -> list[Path]:
+    """Those that the next commit adds, changes or deletes."""
+    top = Path(os.fsdecode(git(folder, "rev-parse", "--show-toplevel").removesuffix(b"\n")))
+    names = git(top, "diff", "--cached", "--name-only", "--no-renames", "--no-ext-diff", "-z").split(b"\0")
+    return [top / os.fsdecode(name) for name in names if name]
+
+
+def git(folder: Path, *arguments: str, given: bytes = b"") -> bytes:
+    """Raises `GitError`."""
+    command = ["git", *_PLAIN, *arguments]
+    environment = {**os.environ, "GIT_NO_LAZY_FETCH": "1", "GIT_TERMINAL_PROMPT": "0"}
+    try:
+        run = subprocess.run(command, cwd=folder, env=environment, input=given, capture_output=True)
+    except OSError as error:
+        raise GitError(f"cannot run `git`: {error.strerror}") from error
+    if run.returncode:
+        raise GitError(f"`git {arguments[0]}` failed: {run.stderr.decode(errors='replace').strip()}")
+    return run.stdout

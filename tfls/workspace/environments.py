@@ -1,0 +1,59 @@
+"""The tfvars files that go on top of a module's automatic ones, by the name of each scenario."""
+
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from tfls.language import file_kinds
+from tfls.language.name_heuristics import holds_only_settings, is_library_folder
+from tfls.syntax import tree
+from tfls.syntax.document import Document, items_of
+from tfls.workspace import layout
+from tfls.workspace.tfvars_files import layered_for, listed_for
+from tfls.workspace.workspace_files import WorkspaceFiles
+
+
+def environments_for(
+    workspace: WorkspaceFiles,
+    folder: Path,
+    configuration: Sequence[Document],
+    parse: Callable[[Path], Document],
+    is_called: Callable[[Path], bool],
+) -> dict[str, list[Document]]:
+    """A file beside the module, or listed for it, is its own. One that only lies below it must fit it too."""
+    files, settings = workspace.files, workspace.settings(folder)
+
+    def usable(paths: Sequence[Path]) -> list[Path]:
+        readable = (path for path in paths if workspace.readable(path, folder) or path.parent == folder)
+        return [path for path in readable if not file_kinds.is_unrendered(str(files.read(path)))]
+
+    names, taken_up = files.names_in(folder), workspace.taken_up(folder, file_kinds.is_tfvars)
+    own = usable([folder / name for name in file_kinds.named_tfvars_among(names)] + listed_for(files, settings, folder))
+    below = usable(files.searched(layout.tfvars_below, folder)) if configuration else []
+    below = [path for path in below if not holds_only_settings(path.name)]
+    layered = {name: usable(paths) for name, paths in layered_for(files, settings, folder).items()}
+    variables = _variables(configuration) if below or taken_up or layered else set()
+    layered = {name: paths for name, paths in layered.items() if any(_fit(parse(at), variables) for at in paths)}
+    layered = {} if layered and (is_library_folder(folder) or is_called(folder)) else layered
+    own += [path for path in below if _fit(parse(path), variables) >= 0.5]
+    own += [path for path in taken_up if path.parent == folder or _may_be_for(parse(path), variables)]
+    taken = {folder / name for name in file_kinds.automatic_tfvars_among(names)}.union(*layered.values())
+    single = {relative(path, folder): [path] for path in own if path not in taken}
+    return {name: list(map(parse, paths)) for name, paths in (layered | single).items()}
+
+
+def relative(path: Path, folder: Path) -> str:
+    return Path(os.path.relpath(path, folder) if path.drive == folder.drive else path).as_posix()
+
+
+def _variables(configuration: Sequence[Document]) -> set[str]:
+    return {block.labels[0].name for block in tree.blocks_named(items_of(configuration), "variable") if block.labels}
+
+
+def _fit(tfvars: Document, variables: set[str]) -> float:
+    """The share of its names that are variables."""
+    return sum(item.name in variables for item in tfvars.items) / max(len(tfvars.items), 1)
+
+
+def _may_be_for(tfvars: Document, variables: set[str]) -> bool:
+    return tfvars.is_damaged or not tfvars.items or bool(_fit(tfvars, variables))
