@@ -82,13 +82,13 @@ def test_each_form_of_ignore_comment(check, files):
             'ignore = [{ path = "*.tf", rule = "removed-function", address = "output.o" }]',
             ["warning impossible-comparison"],
         ),
-        ('exclude = ["main.tf"]\nvar-files = ["envs/*.tfvars"]', ["error invalid-value"]),
+        ('exclude = ["main.tf"]\nvar-files = ["fixtures/*.tfvars"]', ["error invalid-value"]),
     ],
 )
 def test_each_key_of_the_settings(check, setting, expected):
     files = {
         "main.tf": MODULE + 'variable "n" {\n  type = number\n}\n',
-        "envs/a.tfvars": "n = []",
+        "fixtures/a.tfvars": "n = []",
         "tfls.toml": setting,
     }
     assert [f"{row['severity']} {row['rule']}" for row in check(files)] == expected

@@ -22,8 +22,8 @@ def test_what_was_not_checked_is_the_last_line_and_fails_only_if_strict(project,
     assert run.status == 0
     assert run.out.splitlines()[-1] == (
         "Not checked: 1 module that is not installed (`terraform init`), the provider cloudflare and names in your"
-        " version of the provider aws (`terraform init`, then `--schema-command terraform`), 1 tfvars file (name them,"
-        " or set `var-files`), 1 test file (name them)."
+        " version of the provider aws (`terraform init`, then `--schema-command terraform`), 1 tfvars file (set"
+        " `environment-files` or `var-files`), 1 test file (name them)."
     )
     strict = tfls(made, "check", "--strict", "--format", "json")
     assert (strict.status, strict.json) == (1, [])
@@ -38,9 +38,9 @@ def test_a_module_that_was_checked_whole_says_nothing_more(project, tfls):
 
 def test_a_named_tfvars_or_test_file_is_checked_against_the_module_above(project, tfls):
     test = 'run "a" {\n  variables {\n    size = "big"\n  }\n}\n'
-    made = project({"main.tf": NUMBER, "envs/prod.tfvars": 'size = "big"\n', "checks/a.tftest.hcl": test})
+    made = project({"main.tf": NUMBER, "fixtures/prod.tfvars": 'size = "big"\n', "checks/a.tftest.hcl": test})
     assert rules(tfls(made, "check", "--format", "json")) == []
-    assert rules(tfls(made, "check", "envs/prod.tfvars", "--format", "json")) == ["invalid-value"]
+    assert rules(tfls(made, "check", "fixtures/prod.tfvars", "--format", "json")) == ["invalid-value"]
     assert rules(tfls(made, "check", "checks/a.tftest.hcl", "--format", "json")) == ["invalid-test"]
 
 

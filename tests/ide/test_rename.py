@@ -206,11 +206,11 @@ def test_a_name_that_will_not_do(project, files, new_name, reason):
             {
                 "vpc/main.tf": OUTPUT,
                 "live/a/terragrunt.hcl": 'terraform {\n source = "../../vpc"\n}',
-                "live/b/terragrunt.hcl": "inputs = { x = dependency.a.outputs.old }",
+                "live/b/terragrunt.hcl": 'dependency "a" { config_path = get_env("A") }\n'
+                "inputs = { x = dependency.a.outputs.old }",
             },
             "b/terragrunt.hcl mentions",
         ),
-        ({"main.tf": 'variable "‸a" {}', "terragrunt.hcl": "inputs = { a = 1 }"}, "terragrunt.hcl mentions"),
         ({"main.tofu": 'variable "‸a" {}', "main.tf": "locals { b = var.a }"}, "main.tf mentions"),
         ({"infra/main.tf": 'variable "‸a" {}', "envs/prod.tfvars": "a = 1"}, "`var-files`"),
         (

@@ -252,7 +252,8 @@ CASES = {
 
 TERRAGRUNT = {
     "app/main.tf": 'resource "acme_a" "a" {\n  provider = acme.west\n  name = var.env\n}\n',
-    "live/a/terragrunt.hcl": 'terraform {\n  source = "../..//app"\n}\n',
+    "live/a/terragrunt.hcl": 'include { path = "../root.hcl" }\nterraform {\n  source = "../..//app"\n}\n'
+    'inputs = { env = "a" }\n',
     "live/shared.txt": 'variable "env" {}\n',
     "live/root.hcl": 'generate "a" {\n  path = "a.tf"\n  contents = file("shared.txt")\n}\n'
     'generate "b" {\n  path = "b.tf"\n  contents = <<END\nprovider "acme" { alias = "west" }\nEND\n}\n',

@@ -97,7 +97,7 @@ def test_named_tfvars_are_each_tried(project):
         }
     )
     assert [finding.message for finding in made.findings()] == [
-        "with `prod.tfvars`, this object has no attribute `large`"
+        "with `envs/prod.tfvars`, this object has no attribute `large`"
     ]
 
 

@@ -20,6 +20,7 @@ from tfls.fixes.vetting import vetted
 from tfls.inference.examples.search import ExampleSearch
 from tfls.inference.modules.evaluation import Evaluation
 from tfls.language.addresses import address_of
+from tfls.rule_context.completeness import as_far_as_known
 from tfls.rule_context.context import RuleContext
 from tfls.rule_context.issues import Fix, Issue
 from tfls.rule_context.rule import Rule
@@ -167,7 +168,7 @@ def _address(around: list[Node]) -> str | None:
 
 def _issues(rule: Rule, context: RuleContext) -> list[Issue]:
     try:
-        return list(rule.check(context))
+        return [*filter(None, (as_far_as_known(context, one, rule.needs_every_file) for one in rule.check(context)))]
     except Exception as error:
         _report_internal_error(context.workspace, context.folder, f"the rule {rule.name}", error)
         return []

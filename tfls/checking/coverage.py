@@ -10,6 +10,7 @@ from tfls.inference.facts import CutShort
 from tfls.inference.host import Unavailable
 from tfls.inference.modules.module import Module
 from tfls.language.backends import BACKEND
+from tfls.rule_context.completeness import evidence_of_missing_parts
 from tfls.rule_context.context import RuleContext
 from tfls.rule_context.trust import provider_of
 from tfls.scenarios.units import inputs_of
@@ -55,7 +56,9 @@ def _gaps(workspace: Workspace, module: Module, folder: Path) -> Iterator[Gap]:
     if not module.environment.terragrunt and module.environment.folder != folder:
         return
     is_legacy = module.environment.versions.in_use.is_legacy
-    yield from (Gap("limit", str(folder), limit) for limit in _limits_met(workspace, module))
+    context = RuleContext(workspace, module)
+    yield from (Gap("limit", str(folder), limit) for limit in _limits_met(context))
+    yield from (Gap("part", str(folder), evidence.why) for evidence in evidence_of_missing_parts(context)[:1])
     if is_legacy:
         yield Gap("legacy", str(folder))
     for address, unit in module.graph.declared.items():
@@ -71,9 +74,8 @@ def _gaps(workspace: Workspace, module: Module, folder: Path) -> Iterator[Gap]:
             yield Gap("provider-version" if provider.schemas else "provider", provider.source)
 
 
-def _limits_met(workspace: Workspace, module: Module) -> Iterator[str]:
-    context = RuleContext(workspace, module)
+def _limits_met(context: RuleContext) -> Iterator[str]:
     yield from (fact.limit for fact in context.facts(CutShort))
     yield from ("source text" for _ in context.remarks("limit"))
-    if module.kept(ExampleSearch).is_cut_short:
+    if context.module.kept(ExampleSearch).is_cut_short:
         yield "the search for failing inputs"

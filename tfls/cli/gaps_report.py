@@ -21,6 +21,7 @@ _CURES: dict[GapKind, str] = {
     "test": "name them",
     "unit": "`--list-unchecked` says why",
     "atmos": "`atmos validate stacks`",
+    "part": "check what your tool makes of them",
 }
 
 
@@ -59,6 +60,7 @@ def _described(kind: GapKind, names: list[str]) -> str:
         "tfvars": counted(count, "tfvars file", "tfvars files"),
         "test": counted(count, "test file", "test files"),
         "unit": f"the inputs of {counted(count, 'Terragrunt unit', 'Terragrunt units')}",
+        "part": f"what is added to or filled into {_some_of([f'`{shown(Path(name))}`' for name in names])}",
         "atmos": "the inputs in Atmos's stacks",
     }[kind]
 

@@ -15,9 +15,8 @@ _CONFIGURATION = (".tf", ".tf.json", ".tofu", ".tofu.json")
 _TESTS = (".tftest.hcl", ".tftest.json", ".tofutest.hcl", ".tofutest.json")
 _MOCKS = (".tfmock.hcl", ".tfmock.json")
 _VARIABLES = (".tfvars", ".tfvars.json")
-_PLACEHOLDER = re.compile(
-    r"(?m)^[ \t]*(?:\{[%{]|[\w-]+[ \t]*=[ \t]*(?:\{\{|<\w|#\{|__\w|\$|\"[^\"\n$]*\$\{[A-Z][A-Z\d_]*\}))"
-)
+_TEMPLATE_ENDINGS = ("tftpl", "tpl", "tmpl", "template", "j2", "jinja", "jinja2", "erb", "ejs", "in", "mustache", "hbs")
+_MADE_FROM = re.compile(r"(.+\.tf(?:\.json)?)[._-](?!json$|bak|old|orig|dis|off|back|sw|ignore|txt|md)[a-z][a-z\d]*")
 _DEFAULT_VARIABLES = ("terraform.tfvars", "terraform.tfvars.json")
 
 
@@ -81,9 +80,14 @@ def named_tfvars_among(names: list[str]) -> list[str]:
     return [name for name in others if name not in automatic]
 
 
-def is_unrendered(tfvars: str) -> bool:
-    """Whether a tfvars file has the placeholders of Jinja, envsubst or a pipeline where Terraform takes none."""
-    return bool(_PLACEHOLDER.search(tfvars))
+def file_made_from(name: str) -> str | None:
+    """`main.tf` for `main.tf.j2` or `main.tf.example`. A file that is switched off or kept as a backup makes none."""
+    found = _MADE_FROM.fullmatch(name)
+    return found[1] if found else None
+
+
+def may_be_a_template(name: str) -> bool:
+    return bool(file_made_from(name)) or name.rpartition(".")[2] in _TEMPLATE_ENDINGS
 
 
 def tests_among(names: Iterable[str]) -> list[str]:

@@ -13,6 +13,8 @@ from tfls.language.scopes import addresses_read
 from tfls.language.static_references import split_address, steps_of, unquoted
 from tfls.rule_context.context import RuleContext
 from tfls.syntax import tree
+from tfls.workspace.call_graph import Role
+from tfls.workspace.caller_index import CallerIndex
 
 _TO_BE_READ = ("var.", "local.", "data.")
 _TFLINT_IGNORE = "tflint-ignore: terraform_unused_declarations"
@@ -58,6 +60,21 @@ def is_excused(context: RuleContext, node: tree.Node) -> bool:
     above = lines.line(max(lines.position(node.start)[0] - 1, 0))
     is_added = node.path.parent != context.folder
     return _TFLINT_IGNORE in above or document.is_generated or is_added or context.is_shared(node.path)
+
+
+def is_only_a_part(context: RuleContext) -> bool:
+    """A folder that makes and gives nothing is a start, or is there to be linked or copied from."""
+    kinds = {address.partition(".")[0] for address in context.graph.declared}
+    is_one_of_many = kinds <= {"var", "local", "data"} and not context.workspace.ask_index(
+        CallerIndex.is_alone, context.folder
+    )
+    return kinds <= {"var"} or (is_one_of_many and not any(context.calls_to_it()))
+
+
+def may_be_run(context: RuleContext) -> bool:
+    """Among deployed roots, a child module that nothing calls is a leftover."""
+    is_idle = context.role is Role.CHILD and not any(context.calls_to_it())
+    return not is_idle or not context.workspace.ask_index(CallerIndex.has_backend_outside, context.folder)
 
 
 def is_deprecated(variable: tree.Block) -> bool:

@@ -6,6 +6,8 @@ from tfls.language.name_heuristics import is_library_folder
 from tfls.scenarios.listing import choices_for, defaults_of
 from tfls.scenarios.scenario import Scenario
 from tfls.values.model import ALWAYS
+from tfls.workspace.call_graph import Role
+from tfls.workspace.scripts import variables_set_in_tfvars
 from tfls.workspace.workspace import Workspace
 
 
@@ -39,10 +41,22 @@ def has_replaced_default(workspace: Workspace, module: Module, unit: Unit) -> bo
         is_for_a_type = is_empty and not variable.unit.attribute("type")
         if is_for_a_type and (is_library_folder(folder) or workspace.is_called(folder)):
             return True
+        if is_empty and _may_be_set_from_outside(workspace, module, name):
+            return True
         may_stand_in = is_empty or default.null is ALWAYS or default.kind == "string"
         if may_stand_in and is_always_replaced(workspace, module, name):
             return True
     return False
+
+
+def _may_be_set_from_outside(workspace: Workspace, module: Module, name: str) -> bool:
+    """By a script, or by tfvars that lie elsewhere, in a root module whose environments are not known."""
+    is_root = workspace.calls.role(module) in (Role.DEPLOYED, Role.ROOT)
+    if not is_root or any(one.files or one.origin == "unit" for one in _environments(workspace, module)):
+        return False
+    return name in workspace.files.searched(variables_set_in_tfvars, *workspace.roots) or workspace.is_set_by_a_script(
+        name
+    )
 
 
 def _environments(workspace: Workspace, module: Module) -> list[Scenario]:

@@ -14,6 +14,7 @@ class Rule:
     `beside` holds the files other than `file` that both examples need.
     Unless `after_is_by_hand`, `--fix --unsafe-fixes` must turn
     one example into the other. Where a rule `overlaps` another, one place gets one finding from the two.
+    One that `needs_every_file` says that something is absent, which may be wrong in a folder that is not whole.
     """
 
     name: str
@@ -28,4 +29,5 @@ class Rule:
     after_is_by_hand: bool = False
     file: str = "main.tf"
     runs_last: bool = False
+    needs_every_file: bool = False
     overlaps: str | None = None

@@ -21,7 +21,7 @@ NEWER_PROGRAM = Doubt("warning")
 BUNDLED_SCHEMAS = Doubt("warning", "this goes by the bundled provider schemas; your provider version may differ")
 OTHER_PROVIDER_VERSION = Doubt("hint")
 OTHER_ROOT = Doubt("warning", "this goes by the outputs of the root module whose backend has these settings")
-REPLACED_DEFAULT = Doubt("hint", "this rests on a default that its callers replace")
+REPLACED_DEFAULT = Doubt("hint", "this rests on a default that callers or environments replace")
 IN_NO_ENVIRONMENT = Doubt("hint", "it fails with none of this root module's tfvars files")
 
 

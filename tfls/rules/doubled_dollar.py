@@ -14,6 +14,7 @@ from tfls.syntax.document import parse_expression
 
 _CONTENT = re.compile(r"\${2,3}\{([^{}\n]{1,300})\}")
 _BEFORE_A_NAME = re.compile(r"(?<![$\\])\$\$(?:([A-Za-z_]\w*+)(?!\$)|\()")
+_PROSE = ("output", True)
 # These read `$$` as one dollar sign themselves, or as a quote.
 _OTHER_READERS = re.compile(
     r"(?im)compose|makefile|cloud_?build|^\s*(?:Exec[a-z]+=|services:|steps:|\.PHONY)|plpgsql|\bpsql\b|kubernetes_|\bflux"
@@ -72,7 +73,12 @@ def _is_terraform(context: RuleContext, place: tree.Node, content: str) -> bool:
     names = {node.name for node in nodes if isinstance(node, tree.Variable)}
     if place.path in context.templates:
         return bool(names) and all(name.islower() for name in names)
-    loop_names = {word.name for node in context.ancestors(place) if isinstance(node, tree.Loop) for word in node.names}
+    around = context.ancestors(place)
+    is_a_description = any(isinstance(node, tree.Attribute) and node.name == "description" for node in around)
+    if isinstance(top := around[-1], tree.Block) and (top.name == "variable" or (top.name, is_a_description) == _PROSE):
+        # No interpolation is allowed there.
+        return False
+    loop_names = {word.name for node in around if isinstance(node, tree.Loop) for word in node.names}
     addresses = {found[0] for node in nodes if (found := referenced(node))}
     return bool(names & {"each", "count", *loop_names} or addresses & context.graph.declared.keys())
 

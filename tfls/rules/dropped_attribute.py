@@ -179,4 +179,5 @@ variable "archive" {
 }
 """,
     risk="The value starts to take effect, so it needs `--unsafe-fixes`.",
+    needs_every_file=True,
 )

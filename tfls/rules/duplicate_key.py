@@ -24,7 +24,7 @@ def check(context: RuleContext) -> Iterator[Issue]:
             is_idle = is_same and (isinstance(earlier.value, tree.Literal) or not context.versions.in_use.is_legacy)
             yield Issue(
                 later.key,
-                "warning",
+                "hint" if is_idle and not _is_in_a_type(context, node) else "warning",
                 f"the key `{name}` is given twice" + ("" if is_same else ", and its first value is lost"),
                 help="rename one of them, or remove the first",
                 related=[(earlier.key, "first given here")],
@@ -37,6 +37,10 @@ def check(context: RuleContext) -> Iterator[Issue]:
             message = f"{source.name} gives the key `{excerpt(key.text)}` twice, and its first value is lost"
             related = [(place, "given again here") for source, key in repeats if (place := source.place_of(key))]
             yield Issue(call, "warning", message, help="rename one of them, or remove the first", related=related)
+
+
+def _is_in_a_type(context: RuleContext, node: tree.Node) -> bool:
+    return any(isinstance(outer, tree.Call) and outer.function == "object" for outer in context.ancestors(node)[:1])
 
 
 def _fixes(node: tree.ObjectOf, earlier: tree.Entry, is_idle: bool) -> Iterator[Fix]:
@@ -52,7 +56,7 @@ RULE = Rule(
     summary="A key that an object, an object type or decoded YAML gives twice.",
     why="""\
 The last value wins without a word, so a copied entry whose key was not changed replaces its original. In an object
-type, Terraform 1.5 does the same, and 1.15 refuses it.""",
+type, Terraform 1.5 does the same, and 1.15 refuses it. The same value twice is only a hint.""",
     before='output "ports" {\n  value = { web = 80, web = 80, dns = 53 }\n}\n',
     after='output "ports" {\n  value = { web = 80, dns = 53 }\n}\n',
     risk="Removing one of two equal entries is safe. Where they differ, only you know which key was meant.",

@@ -143,4 +143,5 @@ moved {
 }
 """,
     risk="The fix is a guess at what was meant, so it needs `--unsafe-fixes`.",
+    needs_every_file=True,
 )

@@ -72,4 +72,5 @@ on an input, lies outside the workspace or fits a pattern in `.gitignore`, and u
     after='output "greeting" {\n  value = file("${path.module}/greeting.txt")\n}\n',
     risk="The fix is a guess at what was meant, so it needs `--unsafe-fixes`.",
     beside={"greeting.txt": "Hello\n"},
+    needs_every_file=True,
 )

@@ -90,4 +90,5 @@ script in the workspace sets with `TF_VAR_*` or `-var`, and where some inputs ar
     },
     risk="There is no automatic fix.",
     after_is_by_hand=True,
+    needs_every_file=True,
 )

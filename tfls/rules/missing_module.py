@@ -19,4 +19,5 @@ RULE = Rule(
     beside={"network/main.tf": 'output "id" {\n  value = "n-1"\n}\n'},
     risk="There is no automatic fix.",
     after_is_by_hand=True,
+    needs_every_file=True,
 )

@@ -4,10 +4,10 @@ from functools import partial
 from tfls.fixes import bodies
 from tfls.language import features, file_kinds
 from tfls.language.providers import provider_reference, requirements_in
-from tfls.language.spelling import closest_name
 from tfls.rule_context.context import RuleContext
 from tfls.rule_context.issues import Issue
 from tfls.rule_context.rule import Rule
+from tfls.rule_context.structure.aliases import configurations_in, expected_in, known_in, passed_in, unknown_aliases
 from tfls.rule_context.structure.calls import KnownCall, calls
 from tfls.rule_context.structure.constants import who_has
 from tfls.rule_context.structure.flaws import Flaw, listed
@@ -46,51 +46,20 @@ def _functions(context: RuleContext) -> Iterator[Issue]:
             yield from filter(None, [issue_for(context, flaw)])
 
 
-def _configurations(documents: Sequence[Document]) -> dict[str, tree.Block]:
-    found = {}
-    for document in documents:
-        for block in tree.blocks_named(document.items, "provider"):
-            alias = tree.string_of(tree.attribute_named(block.items, "alias"))
-            found[".".join([*(label.name for label in block.labels), *filter(None, [alias])])] = block
-    return found
-
-
-def _expected(documents: Sequence[Document]) -> dict[str, tree.Node]:
-    required = requirements_in(documents).values()
-    return {alias: entry.entry.key for entry in required for alias in entry.aliases if "." in alias}
-
-
-def _passed(items: tuple[tree.Item, ...]) -> dict[str, tree.Entry]:
-    given = tree.attribute_named(items, "providers")
-    entries = given.value.entries if given and isinstance(given.value, tree.ObjectOf) else ()
-    return {provider_reference(entry.key) or "": entry for entry in entries}
-
-
 def _unknown_aliases(context: RuleContext) -> Iterator[Issue]:
     """Terraform lets a caller pass an alias that the module never declares, so only a root module surely fails."""
-    named = [found for found in mentions(context, "provider") if "." in found.name]
-    named = [found for found in named if file_kinds.is_configuration(found.node.path.name)]
-    known = {*_configurations(context.configuration), *_expected(context.configuration)} if named else set()
-    for name in dict.fromkeys(mention.name for mention in named if mention.name not in known):
-        if context.generated.may_configure(name.partition(".")[2]):
-            continue
-        callers = [call for _, call in context.calls_to_it()]
-        if any(name in _passed(call.items) for call in callers):
-            continue
-        meant = closest_name(name, known)
-        first, *others = (mention.node for mention in named if mention.name == name)
+    for name, (meant, (first, *others)) in unknown_aliases(context).items():
+        is_sure = bool(known_in(context.configuration)) or any(context.calls_to_it())
         message = f"there is no provider `{name}`" + (f"; did you mean `{meant}`?" if meant else "")
         help_ = "" if meant else "add a `provider` block with that `alias`, or list it in `configuration_aliases`"
         fixes = partial(bodies.respelling, Flaw("meta-argument", first, message, meant=meant, uses=tuple(others)))
         related = [(other, "named here too") for other in others]
-        yield Issue(
-            first, "error" if known or callers else "warning", message, help=help_, related=related, fixes=fixes
-        )
+        yield Issue(first, "error" if is_sure else "warning", message, help=help_, related=related, fixes=fixes)
 
 
 def _passing(context: RuleContext, call: KnownCall) -> Iterator[Issue]:
-    passed, configurations = _passed(call.items), _configurations(call.child.sources.documents)
-    expected = _expected(call.child.sources.documents)
+    passed, configurations = passed_in(call.items), configurations_in(call.child.sources.documents)
+    expected = expected_in(call.child.sources.documents)
     missing = {name: at for name, at in expected.items() if name not in passed and name not in configurations}
     if missing:
         message = f"`{call.address}` must be passed {listed(list(missing))} in `providers`"
@@ -139,4 +108,5 @@ child that configures a provider itself cannot be passed that one, nor be called
     before='provider "aws" {\n  alias = "west"\n}\n\nresource "aws_sqs_queue" "jobs" {\n  provider = aws.wset\n}\n',
     after='provider "aws" {\n  alias = "west"\n}\n\nresource "aws_sqs_queue" "jobs" {\n  provider = aws.west\n}\n',
     risk="The fix is a guess at what was meant, so it needs `--unsafe-fixes`.",
+    needs_every_file=True,
 )

@@ -92,4 +92,5 @@ RULE = Rule(
         "pool/main.tf": 'variable "settings" {\n  type = any\n}\n\n'
         'output "size" {\n  value = try(var.settings.max_size, 3)\n}\n'
     },
+    needs_every_file=True,
 )

@@ -72,4 +72,5 @@ resource "terraform_data" "disk" {
 """,
     risk="Reading it is more often right than removing it, so only an editor offers that.",
     after_is_by_hand=True,
+    needs_every_file=True,
 )

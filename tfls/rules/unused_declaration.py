@@ -27,4 +27,5 @@ RULE = Rule(
     after='locals {\n  zone = "a"\n}\n\noutput "zone" {\n  value = local.zone\n}\n',
     risk="A data source may be there to fail the plan if something is absent, so only an editor offers the removal.",
     after_is_by_hand=True,
+    needs_every_file=True,
 )

@@ -1,22 +1,49 @@
 from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 
 from tfls.fixes import bodies
+from tfls.language.file_kinds import is_tfvars
+from tfls.language.terragrunt import UNIT_FILE
 from tfls.rule_context.context import RuleContext
 from tfls.rule_context.issues import Fix, Issue
-from tfls.rule_context.reads import is_deprecated, unread
+from tfls.rule_context.reads import is_deprecated, is_only_a_part, may_be_run, unread
 from tfls.rule_context.rule import Rule
 from tfls.syntax import tree
 
 
 def check(context: RuleContext) -> Iterator[Issue]:
-    # A folder of nothing but variables is a start, or is there to be linked from.
-    if all(address.startswith("var.") for address in context.graph.declared):
+    if is_only_a_part(context):
         return
     for address, block in unread(context, "var."):
         if isinstance(block, tree.Block) and not is_deprecated(block):
-            message = f"`{address}` is never read, so setting it does nothing"
-            yield Issue(block.labels[0], "warning", message, fixes=partial(_removal, context, block))
+            yield _issue(context, address, block)
+
+
+def _issue(context: RuleContext, address: str, block: tree.Block) -> Issue:
+    name = block.labels[0].name
+    issue = Issue(block.labels[0], "warning", "", fixes=partial(_removal, context, block))
+    issue.related += [(place.key, "it is set here") for place in _settings(context, name)]
+    if issue.related:
+        issue.message = f"`{address}` is never read, so what it is set to is ignored"
+    elif not tree.attribute_named(block.items, "default") and may_be_run(context):
+        issue.message = f"`{address}` must be set, and is never read"
+    else:
+        issue.message, issue.claim = f"`{address}` is never read, so setting it does nothing", "hint"
+    return issue
+
+
+def _settings(context: RuleContext, name: str) -> list[tree.Attribute]:
+    """A unit's inputs from a shared file are for many modules."""
+    calls = (call.attribute(name) for _, call in context.calls_to_it())
+    given = (one.settings[name].place for one in context.choices() if name in one.settings)
+    own = (place for place in given if place.path.name == UNIT_FILE or _is_its_own(context, place.path))
+    return list(dict.fromkeys(filter(None, (*calls, *own))))
+
+
+def _is_its_own(context: RuleContext, path: Path) -> bool:
+    is_for_it = path.is_relative_to(context.folder) or path.name.startswith(f"{context.folder.name}.")
+    return is_tfvars(path.name) and is_for_it and not context.is_shared(path)
 
 
 def _removal(context: RuleContext, block: tree.Block) -> Iterator[Fix]:
@@ -31,10 +58,12 @@ RULE = Rule(
     check=check,
     summary="A variable that the module never reads.",
     why="""\
-Whoever sets it is ignored, and most often it was meant to be passed to a resource. This is quiet for a variable that
-is deprecated, and in a file that several modules share as a link or an exact copy.""",
+Whoever sets it is ignored, and most often it was meant to be passed to a resource. It is a warning where a call, a
+tfvars file or a Terragrunt unit sets it, or where it has no default. A leftover that nobody sets is a hint. This is
+quiet for a variable that is deprecated, and in a file that several modules share as a link or an exact copy.""",
     before='variable "size" {}\n\nresource "terraform_data" "disk" {\n  input = 10\n}\n',
     after='variable "size" {}\n\nresource "terraform_data" "disk" {\n  input = var.size\n}\n',
     risk="Removing it breaks any caller that sets it, so only an editor offers that, and not if it knows of one.",
     after_is_by_hand=True,
+    needs_every_file=True,
 )

@@ -12,6 +12,7 @@ from tfls.workspace.searches import search
 
 _LOCAL_SOURCE = re.compile(r'source"?\s*[=:]\s*"(\.\.?[/\\][^"\n\0]*)"')
 _BACKEND = re.compile(r'(?m)^\s*(?:backend\s+"?\w+"?|cloud)\s*\{((?:[^{}]|\{[^{}]*\})*+)')
+_MAKING = re.compile(r"(?m)^(?:resource|module) ")
 _QUOTED = re.compile(r'"([^"\n]+)"')
 
 
@@ -24,6 +25,7 @@ class CallerIndex:
         self._copies: dict[int | None, set[Path]] = {}
         self._backends: dict[Path, set[str]] = {}
         self._state_readers: set[Path] = set()
+        self._making: set[Path] = set()
         self._links: dict[Path, set[Path]] = {}
 
     def scan(self, folder: Path) -> None:
@@ -70,6 +72,21 @@ class CallerIndex:
         """The files elsewhere that mention `terraform_remote_state`."""
         return sorted(path for path in self._state_readers if path.parent != root)
 
+    @search
+    def possible_fragments(self, names: str) -> list[Path]:
+        """The files of folders that nothing calls, and that make nothing or have one of these `/`-separated names."""
+        making, named = {path.parent for path in self._making}, set(names.split("/"))
+        uncalled = (path for path in self._contents if not self._parents.get(path.parent))
+        return sorted(path for path in uncalled if path.parent not in making or path.parent.name in named)
+
+    @search
+    def is_alone(self, folder: Path) -> bool:
+        return all(path.parent == folder for path in self._contents)
+
+    @search
+    def has_backend_outside(self, folder: Path) -> bool:
+        return any(not path.is_relative_to(folder) for path in self._backends)
+
     def _scan(self, path: Path) -> None:
         text = read_text(path)
         if path.is_symlink():
@@ -78,6 +95,7 @@ class CallerIndex:
         for child in self._children[path]:
             self._parents.setdefault(child, set()).add(path)
         (self._state_readers.add if '"terraform_remote_state"' in str(text) else self._state_readers.discard)(path)
+        (self._making.add if _MAKING.search(str(text)) else self._making.discard)(path)
         self._backends.pop(path, None)
         if isinstance(text, str) and ("backend" in text or "cloud {" in text) and (bodies := _BACKEND.findall(text)):
             words = _QUOTED.findall("".join(bodies)) or ["terraform.tfstate"]

@@ -1,10 +1,12 @@
 """What a fresh checkout lacks through no fault of its own."""
 
+import fnmatch
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from tfls.language import file_kinds
 from tfls.workspace.files import Files
 from tfls.workspace.searches import search
 from tfls.workspace.settings import Pattern
@@ -42,7 +44,22 @@ def _is_in_empty_submodule(files: Files, path: Path) -> bool:
     return any(path.is_relative_to(submodule) and not files.names_in(submodule) for submodule in submodules)
 
 
+def ignored_code(files: Files, folder: Path) -> list[str]:
+    """The patterns by which git ignores `.tf` files of a folder that are not there. Overrides declare nothing."""
+    present, found = files.names_in(folder), []
+    for pattern in _ignored(files, folder):
+        name = pattern.text.rpartition("/")[2]
+        is_code = file_kinds.is_configuration(name) and "override" not in name
+        if is_code and pattern.matches(folder / name) and not fnmatch.filter(present, name):
+            found.append(name)
+    return found
+
+
 def _is_ignored(files: Files, path: Path) -> bool:
-    lists = ((at.parent, text) for at, text in files.upwards(path.parent, ".gitignore") if isinstance(text, str))
+    return any(pattern.matches(path) for pattern in _ignored(files, path.parent))
+
+
+def _ignored(files: Files, folder: Path) -> Iterator[Pattern]:
+    lists = ((at.parent, text) for at, text in files.upwards(folder, ".gitignore") if isinstance(text, str))
     lines = ((base, line.strip()) for base, text in lists for line in text.splitlines())
-    return any(Pattern(base, line).matches(path) for base, line in lines if line and line[0] not in "#!")
+    return (Pattern(base, line) for base, line in lines if line and line[0] not in "#!")

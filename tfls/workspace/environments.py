@@ -6,6 +6,8 @@ from pathlib import Path
 
 from tfls.language import file_kinds
 from tfls.language.name_heuristics import holds_only_settings, is_library_folder
+from tfls.language.spelling import closest_name
+from tfls.language.unrendered import is_unrendered
 from tfls.syntax import tree
 from tfls.syntax.document import Document, items_of
 from tfls.workspace import layout
@@ -25,7 +27,7 @@ def environments_for(
 
     def usable(paths: Sequence[Path]) -> list[Path]:
         readable = (path for path in paths if workspace.readable(path, folder) or path.parent == folder)
-        return [path for path in readable if not file_kinds.is_unrendered(str(files.read(path)))]
+        return [path for path in readable if not is_unrendered(str(files.read(path)))]
 
     names, taken_up = files.names_in(folder), workspace.taken_up(folder, file_kinds.is_tfvars)
     own = usable([folder / name for name in file_kinds.named_tfvars_among(names)] + listed_for(files, settings, folder))
@@ -51,8 +53,9 @@ def _variables(configuration: Sequence[Document]) -> set[str]:
 
 
 def _fit(tfvars: Document, variables: set[str]) -> float:
-    """The share of its names that are variables."""
-    return sum(item.name in variables for item in tfvars.items) / max(len(tfvars.items), 1)
+    """The share of its names that are variables, or slips for one."""
+    names = [item.name for item in tfvars.items]
+    return sum(name in variables or bool(closest_name(name, sorted(variables))) for name in names) / max(len(names), 1)
 
 
 def _may_be_for(tfvars: Document, variables: set[str]) -> bool:

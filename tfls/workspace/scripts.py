@@ -1,24 +1,59 @@
-"""The variables that a workspace's scripts and pipelines may set."""
+"""What a workspace's scripts, pipelines and templates say about its modules. It is read as text, and never run."""
 
 import os
 import re
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from tfls.language import file_kinds
+from tfls.language.unrendered import declared_in_text
 from tfls.workspace.files import read_text
 from tfls.workspace.searches import search
 
 SCRIPTS = (".sh", ".bash", ".ps1", ".py", ".yml", ".yaml", ".env", ".envrc", ".mk", "Makefile", "Jenkinsfile", ".md")
 _SETTING = re.compile(r"""(?:TF_VAR_|-var[= ]+['"\\]*)([\w-]+)""")
+_ASSIGNMENT = re.compile(r'(?m)^(?:([\w-]+)[ \t]*=|[ \t]{0,4}"([\w-]+)":)')
+_HANDLING = re.compile(r"(?i)\b(?:cp|ln|rsync|copy\w*|symlink)\b|\.tf\b")
+_STEP = re.compile(r"[\w.*-]+")
 _COPIES = (".git", ".terraform", ".terragrunt-cache", "node_modules")
 
 
 @search
 def variables_set_in_scripts(*roots: Path) -> list[str]:
     """By `TF_VAR_*` or `-var`. Documents count too, since they tell people what to type."""
-    names: set[str] = set()
+    texts = (text for _, text in _texts(roots, lambda name: name.endswith(SCRIPTS)))
+    return sorted({name for text in texts if "TF_VAR_" in text or "-var" in text for name in _SETTING.findall(text)})
+
+
+@search
+def variables_set_in_tfvars(*roots: Path) -> list[str]:
+    """For whichever module."""
+    found = (names for _, text in _texts(roots, file_kinds.is_tfvars) for names in _ASSIGNMENT.findall(text))
+    return sorted({"".join(names) for names in found})
+
+
+@search
+def handled_by_scripts(*roots: Path) -> list[str]:
+    """The names of files and folders on the lines that copy something, or that name a `.tf` file."""
+    texts = (text for _, text in _texts(roots, is_script) if ".tf" in text or "terraform" in text or "tofu" in text)
+    lines = (line for text in texts for line in text.splitlines() if _HANDLING.search(line))
+    return sorted({step for line in lines for step in _STEP.findall(line)})
+
+
+@search
+def declared_in_templates(*roots: Path) -> list[tuple[Path, list[str]]]:
+    """The templates and scripts that hold Terraform's blocks, with the addresses of those."""
+    texts = _texts(roots, lambda name: is_script(name) or file_kinds.may_be_a_template(name))
+    return [(path, sorted(found)) for path, text in texts if (found := declared_in_text(text))]
+
+
+def is_script(name: str) -> bool:
+    return name.endswith(SCRIPTS) and not name.endswith(".md")
+
+
+def _texts(roots: tuple[Path, ...], is_wanted: Callable[[str], bool]) -> Iterator[tuple[Path, str]]:
     for top, folders, files in (step for root in roots for step in os.walk(root)):
-        folders[:] = [name for name in folders if name not in _COPIES]
-        for text in (read_text(Path(top, name)) for name in files if name.endswith(SCRIPTS)):
-            if isinstance(text, str) and ("TF_VAR_" in text or "-var" in text):
-                names.update(_SETTING.findall(text))
-    return sorted(names)
+        folders[:] = sorted(name for name in folders if name not in _COPIES)
+        for path in (Path(top, name) for name in sorted(files) if is_wanted(name)):
+            if isinstance(text := read_text(path), str):
+                yield path, text

@@ -15,6 +15,7 @@ from tfls.syntax import tree
 from tfls.syntax.document import Document
 from tfls.workspace.files import read_text
 from tfls.workspace.scripts import SCRIPTS
+from tfls.workspace.terragrunt.output_reads import output_reads_in
 from tfls.workspace.workspace import Workspace
 
 _JSON_ADDRESSES = (*STATIC_ARGUMENTS - {"//"}, "to", "target", "replace", "expect_failures")
@@ -53,6 +54,7 @@ def hazards(searched: SearchScope, cursor: Cursor, symbol: Symbol, found: Occurr
     yield from _replaced_files(workspace, symbol, documents)
     yield from _elsewhere(searched, symbol, edited, is_root=not found.calls)
     yield from _in_unread_units(searched, symbol) if kind in ("var", "output") else ()
+    yield from _of_unknown_dependencies(searched, symbol) if kind == "output" else ()
 
 
 def doubts(searched: SearchScope, symbol: Declared, is_root: bool) -> Iterator[str]:
@@ -160,6 +162,15 @@ def _in_unread_units(searched: SearchScope, symbol: Declared) -> Iterator[str]:
     for config in (config for unit in units for config in unit.with_all_read()):
         if _word(symbol.name).search(config.document.text):
             yield f"{_short(config.path)} mentions `{symbol.name}`, and a unit's source may be this module"
+
+
+def _of_unknown_dependencies(searched: SearchScope, symbol: Declared) -> Iterator[str]:
+    terragrunt = searched.workspace.terragrunt
+    units = terragrunt.units() if terragrunt.units_running(searched.folder) else []
+    for layer in (layer for unit in units for layer in unit.layers()):
+        for read in output_reads_in(layer.document):
+            if read.name == symbol.name and not layer.dependency_folder(read.dependency):
+                yield f"{_short(layer.path)} mentions `{symbol.name}`, of a dependency that may be this module"
 
 
 def _holds(workspace: Workspace, path: Path, pattern: re.Pattern[str]) -> bool:
