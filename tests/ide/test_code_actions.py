@@ -104,5 +104,19 @@ def test_no_type_that_is_a_guess_or_would_change_a_value(typed, text):
     assert typed(text) is None
 
 
+@pytest.mark.parametrize(
+    ("declared", "expected"),
+    [
+        ("type = a‸ny", "type = list(string)"),
+        ("type = list(any‸)", "type = list(string)"),
+        ("type = li‸st(any)", None),
+        ('type = any\n  description = "a‸ny"', None),
+    ],
+)
+def test_a_type_is_offered_on_the_word_any(typed, declared, expected):
+    text = typed(f'variable "v" {{\n  {declared}\n}}\noutput "o" {{ value = join(",", var.v) }}\n')
+    assert (text and text.splitlines()[1].strip()) == expected
+
+
 def test_no_optional_before_1_3(typed):
     assert typed('variable "‸v" { default = [{ a = 1, b = "x" }, { a = 2 }] }', "1.2.9") is None

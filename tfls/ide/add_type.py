@@ -11,6 +11,7 @@ from tfls.checking.checker import check_module
 from tfls.checking.edits import edited_texts
 from tfls.ide.code_actions import Action, finished
 from tfls.ide.cursor import Cursor
+from tfls.inference.expressions.constraints import Constraint
 from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import Unit
 from tfls.input_uses.parts import Part
@@ -29,7 +30,7 @@ class _MixedError(Exception):
 
 
 def untyped_variable(cursor: Cursor) -> Unit | None:
-    """The variable whose first line the cursor is on, if it could be given a type."""
+    """The variable whose first line or `any` the cursor is on, if it could be given a type."""
     unit, document = cursor.unit, cursor.document
     if not unit or unit.kind != "variable" or not unit.owns_address or is_query(document.path.name):
         return None
@@ -38,12 +39,10 @@ def untyped_variable(cursor: Cursor) -> Unit | None:
     is_editable = not (document.file.is_json or document.is_generated or cursor.workspace.is_read_only(document.path))
     lines = document.file.lines
     is_on_header = lines.position(cursor.offset)[0] == lines.position(unit.declaration.start)[0]
+    is_on_any = any(node.start <= cursor.offset <= node.end for node in _open_places(variable.constraint))
     is_sound = unit.declaration.path == document.path and not any(r.is_fault for r in unit.declaration.remarks)
-    return (
-        unit
-        if is_editable and is_on_header and is_sound and not cursor.module.environment.versions.oldest.is_legacy
-        else None
-    )
+    is_legacy = cursor.module.environment.versions.oldest.is_legacy
+    return unit if is_editable and (is_on_header or is_on_any) and is_sound and not is_legacy else None
 
 
 def add_type(workspace: Workspace, module: Module, variable: Unit) -> Action | None:
@@ -78,6 +77,12 @@ def add_type(workspace: Workspace, module: Module, variable: Unit) -> Action | N
         if is_proved and _adds_no_finding(workspace, [folder, *callers], edit):
             return Action(f"Add `type = {brief_type(type_, 48)}`", finished(workspace, [edit]))
     return None
+
+
+def _open_places(constraint: Constraint) -> list[tree.Node]:
+    if constraint.type is types.ANY:
+        return [constraint.node] if constraint.node else []
+    return [node for part in constraint.parts.values() for node in _open_places(part)]
 
 
 def _constraint(given: Sequence[Type], prefers_maps: bool, has_optional: bool) -> Type:
