@@ -9,6 +9,7 @@ from tfls.plan import showing
 from tfls.types import model as types
 from tfls.values import model as values
 from tfls.values.model import ALWAYS, Value
+from tfls.values.taints import Taint
 
 
 class Effects(NamedTuple):
@@ -26,7 +27,7 @@ def effects_of(evaluation: Evaluation, keys: Iterable[Key], with_locals: bool = 
         effects.failing.update([key] if memo.sure_failure else ())
         if kind == "repetition":
             bare = value if value.length is None else values.tuple_of(map(values.string, sorted(value.attributes)))
-            effects.handed_on[key, "the instances"] = [bare]
+            effects.handed_on[key, "the instances"] = [bare.tainted(*_after_apply(value))]
         elif kind == "output" or (kind == "local" and with_locals):
             effects.handed_on[key, "value"] = [value]
         for arguments in (memo.arguments or {}).values():
@@ -46,6 +47,11 @@ def first_difference(before: Effects, after: Effects) -> str | None:
     return None
 
 
+def _after_apply(value: Value) -> list[Taint]:
+    """A collection that Terraform knows only then, as after a `try`, keeps its shape here."""
+    return [taint for taint in value.taints if taint.kind == "unknown"]
+
+
 def _is_kept(old: Value, new: Value) -> bool:
     if showing.is_marked_secret(old) != showing.is_marked_secret(new):
         return False
@@ -53,6 +59,8 @@ def _is_kept(old: Value, new: Value) -> bool:
         return _is_kept(old.rest, new.rest)
     if old.null is ALWAYS or not old.depth or old.length is None:
         return not showing.is_wholly_known(old) or showing.as_hcl(old, True) == showing.as_hcl(new, True)
+    if _after_apply(new) and not _after_apply(old):
+        return False
     if new.length != old.length or old.attributes.keys() != new.attributes.keys():
         return False
     pairs = [*zip(old.items, new.items, strict=True), *((old.attributes[n], new.attributes[n]) for n in old.attributes)]
