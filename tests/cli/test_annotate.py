@@ -156,7 +156,7 @@ def test_one_sensitive_part_does_not_spread_to_its_neighbours(project, tfls):
     before = made.read("m/main.tf")
     tfls(made, "annotate")
     after = made.read("m/main.tf")
-    assert "hosts = try(var.v.hosts[*], keys(local.none))" in after
+    assert "users = try(element(var.v.users[*], 0), local.none)" in after
     assert tfls(made, "annotate").out == ""
     made.write("main.tf", dedent("""
         module "full" {
@@ -272,7 +272,9 @@ def test_a_provider_gives_the_types_and_an_empty_object_still_gives_no_block(pro
     assert (
         "    kind = optional(string)\n    spot = optional(object({\n      minutes = optional(number)\n    }))\n" in text
     )
-    assert "nonsensitive(sensitive(anytrue([for setting in var.market : setting != null]))) ? [var.market]" in text
+    assert (
+        "nonsensitive(sensitive(contains([for setting in var.market : setting != null], true))) ? [var.market]" in text
+    )
     assert "try(instance_market_options.value.spot[*], [])" in text
     assert tfls(made, "fmt", "--check").status == 0
 
@@ -301,9 +303,16 @@ def test_an_argument_of_another_provider_version_is_named_and_left_open(project,
         ('output "o" { value = upper({ for k, v in var.v : k => v if k != "b" }.a) }', {}, "may be a list or a map"),
         ('resource "terraform_data" "a" {\n  for_each = var.v\n  former = each.value.a\n}', {}, "`var.v[*].a` is used whole"),
         ('output "o" { value = [upper(var.v.a), length(var.v)] }', {}, "has its attributes counted"),
-        ('output "o" { value = upper(merge({ a = "x" }, var.v).a) }', {}, "is used whole"),
+        ('output "o" { value = upper(merge({ a = path.module }, var.v).a) }', {}, "would override with null"),
+        ('output "o" { value = [upper(merge({ a = "x" }, var.v).a), upper(try(var.v.a, "y"))] }', {}, "would override with null"),
+        ('variable "w" { type = map(string) }\noutput "o" { value = upper(merge(var.w, var.v).a) }', {}, "is used whole"),
+        ('locals { m = merge(var.v, { b = 1 }) }\noutput "o" { value = [upper(local.m.a), length(local.m)] }', {}, "is used whole"),
+        ('locals { m = merge(var.v, { b = 1 }) }\noutput "o" { value = [upper(local.m.a), keys(local.m)] }', {}, "is read both"),
+        ('output "o" { value = contains(keys(var.v), "a") ? upper(var.v.a) : "" }', {}, "is looked for among the keys"),
         ('output "o" { value = try(upper(var.v), join(",", var.v)) }', {}, "is used as a string and as a list"),
         ('output "o" { value = upper((var.v == null ? { a = 1, b = 2 } : var.v).a) }', {}, "must share a type"),
+        ('locals {\na = { v = var.v, n = 1 }\nb = { v = { a = "" }, n = "" }\nc = path.module == "" ? local.a : local.b\n}\n'
+         'output "o" { value = [upper(local.c.v.a), local.c.n] }', {}, "must share a type"),
         ('output "o" { value = [for one in var.v : upper(one)] }', {}, "may be a list or a map"),
         ('output "o" { value = [for one in var.v : one.a] }', {"a.tfvars": "v = []"}, "`var.v[*].a` is used whole"),
         ('resource "aws_vpc" "a" {\n  for_each = var.v\n  cidr_block = each.value\n}', {}, "may be a set or a map"),

@@ -1,56 +1,80 @@
 """Gives a variable the type that its uses call for, once it is proved to change nothing for any known inputs."""
 
-from collections.abc import Iterator, Sequence
+import itertools
+from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
-from tfls.annotate.known_inputs import Known, KnownInputs
-from tfls.annotate.typing_inputs import LeftOpenError, Shape, shape_of, type_edit
-from tfls.checking.edits import edited_texts
+from tfls.annotate.known_inputs import Known
+from tfls.annotate.proving import Typed, cases_for, doubt_about, doubt_about_fitting, may_meet_a_secret
+from tfls.annotate.rewrites import call_of, conditionals
+from tfls.annotate.shapes import LeftOpenError, Shape, type_edit
+from tfls.annotate.stray_literals import stray_edits
+from tfls.annotate.typing_inputs import Latitude, Typist, shape_of
 from tfls.fixes.rewriting import is_native
 from tfls.inference.modules.module import Module
 from tfls.input_uses.uses import UntypedPart, uses_in
 from tfls.language import features
-from tfls.plan.comparing import Effects, effects_of, first_difference
-from tfls.plan.showing import as_hcl
-from tfls.reachability import reachable
 from tfls.rule_context.issues import Edit
-from tfls.scenarios.scenario import evaluation_with
 from tfls.syntax import tree
 from tfls.types import model as types
-from tfls.values import model as values
-from tfls.values.faults import FaultError
 from tfls.values.marks import ValuePath
 from tfls.values.model import Value
 from tfls.values.secrets import public, withheld
-from tfls.workspace.caller_index import CallerIndex
 from tfls.workspace.workspace import Workspace
-
-_SAMPLES = {"string": values.string("1"), "number": values.number(2), "bool": values.TRUE, "any": values.string("")}
 
 
 class Annotation(NamedTuple):
     """With no `edits`, the variable stays as it is. `reasons` say why it, or a part of it, stays `any`.
 
-    One that `needs_optional` has a part that only the module's `required_version` keeps from a type.
+    One that `needs_optional` has a part that only the module's `required_version` keeps from a type. Among the
+    edits, those that are `fitted` change the literals that the variable is given.
     """
 
     edits: Sequence[Edit]
     reasons: Sequence[str]
     shapes: Sequence[Shape] = ()
     needs_optional: bool = False
+    fitted: Sequence[Edit] = ()
 
 
-def annotation_of(workspace: Workspace, module: Module, name: str, known: Known) -> Annotation:
+def annotation_of(
+    workspace: Workspace, module: Module, name: str, known: Known, editable: Sequence[Path] = ()
+) -> Annotation:
+    """Stray literals are rewritten only in what is `editable`."""
     variable = module.inputs()[name]
     block, address = variable.unit.declaration, variable.unit.address
     assert isinstance(block, tree.Block)
     if obstacle := _obstacle(workspace, module, block, variable.unit.items):
         return Annotation([], [f"`{address}` {obstacle}"])
-    given, needs_optional = given_values(module, name, known), False
-    edits, reasons, shapes = list[Edit](), list[str](), list[tuple[UntypedPart, Shape]]()
+    doubts: dict[tuple[Edit, ...], str | None] = {}
+    for latitude in itertools.starmap(Latitude, itertools.product((True, False), repeat=2)):
+        annotation, shapes = _proposal(workspace, Typist(module, latitude), name, known)
+        if _goes_too_far(module, name, annotation, known, editable):
+            continue
+        if (edits := tuple(annotation.edits)) not in doubts:
+            doubts[edits] = _doubt(workspace, module, name, annotation, shapes, known) if edits else None
+        if not doubts[edits]:
+            return annotation
+    return Annotation([], [f"`{address}` {doubts[edits]}"])
+
+
+def given_values(module: Module, name: str, known: Known) -> list[Value]:
+    """A type is made from these, so they lack the keys of any secret."""
+    variable = module.inputs()[name]
+    given = filter(None, [variable.default, *(one.values[name] for one in known.cases), *known.written.get(name, ())])
+    return [public(withheld(value, variable.constraint.type) if variable.taints else value) for value in given]
+
+
+def _proposal(workspace: Workspace, typist: Typist, name: str, known: Known) -> tuple[Annotation, Typed]:
+    module, needs_optional = typist.module, False
+    module.refresh()
+    block, given = module.inputs()[name].unit.declaration, given_values(module, name, known)
+    assert isinstance(block, tree.Block)
+    edits, fitted, reasons, shapes = list[Edit](), list[Edit](), list[str](), list[tuple[UntypedPart, Shape]]()
     for untyped in uses_in(module).untyped_parts.get(name, []):
         try:
-            shape = _shape(module, untyped, [part for value in given for part in _at(value, untyped.path)])
+            shape = _shape(typist, untyped, [part for value in given for part in _at(value, untyped.path)])
         except LeftOpenError as error:
             reasons.append(str(error))
             continue
@@ -61,52 +85,28 @@ def annotation_of(workspace: Workspace, module: Module, name: str, known: Known)
         shapes.append((untyped, shape))
         edits += [type_edit(block, untyped.constraint.node, shape.text()), *(e for s in shape.walk() for e in s.edits)]
         reasons += [reason for inner in shape.walk() for reason in inner.reasons]
-    edits = list(dict.fromkeys(edits))
-    cases = [*known.cases, *_as_written(name, known), *_probes(name, shapes, known.cases)]
-    if edits and (doubt := doubt_about(workspace, module, name, edits, cases)):
-        return Annotation([], [f"`{address}` {doubt}"])
-    return Annotation(edits, reasons, [shape for _, shape in shapes], needs_optional)
+        if any(inner.has_strays for inner in shape.walk()):
+            fitted += stray_edits(workspace, module, name, untyped.path, shape)
+    edits += conditionals(read for _, shape in shapes for inner in shape.walk() for read in inner.guards)
+    edits, fitted = list(dict.fromkeys([*edits, *fitted])), list(dict.fromkeys(fitted))
+    return Annotation(edits, reasons, [shape for _, shape in shapes], needs_optional, fitted), shapes
 
 
-def given_values(module: Module, name: str, known: Known) -> list[Value]:
-    """A type is made from these, so they lack the keys of any secret."""
-    variable = module.inputs()[name]
-    given = filter(None, [variable.default, *(one.values[name] for one in known.cases), *known.written.get(name, ())])
-    return [public(withheld(value, variable.constraint.type) if variable.taints else value) for value in given]
+def _goes_too_far(module: Module, name: str, annotation: Annotation, known: Known, editable: Sequence[Path]) -> bool:
+    shapes = [inner for shape in annotation.shapes for inner in shape.walk()]
+    can_fit = annotation.fitted and all(any(map(edit.path.is_relative_to, editable)) for edit in annotation.fitted)
+    if any(shape.has_strays for shape in shapes) and not can_fit:
+        return True
+    calls = [call for shape in shapes for read in shape.guards if (call := call_of(read))]
+    return bool(calls) and may_meet_a_secret(module, name, calls, known)
 
 
-def doubt_about(
-    workspace: Workspace, module: Module, name: str, edits: Sequence[Edit], known: Sequence[KnownInputs]
+def _doubt(
+    workspace: Workspace, module: Module, name: str, annotation: Annotation, shapes: Typed, known: Known
 ) -> str | None:
-    """Why edits that give a variable a type cannot be made, if there is a reason."""
-    edited = [document for document in module.documents if any(edit.path == document.path for edit in edits)]
-    is_linked = any(workspace.ask_index(CallerIndex.is_linked, one.path) for one in edited)
-    if is_linked or any(one.is_generated or workspace.is_read_only(one.path) for one in edited):
-        return "is declared or read in a file that is generated, installed or linked into another module"
-    try:
-        texts = edited_texts(workspace.files, edits)
-    except ValueError:
-        return "is read in a way that cannot be rewritten"
-    module.refresh()
-    cases = _distinct(module, name, known)
-    before = [_effects(module, one, name) for one in cases]
-    with workspace.files.overlay(texts):
-        module.refresh()
-        if module.is_damaged() or module.generic.memo(module.inputs()[name].unit.key).risks:
-            return "has a default that does not fit its uses"
-        for one, old in zip(cases, before, strict=True):
-            if difference := first_difference(old, _effects(module, one, name)):
-                return f"cannot have a type: {difference} for {one.source}"
-    return None
-
-
-def _effects(module: Module, inputs: KnownInputs, name: str) -> Effects:
-    """As far as they depend on one variable."""
-    key = module.inputs()[name].unit.key
-    try:
-        return effects_of(evaluation_with(module, inputs.mode, inputs.values), module.graph.readers_of([key]))
-    except FaultError:
-        return Effects({}, {key})
+    if not annotation.fitted:
+        return doubt_about(workspace, module, name, annotation.edits, cases_for(name, shapes, known))
+    return doubt_about_fitting(workspace, module, name, annotation.edits, annotation.fitted, shapes)
 
 
 def _obstacle(workspace: Workspace, module: Module, block: tree.Block, items: Sequence[tree.Item]) -> str | None:
@@ -120,14 +120,14 @@ def _obstacle(workspace: Workspace, module: Module, block: tree.Block, items: Se
     return None
 
 
-def _shape(module: Module, untyped: UntypedPart, given: list[Value]) -> Shape:
+def _shape(typist: Typist, untyped: UntypedPart, given: list[Value]) -> Shape:
     part = untyped.part
     kinds = {member.kind for value in given for member in value.members} - {"dynamic", "null"}
     is_plain = len(kinds | part.wanted.keys()) == len(kinds) == 1 and not (part.fields or part.element)
     # To leave out the type of a plain setting is a habit, where to write `any` is a choice.
     if not untyped.constraint.node and is_plain and kinds <= types.PRIMITIVE:
         return Shape(kinds.pop())
-    return shape_of(module, part, given, None in untyped.path)
+    return shape_of(typist, part, given, None in untyped.path)
 
 
 def _has_optional(shape: Shape) -> bool:
@@ -141,39 +141,3 @@ def _at(value: Value, path: ValuePath) -> list[Value]:
     inner = [one.attributes.get(path[0]) for one in members] if isinstance(path[0], str) else []
     inner += [] if isinstance(path[0], str) else [part for one in members for part in one.parts]
     return [found for part in inner if part for found in _at(part, path[1:])]
-
-
-def _as_written(name: str, known: Known) -> Iterator[KnownInputs]:
-    """A call may have no instance for any known inputs, and still work for others."""
-    for other in known.cases[-1:]:
-        for value in known.written.get(name, ()):
-            yield KnownInputs("the argument of a call", {**other.values, name: value}, other.mode)
-
-
-def _probes(name: str, shapes: list[tuple[UntypedPart, Shape]], known: Sequence[KnownInputs]) -> Iterator[KnownInputs]:
-    """Made-up values, with ever more of the optional attributes, for what no known input sets."""
-    for untyped, shape in shapes:
-        if known and untyped.path in ((), (None,)):
-            for depth in range(1 + min(4, sum(bool(inner.attributes) for inner in shape.walk()))):
-                sample, other = _sample(shape, depth), known[-1]
-                if untyped.path:
-                    is_map = other.values[name].kind in types.KEYED
-                    sample = values.object_of({"a": sample}) if is_map else values.tuple_of([sample])
-                yield KnownInputs("a made-up value", {**other.values, name: sample}, other.mode)
-
-
-def _sample(shape: Shape, depth: int) -> Value:
-    if shape.element:
-        element = _sample(shape.element, depth)
-        return values.tuple_of([element]) if shape.kind == "list" else values.object_of({"a": element})
-    kept = {name: inner for name, inner in shape.attributes.items() if depth > 0 or not inner.is_optional}
-    return _SAMPLES.get(shape.kind) or values.object_of({name: _sample(one, depth - 1) for name, one in kept.items()})
-
-
-def _distinct(module: Module, name: str, known: Sequence[KnownInputs]) -> list[KnownInputs]:
-    """One of those that agree on every variable which is read along with this one."""
-    graph = module.graph
-    readers = graph.readers_of([module.inputs()[name].unit.key])
-    needed = reachable(readers, lambda key: filter(graph.units.__contains__, graph.with_arguments[key].reads))
-    names = sorted(graph.units[key].name for key in needed if graph.units[key].kind == "variable")
-    return list({tuple(as_hcl(one.values[name], True) for name in names): one for one in known}.values())

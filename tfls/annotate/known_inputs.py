@@ -39,17 +39,18 @@ def _written(workspace: Workspace, folder: Path) -> dict[str, list[Value]]:
     for caller, call in workspace.calls_to(workspace.module(folder)):
         trace = caller.generic.trace(caller.graph.units[call.arguments_key])
         for argument in (item for item in call.items if isinstance(item, tree.Attribute)):
-            found = [trace[node] for node in _choices(argument.value) if node in trace]
+            found = [trace[node] for node in choices_in(argument.value) if node in trace]
             written.setdefault(argument.name, []).extend(found)
     return written
 
 
-def _choices(node: tree.Node) -> list[tree.Node]:
+def choices_in(node: tree.Node) -> list[tree.Node]:
+    """An expression, and those in it whose value it may have."""
     match node := tree.unwrap(node):
         case tree.Call(name="try" | "coalesce", arguments=choices):
-            return [node, *(found for choice in choices for found in _choices(choice))]
+            return [node, *(found for choice in choices for found in choices_in(choice))]
         case tree.Call(name="lookup", arguments=[_, _, default]):
-            return [node, *_choices(default)]
+            return [node, *choices_in(default)]
         case tree.Conditional(then=then, otherwise=otherwise):
-            return [node, *_choices(then), *_choices(otherwise)]
+            return [node, *choices_in(then), *choices_in(otherwise)]
     return [node]

@@ -1,115 +1,70 @@
-"""Writes the type that a variable's uses call for, with the edits that keep those uses meaning the same.
+"""Finds the type that a variable's uses call for, with the edits that keep those uses meaning the same.
 
 A type drops the attributes that it does not name, and turns those that are absent into null.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import replace
+from typing import NamedTuple
 
-from tfls.fixes.rewriting import has_comment, indent_at, is_native, is_null, replace, wrap
+from tfls.annotate import rewrites
+from tfls.annotate.shapes import LeftOpenError, Shape
+from tfls.fixes.rewriting import is_native, is_null
 from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import expression_unit
-from tfls.input_uses.parts import Count, Part, Read
-from tfls.plan.showing import aligned
-from tfls.rule_context.issues import Edit
+from tfls.input_uses.parts import Part, Read
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.types.printing import format_key
 from tfls.values.constants import as_text
-from tfls.values.model import ALWAYS, Value
+from tfls.values.model import ALWAYS, Value, tuple_of
 
 _LONGEST_DEFAULT = 60
-# What to put around a read so that it fails on null. `coalesce` refuses `""` too. Both it and `!=` make all of a
-# collection sensitive if any part is, and a splat does not.
-_FAILING_ON_NULL = {
-    "string": ('format("%s", ', ")"),
-    "number": ("coalesce(", ")"),
-    "bool": ("coalesce(", ")"),
-    "list": ("", "[*]"),
-    "map": ("element(", "[*], 0)"),
-    "object": ("element(", "[*], 0)"),
-    "any": ("[for given in [", "] : given if nonsensitive(sensitive(given != null))][0]"),
-}
 
 
-class LeftOpenError(Exception):
-    """Why a part must stay `any`."""
+class Latitude(NamedTuple):
+    """What may be done beyond what is needed. Each is given up where it would do harm.
 
-    def __init__(self, part: Part, reason: str, node: tree.Node | None = None) -> None:
-        line = f" ({node.path.name}:{node.anchor.file.lines.position(node.start)[0] + 1})" if node else ""
-        super().__init__(f"`{part.path}` {reason}{line}")
-
-
-@dataclass
-class Shape:
-    """A type to be written. `reasons` say why any of its attributes stay `any`.
-
-    `narrowing` says what its uses would take and it does not, where only the known values chose.
+    `fits_strays` rewrites the literals that have another form than the type. `writes_conditionals` gives a string its
+    fallback by a conditional, which Terraform makes sensitive if either side is.
     """
 
-    kind: str
-    element: "Shape | None" = None
-    attributes: dict[str, "Shape"] = field(default_factory=dict)
-    is_optional: bool = False
-    default: str = ""
-    edits: list[Edit] = field(default_factory=list)
-    reasons: list[str] = field(default_factory=list)
-    narrowing: str = ""
-    takes_null_as_absent: bool = False
-
-    @property
-    def is_collection(self) -> bool:
-        return bool(self.element or self.attributes)
-
-    def text(self, indent: str = "") -> str:
-        text = f"{self.kind}({self.element.text(indent)})" if self.element else self.kind
-        if self.attributes:
-            lines = aligned([(name, shape.text(indent + "  ")) for name, shape in self.attributes.items()])
-            text = "".join(["object({\n", *(f"{indent}  {line}\n" for line in lines), f"{indent}}})"])
-        return f"optional({text}{', ' * bool(self.default)}{self.default})" if self.is_optional else text
-
-    def walk(self) -> list["Shape"]:
-        inner = [*self.attributes.values(), *filter(None, [self.element])]
-        return [self, *(found for shape in inner for found in shape.walk())]
+    fits_strays: bool
+    writes_conditionals: bool
 
 
-def shape_of(module: Module, part: Part, given: Sequence[Value], is_in_collection: bool) -> Shape:
+class Typist(NamedTuple):
+    module: Module
+    latitude: Latitude
+
+
+def shape_of(typist: Typist, part: Part, given: Sequence[Value], is_in_collection: bool) -> Shape:
     """`given` are values that the part is known to be given. Raises `LeftOpenError`."""
     known = [member for value in given if value.null is not ALWAYS for member in value.members]
     known = [value for value in known if value.kind != "dynamic"]
     if part.whole:
         raise LeftOpenError(part, f"is used whole{part.whole_by and ' by '}{part.whole_by}", part.whole)
     if part.flattened:
-        return _flattened(module, part, known)
+        return _flattened(typist, part, known)
     if part.fields:
-        return _object(module, part, known, is_in_collection)
+        return _object(typist, part, known, is_in_collection)
     if part.element or not part.wanted.keys() <= types.PRIMITIVE:
-        return _collection(module, part, known)
+        return _collection(typist, part, known)
+    if is_in_collection and part.counts and not part.wanted and _may_list_objects(known):
+        return _only_counted(part)
     return _primitive(part, known)
 
 
-def type_edit(variable: tree.Block, type_node: tree.Node | None, text: str) -> Edit:
-    """In place of an `any`. Else above the default, or last; a block on one line is opened up."""
-    if type_node and "\n" in variable.text:
-        return replace(type_node, text.replace("\n", "\n" + indent_at(type_node)))
-    outer, lines = indent_at(variable), variable.anchor.file.lines
-    inner = indent_at(variable.items[0]) if variable.items and "\n" in variable.text else outer + "  "
-    text = text.replace("\n", "\n" + inner)
-    if "\n" not in variable.text:
-        start, end = lines.text.index("{", variable.labels[-1].end) + 1, variable.end - 1
-        body = [f"type = {text}", lines.text[start:end].strip()]
-        if type_node:
-            body = [(lines.text[start : type_node.start] + text + lines.text[type_node.end : end]).strip()]
-        return Edit(variable.path, start, end, "".join(f"\n{inner}{line}" for line in body if line) + f"\n{outer}")
-    following = tree.attribute_named(variable.items, "default") or next(
-        iter(tree.blocks_named(variable.items, "validation")), None
-    )
-    line = lines.position(following.start if following else variable.end - 1)[0]
-    while following and lines.line(line - 1).lstrip().startswith(("#", "//")):
-        line -= 1
-    while not lines.line(line - 1).strip():
-        line -= 1
-    return Edit(variable.path, lines.start(line), lines.start(line), f"{inner}type = {text}\n")
+def _may_list_objects(known: list[Value]) -> bool:
+    elements = (one for value in known for one in value.parts)
+    return set(map(_family, known)) == {"list"} and all(one.kind in types.KEYED for one in elements)
+
+
+def _only_counted(part: Part) -> Shape:
+    """Not `list(any)`, which Terraform cannot unify with the null of a neighbour that leaves it out."""
+    if part.unified:
+        raise LeftOpenError(part, "must share a type with another value", part.unified[0])
+    return Shape("list", Shape("object"), narrowing=f"`{part.path}` is only counted, and becomes a list of objects")
 
 
 def _primitive(part: Part, known: list[Value]) -> Shape:
@@ -123,92 +78,120 @@ def _primitive(part: Part, known: list[Value]) -> Shape:
     [kind] = kinds
     if part.counts and kind != "string":
         raise LeftOpenError(part, f"is used as a {kind}, and has its length taken", part.counts[0].call)
-    if part.unified and any(value.kind != kind and as_text(value) is not None for value in known):
-        raise LeftOpenError(part, "is given another type than its use has", part.unified)
+    # Beside any other primitive, a string stays as it is.
+    if part.unified and kind != "string" and any(one.kind != kind and as_text(one) is not None for one in known):
+        raise LeftOpenError(part, "is given another type than its use has", part.unified[0])
     return Shape(kind)
 
 
-def _collection(module: Module, part: Part, known: list[Value]) -> Shape:
+def _collection(typist: Typist, part: Part, known: list[Value]) -> Shape:
     if not part.wanted.keys().isdisjoint(types.PRIMITIVE) or len(part.wanted) > 1:
         raise _disagreement(part)
-    families = {"list" if one.kind in types.ORDERED else "map" if one.kind in types.KEYED else "" for one in known}
-    kinds = families | part.wanted.keys()
+    kinds = {*map(_family, known), *part.wanted}
+    has_strays = typist.latitude.fits_strays and kinds == {"list", "map"} and not part.wanted
+    if has_strays:
+        kinds = {_family(value) for value in known if value.length != 0} or kinds
     if len(kinds) != 1 or "" in kinds:
         raise LeftOpenError(part, "is given both as a list and otherwise" if kinds else "may be a list or a map")
     [kind] = kinds
     inner = part.element or Part(f"{part.path}[*]")
-    element = shape_of(module, inner, [one for value in known for one in value.parts], True)
-    if part.unified and element.kind not in types.PRIMITIVE:
-        raise LeftOpenError(part, "must share a type with another value", part.unified)
+    element = shape_of(typist, inner, [one for value in known for one in value.parts], True)
+    edits = [] if element.kind in types.PRIMITIVE else rewrites.choices_apart(typist.module, part)
     repeater = part.wanted.get("map")
     takes_a_set = not element.attributes and isinstance(repeater, tree.Attribute) and repeater.name == "for_each"
     if not known and takes_a_set:
         raise LeftOpenError(part, "may be a set or a map", repeater)
     if kind == "list" and part.has_keys_read and not element.attributes:
-        raise LeftOpenError(part, "has its keys read, which differ between a list and a set")
+        raise LeftOpenError(
+            part, "has its keys read, which differ between a list and a set; `tolist` would settle that"
+        )
     other = "set" if takes_a_set else "map" if kind == "list" else "list"
     narrowing = f"`{part.path}` becomes a {kind}, as its known values are, and no longer takes a {other}"
-    return Shape(kind, element, narrowing=narrowing if takes_a_set or not part.wanted else "")
+    narrowing = narrowing if takes_a_set or not part.wanted else ""
+    return Shape(kind, element, edits=edits, narrowing=narrowing, has_strays=has_strays)
 
 
-def _flattened(module: Module, part: Part, known: list[Value]) -> Shape:
+def _family(value: Value) -> str:
+    return "list" if value.kind in types.ORDERED else "map" if value.kind in types.KEYED else ""
+
+
+def _flattened(typist: Typist, part: Part, known: list[Value]) -> Shape:
+    has_strays = typist.latitude.fits_strays and set(map(_family, known)) == {"list", "map"} and not part.wanted
+    if has_strays:
+        known = [tuple_of([value]) if value.kind in types.KEYED else value for value in known]
     is_list = all(value.kind in types.ORDERED for value in known) and (known or "list" in part.wanted)
     if part.fields or not is_list:
         raise LeftOpenError(part, "is flattened, and so may be one element or a list of them", part.flattened)
-    shape = _collection(module, part, known)
+    shape = _collection(typist, part, known)
     if shape.element and shape.element.kind == "list":
         raise LeftOpenError(part, "is flattened, and so may be lists of any depth", part.flattened)
     narrowing = f"`{part.path}` becomes a list, as its known values are, and no longer takes one element alone"
-    return Shape(shape.kind, shape.element, narrowing="" if part.wanted else narrowing)
+    return replace(shape, narrowing="" if part.wanted else narrowing, has_strays=has_strays, is_flattened=True)
 
 
-def _object(module: Module, part: Part, known: list[Value], is_in_collection: bool) -> Shape:
+def _object(typist: Typist, part: Part, known: list[Value], is_in_collection: bool) -> Shape:
     if part.element or part.wanted:
         raise LeftOpenError(part, "is read both by attribute and otherwise", next(iter(part.wanted.values()), None))
-    if part.unified:
-        raise LeftOpenError(part, "must share a type with another value", part.unified)
+    edits = rewrites.choices_apart(typist.module, part)
     if any(value.kind not in types.KEYED for value in known):
         raise LeftOpenError(part, "is read as an object, but is given something else")
     if odd := next((name for name in part.fields if format_key(name) != name or not name.isascii()), None):
         raise LeftOpenError(part.fields[odd], "has a name that a type cannot have")
-    attributes = {name: _attribute(module, part, name, known, is_in_collection) for name in part.fields}
-    return Shape("object", None, attributes, edits=[edit for one in part.counts for edit in _tested(part, one)])
+    attributes = {name: _attribute(typist, part, name, known, is_in_collection) for name in part.fields}
+    for count in part.counts:
+        if not count.is_in_dynamic_block and not _shows_that_it_is_set(part, attributes):
+            raise LeftOpenError(part, "has its attributes counted", count.call)
+        edits += rewrites.emptiness_test(part, count)
+    return Shape("object", None, attributes, edits=edits)
 
 
-def _attribute(module: Module, owner: Part, name: str, known: list[Value], is_in_collection: bool) -> Shape:
+def _shows_that_it_is_set(part: Part, attributes: dict[str, Shape]) -> bool:
+    """Whether it needs a collection. An unknown string may be null, a list of them is not, and `count` must know."""
+    needed = (name for name, inner in part.fields.items() if any(read.kind == "plain" for read in inner.reads))
+    return any(attributes[name].is_collection for name in needed)
+
+
+def _attribute(typist: Typist, owner: Part, name: str, known: list[Value], is_in_collection: bool) -> Shape:
     part = owner.fields[name]
     given = [found for value in known if (found := value.attributes.get(name) or value.rest)]
-    fallbacks = [_value_of(module, read.fallback) for read in part.reads if read.fallback]
+    fallbacks = [_value_of(typist.module, read.fallback) for read in part.reads if read.fallback]
     is_always_given = all(name in value.attributes and name not in value.optional for value in known)
     is_required = is_always_given and not owner.counts and _is_always_needed(owner, part, is_in_collection)
     try:
-        shape = shape_of(module, part, [*given, *fallbacks], is_in_collection)
+        shape = shape_of(typist, part, [*given, *fallbacks], is_in_collection)
     except LeftOpenError as error:
         # Terraform would give that attribute one type in all the elements.
-        if is_in_collection and not (is_required and _may_share_a_type(part, given)):
+        if is_in_collection and not (is_required and part.takes_any_primitive and not any(one.depth for one in given)):
             raise
         shape = Shape("any", reasons=[str(error)])
     if is_required:
         return shape
     shape.is_optional = True
+    _keep_fallbacks(typist, part, shape, given, may_have_default=not owner.counts)
+    return shape
+
+
+def _keep_fallbacks(typist: Typist, part: Part, shape: Shape, given: list[Value], may_have_default: bool) -> None:
+    """By a default in the type if the reads agree on one, and else by rewriting each."""
     telling = [read for read in part.reads if read.kind not in ("plain", "branch")]
-    changing = [read for read in telling if read.kind in ("caught", "fallback") and _default_of(read) != "null"]
+    changing = [read for read in telling if read.kind not in ("strict", "passed") and _default_of(read) != "null"]
     if changing and (null := next((one for one in given if one.null is ALWAYS or one.null_cause), None)):
         place = null.null_cause and null.null_cause.place
         raise LeftOpenError(part, "may be given null, which a type cannot tell from leaving it out", place)
     shape.takes_null_as_absent = bool(changing)
     defaults = {_default_of(read) for read in telling}
-    if len(defaults) == 1 and None not in defaults and not owner.counts:
+    if len(defaults) == 1 and None not in defaults and may_have_default:
         shape.default = "" if defaults == {"null"} else str(defaults.pop())
-    else:
-        shape.edits += [edit for read in changing for edit in _failing_on_null(part, read, shape)]
-    return shape
-
-
-def _may_share_a_type(part: Part, given: list[Value]) -> bool:
-    """A number that becomes a string beside others is no different to a provider, which converts it anyway."""
-    has_other_uses = part.fields or part.element or part.wanted or part.counts or part.unified
-    return part.is_only_converted and not has_other_uses and not any(value.depth for value in given)
+        return
+    for read in changing:
+        if read.kind == "merged":
+            raise LeftOpenError(part, "would override with null what it is merged into", read.node)
+        if read.kind == "tested":
+            shape.edits += rewrites.presence_test(part, read, shape)
+        elif shape.kind == "string" and typist.latitude.writes_conditionals and rewrites.can_be_conditional(read):
+            shape.guards.append(read)
+        else:
+            shape.edits += rewrites.failing_on_null(part, read, shape)
 
 
 def _is_always_needed(owner: Part, part: Part, is_in_collection: bool) -> bool:
@@ -222,57 +205,10 @@ def _is_always_needed(owner: Part, part: Part, is_in_collection: bool) -> bool:
 
 def _default_of(read: Read) -> str | None:
     """The fallback, if it could stand in a type."""
-    node = read.fallback if read.kind == "fallback" else None
+    node = read.fallback if read.kind in ("fallback", "merged") else None
     if not node or not is_native(node) or "\n" in node.text or len(node.text) > _LONGEST_DEFAULT:
         return None
     return "null" if is_null(node) else node.text
-
-
-def _failing_on_null(part: Part, read: Read, shape: Shape) -> list[Edit]:
-    """Makes a read fail on null, as it did where the attribute was absent."""
-    node, is_only_tested = read.node, isinstance(read.parent, tree.Call) and read.parent.function == "can"
-    before, after = ("coalesce(", ")") if is_only_tested and shape.is_collection else _FAILING_ON_NULL[shape.kind]
-    if not is_native(node) or has_comment(node):
-        raise LeftOpenError(part, "has a fallback that cannot be rewritten", node)
-    match node, read.parent:
-        case tree.Call(arguments=[tree.Variable() | tree.GetAttr() | tree.Index() as base, key, _]), _:
-            step = f".{tree.string_of(key)}{after}"
-            return [replace(_from(node, base), f"try({before}"), replace(_after(base, key), step)]
-        case tree.Call(arguments=[_, _, _]), _:
-            raise LeftOpenError(part, "has a fallback that cannot be rewritten", node)
-        case _, tree.TupleOf(items=[only]) as alone if (
-            only is node and shape.attributes and _falls_to_none(read, alone)
-        ):
-            return [replace(_from(alone, node), ""), replace(_after(node, alone), "[*]")]
-    return [edit for edit in wrap(node, before, after) if edit.text]
-
-
-def _falls_to_none(read: Read, alone: tree.TupleOf) -> bool:
-    """Whether it is `try([READ], [])`."""
-    match read.outer:
-        case tree.Call(name="try", arguments=[first, tree.TupleOf(items=())]):
-            return first is alone and not has_comment(alone)
-    return False
-
-
-def _tested(part: Part, count: Count) -> list[Edit]:
-    """An object with a type always has all of its attributes, so it is empty if none is set.
-
-    One sensitive attribute would make the answer sensitive, which `length` was not and `for_each` may not be.
-    """
-    test, [subject] = count.test, count.call.arguments
-    if not test or not is_native(test) or has_comment(test):
-        raise LeftOpenError(part, "has its attributes counted", count.call)
-    start = f"{'!' * (test.operator == '==')}nonsensitive(sensitive(anytrue([for setting in "
-    return [replace(_from(test, subject), start), replace(_after(subject, test), " : setting != null])))")]
-
-
-def _from(outer: tree.Node, inner: tree.Node) -> tree.Node:
-    return tree.Node(outer.anchor, outer.low, inner.low)
-
-
-def _after(first: tree.Node, last: tree.Node) -> tree.Node:
-    return tree.Node(first.anchor, first.high, last.high)
 
 
 def _value_of(module: Module, constant: tree.Node) -> Value:

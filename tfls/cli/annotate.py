@@ -60,15 +60,17 @@ def _annotate_module(
     """One for each variable. The edits stay in the buffers."""
     outcomes = []
     for name in _open(module, paths):
-        annotation = annotation_of(workspace, module, name, known)
+        annotation = annotation_of(workspace, module, name, known, paths)
         raising = raised_for_optional(module) if may_raise and annotation.needs_optional else []
         if raising and not workspace.ask_index(CallerIndex.is_linked, raising[0].path):
             with workspace.files.overlay(edited_texts(workspace.files, raising)):
-                raised = annotation_of(workspace, module, name, known)
+                raised = annotation_of(workspace, module, name, known, paths)
             _apply(workspace, raising if raised.edits else [])
             annotation = raised if raised.edits or not annotation.edits else annotation
         _apply(workspace, annotation.edits)
         module.refresh()
+        if annotation.fitted:
+            known = known_inputs(workspace, [module.environment.folder])[module.environment.folder]
         outcomes.append(annotation)
         for remark in _remarks(annotation):
             print(printable(f"{shown(module.environment.folder)}: {remark}"), file=sys.stderr)
@@ -78,6 +80,8 @@ def _annotate_module(
 def _remarks(annotation: Annotation) -> Iterator[str]:
     yield from (f"left open: {reason}" for reason in annotation.reasons)
     yield from (f"narrowed: {one.narrowing}" for shape in annotation.shapes for one in shape.walk() if one.narrowing)
+    for path in dict.fromkeys(edit.path for edit in annotation.fitted):
+        yield f"rewritten: the values of another form in {shown(path)}"
 
 
 def _summary(outcomes: list[Annotation], may_raise: bool) -> Iterator[str]:

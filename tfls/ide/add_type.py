@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from tfls.annotate.annotating import annotation_of, doubt_about, given_values
+from tfls.annotate.annotating import annotation_of, given_values
 from tfls.annotate.known_inputs import known_inputs
-from tfls.annotate.typing_inputs import type_edit
+from tfls.annotate.proving import doubt_about
+from tfls.annotate.shapes import type_edit
 from tfls.checking.checker import check_module
 from tfls.checking.edits import edited_texts
 from tfls.ide.code_actions import Action, finished

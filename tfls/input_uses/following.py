@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from tfls.inference.functions.table import FUNCTIONS
 from tfls.input_uses import parts
-from tfls.input_uses.parts import Built, Copy, Count, InputParts, Part, Read, built, either, elements_of
-from tfls.input_uses.reads import read_at
+from tfls.input_uses.parts import Built, Count, InputParts, MapOrObject, Merged, Part, Read, built, either, elements_of
+from tfls.input_uses.reads import read_at, repeaters_in
 from tfls.language.addresses import address_spelt_by
 from tfls.language.scopes import is_dynamic, iterator_of
 from tfls.syntax import tree
@@ -18,11 +18,14 @@ _LITERAL_KINDS = {str: "string", bool: "bool", int: "number"}
 class Follower:
     """`declared` is what each variable and local holds, and `held` what each expression met so far does.
 
-    `copies` has what an earlier walk found out about the loops that copy a map or an object.
+    `undecided` has what earlier walks found out about the expressions that take a map or an object, and `written`
+    the expression of each local.
     """
 
-    def __init__(self, copies: dict[tree.Node, Copy]) -> None:
-        self.copies = copies
+    def __init__(self, undecided: dict[tree.Node, MapOrObject]) -> None:
+        self.undecided = undecided
+        self.written: dict[str, tree.Node] = {}
+        self._tested: list[tuple[MapOrObject, InputParts]] = []
         self.declared: dict[str, InputParts] = {}
         self.held: dict[tree.Node, InputParts] = {}
         self.chain: list[tree.Node] = []
@@ -50,6 +53,11 @@ class Follower:
             if isinstance(part, Part) and any(tree.dotted_name(node) == f"{name}.key" for node in tree.walk(block)):
                 part.has_keys_read = True
         return {**scope, name: built({"key": parts.keys_of(collection), "value": elements_of(collection)})}
+
+    def conclude(self) -> None:
+        """Once all is followed, it shows whether what had its keys tested is also read by name."""
+        for taken, held in self._tested:
+            taken.is_read_by_name |= any(isinstance(one, Merged) or one.fields for one in held)
 
     def _value(self, node: tree.Node, scope: Scope) -> InputParts:
         match node:
@@ -99,7 +107,7 @@ class Follower:
         return self._named(self.value(node.base, scope), node.name)
 
     def _named(self, base: InputParts, name: str) -> InputParts:
-        read = read_at(self.chain) if any(isinstance(one, Part) for one in base) else Read("plain", self.chain[-1])
+        read = read_at(self.chain) if any(map(_is_untyped, base)) else Read("plain", self.chain[-1])
         return base and parts.attribute_of(base, name, read)
 
     def _indexed(self, base: InputParts, key: tree.Node, in_key: InputParts) -> InputParts:
@@ -140,7 +148,7 @@ class Follower:
 
     def _loop(self, node: tree.Loop, scope: Scope) -> InputParts:
         collection = self.value(node.collection, scope)
-        copy = self.copies.setdefault(node, Copy()) if collection and _is_copy(node) else None
+        copy = self.undecided.setdefault(node, MapOrObject()) if collection and _is_copy(node) else None
         if copy and copy.is_read_by_name and isinstance(node, tree.For):
             if node.condition:
                 unbound = {**scope, **{word.name: () for word in node.names}}
@@ -148,7 +156,7 @@ class Follower:
             return collection
         return self._rounds(node, scope, collection, copy)
 
-    def _rounds(self, node: tree.Loop, scope: Scope, collection: InputParts, copy: Copy | None) -> InputParts:
+    def _rounds(self, node: tree.Loop, scope: Scope, collection: InputParts, copy: MapOrObject | None) -> InputParts:
         for part in collection:
             if isinstance(part, Part) and node.key_name:
                 part.has_keys_read = True
@@ -165,10 +173,13 @@ class Follower:
                 parts.want(self.value(operand, inner), kind, operand)
         held = self.value(node.value, inner)
         if copy and held:
-            return (Built({}, held, False, copy),)
+            return (Built({}, held, False, (copy,)),)
         return built(rest=built(rest=held, is_sequence=True) if node.groups else held, is_sequence=not node.key)
 
     def _call(self, node: tree.Call, scope: Scope) -> InputParts:
+        if keys := _keys_tested(node):
+            self._test_keys(node, keys, scope)
+            return ()
         given = [self.value(argument, scope) for argument in node.arguments]
         if not any(given):
             return ()
@@ -184,13 +195,56 @@ class Follower:
             case "lookup", 2 | 3 if not node.expands:
                 return self._lookup(node, given)
             case "length", 1 if not node.expands:
-                for part in given[0]:
-                    if isinstance(part, Part):
-                        part.counts.append(Count(node, _test_for_a_block(self.chain)))
+                self._count(node, node.arguments[0], given[0])
                 return ()
+            case "merge", _ if not node.expands and any(map(_is_untyped, either(given))):
+                return self._merge(node, given, scope)
             case "can", 1:
                 return ()
         return _of_collections(node, given)
+
+    def _test_keys(self, node: tree.Call, keys: tree.Call, scope: Scope) -> None:
+        self.chain.append(keys)
+        held = self.value(keys.arguments[0], scope)
+        self.chain.pop()
+        taken = self.undecided.setdefault(node, MapOrObject()) if held and all(map(_is_untyped, held)) else None
+        if not taken or not taken.is_read_by_name:
+            self._tested += [(taken, held)] if taken else []
+            _of_collections(keys, [held])
+        elif (name := tree.string_of(node.arguments[-1])) is None:
+            self._count(node, keys.arguments[0], held)
+        else:
+            within, is_in_block = repeaters_in(self.chain), _is_in_dynamic_block(self.chain)
+            parts.attribute_of(held, name, Read("tested", node, within=within, is_in_dynamic_block=is_in_block))
+
+    def _count(self, node: tree.Call, subject: tree.Node, held: InputParts) -> None:
+        for holder in held:
+            if isinstance(holder, Part):
+                holder.counts.append(Count(node, subject, _test_for_none(self.chain), _is_in_dynamic_block(self.chain)))
+            elif isinstance(holder, Merged):
+                parts.use_whole(holder.rest, node)
+
+    def _merge(self, node: tree.Call, given: list[InputParts], scope: Scope) -> InputParts:
+        """One object among literal ones can be followed by name. Of several, a type's nulls would override."""
+        literals = [self._entries(argument, scope) for argument in node.arguments]
+        at = literals.index(None) if literals.count(None) == 1 else None
+        if at is None or not any(map(_is_untyped, given[at])):
+            return _merged_maps(node, either(given))
+        taken = self.undecided.setdefault(node, MapOrObject())
+        if not taken.is_read_by_name:
+            return _merged_maps(node, either(given), taken)
+        defaults = {name: value for entries in literals[:at] for name, value in (entries or {}).items()}
+        hide = frozenset(name for entries in literals[at:] for name in entries or ())
+        fields = _fields_of(either([*given[:at], *given[at + 1 :]]))
+        return (Merged(fields, given[at], False, defaults=defaults, hide=hide),)
+
+    def _entries(self, node: tree.Node, scope: Scope) -> dict[str, tree.Node] | None:
+        """Those of an object whose keys are all written out, here or in a local."""
+        if isinstance(node, tree.GetAttr):
+            node = self.written.get(address_spelt_by(node, scope) or "", node)
+        if not isinstance(node, tree.ObjectOf) or any(tree.string_of(one.key) is None for one in node.entries):
+            return None
+        return {str(tree.string_of(entry.key)): entry.value for entry in node.entries}
 
     def _lookup(self, node: tree.Call, given: list[InputParts]) -> InputParts:
         found = self._indexed(given[0], node.arguments[1], given[1])
@@ -203,15 +257,15 @@ class Follower:
         return either([found, *given[2:]])
 
 
+def _is_untyped(holder: Part | Built) -> bool:
+    return isinstance(holder, Part | Merged)
+
+
 def _of_collections(node: tree.Call, given: list[InputParts]) -> InputParts:
     every = either(given)
     match node.function:
         case "merge":
-            parts.want(every, "map", node)
-            maps = [holder for holder in every if isinstance(holder, Built)]
-            names = dict.fromkeys(name for holder in maps for name in holder.fields)
-            rest = either((one.elements(),) if isinstance(one, Part) else one.rest for one in every)
-            return built({name: either(holder.fields.get(name, ()) for holder in maps) for name in names}, rest)
+            return _merged_maps(node, every)
         case "keys" | "values":
             parts.want(every, "map", node)
             elements = elements_of(every)
@@ -234,6 +288,19 @@ def _of_collections(node: tree.Call, given: list[InputParts]) -> InputParts:
     for position, held in enumerate(given):
         _pass(node, position, held)
     return ()
+
+
+def _merged_maps(node: tree.Call, held: InputParts, *own: MapOrObject) -> InputParts:
+    parts.want(held, "map", node)
+    fields, rest = _fields_of(held), either(map(parts.unnamed_in, held))
+    sources = (source for holder in held if isinstance(holder, Built) for source in holder.made_from)
+    return (Built(fields, rest, False, (*own, *sources)),) if rest or any(fields.values()) else ()
+
+
+def _fields_of(held: InputParts) -> dict[str, InputParts]:
+    maps = [holder for holder in held if isinstance(holder, Built)]
+    names = dict.fromkeys(name for holder in maps for name in holder.fields)
+    return {name: either(holder.fields.get(name, ()) for holder in maps) for name in names}
 
 
 def _pass(node: tree.Call, position: int, held: InputParts) -> None:
@@ -306,12 +373,24 @@ def _flattened(held: InputParts, node: tree.Node) -> InputParts:
     return either(found)
 
 
-def _test_for_a_block(chain: list[tree.Node]) -> tree.Binary | None:
-    """The comparison, if `length(x) > 0` helps to decide on a `dynamic` block."""
-    block = next((node for node in reversed(chain) if isinstance(node, tree.Block)), None)
+def _test_for_none(chain: list[tree.Node]) -> tree.Binary | None:
+    """The comparison, if it is like `length(x) > 0`."""
     match chain[-2] if len(chain) > 1 else None:
-        case tree.Binary(operator=">" | "!=" | "==", right=tree.Literal(value=0)) as test if block and is_dynamic(
-            block
-        ):
+        case tree.Binary(operator=">" | "!=" | "==", right=tree.Literal(value=0)) as test:
             return test
+    return None
+
+
+def _is_in_dynamic_block(chain: list[tree.Node]) -> bool:
+    """Whether the end of the chain helps to decide on one."""
+    block = next((node for node in reversed(chain) if isinstance(node, tree.Block)), None)
+    return bool(block and is_dynamic(block))
+
+
+def _keys_tested(node: tree.Call) -> tree.Call | None:
+    """The call of `keys`, in `length(keys(x))` or `contains(keys(x), "a")`."""
+    match node.function, node.arguments:
+        case ("length", [tree.Call() as keys]) | ("contains", [tree.Call() as keys, tree.Literal(value=str())]):
+            is_plain = len(keys.arguments) == 1 and not (node.expands or keys.expands)
+            return keys if keys.function == "keys" and is_plain else None
     return None

@@ -11,8 +11,9 @@ from tfls.types.model import Type
 
 # Where an attribute is absent, a `plain` read fails, as does one in a `branch` that is taken. `try` or `can` catches
 # the failure of a `strict` one, which null would cause too, and that of a `caught` one, which null would not.
-# A `fallback` gives a constant instead. One that is `passed` on lets a child module see that it is absent.
-ReadKind = Literal["plain", "branch", "strict", "caught", "fallback", "passed"]
+# A `fallback` gives a constant instead, and one that is `merged` what an earlier argument of `merge` has. One that is
+# `passed` on lets a child module see that it is absent, and one that is `tested` only looks for it among the keys.
+ReadKind = Literal["plain", "branch", "strict", "caught", "fallback", "merged", "passed", "tested"]
 
 BY_NO_SCHEMA = "an argument that no schema describes"
 
@@ -29,18 +30,21 @@ class Read(NamedTuple):
     within: tuple[tree.Node, ...] = ()
     fallback: tree.Node | None = None
     outer: tree.Node | None = None
+    is_in_dynamic_block: bool = False
 
 
 class Count(NamedTuple):
-    """A call of `length`. `test` compares it with zero, to decide on a `dynamic` block."""
+    """A call of `length`, on the `subject` or on its keys. `test` compares it with zero."""
 
     call: tree.Call
+    subject: tree.Node
     test: tree.Binary | None
+    is_in_dynamic_block: bool
 
 
 @dataclass(eq=False)
 class Part:
-    """`whole` is a use that would notice any conversion, and `unified` one that converts it along with another value.
+    """`whole` is a use that would notice any conversion, and `unified` those that convert it along with others.
 
     `whole_by` says what takes it, where that would not be whole if its type were known.
     `wanted` has the types that it is converted to anyway: a primitive, or just `list` or `map`. A part that
@@ -56,10 +60,15 @@ class Part:
     wanted: dict[str, tree.Node] = field(default_factory=dict)
     whole: tree.Node | None = None
     whole_by: str = ""
-    unified: tree.Node | None = None
+    unified: list[tree.Node] = field(default_factory=list)
     flattened: tree.Node | None = None
     has_keys_read: bool = False
     is_only_converted: bool = False
+
+    @property
+    def takes_any_primitive(self) -> bool:
+        """A number that becomes a string beside others is no different to a provider, which converts it anyway."""
+        return self.is_only_converted and not any((self.fields, self.element, self.wanted, self.counts, self.unified))
 
     def attribute(self, name: str) -> "Part":
         if name not in self.fields:
@@ -72,8 +81,8 @@ class Part:
 
 
 @dataclass
-class Copy:
-    """What `{ for k, v in x : k => v }` makes, which stands for `x` itself if its attributes are read by name."""
+class MapOrObject:
+    """What an expression takes, where only later reads tell: a `for` that copies, `merge`, or a test of its `keys`."""
 
     is_read_by_name: bool = False
 
@@ -85,7 +94,15 @@ class Built:
     fields: Mapping[str, "InputParts"]
     rest: "InputParts"
     is_sequence: bool
-    copy: Copy | None = None
+    made_from: tuple[MapOrObject, ...] = ()
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Merged(Built):
+    """The object in `rest`, merged with literal ones. Those before it give `defaults`, and those after it `hide`."""
+
+    defaults: Mapping[str, tree.Node]
+    hide: frozenset[str]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -134,8 +151,17 @@ def parts_in(held: InputParts) -> list[Part]:
 
 
 def elements_of(held: InputParts) -> InputParts:
-    each = ((one.elements(),) if isinstance(one, Part) else either([one.rest, *one.fields.values()]) for one in held)
+    each = (
+        either([unnamed_in(one), *one.fields.values()]) if isinstance(one, Built) else unnamed_in(one) for one in held
+    )
     return reach(either(each))
+
+
+def unnamed_in(holder: Part | Built) -> InputParts:
+    """What it holds under keys that are not known."""
+    if isinstance(holder, Part):
+        return (holder.elements(),)
+    return elements_of(holder.rest) if isinstance(holder, Merged) else holder.rest
 
 
 def keys_of(held: InputParts) -> InputParts:
@@ -167,7 +193,7 @@ def convert_somehow(held: InputParts, node: tree.Node) -> None:
 
 def unify_at(held: InputParts, node: tree.Node) -> None:
     for part in parts_in(held):
-        part.unified = part.unified or node
+        part.unified.append(node)
 
 
 def want(held: InputParts, kind: str, node: tree.Node) -> None:
@@ -176,17 +202,20 @@ def want(held: InputParts, kind: str, node: tree.Node) -> None:
             holder.wanted.setdefault(kind, node)
 
 
-def convert(held: InputParts, type_: Type, node: tree.Node) -> None:
-    """Notes that Terraform converts the value to a type."""
+def convert(held: InputParts, type_: Type, node: tree.Node, feeds_providers: bool = False) -> None:
+    """Notes that Terraform converts the value to a type. If it `feeds_providers`, they convert each `any` in it."""
     if type_.kind in types.PRIMITIVE:
         want(held, type_.kind, node)
-    elif type_.kind in ("list", "set", "map") and not type_.has_any:
+    elif type_ is types.ANY and feeds_providers:
+        convert_somehow(held, node)
+    elif type_.kind in ("list", "set", "map") and (feeds_providers or not type_.has_any):
         want(held, "map" if type_.kind == "map" else "list", node)
-        convert(elements_of(held), type_.element, node)
+        convert(elements_of(held), type_.element, node, feeds_providers)
     elif type_.kind == "object" and type_.attributes:
         for name, inner in type_.attributes.items():
-            read = Read("passed" if name in type_.optional else "branch", node)
-            convert(attribute_of(held, name, read), inner, node)
+            needed: ReadKind = "plain" if feeds_providers and inner is types.ANY else "branch"
+            read = Read("passed" if name in type_.optional else needed, node)
+            convert(attribute_of(held, name, read), inner, node, feeds_providers)
     else:
         use_whole(held, node)
 
@@ -197,13 +226,27 @@ def attribute_of(held: InputParts, name: str, read: Read) -> InputParts:
         if isinstance(holder, Part):
             holder.attribute(name).reads.append(read)
             found.append((holder.attribute(name),))
+        elif isinstance(holder, Merged):
+            found += [holder.fields.get(name, ()), _beneath(holder, name, read)]
         else:
-            # An object that was taken apart and put together again, as by `merge`, is no map of like elements.
+            # An object that was taken apart and put together again is no map of like elements.
             rest = holder.rest and if_typed(holder.rest, read.node)
-            if holder.copy:
-                holder.copy.is_read_by_name = True
+            for source in holder.made_from:
+                source.is_read_by_name = True
             found += [holder.fields.get(name, ()), rest]
     return reach(either(found))
+
+
+def _beneath(merged: Merged, name: str, read: Read) -> InputParts:
+    if name in merged.hide:
+        return ()
+    if default := merged.defaults.get(name):
+        read = read._replace(kind="merged", fallback=default if is_constant(default) else None)
+    return attribute_of(merged.rest, name, read)
+
+
+def is_constant(node: tree.Node) -> bool:
+    return all(isinstance(part, tree.Literal | tree.TupleOf | tree.ObjectOf | tree.Entry) for part in tree.walk(node))
 
 
 def sketch(part: Part) -> Type:

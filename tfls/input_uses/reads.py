@@ -4,28 +4,30 @@ import itertools
 from collections.abc import Sequence
 
 from tfls.inference.functions.table import FUNCTIONS
-from tfls.input_uses.parts import Read, ReadKind
+from tfls.input_uses.parts import Read, ReadKind, is_constant
 from tfls.syntax import tree
 
 
 def read_at(chain: Sequence[tree.Node]) -> Read:
     """`chain` leads from a declaration down to an attribute, an index or a `lookup`."""
     node, steps = chain[-1], list(itertools.pairwise(chain))
-    within = tuple(outer for outer, inner in steps if _repeats(outer, inner))
+    within = repeaters_in(chain)
     parent, given = next((step for step in reversed(steps) if tree.unwrap(step[0]) is not node), (node, node))
+    outer = chain[max(0, chain.index(parent) - 1)]
     if isinstance(node, tree.Call) and len(node.arguments) == 3:
         fallback = node.arguments[2] if is_constant(node.arguments[2]) else None
-        return Read("fallback" if fallback else "caught", node, parent, within, fallback)
+        return Read("fallback" if fallback else "caught", node, parent, within, fallback, outer)
     if not any(_catches(*step) for step in steps):
         return Read("branch" if any(_may_skip(*step) for step in steps) else "plain", node, parent, within)
     if _is_try(parent) and given is not parent.children()[-1] and is_constant(last := parent.children()[-1]):
-        return Read("fallback" if given is parent.children()[-2] else "caught", node, parent, within, last)
+        return Read("fallback" if given is parent.children()[-2] else "caught", node, parent, within, last, outer)
     kind: ReadKind = "strict" if _refuses_null(parent, given) else "caught"
-    return Read(kind, node, parent, within, _fallback_behind(chain), chain[-3])
+    return Read(kind, node, parent, within, _fallback_behind(chain), outer)
 
 
-def is_constant(node: tree.Node) -> bool:
-    return all(isinstance(part, tree.Literal | tree.TupleOf | tree.ObjectOf | tree.Entry) for part in tree.walk(node))
+def repeaters_in(chain: Sequence[tree.Node]) -> tuple[tree.Node, ...]:
+    """The loops and repeated blocks around the end of the chain."""
+    return tuple(outer for outer, inner in itertools.pairwise(chain) if _repeats(outer, inner))
 
 
 def _fallback_behind(chain: Sequence[tree.Node]) -> tree.Node | None:

@@ -11,9 +11,10 @@ from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import Unit
 from tfls.input_uses import parts
 from tfls.input_uses.following import Follower, Scope
-from tfls.input_uses.parts import Copy, InputParts, Part, built, either
+from tfls.input_uses.parts import InputParts, MapOrObject, Part, built, either
 from tfls.language.blocks import CONDITION_BLOCKS, RESOURCE_MODES
 from tfls.language.scopes import is_dynamic
+from tfls.reachability import reachable
 from tfls.schemas.model import Schema
 from tfls.syntax import tree
 from tfls.types import model as types
@@ -51,18 +52,22 @@ def uses_in(module: Module) -> Uses:
 
 
 def _followed(module: Module) -> Uses:
-    """That a copy is read as an object is seen only after it is made, and so takes a second walk."""
-    copies: dict[tree.Node, Copy] = {}
-    uses = _Walk(module, copies).uses()
-    return _Walk(module, copies).uses() if any(copy.is_read_by_name for copy in copies.values()) else uses
+    """That a value is read as an object is seen only after it is made, and so takes another walk."""
+    undecided: dict[tree.Node, MapOrObject] = {}
+    objects = 0
+    while True:
+        uses, before = _Walk(module, undecided).uses(), objects
+        if (objects := sum(taken.is_read_by_name for taken in undecided.values())) == before:
+            return uses
 
 
 class _Walk:
-    def __init__(self, module: Module, copies: dict[tree.Node, Copy]) -> None:
+    def __init__(self, module: Module, undecided: dict[tree.Node, MapOrObject]) -> None:
         self.module = module
-        self.follower = Follower(copies)
+        self.follower = Follower(undecided)
         self._converts_everything = False
         self._kind_of_block = ""
+        self._call: Unit | None = None
         self.found = Uses(module.graph, held=self.follower.held)
 
     def uses(self) -> Uses:
@@ -72,6 +77,8 @@ class _Walk:
             untyped_parts = self.found.untyped_parts[variable.name] = []
             held = _parts_of(variable.constraint, variable.unit.address, (), untyped_parts)
             follower.declared[variable.unit.address] = follower.held[variable.unit.name_place] = held
+        values = ((unit, item) for unit in graph.of_kind("local") for item in unit.items) if open_ else ()
+        follower.written = {unit.address: item.value for unit, item in values if isinstance(item, tree.Attribute)}
         readers = graph.readers_of(variable.unit.key for variable in open_)
         units = [unit for unit in graph.units.values() if unit.key in readers]
         for unit in _in_order(graph, [unit for unit in units if unit.kind == "local"]):
@@ -80,6 +87,7 @@ class _Walk:
             follower.declared[unit.address] = follower.held[unit.name_place] = follower.attribute(attribute, {})
         for unit in {unit.declaration: unit for unit in units if unit.kind not in ("local", "variable")}.values():
             self._declaration(unit)
+        follower.conclude()
         return self.found
 
     def _declaration(self, unit: Unit) -> None:
@@ -89,7 +97,7 @@ class _Walk:
         items = tree.blocks_named(unit.items, "validation") if block.name == "variable" else unit.items
         whole = tree.Block(block.anchor, block.low, block.high, block.keyword, block.labels, tuple(items), ())
         schema = self._observed(functools.partial(Module.schema_of, block=whole))
-        self._kind_of_block = block.name
+        self._kind_of_block, self._call = block.name, unit if block.name == "module" else None
         self._converts_everything = bool(schema and _has_only_exact_types(schema))
         wanted = self._observed(functools.partial(_input_types, call=unit)) if block.name == "module" else {}
         self._body(whole, {}, schema, wanted)
@@ -121,10 +129,15 @@ class _Walk:
             parts.convert_somehow(held, argument)
         elif not wanted and not is_meta and (kind == "module" or kind in RESOURCE_MODES):
             parts.use_whole(held, argument, "a module that cannot be read" if kind == "module" else parts.BY_NO_SCHEMA)
+        elif held and wanted and wanted.has_any and wanted is not types.ANY and self._feeds_providers(argument.name):
+            parts.convert(held, wanted, argument, feeds_providers=True)
         elif wanted and wanted.has_any and wanted.kind != "object" and kind == "module":
             parts.use_whole(held, argument, "a module's input that is `any` too")
         else:
             parts.convert(held, wanted or types.ANY, argument)
+
+    def _feeds_providers(self, name: str) -> bool:
+        return bool(self._call and self._observed(functools.partial(_only_feeds_providers, call=self._call, name=name)))
 
     def _observed(self, ask: Callable[[Module], _Answer]) -> _Answer:
         self.found.observations.append((functools.partial(ask, self.module), answer := ask(self.module)))
@@ -139,6 +152,14 @@ def _has_only_exact_types(schema: Schema) -> bool:
 def _input_types(module: Module, call: Unit) -> dict[str, Type]:
     child = module.child(call)
     return {name: one.constraint.type for name, one in child.inputs().items()} if isinstance(child, Module) else {}
+
+
+def _only_feeds_providers(module: Module, call: Unit, name: str) -> bool:
+    """Whether a provider converts all that is `any` in a child's input."""
+    child = module.child(call)
+    if not isinstance(child, Module) or module in reachable([child], lambda one: (own for _, own in one.children())):
+        return False
+    return all(untyped.part.takes_any_primitive for untyped in uses_in(child).untyped_parts[name])
 
 
 def _parts_of(constraint: Constraint, name: str, path: ValuePath, untyped_parts: list[UntypedPart]) -> InputParts:
