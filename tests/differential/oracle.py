@@ -28,7 +28,7 @@ class RefusedError(Exception):
 
 class Program:
     def __init__(self, name):
-        self.version = PROGRAMS[name]
+        self.version = PROGRAMS.get(name) or name.removeprefix("terraform-")
         self.path = tool(name, "tofu" if name == "opentofu" else "terraform")
         self.has_optional = not self.version.startswith("0.")
         self.crashes = []

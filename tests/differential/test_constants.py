@@ -48,6 +48,19 @@ LINES = [
     " ${~2~} \n\n",
     "%{ for v in [1, 2] }\t${v}\n%{ endfor ~}\n",
 ]
+YAML = (
+    "0x1F¦0X1F¦-0x1F¦0x1_F¦0xFFFFFFFFFFFFFFFF¦0x1FFFFFFFFFFFFFFFF¦0o17¦-0o17¦0o8¦017¦0b101¦1_000¦1_0.5¦1_¦1.e3¦.e3¦.nan¦"
+    "2012-10-17¦2012-1-7¦2012-02-30¦0000-02-29¦2012-10-17t1:2:3.5Z¦2012-10-17T01:02:03+02:00¦2012-10-17T01:02:03-00:00¦"
+    "2012-10-17T01:02:03¦2012-10-17  01:02:03.25¦2012-10-17 01:02:03Z¦2012-10-17 a¦2012-10-17T24:00:00Z¦2012-10-17: a¦"
+    "!!foo a¦! a¦!Join [a]¦!If {a: 1}¦!!seq [a]¦!!map {a: 1}¦!!set {a}¦!!map [a]¦!!seq a¦!!str 3¦<<: [{a: 1}]¦<<: 1¦<<: ~¦"
+    "{a: 1, <<: {a: 2}}¦{<<: {a: 1}, <<: {b: 2}}¦%YAML 1.2\n---\na¦%YAML 1.1\n---\na¦"
+    'é: "\\/"¦\ufeffé: "\\/"¦- "\\\\/"¦["/", \\/]'
+)
+JSON = (
+    '{"a":1}}¦ [1] ]x¦1}¦{"a":1},¦1 2¦\ufeff{}¦{"a":1,"a":"x"}¦{"a":1,"a":2.5}¦{"a":null,"a":2}¦{"a":[1],"a":{}}¦'
+    '{"a":{"b":1},"a":{"b":2}}¦{"a":{"b":1},"a":{"c":2}}¦{"a":true,"a":"x"}'
+)
+CSV = 'a,b\nx,3" y¦a\n"x"y¦a\n"x¦a\n "x"¦a\rb\n1¦a,b\n1,2\r¦a\n"x\r\ny"\r\n¦a\n \n¦a\n2\r\r\n¦a,\n1,¦\ufeff"a"\n1¦\n\na\n\n1'
 
 FAMILIES = {
     "arithmetic": calls("{} {} {}", NUMBERS, "+-*/%", NUMBERS[1:]),
@@ -111,6 +124,12 @@ FAMILIES = {
     ],
     "branches": calls("true ? {} : {}", ["{}", "{ a = 1 }", "[1]"], ['{ for v in {}.a : v => "" }', '[for v in [][0] : ""]']),
     "caught": calls('try({}, "failed")', calls("csvdecode({})", quoted('¦\n¦a¦a,b\r\n"x,y",\n\n3,4¦a\n"x""y\nz"¦a\n""'))),
+    "decoders": [
+        *calls("yamldecode({})", quoted(YAML)),
+        *calls("jsondecode({})", quoted(JSON)),
+        *calls("csvdecode({})", quoted(CSV)),
+        'element(["a", "b"], -1)',
+    ],
     "templates": [
         *calls("{}EOT\n{}{}{}EOT\n", ["<<", "<<-"], LINES, LINES, LINES),
         *calls('"a \\n ${{{}1{}}} \\n\\t%{{{} if true }} b %{{ endif }}"', *[["", "~"]] * 3),
@@ -118,13 +137,13 @@ FAMILIES = {
 }  # fmt: skip
 
 
-@pytest.mark.parametrize("family", FAMILIES)
-def test_whole_values_are_equal(family):
+@pytest.mark.parametrize(("family", "version"), [*((family, "1.15.5") for family in FAMILIES), ("decoders", "1.5.7")])
+def test_whole_values_are_equal(family, version):
     """Compared as JSON text, so that every digit counts."""
     texts = [f"jsonencode({text})" for text in FAMILIES[family]]
-    module = module_of("", "1.15.5")
+    module = module_of("", version)
     scenario, differences = evaluation_of(module, defaults_of(module)), []
-    for text, (answer, *_) in zip(texts, Program("terraform-1.15.5").evaluate(texts), strict=True):
+    for text, (answer, *_) in zip(texts, Program(f"terraform-{version}").evaluate(texts), strict=True):
         memo = scenario.evaluate(expression_unit(parse_expression(text).whole))
         failures = [fact for fact in memo.facts if isinstance(fact, Failure)]
         ours = "fails" if any(failure.reach is Reach.ALWAYS for failure in failures) else memo.result.value.string

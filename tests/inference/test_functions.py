@@ -127,7 +127,7 @@ def test_casts(infer, expression, expected):
     jsondecode(jsonencode(var.ss)) ¦ sequence(string)
     yamldecode("[yes, '1', ~]")    ¦ tuple([bool, string, null]) is [true, "1", null]
     csvdecode("a\n\"x\r\ny\"")     ¦ list(object({ a = string })) is [{"a": "x\ny"}]
-    csvdecode("a\r1")              ¦ list(dynamic)
+    csvdecode("a\r1")              ¦ list(object({ "a\r1" = string })) is []
     csvdecode("a,a\n1,2")          ¦ fails: a column twice
     """,
 )

@@ -13,6 +13,11 @@ REFINED_UNKNOWNS = Feature((1, 6), (1, 6))
 SHORT_CIRCUITS = Feature((1, 12), (1, 10))
 TYPED_TEMPLATE_STRINGS = Feature(None, (1, 7))
 PROVIDER_FUNCTIONS = Feature((1, 8), (1, 7))
+NEGATIVE_ELEMENTS = Feature((1, 10), (1, 10))
+ONLY_REFERENCED_TEMPLATES = Feature((1, 9), None)
+YAML_1_2_INTEGERS = Feature((1, 10), (1, 9))
+YAML_MERGES_OF_LISTS = Feature((1, 16), (1, 12))
+JSON_KEYS_OF_ONE_TYPE = Feature((1, 12), (1, 10))
 
 # Variables and outputs.
 VALIDATIONS = Feature((0, 13), (1, 6))

@@ -8,16 +8,17 @@ from typing import Any, NamedTuple
 
 from tfls.cache import by_text
 from tfls.inference.facts import FileRead, YamlDecoded
-from tfls.inference.functions.yaml_values import BOOLS
+from tfls.inference.functions.yaml_scalars import BOOLS, time_in
 from tfls.language.name_heuristics import holds_a_word, is_quantity, is_version
 from tfls.rule_context.context import RuleContext
 from tfls.syntax import tree
 from tfls.syntax.numbers import format_number, parse_number
 from tfls.syntax.source import Anchor, Lines, SourceFile
 
-_IDENTIFIER = re.compile(r"0[0-9]+|[0-9]{2,}[eE][0-9]{2,}|[0-9]{4,}[eE][0-9]+")
+_IDENTIFIER = re.compile(r"0[0-9]+|[0-9]{2,}[eE][0-9]{2,}|[0-9]{4,}[eE][0-9]+|[0-9][eE][0-9]{4,}")
 _TRAILING_ZERO = re.compile(r"[0-9]+\.[0-9]*0")
 _TENTH_RELEASE = re.compile(r"[1-9][0-9]?\.[1-4]0")
+_MOST_ZEROS = 100
 _DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 
 
@@ -82,12 +83,18 @@ def retyped(scalar: Scalar) -> str | None:
         among_words = any(peer not in BOOLS and peer.isalpha() and peer.lower() != "null" for peer in scalar.peers)
         return str(BOOLS[text]).lower() if scalar.is_key or among_words or holds_a_word(names[-1:]) else None
     if _DATE.fullmatch(text):
-        return f"{text}T00:00:00Z" if scalar.is_key or is_version(names[-1:]) else None
+        return time_in(text) if scalar.is_key or is_version(names[-1:]) else None
     is_release = scalar.is_key or is_version(names) or (_TENTH_RELEASE.fullmatch(text) and not is_quantity(names))
     if _IDENTIFIER.fullmatch(text) or (_TRAILING_ZERO.fullmatch(text) and is_release):
         number = parse_number(text)
-        return None if number is None else format_number(number)
+        return _written_out(text) if number is None else format_number(number)
     return None
+
+
+def _written_out(text: str) -> str:
+    """The start of a number that is too large to carry."""
+    digits, _, exponent = text.lower().partition("e")
+    return (digits + "0" * min(int(exponent[:9] or 0), _MOST_ZEROS)).lstrip("0") or "0"
 
 
 @by_text

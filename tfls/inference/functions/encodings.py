@@ -1,35 +1,29 @@
 """Functions that encode values as text, and decode them again."""
 
 import contextlib
-import csv
-import io
-import json
-import math
 import re
 from collections.abc import Callable, Iterator
-from fractions import Fraction
 from typing import Any
 
 from tfls import limits
 from tfls.inference.facts import EncodedAgain, Withheld, YamlDecoded
+from tfls.inference.functions.csv_rows import read_csv
+from tfls.inference.functions.json_values import read_json
 from tfls.inference.functions.large_data import fitted
 from tfls.inference.functions.signatures import Invocation
 from tfls.inference.functions.yaml_text import write_yaml
 from tfls.inference.functions.yaml_values import read_yaml
 from tfls.inference.operations.strings import STARTS_LIKE_JSON
+from tfls.language import features
 from tfls.syntax.json_values import is_json
-from tfls.syntax.numbers import parse_number
 from tfls.types import model as types
 from tfls.values import model as values
 from tfls.values.constants import NotConstantError, from_python, to_json, to_python
-from tfls.values.faults import refusal
 from tfls.values.join import bounded, element_of, join_all, keyed, with_bare_null
 from tfls.values.marks import JsonText, Retyped, ValuePath
 from tfls.values.model import ALWAYS, DYNAMIC, Encoded, Value
 from tfls.values.secrets import is_withheld_at
 
-_CSV_FIELD = re.compile(r'(?:"[^"]*+"|[^,\n])++')
-_QUOTED_OR_PLAIN = re.compile(r'(?:"[^"]*+")++|[^"]*')
 _PLACEHOLDER = re.compile(r"<[A-Za-z_][\w.-]*>")
 
 
@@ -74,19 +68,17 @@ def jsondecode(call: Invocation) -> Value:
         call.may_fail()
         return DYNAMIC
     try:
-        data = json.loads(given.string, parse_int=_number, parse_float=_number, parse_constant=_refuse)
+        data = read_json(given.string, call.context.versions.has(features.JSON_KEYS_OF_ONE_TYPE))
         return fitted(from_python(data))
     except RecursionError:
         return DYNAMIC.past("the size of a value")
-    except ValueError as error:
-        raise refusal(f"the text is not JSON: {str(error).lower()}", is_blank=not given.string.strip()) from None
 
 
 def yamldecode(call: Invocation) -> Value:
     given = call.arguments[0]
     if isinstance(given.constant, Encoded):
         return _decoded(given.constant.source)
-    value = DYNAMIC if given.string is None else read_yaml(given.string)
+    value = DYNAMIC if given.string is None else read_yaml(given.string, call.context.versions)
     if value.kind == "dynamic":
         call.may_fail()
     elif given.string:
@@ -95,21 +87,10 @@ def yamldecode(call: Invocation) -> Value:
 
 
 def csvdecode(call: Invocation) -> Value:
-    text = (call.arguments[0].string or "").replace("\r\n", "\n")
-    if call.arguments[0].string is not None and not text.strip("\n"):
-        raise refusal("the text has no header", is_blank=True)
-    # Go is stricter than Python about quotes, and does not end a row at a lone carriage return.
-    if '"' in text and not all(map(_QUOTED_OR_PLAIN.fullmatch, _CSV_FIELD.findall(text))):
-        call.may_fail()
-    try:
-        header, *rows = filter(None, csv.reader(io.StringIO("" if "\r" in text else text, newline="")))
-    except (csv.Error, ValueError):
+    if (text := call.arguments[0].string) is None:
         call.may_fail()
         return values.present(types.list_of(types.DYNAMIC))
-    if len(set(header)) < len(header):
-        raise refusal("the header names a column twice")
-    if any(len(row) != len(header) for row in rows):
-        raise refusal(f"a row does not have the {len(header)} fields of the header")
+    header, *rows = read_csv(text)
     type_ = types.list_of(types.object_of(dict.fromkeys(header, types.STRING)))
     table = values.collection_of(type_, [from_python(dict(zip(header, row, strict=True))) for row in rows])
     return (
@@ -117,15 +98,6 @@ def csvdecode(call: Invocation) -> Value:
         if bounded(table) is table
         else values.collection_of(type_, rest=element_of(table)).past("the size of a value")
     )
-
-
-def _number(text: str) -> int | Fraction | float:
-    number = parse_number(text)
-    return math.nan if number is None else number
-
-
-def _refuse(word: str) -> None:
-    raise ValueError(f"{word} is not a number")
 
 
 def _strings_in(value: Value, path: ValuePath) -> Iterator[tuple[ValuePath, Value]]:

@@ -8,6 +8,7 @@ from tfls.inference.functions.signatures import Invocation
 from tfls.inference.operations.comparing import note_comparison
 from tfls.inference.operations.presence import note_presence_test
 from tfls.inference.operations.strings import characters
+from tfls.language import features
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.types.model import Type
@@ -90,6 +91,8 @@ def element(call: Invocation) -> Value:
         raise FaultError(Empty())
     if position is not None and not isinstance(position, int):
         raise refusal("the index must be a whole number")
+    if position is not None and position < 0 and not call.context.versions.has(features.NEGATIVE_ELEMENTS):
+        raise refusal("the index cannot be negative before version 1.10")
     if position is not None and given.length:
         return given.items[position % given.length]
     call.fail_when(not_(terms.is_filled(given.described)), Empty(), given)
