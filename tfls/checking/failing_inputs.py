@@ -8,14 +8,11 @@ from tfls.checking.findings import FailingInputs
 from tfls.inference.examples.search import Example
 from tfls.types.printing import format_key, quote
 
-# The last version under the old licence, and so the one without short circuits that is most in use.
-_WITHOUT_SHORT_CIRCUITS = "1.5.7"
-
 
 def failing_inputs(example: Example) -> FailingInputs:
     telling = _assignments(example.telling) or "every optional variable left out"
     variables = json.dumps(example.variables, default=float)
-    return FailingInputs(variables, telling, _WITHOUT_SHORT_CIRCUITS if example.needs_old_version else None)
+    return FailingInputs(variables, telling, str(example.old_version) if example.old_version else None)
 
 
 def _assignments(attributes: dict[str, Any]) -> str:

@@ -135,7 +135,7 @@ _TERRAFORM = BlockKind(
         "required_providers": BlockKind(rest=Rest.ARGUMENTS, other=Argument(Form.PROVIDER_REQUIREMENT)),
         "backend": BACKEND,
         "cloud": CLOUD,
-        "provider_meta": BlockKind(("provider",), rest=Rest.UNCHECKED, other=Argument(Form.CONSTANT)),
+        "provider_meta": BlockKind(("provider",), rest=Rest.ARGUMENTS, other=Argument(Form.CONSTANT)),
         "encryption": BlockKind(rest=Rest.UNCHECKED, feature=features.STATE_ENCRYPTION, is_single=True),
     },
 )

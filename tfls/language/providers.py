@@ -1,9 +1,11 @@
 """What a module says of the providers that it uses."""
 
+import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from tfls.language.file_kinds import is_override
+from tfls.language.static_references import Step, unquoted
 from tfls.syntax import tree
 from tfls.syntax.document import Document
 
@@ -38,9 +40,25 @@ def configured_versions(documents: Iterable[Document]) -> Iterator[tuple[str, st
 
 def provider_reference(node: tree.Node) -> str | None:
     """`aws` or `aws.west`, whether it is written bare or in quotes, and without OpenTofu's instance key."""
-    node = tree.unwrap(node)
-    name = tree.dotted_name(node.base if isinstance(node, tree.Index) else node) or tree.string_of(node)
-    return name.partition("[")[0] if name else None
+    names = itertools.takewhile(lambda step: isinstance(step, str), provider_steps(tree.unwrap(node)))
+    return ".".join(map(str, names)) or None
+
+
+def provider_steps(node: tree.Node) -> list[Step]:
+    """Where a provider is named, `null` is the name of one."""
+    node = unquoted(node)
+    if isinstance(node, tree.GetAttr | tree.Index):
+        before = provider_steps(node.base) if tree.string_of(node.base) is None else []
+        return [*before, node.name if isinstance(node, tree.GetAttr) else node.key] if before else []
+    if isinstance(node, tree.Literal) and node.value is None and not node.anchor.file.is_json:
+        return ["null"]
+    return [node.name] if isinstance(node, tree.Variable) else []
+
+
+def configuration_name(block: tree.Block) -> str:
+    """That by which a `provider` block is referred to, such as `aws.west`."""
+    alias = tree.string_of(tree.attribute_named(block.items, "alias"))
+    return ".".join([*(label.name for label in block.labels), *filter(None, [alias])])
 
 
 def provider_name(resource_type: str, body: Sequence[tree.Item] = ()) -> str:

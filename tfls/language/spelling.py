@@ -61,3 +61,7 @@ def _is_slip(written: str, meant: str) -> bool:
     if any(kind == "replace" or start == 0 for kind, start, *_ in changes):
         return sizes == [1]
     return sum(sizes) <= _MOST_LETTERS_LEFT_OUT
+
+
+def is_valid_name(name: str) -> bool:
+    return name.replace("-", "_").isidentifier() and not name.startswith("-")

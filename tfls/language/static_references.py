@@ -18,6 +18,18 @@ class Target(NamedTuple):
     spelling: tuple[object, ...]
 
     @property
+    def legs(self) -> list[tuple[str, object]]:
+        """Each call on the way and then the resource, by its address in its own module, with its key or None."""
+        addresses = [*(f"module.{name}" for name in self.calls), *filter(None, [self.resource])]
+        steps, legs = list(self.spelling), []
+        for address in addresses:
+            is_long = steps[0] == "resource" and not address.startswith("resource.")
+            del steps[: address.count(".") + 1 + is_long]
+            key = steps.pop(0) if steps and not isinstance(steps[0], str) else None
+            legs.append((address, key[0] if isinstance(key, tuple) else key))
+        return legs
+
+    @property
     def outermost(self) -> str:
         """The address of the block in this module that it is, or is in."""
         return f"module.{self.calls[0]}" if self.calls else self.resource or ""

@@ -3,7 +3,9 @@ from collections.abc import Iterator
 from functools import partial
 
 from tfls.fixes import rewriting
+from tfls.language import file_kinds
 from tfls.language.addresses import referenced
+from tfls.language.model import Form, kind_at
 from tfls.language.name_heuristics import is_shell_script
 from tfls.rule_context.context import RuleContext
 from tfls.rule_context.issues import Fix, Issue
@@ -25,11 +27,24 @@ def check(context: RuleContext) -> Iterator[Issue]:
     for remark in context.remarks("doubled-dollar"):
         found = _CONTENT.match(remark.place.part(0, 310).text)
         if found and _is_terraform(context, remark.place, found[1]) and not _is_code(remark):
-            yield _issue(remark.place, found)
+            yield from () if _must_be_constant(context, remark.place) else [_issue(remark.place, found)]
     for literal in notable(context, tree.Literal) if not context.versions.in_use.is_legacy else ():
         doubled = list(_BEFORE_A_NAME.finditer(literal.text))
         if doubled and _is_for_a_shell(context, literal, doubled):
             yield from (_without_a_brace(literal.part(*found.span())) for found in doubled)
+
+
+def _must_be_constant(context: RuleContext, place: tree.Node) -> bool:
+    """As a description or a default must, where the escape is the only way to write `${`."""
+    around = context.ancestors(place)[::-1]
+    attribute = next((node for node in around if isinstance(node, tree.Attribute)), None)
+    if not attribute or place.path in context.templates:
+        return False
+    if not (model := file_kinds.model_of(place.path.name)):
+        return True
+    kind = kind_at(model, [node for node in around if isinstance(node, tree.Block)])
+    argument = kind.argument(attribute.name) if kind else None
+    return bool(argument and argument.form in (Form.CONSTANT, Form.TYPE))
 
 
 def _is_for_a_shell(context: RuleContext, literal: tree.Literal, doubled: list[re.Match[str]]) -> bool:

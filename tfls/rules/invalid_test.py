@@ -5,6 +5,8 @@ from tfls.inference.failures import Failure
 from tfls.inference.modules.module import Module
 from tfls.inference.modules.unit_inference import Memo
 from tfls.inference.wording import message_of
+from tfls.language import file_kinds
+from tfls.language.providers import configuration_name
 from tfls.language.scopes import addresses_read
 from tfls.language.spelling import did_you_mean
 from tfls.language.static_references import split_address, steps_of, target_of, unquoted
@@ -85,7 +87,7 @@ def _failures(context: RuleContext, run: Run, memo: Memo) -> Iterator[Issue]:
     declared = {
         f"var.{label.name}" for block in tree.blocks_named(run.document.items, "variable") for label in block.labels
     }
-    declared |= {f"var.{name}" for name in run.variables}
+    declared |= {f"var.{name}" for name in (*run.variables, *_set_in_tfvars(context, run))}
     for failure in (fact for fact in memo.facts if isinstance(fact, Failure)):
         problem, is_doubtful = failure.problem, rests_on_bundled_schema(failure)
         if isinstance(problem, Undeclared):
@@ -104,6 +106,13 @@ def _failures(context: RuleContext, run: Run, memo: Memo) -> Iterator[Issue]:
                 related=related,
                 failure=failure,
             )
+
+
+def _set_in_tfvars(context: RuleContext, run: Run) -> Iterator[str]:
+    """A test may read these, whether or not the module declares them."""
+    for folder in {context.folder, run.document.path.parent}:
+        for name in file_kinds.automatic_tfvars_among(context.names_in(folder)):
+            yield from (item.name for item in context.parsed_as(folder / name, "modern").items)
 
 
 def _earlier_runs(run: Run, others: dict[str, Run]) -> Iterator[Issue]:
@@ -163,8 +172,7 @@ def _providers(context: RuleContext, document: Document) -> Iterator[Issue]:
     blocks = [
         item for item in document.items if isinstance(item, tree.Block) and item.name in ("provider", "mock_provider")
     ]
-    aliases = ((block, tree.string_of(tree.attribute_named(block.items, "alias"))) for block in blocks)
-    known = {".".join([*(label.name for label in block.labels), *filter(None, [alias])]) for block, alias in aliases}
+    known = set(map(configuration_name, blocks))
     for _, name, node in mentions(context, "provider"):
         if node.path == document.path and name not in known:
             yield Issue(node, "error", f"this file has no provider `{name}`{did_you_mean(name, known)}")

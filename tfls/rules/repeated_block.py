@@ -20,7 +20,8 @@ def check(context: RuleContext) -> Iterator[Issue]:
     yield from _repeats(_settings(settings, context.versions.has(features.PROVIDER_SOURCES)))
     for document in context.tests:
         named = (item for item in document.items if isinstance(item, tree.Block) and item.labels)
-        yield from _repeats(map(_declared, named))
+        has_unique_runs = context.versions.has(features.TEST_UNIQUE_RUN_NAMES)
+        yield from _repeats(_declared(block) for block in named if has_unique_runs or block.name != "run")
 
 
 def _repeats(entries: Iterable[_Entry | None]) -> Iterator[Issue]:

@@ -1,12 +1,13 @@
 """Which program and version a module is read with, and the oldest version that it must also work on."""
 
+import itertools
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from tfls.language import file_kinds
 from tfls.syntax.document import Document
-from tfls.syntax.tree import attribute_named, blocks_named, string_of
-from tfls.versions import LATEST, LATEST_OPENTOFU, Program, Version, Versions, allowed_range
+from tfls.syntax.tree import Attribute, attribute_named, blocks_named, string_of
+from tfls.versions import LATEST, LATEST_OPENTOFU, Program, Version, Versions, allowed_range, allows
 from tfls.workspace import lock_file, version_pins
 from tfls.workspace.files import Files
 
@@ -18,22 +19,34 @@ _LAST_LEGACY = Version(0, 11, 14)
 def choose_program(files: Files, folder: Path, read: Callable[[Path], Document]) -> Program | None:
     """By a `.tofu` file in the module, or else by the nearest version file or lock file.
 
-    A module for both programs has a pair such as `versions.tf` and `versions.tofu`, which says nothing.
+    A module for both programs has a pair such as `versions.tf` and `versions.tofu`, which says nothing. Where
+    both programs are pinned, the pin that `required_version` allows decides.
     """
     names = files.names_in(folder)
     for name in filter(file_kinds.is_opentofu_only, names):
         has_twin = file_kinds.terraform_twin(name) in names
         if not has_twin or any(item.name not in ("terraform", "language") for item in read(folder / name).items):
             return Program.OPENTOFU
-    for path, text in files.upwards(
-        folder, *version_pins.OWN_FILES.values(), version_pins.ASDF_FILE, lock_file.FILE_NAME
-    ):
-        if path.name == lock_file.FILE_NAME and (lock := lock_file.nearest_lock_file(files, path.parent)):
+    found = files.upwards(folder, *version_pins.OWN_FILES.values(), version_pins.ASDF_FILE, lock_file.FILE_NAME)
+    for parent, group in itertools.groupby(found, lambda one: one[0].parent):
+        texts = {path.name: text for path, text in group if isinstance(text, str)}
+        named = version_pins.programs_named_by(texts)
+        if len(named) > 1:
+            documents = [read(folder / name) for name in names if file_kinds.is_configuration(name)]
+            fitting = [program for program in named if _allows_its_pin(files, folder, program, documents)]
+            named = fitting or named
+        if len(named) == 1:
+            return named[0]
+        if lock_file.FILE_NAME in texts and (lock := lock_file.nearest_lock_file(files, parent)):
             return Program.OPENTOFU if lock.is_by_opentofu else Program.TERRAFORM
-        for program in (Program.OPENTOFU, Program.TERRAFORM):
-            if isinstance(text, str) and version_pins.request_in(path.name, text, program):
-                return program
+        if named:
+            break
     return None
+
+
+def _allows_its_pin(files: Files, folder: Path, program: Program, documents: Sequence[Document]) -> bool:
+    pin = version_pins.pinned(files, folder, program, None)
+    return not pin or allows(pin[0], *_constraints(documents))
 
 
 def choose_versions(
@@ -78,16 +91,20 @@ def _newest(allowed: tuple[Version, Version] | None, program: Program, is_its_ow
     return max(newest, allowed[0]) if is_its_own else newest, "required_version"
 
 
-def _constraints(documents: Sequence[Document]) -> list[str]:
-    """Those of an override file replace all before them."""
-    found: list[str] = []
+def required_versions(documents: Sequence[Document]) -> list[Attribute]:
+    """Those that hold a string. The ones in an override file replace all before them."""
+    found: list[Attribute] = []
     for document in sorted(documents, key=lambda document: file_kinds.is_override(document.path.name)):
-        settings = (
-            attribute_named(block.items, "required_version") for block in blocks_named(document.items, "terraform")
-        )
-        own = [constraint for constraint in map(string_of, settings) if constraint]
+        settings = blocks_named(document.items, "terraform") if document.file.holds("required_version") else ()
+        own = [
+            one for block in settings if (one := attribute_named(block.items, "required_version")) and string_of(one)
+        ]
         found = own if own and file_kinds.is_override(document.path.name) else [*found, *own]
     return found
+
+
+def _constraints(documents: Sequence[Document]) -> list[str]:
+    return [string_of(attribute) or "" for attribute in required_versions(documents)]
 
 
 def _opentofu_constraints(documents: Sequence[Document]) -> list[str]:

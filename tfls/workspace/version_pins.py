@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from tfls.versions import Program, Version, parse_version, releases
@@ -22,6 +22,14 @@ def request_in(name: str, text: str, program: Program) -> str | None:
     pattern = _ASDF_LINES[program] if name == ASDF_FILE else _OWN_LINE if name == OWN_FILES[program] else None
     found = pattern.search(text) if pattern else None
     return found[1] if found else None
+
+
+def programs_named_by(texts: Mapping[str, str]) -> list[Program]:
+    """By the files of one folder. One that is for a single program counts for more than asdf's."""
+    for names in (OWN_FILES.values(), [ASDF_FILE]):
+        if named := [one for one in Program if any(request_in(name, texts.get(name, ""), one) for name in names)]:
+            return named
+    return []
 
 
 def pinned(files: Files, folder: Path, program: Program, oldest: Version | None) -> tuple[Version, str] | None:

@@ -21,7 +21,10 @@ from tfls.syntax.tree import Attribute, Node
 from tfls.values.conditions import tests_in
 from tfls.values.problems import MissingKey, Uncertain
 from tfls.values.terms import Given, variables_in
+from tfls.versions import Version
 
+# The last one under the old licence.
+_MOST_USED_WITHOUT_SHORT_CIRCUITS = Version(1, 5, 7)
 _PROPOSALS = 6
 # So many proposals may fail without showing what to do better.
 _MOST_IN_VAIN = 2
@@ -34,8 +37,8 @@ _Path = tuple[str | int, ...]
 class Example:
     """With these `variables` the module comes to the `failure` that the `risk` foresaw.
 
-    `telling` has only those that matter to it. It `needs_old_version` if it fails only where `&&` and `||` evaluate
-    both sides.
+    `telling` has only those that matter to it. If it fails only where `&&` and `||` evaluate both sides,
+    `old_version` is such a version that the module may run on.
     """
 
     unit: Unit
@@ -43,7 +46,11 @@ class Example:
     failure: Failure
     variables: _Variables
     telling: _Variables
-    needs_old_version: bool
+    old_version: Version | None
+
+    @property
+    def needs_old_version(self) -> bool:
+        return self.old_version is not None
 
 
 class ExampleSearch:
@@ -197,7 +204,14 @@ class _Searcher:
             for risk in itertools.islice(distinct.values(), _PROPOSALS):
                 if found := self._confirmed(confirmer, unit, risk):
                     variables, failure = self._smallest(confirmer, unit, risk, *found) if self._shrinks else found
-                    yield Example(unit, risk, failure, variables, self._telling(confirmer, risk, variables), is_old)
+                    telling = self._telling(confirmer, risk, variables)
+                    yield Example(unit, risk, failure, variables, telling, self._old_version() if is_old else None)
+
+    def _old_version(self) -> Version:
+        in_use, oldest = self._versions.in_use, self._versions.oldest
+        if not in_use.has(features.SHORT_CIRCUITS):
+            return in_use
+        return max(oldest, _MOST_USED_WITHOUT_SHORT_CIRCUITS)
 
     def _child_needs(self, call: Unit, variable: str) -> bool:
         child = self._module.child(call)

@@ -16,6 +16,7 @@ from tfls.versions import LATEST, Feature, Program, Version, is_constraint, newe
 
 _NAME_PART = r"[^\W_]+(?:-[^\W_]+)*"
 _PROVIDER_SOURCE = re.compile(rf"(?:(?:[^/\s]+/)?{_NAME_PART}/)?(?!terraform-){_NAME_PART}")
+_PREFIXED_VERSION = re.compile(r"(?<![\w.+-])v(?=\d)")
 _REQUIREMENT_KEYS = ("source", "version", "configuration_aliases")
 _QUOTED_TYPES = {"string": "string", "list": "list(string)", "map": "map(string)"}
 
@@ -102,6 +103,15 @@ def _constraint(node: tree.Node, is_of_program: bool = False) -> Iterator[Flaw]:
         yield Flaw("setting", node, "no version meets this constraint")
 
 
+def _provider_constraint(node: tree.Node, version: Version) -> Iterator[Flaw]:
+    text = tree.string_of(node) or ""
+    if version.has(features.PROVIDER_SOURCES) and is_constraint(text) and _PREFIXED_VERSION.search(text):
+        meant = f'"{_PREFIXED_VERSION.sub("", text)}"'
+        yield Flaw("setting", node, "the version of a provider is written with no `v` before it", meant=meant)
+    else:
+        yield from _constraint(node)
+
+
 def _type(node: tree.Node, version: Version) -> Iterator[Flaw]:
     """Inference reads the rest of a type."""
     if (meant := _QUOTED_TYPES.get(tree.string_of(node) or "")) and version.has(features.NO_QUOTED_TYPES):
@@ -124,7 +134,7 @@ def _requirement(attribute: tree.Attribute, version: Version) -> Iterator[Flaw]:
         yield from filter(None, [invalid_provider_name(attribute.key, attribute.name)])
     if not isinstance(node, tree.ObjectOf):
         yield from filter(None, [not_constant("a provider requirement", node)])
-        yield from _constraint(node)
+        yield from _provider_constraint(node, version)
         return
     for entry in node.entries:
         key = tree.string_of(entry.key) or ""
@@ -133,14 +143,14 @@ def _requirement(attribute: tree.Attribute, version: Version) -> Iterator[Flaw]:
             meant = None if node.anchor.file.is_json else near_miss(key, _REQUIREMENT_KEYS)
             yield Flaw("unknown-name", entry.key, message, meant=meant)
         elif key in _REQUIREMENT_KEYS:
-            yield from _requirement_field(attribute.name, key, entry.value)
+            yield from _requirement_field(attribute.name, key, entry.value, version)
 
 
-def _requirement_field(provider: str, key: str, node: tree.Node) -> Iterator[Flaw]:
+def _requirement_field(provider: str, key: str, node: tree.Node, version: Version) -> Iterator[Flaw]:
     if key == "configuration_aliases":
         for item in node.items if isinstance(node, tree.TupleOf) else [node]:
             names = (provider_reference(item) or "").split(".")
-            is_quoted = isinstance(item, tree.Literal) and not item.anchor.file.is_json
+            is_quoted = tree.string_of(item) is not None and not item.anchor.file.is_json
             if item is node or names[0] != provider or len(names) > 2 or is_quoted:
                 yield Flaw("meta-argument", item, f"`{key}` takes a list of bare names such as `[{provider}.other]`")
     elif flaw := not_constant(f"`{key}`", node):
@@ -148,7 +158,7 @@ def _requirement_field(provider: str, key: str, node: tree.Node) -> Iterator[Fla
     elif isinstance(node, tree.Literal) and not isinstance(node.value, str):
         yield Flaw("setting", node, f"`{key}` takes a `string`")
     elif key == "version":
-        yield from _constraint(node)
+        yield from _provider_constraint(node, version)
     elif (source := tree.string_of(node)) is not None and not _PROVIDER_SOURCE.fullmatch(source):
         message = "a provider's source is `NAMESPACE/NAME` or `HOST/NAMESPACE/NAME`, with no `terraform-` prefix"
         yield Flaw("setting", node, message)

@@ -6,9 +6,9 @@ from tfls.language import features
 from tfls.language.addresses import address_of
 from tfls.language.blocks import CONDITION_BLOCKS
 from tfls.language.scopes import addresses_read, variables_in
+from tfls.language.spelling import is_valid_name
 from tfls.rule_context.structure.constants import who_has
 from tfls.rule_context.structure.flaws import Flaw
-from tfls.rule_context.structure.labels import is_identifier
 from tfls.rule_context.structure.resources import reads
 from tfls.syntax import tree
 from tfls.versions import Version
@@ -17,6 +17,8 @@ _WITH_CONDITIONS = ("lifecycle", "output", "check", "run")
 
 
 def check_declaration(block: tree.Block, version: Version) -> Iterator[Flaw]:
+    if block.name in ("variable", "output") and version.has(features.DEPRECATION_NEEDS_TEXT):
+        yield from _deprecation(block)
     if block.name == "variable":
         yield from _variable(block, version)
     elif block.name == "provider":
@@ -33,6 +35,12 @@ def is_true(block: tree.Block, name: str) -> bool:
 def _literal(block: tree.Block, name: str) -> object:
     attribute = tree.attribute_named(block.items, name)
     return attribute.value.value if attribute and isinstance(attribute.value, tree.Literal) else ...
+
+
+def _deprecation(block: tree.Block) -> Iterator[Flaw]:
+    attribute = tree.attribute_named(block.items, "deprecated")
+    if attribute and (text := tree.string_of(attribute)) is not None and not text.strip():
+        yield Flaw("setting", attribute.value, "`deprecated` must not be empty", "say what to use in its place")
 
 
 def _variable(block: tree.Block, version: Version) -> Iterator[Flaw]:
@@ -79,7 +87,7 @@ def _enabled(block: tree.Block) -> Iterator[Flaw]:
 
 def _provider(block: tree.Block, version: Version) -> Iterator[Flaw]:
     alias, for_each = (tree.attribute_named(block.items, name) for name in ("alias", "for_each"))
-    if alias and (name := tree.string_of(alias)) is not None and not is_identifier(name):
+    if alias and (name := tree.string_of(alias)) is not None and not is_valid_name(name):
         yield Flaw("label", alias.value, f"`{name}` is not a valid name")
     if for_each and not alias and version.has(features.PROVIDER_FOR_EACH):
         yield Flaw("meta-argument", for_each.key, "a provider with `for_each` needs an `alias`")

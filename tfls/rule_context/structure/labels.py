@@ -6,6 +6,7 @@ from tfls.language.backends import BACKEND, REMOVED_BACKENDS
 from tfls.language.blocks import MODULE
 from tfls.language.model import BlockKind
 from tfls.language.provisioners import PROVISIONER, REMOVED_PROVISIONERS
+from tfls.language.spelling import is_valid_name
 from tfls.rule_context.structure.constants import invalid_provider_name
 from tfls.rule_context.structure.flaws import Flaw
 from tfls.rule_context.structure.near_names import near_miss
@@ -30,14 +31,10 @@ def check(block: tree.Block, kind: BlockKind, version: Version, is_declaration: 
         yield from filter(None, (_invalid_name(block, label) for label in given))
 
 
-def is_identifier(name: str) -> bool:
-    return name.replace("-", "_").isidentifier() and not name.startswith("-")
-
-
 def _invalid_name(block: tree.Block, label: tree.Word) -> Flaw | None:
     if block.name in ("provider", "mock_provider"):
         return invalid_provider_name(label, label.name)
-    if not is_identifier(label.name):
+    if not is_valid_name(label.name):
         help_ = "a name starts with a letter or `_`, and holds only letters, digits, `_` and `-`"
         return Flaw("label", label, f"`{label.name}` is not a valid name", help_)
     if block.name == "variable" and label.name in _RESERVED_VARIABLES:

@@ -6,8 +6,9 @@ from dataclasses import replace
 from tfls.language import features
 from tfls.language.addresses import referenced
 from tfls.language.model import Argument, Form
-from tfls.language.providers import provider_reference
+from tfls.language.providers import provider_reference, provider_steps
 from tfls.language.static_references import has_constant_keys, split_address, steps_of, target_of, unquoted
+from tfls.rule_context.structure.constants import invalid_provider_name
 from tfls.rule_context.structure.flaws import Flaw, Mention, listed
 from tfls.rule_context.structure.near_names import near_miss
 from tfls.syntax import tree
@@ -130,11 +131,13 @@ def _address(attribute: tree.Attribute) -> Iterator[Flaw]:
 
 
 def _provider(node: tree.Node, version: Version) -> Iterator[Flaw | Mention]:
-    steps = steps_of(unquoted(node)) or []
+    steps = provider_steps(node)
     if len(steps) == 3 and not isinstance(steps[2], str) and version.has(features.PROVIDER_FOR_EACH):
         steps.pop()
     if not steps or len(steps) > 2 or not all(isinstance(step, str) for step in steps) or steps[0] in ("var", "each"):
         yield _flaw(node, "a provider is named as `NAME` or `NAME.ALIAS`, and cannot be chosen by an expression")
+    elif version.has(features.PROVIDER_SOURCES) and (flaw := invalid_provider_name(node, str(steps[0]))):
+        yield flaw
     elif reference := provider_reference(node):
         yield Mention("provider", reference, node)
 

@@ -6,10 +6,11 @@ from tfls.language import features
 from tfls.rule_context.context import RuleContext
 from tfls.rule_context.issues import Issue
 from tfls.rule_context.rule import Rule
+from tfls.rule_context.severity import Severity
 from tfls.rule_context.structure.flaws import Flaw
 from tfls.rule_context.structure.module import blocks, flaws, is_damaged
+from tfls.rules.invalid_setting.unmet_versions import unmet_versions
 from tfls.syntax import tree
-from tfls.versions import allows, is_constraint
 from tfls.workspace.module_source import parse_source
 
 
@@ -20,7 +21,8 @@ def check(context: RuleContext) -> Iterator[Issue]:
     for call in blocks(context, "module"):
         for flaw in _source(context, call):
             yield Issue(flaw.node, flaw.severity, flaw.message, help=flaw.help, fixes=partial(bodies.respelling, flaw))
-    yield from _unmet_versions(context)
+    yield from _experiments(context)
+    yield from unmet_versions(context)
 
 
 def _source(context: RuleContext, call: tree.Block) -> Iterator[Flaw]:
@@ -38,24 +40,25 @@ def _source(context: RuleContext, call: tree.Block) -> Iterator[Flaw]:
         yield Flaw("setting", version.key, "only a module from a registry has a `version`", help_)
 
 
-def _unmet_versions(context: RuleContext) -> Iterator[Issue]:
-    """Only a version file says for sure what runs here."""
+def _experiments(context: RuleContext) -> Iterator[Issue]:
+    """A module that allows older versions too may still be run with one."""
     versions = context.versions
-    if not versions.source.startswith(".") or versions.has(features.LANGUAGE_BLOCK):
-        return
-    for block in blocks(context, "terraform", overrides=bool(blocks(context, "terraform", overrides=True))):
-        attribute = tree.attribute_named(block.items, "required_version")
-        text = tree.string_of(attribute)
-        if attribute and text and is_constraint(text) and not allows(versions.in_use, text):
-            message = f"`{versions.source}` chooses {versions.program} {versions.in_use}, which this rules out"
-            yield Issue(attribute.value, "warning", message)
+    for block in blocks(context, "terraform") if versions.has(features.NO_EXPERIMENTS) else ():
+        attribute = tree.attribute_named(block.items, "experiments")
+        if attribute and isinstance(attribute.value, tree.TupleOf) and attribute.value.items:
+            claim: Severity = "error" if versions.all_have(features.NO_EXPERIMENTS) else "warning"
+            message = f"from version 1.3 on, no release takes `experiments`, and this is {versions.in_use}"
+            fixes = partial(bodies.removing, "Remove `experiments`", attribute)
+            yield Issue(attribute.key, claim, message, help="`optional` attributes need none any more", fixes=fixes)
 
 
 RULE = Rule(
     name="invalid-setting",
     check=check,
     summary="A version constraint, a source, a quoted type or another constant that Terraform refuses.",
-    why="Terraform refuses the module, most often at `init`.",
+    why="""\
+Terraform refuses the module, most often at `init`. One version must meet every `required_version` of a module and of
+all that it calls.""",
     before='terraform {\n  required_version = "=> 1.3"\n}\n',
     after='terraform {\n  required_version = ">= 1.3"\n}\n',
     risk="The fix is a guess at what was meant, so it needs `--unsafe-fixes`.",

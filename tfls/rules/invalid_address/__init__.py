@@ -6,7 +6,9 @@ from typing import NamedTuple
 from tfls.fixes import bodies
 from tfls.inference.modules.units import Unit
 from tfls.language import features
+from tfls.language.providers import provider_reference
 from tfls.language.static_references import Target, has_constant_keys, steps_of, target_of
+from tfls.reachability import reachable
 from tfls.rule_context.context import RuleContext
 from tfls.rule_context.issues import Issue
 from tfls.rule_context.rule import Rule
@@ -14,6 +16,8 @@ from tfls.rule_context.structure.calls import calls, undeclared
 from tfls.rule_context.structure.constants import who_has
 from tfls.rule_context.structure.flaws import Flaw
 from tfls.rule_context.structure.module import blocks, flaws, is_damaged
+from tfls.rule_context.structure.presence import is_null
+from tfls.rules.invalid_address.destinations import dead_end
 from tfls.syntax import tree
 
 
@@ -45,9 +49,7 @@ def _is_declared(context: RuleContext, target: Target) -> bool:
 def _moves(context: RuleContext) -> Iterator[Flaw]:
     ends = ((_end(block, "from"), _end(block, "to")) for block in blocks(context, "moved"))
     moves = [(old, new) for old, new in ends if old and new]
-    left = [*(old for old, _ in moves), *filter(None, (_end(block, "from") for block in blocks(context, "removed")))]
-    vacated = {end.target.outermost for end in left}
-    by_source: dict[object, object] = {}
+    by_source: dict[tuple[object, ...], tuple[object, ...]] = {}
     by_destination: dict[object, object] = {}
     for old, new in moves:
         source, destination = old.target.spelling, new.target.spelling
@@ -57,11 +59,10 @@ def _moves(context: RuleContext) -> Iterator[Flaw]:
             yield Flaw("address", old.node, "another `moved` block moves this somewhere else")
         elif by_destination.setdefault(destination, source) != source:
             yield Flaw("address", new.node, "another `moved` block moves something else here")
-        elif new.target.outermost not in vacated:
-            # Moves to what has since been deleted stay in a module for good, so only a near miss is reported.
-            missing = undeclared(context, new.target.outermost, new.node)
-            if missing and missing.meant and missing.meant != old.target.outermost:
-                yield replace(missing, severity="warning", help="as it is, Terraform will destroy what it moves")
+        elif source in reachable([destination], lambda end: [by_source[end]] if end in by_source else []):
+            yield Flaw("address", new.node, "the `moved` blocks lead from here back to `from`, in a circle")
+        elif flaw := dead_end(context, old.target, new.target, new.node):
+            yield flaw
 
 
 def _bad_move(context: RuleContext, old: _End, new: _End) -> Flaw | None:
@@ -98,9 +99,33 @@ def _imports(context: RuleContext) -> Iterator[Flaw]:
             yield replace(missing, severity="error" if end.target.calls else "warning", help=help_)
         elif not end.target.calls and (unit := context.graph.declared.get(resource)):
             yield from _unfitting_key(end, unit)
+        yield from _import_provider(context, block, end.target)
+        yield from _import_id(context, block)
     for call in () if context.versions.has(features.IMPORT_IN_CHILDREN) else calls(context):
         if any(tree.blocks_named(document.items, "import") for document in call.child.sources.documents):
             yield Flaw("address", call.block.labels[0], "this module has an `import` block, and only a root module may")
+
+
+def _import_provider(context: RuleContext, block: tree.Block, target: Target) -> Iterator[Flaw]:
+    """It is for a resource that is yet to be generated. One that is declared has its own."""
+    chosen, unit = tree.attribute_named(block.items, "provider"), context.graph.declared.get(target.outermost)
+    if not chosen or not unit or not (name := provider_reference(chosen.value)):
+        return
+    own = unit.attribute("provider")
+    if target.calls:
+        message = "an import into a module takes no `provider`"
+        yield Flaw("address", chosen.key, message, f"pass it in the `providers` of `{unit.address}`")
+    elif not own or provider_reference(own.value) != name:
+        message = f"`{unit.address}` does not have `provider = {name}`, so its import cannot"
+        yield Flaw("address", chosen.value, message, "set the provider in the resource, and leave it out here")
+
+
+def _import_id(context: RuleContext, block: tree.Block) -> Iterator[Flaw]:
+    given = tree.attribute_named(block.items, "id")
+    if not given or any(tree.attribute_named(block.items, name) for name in ("identity", "for_each")):
+        return
+    if is_null(given) or (tree.string_of(given) == "" and context.versions.has(features.NO_EMPTY_IMPORT_ID)):
+        yield Flaw("address", given.value, "the `id` of an import cannot be null or empty")
 
 
 def _unfitting_key(end: _End, unit: Unit) -> Iterator[Flaw]:
@@ -125,7 +150,9 @@ RULE = Rule(
     check=check,
     summary="A `moved`, `import` or `removed` block whose address is malformed, or does not fit what is declared.",
     why="""\
-Terraform refuses the module or its plan. With a misspelt `to` in `moved`, the plan destroys the object.""",
+Terraform refuses the module or its plan. Where the `to` of a `moved` block leads nowhere, the plan destroys the object:
+the name is not declared, here or in the module that it goes into, or the key fits no instance. A move to what has since
+been deleted is left alone, unless a block that might be meant has no move of its own.""",
     before="""\
 resource "terraform_data" "new" {}
 

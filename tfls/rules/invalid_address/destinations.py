@@ -1,0 +1,97 @@
+"""`moved` blocks whose `to` names no instance, so that Terraform moves the object and then destroys it."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tfls.inference.modules.module import Module
+from tfls.inference.modules.units import Unit
+from tfls.language.spelling import closest_name, did_you_mean
+from tfls.language.static_references import Target, target_of
+from tfls.rule_context.context import RuleContext
+from tfls.rule_context.structure.flaws import Flaw
+from tfls.syntax import tree
+from tfls.values.describing import excerpt
+from tfls.values.secrets import is_withheld
+
+_HARM = "as it is, Terraform will destroy what it moves"
+_NEVER_MOVED = ("var.", "local.", "output.", "data.")
+_Legs = list[tuple[str, object]]
+
+
+class _Moves(NamedTuple):
+    """Of one module: what its `moved` and `removed` blocks take away, and the blocks that its moves lead into."""
+
+    sources: list[_Legs]
+    filled: set[str]
+
+
+def dead_end(context: RuleContext, old: Target, new: Target, node: tree.Node) -> Flaw | None:
+    module, legs = context.module, new.legs
+    for at, (address, key) in enumerate(legs):
+        moves = _moves_in(context, module)
+        if module.is_damaged() or context.may_be_generated(address) or _goes_on(moves, legs[at:]):
+            return None
+        if not (unit := module.graph.declared.get(address)):
+            return _undeclared(module, moves, address, {leg for leg, _ in old.legs} if not at else set(), node)
+        is_last = at + 1 == len(legs)
+        is_whole_block = is_last and key is None and old.legs[-1][1] is None
+        if not is_whole_block and (reason := _unfitting_key(module, unit, key)):
+            return Flaw("address", node, reason, _HARM, severity="warning")
+        if is_last or not isinstance(child := module.child(unit), Module):
+            return None
+        module = child
+    return None
+
+
+def _moves_in(context: RuleContext, module: Module) -> _Moves:
+    def ends(name: str) -> Iterator[Target]:
+        items = (item for document in module.sources.documents for item in document.items)
+        moves = (item for item in items if isinstance(item, tree.Block) and item.name in ("moved", "removed"))
+        attributes = filter(None, (tree.attribute_named(block.items, name) for block in moves))
+        return filter(None, (target_of(attribute.value) for attribute in attributes))
+
+    def read() -> _Moves:
+        return _Moves([one.legs for one in ends("from")], {one.outermost for one in ends("to")})
+
+    return context.remembered(f"moves in {module.environment.folder}", read)
+
+
+def _goes_on(moves: _Moves, legs: _Legs) -> bool:
+    """Whether another block may move it further, or forget it."""
+    return any(
+        all(one == other and key in (None, its_key) for (one, key), (other, its_key) in zip(source, legs, strict=False))
+        for source in moves.sources
+        if source[0][0] == legs[0][0]
+    )
+
+
+def _undeclared(module: Module, moves: _Moves, address: str, left: set[str], node: tree.Node) -> Flaw | None:
+    """Moves to what has since been deleted stay in a module for good, so it takes a block that may be meant."""
+    kind, _, name = address.rpartition(".")
+    others = [other for other in module.graph.declared if other not in left and not other.startswith(_NEVER_MOVED)]
+    siblings = [other.rpartition(".")[2] for other in others if other.rpartition(".")[0] == kind]
+    near = closest_name(name, siblings)
+    meant = f"{kind}.{near}" if near else closest_name(address, [one for one in others if one.endswith(f".{name}")])
+    if not meant and all(f"{kind}.{sibling}" in moves.filled for sibling in siblings):
+        return None
+    message = f"`{address}` is not declared" + (f"; did you mean `{meant}`?" if meant else "")
+    place = _spelling(node, address)
+    return Flaw("address", place or node, message, _HARM, meant if place else None, severity="warning")
+
+
+def _spelling(node: tree.Node, address: str) -> tree.Node | None:
+    start = node.text.rfind(address)
+    return node.part(start, start + len(address)) if start >= 0 and tree.string_of(node) is None else None
+
+
+def _unfitting_key(module: Module, unit: Unit, key: object) -> str | None:
+    name, repeater = f"`{unit.address}`", unit.repetition.name if unit.repetition else None
+    if not repeater:
+        return None if key is None else f"{name} has no `count` or `for_each`, so none of its instances has a key"
+    if not isinstance(key, int if repeater == "count" else str):
+        kind = "number" if repeater == "count" else "string"
+        return f"{name} has `{repeater}`, so each of its instances has a {kind} for a key"
+    instances = module.generic.result(unit.instances_key).value
+    if isinstance(key, str) and instances.length and key not in instances.attributes and not is_withheld(instances):
+        return f"{name} has no instance `{excerpt(key)}`{did_you_mean(key, instances.attributes)}"
+    return None
