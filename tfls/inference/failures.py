@@ -15,7 +15,7 @@ from tfls.values.problems import Problem
 Role = Literal[
     "expression", "operand", "condition", "key", "interpolation", "collection", "attribute", "indexed", "index",
     "splat", "expansion", "argument", "call", "branches", "branch", "count", "for_each", "variable", "default",
-    "resource-argument", "output", "check",
+    "resource-argument", "output", "check", "enabled",
 ]  # fmt: skip
 
 FailureKind = Literal[

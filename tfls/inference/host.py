@@ -97,6 +97,8 @@ class Host(Protocol):
     def file_exists(self, path: Path, folder: Path) -> bool | None:
         """None where it may not be read, or is something other than a file."""
 
+    def is_folder(self, path: Path, folder: Path) -> bool: ...
+
     def file_set(self, path: Path, pattern: str, folder: Path) -> tuple[str, ...] | Limit | None:
         """What `fileset` gives, where all of that may be read."""
 

@@ -34,6 +34,7 @@ _NEEDERS = {
     "expansion": "the argument before `...`",
     "count": "`count`",
     "for_each": "`for_each`",
+    "enabled": "`enabled`",
     "call": "an argument",
 }
 _QUOTING_NO_VALUE = problems.Misnaming | problems.Unmet

@@ -13,7 +13,7 @@ from tfls.syntax import tree
 def check(context: RuleContext) -> Iterator[Issue]:
     for case, issue in tainted_cases(context, "unknown"):
         issue.notes.append("Terraform must know the instances when it plans, so this fails until the source exists")
-        is_count = case.failure.use.role == "count"
+        is_count = case.failure.use.role in ("count", "enabled")
         issue.help = (
             "decide by a flag or a length that is known"
             if is_count

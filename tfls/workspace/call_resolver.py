@@ -54,7 +54,7 @@ class CallResolver:
     def _children(self, module: Module) -> list[Module]:
         def find() -> list[Module]:
             module.refresh()
-            calls = [(call.name, string_of(call.attribute("source"))) for call in module.graph.of_kind("call")]
+            calls = [(call.name, module.source_of(call)) for call in module.graph.of_kind("call")]
             children = (self._direct_child(module, name, source) for name, source in calls if source)
             return [child for child in children if isinstance(child, Module)]
 

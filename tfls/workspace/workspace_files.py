@@ -17,7 +17,7 @@ from tfls.workspace.file_sets import matching_files
 from tfls.workspace.files import Files, Question, Unreadable, read_bytes, read_text
 from tfls.workspace.installed_modules import is_downloaded
 from tfls.workspace.scripts import variables_set_in_scripts
-from tfls.workspace.searches import is_entry, is_link, search
+from tfls.workspace.searches import is_entry, is_folder, is_link, search
 from tfls.workspace.settings import FILE_NAME, Overrides, Settings, read_settings
 from tfls.workspace.tfvars_files import layered_for, listed_for
 
@@ -158,6 +158,9 @@ class WorkspaceFiles:
 
     def file_exists(self, path: Path, folder: Path) -> bool | None:
         return self.files.searched(_is_file, path) if self.readable(path, folder) else None
+
+    def is_folder(self, path: Path, folder: Path) -> bool:
+        return bool(self.readable(path, folder)) and self.files.searched(is_folder, path)
 
     def file_set(self, path: Path, pattern: str, folder: Path) -> tuple[str, ...] | limits.Limit | None:
         return self.files.searched(_files_within, path, pattern, folder, *self.roots)

@@ -11,6 +11,7 @@ from tfls.inference.facts import FileRead
 from tfls.inference.failures import Failure
 from tfls.inference.flow import access
 from tfls.inference.functions.signatures import Invocation
+from tfls.inference.functions.template_arguments import check_template_arguments
 from tfls.inference.functions.template_strings import blamed_on
 from tfls.language import features
 from tfls.syntax import tree
@@ -43,6 +44,8 @@ def fileexists(call: Invocation) -> Value:
     exists = call.context.observe(lambda: host.file_exists(path, folder)) if path else None
     if exists or (exists is False and _trusts_absence(call)):
         return values.boolean(exists)
+    if path and exists is None and call.context.observe(lambda: host.is_folder(path, folder)):
+        raise refusal("the path is that of a folder; `fileset` tells whether one has files")
     call.may_fail()
     return values.BOOL
 
@@ -72,6 +75,7 @@ def file(call: Invocation) -> Value:
 
 def templatefile(call: Invocation) -> Value:
     context, given, path = call.context, call.expect(1, "map", "object"), _path(call)
+    check_template_arguments(call)
     host, folder = context.host, context.environment.folder
     is_within_limits = context.template_depth < limits.TEMPLATE_DEPTH and len(context.templates) < limits.KNOWN_ELEMENTS
     document = context.observe(lambda: host.template(path, folder)) if path and is_within_limits else None
@@ -88,6 +92,7 @@ def templatefile(call: Invocation) -> Value:
 def templatestring(call: Invocation) -> Value:
     """The template is in no file where a finding could be shown, so what fails in it is blamed on the call."""
     context, text, given = call.context, call.arguments[0].string, call.arguments[1]
+    check_template_arguments(call)
     is_reference = isinstance(tree.unwrap(call.place(0)), tree.GetAttr | tree.Index | tree.Variable)
     document = parse_template(Path("template"), text) if text is not None and not context.template_depth else None
     if not document or any(remark.is_fault for remark in document.remarks):

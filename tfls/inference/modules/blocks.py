@@ -9,7 +9,7 @@ from tfls.inference.expressions.loops import rounds_of
 from tfls.inference.facts import Check
 from tfls.inference.failures import CONDITION, Failure, Use
 from tfls.inference.flow import access
-from tfls.inference.modules.repetition import each_of, for_each_of, goes_one_by_one
+from tfls.inference.modules.repetition import each_of, for_each_of, goes_one_by_one, instances_of, repeated
 from tfls.inference.modules.units import Unit
 from tfls.inference.operations.reading import condition_of, operand
 from tfls.language.blocks import BLOCKS_WITH_SELF, CONDITION_BLOCKS, STATIC_ARGUMENTS
@@ -72,7 +72,10 @@ def infer_loose_block(context: Context, unit: Unit) -> None:
     block, body = unit.declaration, _Body(context, DYNAMIC, is_stored=False)
     items = [item for item in unit.items if item.name not in ("for_each", "to", "data")]
     if isinstance(block, tree.Block) and block.name in ("provider", "check", "import", "list"):
-        if collection := tree.attribute_named(block.items, "for_each"):
+        collection = tree.attribute_named(block.items, "for_each")
+        if collection and block.name == "provider":
+            repeated(context, collection, instances_of(context, collection), lambda _: body.whole(items, None))
+        elif collection:
             body.repeat(collection, "each", lambda: body.whole(items, None))
         else:
             body.infer(items, None)

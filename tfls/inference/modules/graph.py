@@ -22,6 +22,7 @@ from tfls.inference.modules.units import (
 )
 from tfls.language.addresses import address_of, declarations_in
 from tfls.language.file_kinds import is_override, may_be_for_terragrunt
+from tfls.language.overrides import overriding_key
 from tfls.reachability import reachable
 from tfls.syntax.differences import difference
 from tfls.syntax.document import Document, items_of
@@ -208,7 +209,7 @@ class Graph:
             declaring = blocks_named(document.items, "locals") if self._is_terragrunts else document.items
             for item in declarations_in(declaring):
                 if is_override(document.path.name):
-                    overrides.setdefault(address_of(item), []).append(item)
+                    overrides.setdefault(overriding_key(item), []).append(item)
                 else:
                     declarations.append(item)
         unnamed = 0
@@ -218,7 +219,7 @@ class Graph:
             if not address or first:
                 unnamed += 1
             key = Key(address or item.name, copy=unnamed) if not address or first else Key(address)
-            overriding = () if key.copy else overrides.get(address, ())
+            overriding = overrides.get(target, ()) if not first and (target := overriding_key(item)) else ()
             identity = (item, key, *overriding) if key.copy or overriding else item
             self._add(identity, self._earlier.get(identity) or units_of(item, key, overriding))
             if first:

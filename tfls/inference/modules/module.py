@@ -14,10 +14,11 @@ from tfls.inference.modules.variables import Input
 from tfls.inference.reuse import Reusable
 from tfls.language import features
 from tfls.language.blocks import RESOURCE_MODES
+from tfls.language.early_values import early_string
 from tfls.language.providers import provider_name
 from tfls.schemas.model import Schema
 from tfls.syntax.document import Document
-from tfls.syntax.tree import Block, Item, string_of
+from tfls.syntax.tree import Attribute, Block, Item, string_of
 from tfls.values.model import Value
 
 _Kept = TypeVar("_Kept")
@@ -117,13 +118,24 @@ class Module:
         return self._schemas[asked]
 
     def child(self, call: Unit) -> "Module | Unavailable":
-        source = string_of(call.attribute("source"))
+        source = self.source_of(call)
         if source is None:
             return Unavailable("its `source` is not a plain string", is_fault=False)
         child = self.host.child(self, call.name, source)
         if isinstance(child, Module):
             child.refresh()
         return child
+
+    def source_of(self, call: Unit) -> str | None:
+        """Where it is written out, or made of locals that are."""
+
+        def local(address: str) -> Attribute | None:
+            unit = self.graph.declared.get(address)
+            return unit.attribute(unit.name) if unit else None
+
+        given = call.attribute("source")
+        reads_locals = self.environment.versions.has(features.VARIABLES_IN_SOURCES)
+        return early_string(given.value, local) if given and reads_locals else string_of(given)
 
     def schema_of(self, block: Item) -> Schema | None:
         if not isinstance(block, Block) or block.name not in RESOURCE_MODES or not block.labels:

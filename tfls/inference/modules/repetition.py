@@ -29,7 +29,7 @@ _CHECKED_WITHOUT_INSTANCES: tuple[FailureKind, ...] = ("reference", "module", "r
 _UNKNOWN_INSTANCES = values.object_of({}, rest=DYNAMIC)
 # Instances mostly share one value, so their size says little about their cost.
 _SCALE_OF_INSTANCES = 10
-_COUNT, _FOR_EACH = Use("count"), Use("for_each")
+_COUNT, _FOR_EACH, _ENABLED = Use("count"), Use("for_each"), Use("enabled")
 
 
 def instances_of(context: Context, attribute: tree.Attribute) -> Value:
@@ -93,8 +93,11 @@ def goes_one_by_one(context: Context, attribute: tree.Attribute, count: int) -> 
 
 def if_enabled(context: Context, attribute: tree.Attribute, instance: Callable[[InstanceKey], Value]) -> Value:
     """For a block with OpenTofu's `enabled`, which is null while that is false."""
-    switch = context.attempt(attribute.value).value
-    holds = condition_of(switch) if switch.kind == "bool" else UNDECIDED
+    given = context.attempt(attribute.value).value
+    for taint in _refused_taints(attribute, given):
+        context.refuse_taint(taint, attribute.value, _ENABLED, given)
+    operand(context, attribute.value, types.BOOL, _ENABLED, given)
+    holds = condition_of(given) if given.kind == "bool" else UNDECIDED
     outcome = context.isolated(lambda: instance(None), holds)
     if holds is FALSE:
         return values.null_of(outcome.value.type)

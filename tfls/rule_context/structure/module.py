@@ -11,6 +11,7 @@ from tfls.inference.modules.module import Module
 from tfls.language import features, file_kinds
 from tfls.language.blocks import CONFIGURATION, RESOURCE_MODES
 from tfls.language.model import BlockKind
+from tfls.language.overrides import replaced_blocks
 from tfls.language.providers import provider_name
 from tfls.rule_context.context import RuleContext
 from tfls.rule_context.issues import Issue
@@ -74,6 +75,9 @@ def mentions(context: RuleContext, kind: str) -> list[Mention]:
 
 def issue_for(context: RuleContext, flaw: Flaw) -> Issue | None:
     issue = Issue(flaw.node, flaw.severity, flaw.message, help=flaw.help, related=list(flaw.related))
+    replaced = context.remembered("replaced blocks", lambda: replaced_blocks(context.configuration))
+    if any(block.path == flaw.node.path and block.start <= flaw.node.start < block.end for block in replaced):
+        return None
     if flaw.is_since_0_15 and context.is_only_run_before_0_15():
         return None
     if flaw.provider is None:
