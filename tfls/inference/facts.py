@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from tfls.inference.failures import Failure
 from tfls.inference.flow.assumptions import Assumptions
-from tfls.syntax.tree import Block, Call, Entry, Interpolation, Node, Template
+from tfls.syntax.tree import Block, Call, Entry, Index, Interpolation, Node, Template
 from tfls.values.conditions import Condition
 from tfls.values.marks import Change, Mark, ValuePath
 from tfls.values.model import Value
@@ -106,6 +106,30 @@ class EncodedNull:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
+class AlwaysSet:
+    """`try` or `lookup` has a fallback for an optional attribute whose `declaration` gives it a default."""
+
+    node: Call
+    read: Node
+    fallback: Node
+    declaration: Entry
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class SplitOfNothing:
+    """`split` is given the empty string, and makes one element of it."""
+
+    node: Call
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class NumberAsKey:
+    """A map or an object is indexed with a number that is not known."""
+
+    node: Index
+
+
+@dataclass(frozen=True, slots=True, eq=False)
 class FileRead:
     node: Call
     path: Path
@@ -159,6 +183,9 @@ Fact = (
     | GivenAsText
     | Withheld
     | EncodedNull
+    | AlwaysSet
+    | SplitOfNothing
+    | NumberAsKey
     | Guarded
     | Failure
     | Changed

@@ -18,6 +18,7 @@ CASTS = ("tonumber", "tobool", "tostring")
 _TEXT_FUNCTIONS = frozenset(
     {"replace", "split", "regex", "regexall", "startswith", "endswith", "strcontains", "trimprefix", "trimsuffix"}
 )
+_JUDGED_BY_ARGUMENTS = frozenset({"trim", "coalesce", "format", "formatlist"})
 _NOTABLE_TEXT = re.compile(
     r"\$\$|(?<![^\W_])(?:var|local|each|count|path|module|data)\.\w|\w_\w+\.[\w-]+[.\[]"
     r"|Token\[|[eE]\+?2[89]\d|\[object |object at 0x"
@@ -79,7 +80,8 @@ def _is_notable(node: tree.Node) -> bool:
         case tree.Call(arguments=[argument]):
             return node.function in CASTS and key_read_by(argument) is not None
         case tree.Call():
-            return node.function in _TEXT_FUNCTIONS and len(node.arguments) > 1 and not node.expands
+            is_judged = node.function in _TEXT_FUNCTIONS or node.function in _JUDGED_BY_ARGUMENTS
+            return is_judged and len(node.arguments) > 1 and not node.expands
         case tree.ObjectOf():
             return bool(repeated_entries(node))
         case tree.Conditional():
