@@ -4,6 +4,7 @@ import itertools
 import re
 from collections.abc import Iterable
 from pathlib import PurePath
+from typing import Literal
 
 # The attribute in which data sources give a JSON document.
 JSON_ATTRIBUTE = "json"
@@ -24,6 +25,8 @@ _QUANTITIES = {"price", "cost", "rate", "ratio", "weight", "amount", "threshold"
 _QUANTITIES |= {"limit", "size", "percent", "timeout", "multiplier", "scale", "min", "max", "value"}
 _WORDS = {"country", "countries", "code", "codes", "language", "languages", "locale", "region", "name", "mode"}
 _SAMPLES = {"example", "sample", "template", "tmpl", "tpl", "dist", "skel", "skeleton", "jinja"}
+_COUNTS = {"count", "index", "limit", "total", "suffix", "offset"}
+_SUFFIXES = {"suffix", "domain", "extension", "zone"}
 _ADDRESSES = {"terraform", "tf", "managed", "source", "message", "error", "comment"}
 
 
@@ -52,6 +55,18 @@ def is_version(names: Iterable[object]) -> bool:
 
 def is_identifier(name: str) -> bool:
     return not {"id", "arn", "name", "key", "email", "link", "url"}.isdisjoint(_words([name])[-1:])
+
+
+def is_account(name: str) -> bool:
+    """Whether it may be the ID of an AWS account, which has twelve digits."""
+    words = _words([name])
+    return not {"account", "accounts", "acct", "accountid"}.isdisjoint(words) and words[-1] not in _COUNTS
+
+
+def affix_named(name: str) -> Literal["prefix", "suffix"] | None:
+    """Which end of a text this is a part of."""
+    last = _words([name])[-1:]
+    return "prefix" if last == ["prefix"] else "suffix" if not _SUFFIXES.isdisjoint(last) else None
 
 
 def is_quantity(names: Iterable[object]) -> bool:

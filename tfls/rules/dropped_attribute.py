@@ -1,13 +1,16 @@
 import itertools
 from collections.abc import Iterable, Iterator
 from functools import partial
+from pathlib import Path
 
 from tfls.fixes import rewriting
 from tfls.fixes.declaring import declaring
 from tfls.fixes.unification_repairs import avoiding
 from tfls.inference.facts import DeadRead
-from tfls.inference.modules.units import Key
+from tfls.inference.modules.units import Key, Unit
+from tfls.language import file_kinds
 from tfls.language.addresses import referenced
+from tfls.language.scopes import addresses_read
 from tfls.language.spelling import closest_name
 from tfls.rule_context.context import RuleContext
 from tfls.rule_context.issues import Fix, Issue
@@ -143,17 +146,41 @@ def _renaming(key: tree.Node, name: str) -> Fix:
 
 
 def _undeclared_variables(context: RuleContext) -> Iterator[Issue]:
-    """Terraform lets a shared tfvars file set more than a module declares, so only a near miss is reported."""
+    """A file that several modules share may set more than one declares, so there only a near miss is reported."""
     inputs, assignments = context.inputs, context.graph.of_kind("assignment")
-    for _, group in itertools.groupby(assignments, lambda unit: unit.declaration.path):
+    for path, group in itertools.groupby(assignments, lambda unit: unit.declaration.path):
         in_file = {unit.name: unit for unit in group}
-        unset = sorted(inputs.keys() - in_file.keys())
-        for unit in in_file.values():
-            if unit.name in inputs or not (meant := closest_name(unit.name, unset)):
-                continue
-            message = f"`{unit.name}` is dropped, as there is no such variable; did you mean `{meant}`?"
-            fix = partial(lambda key, name: [_renaming(key, name)], unit.name_place, meant)
-            yield Issue(unit.name_place, "warning", message, help=f"rename it to `{meant}`", fixes=fix)
+        unset, strays = sorted(inputs.keys() - in_file.keys()), []
+        for unit in (unit for unit in in_file.values() if unit.name not in inputs):
+            if meant := closest_name(unit.name, unset):
+                message = f"`{unit.name}` is dropped, as there is no such variable; did you mean `{meant}`?"
+                fix = partial(lambda key, name: [_renaming(key, name)], unit.name_place, meant)
+                yield Issue(unit.name_place, "warning", message, help=f"rename it to `{meant}`", fixes=fix)
+            elif not context.may_be_generated(unit.address) and not _is_read_by_a_test(context, unit):
+                strays.append(unit)
+        if strays and _is_for_this_module_alone(context, path):
+            yield _strays(strays)
+
+
+def _is_read_by_a_test(context: RuleContext, assignment: Unit) -> bool:
+    return any(assignment.address in addresses_read(document.items) for document in context.tests)
+
+
+def _is_for_this_module_alone(context: RuleContext, tfvars: Path) -> bool:
+    is_automatic = tfvars.parent == context.folder and file_kinds.automatic_tfvars_among([tfvars.name])
+    return bool(is_automatic and context.inputs) and not context.is_damaged and not context.is_shared(tfvars)
+
+
+def _strays(units: list[Unit]) -> Issue:
+    more = f", nor are {len(units) - 1} more" if units[2:] else f", nor is `{units[1].name}`" if units[1:] else ""
+    return Issue(
+        units[0].name_place,
+        "warning",
+        f"setting `{units[0].name}` does nothing, as it is no variable of the module{more}",
+        help="declare the variable and read it, or remove the value",
+        related=[(unit.name_place, "set here") for unit in units[1:]],
+        names=[unit.name for unit in units],
+    )
 
 
 RULE = Rule(
@@ -164,8 +191,8 @@ RULE = Rule(
 An object type ignores attributes that it does not declare, so a misspelt `optional()` attribute silently takes its
 default. A key is reported if it is written in the call, the default or the tfvars file, or in a local that nothing
 else reads. A resource or a wide object that is only forwarded is not, nor a key that a module on the way reads.
-Before Terraform 0.15, `concat` and
-conditionals drop attributes too.""",
+Before Terraform 0.15, `concat` and conditionals drop attributes too. Terraform also drops a value that the module's
+own `terraform.tfvars` gives to no variable.""",
     before="""\
 variable "archive" {
   type    = object({ retention_days = optional(number, 7) })

@@ -209,6 +209,8 @@ def _result(function: Function, invocation: Invocation) -> Value:
     if function.compute:
         return function.compute(invocation)
     if function.fold and (folded := _fold(function, invocation)) is not None:
+        if function.notice:
+            function.notice(invocation)
         return invocation.context.convert(from_python(folded), function.result)
     if function.stand_in:
         position, text = function.stand_in

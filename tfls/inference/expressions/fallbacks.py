@@ -2,15 +2,15 @@
 
 from tfls.inference.context import Context, Outcome
 from tfls.inference.facts import DeadRead, EncodedNull, Fact, Reached, Withheld
-from tfls.inference.failures import Failure, Use
-from tfls.inference.operations.presence import note_presence_test, past_fallback
+from tfls.inference.failures import Failure, Risk, Use
+from tfls.inference.operations.presence import note_default, note_presence_test, past_fallback
 from tfls.inference.operations.reading import as_read, bool_that
 from tfls.syntax import tree
 from tfls.values import model as values
 from tfls.values.conditions import TRUE, Condition, all_of, not_
 from tfls.values.join import bounded, first_of
 from tfls.values.model import Value
-from tfls.values.problems import AllBlank, MissingKey, Refused, Unparsable, WrongKind
+from tfls.values.problems import AllBlank, MissingKey, Null, Refused, Unparsable, WrongKind
 from tfls.values.secrets import is_withheld
 
 
@@ -46,6 +46,8 @@ def can(context: Context, node: tree.Call) -> Value:
 
 def _result(context: Context, node: tree.Call, outcomes: list[Outcome], position: int) -> Value:
     value = outcomes[position].value
+    if position + 1 < len(node.arguments) and all(map(_is_of_a_null_that_is_passed, outcomes[position].risks)):
+        note_default(context, node, node.arguments[position], value, node.arguments[position + 1])
     if position + 1 == len(outcomes) or outcomes[position + 1].fails:
         return value
     read, fallback = node.arguments[position : position + 2]
@@ -55,6 +57,11 @@ def _result(context: Context, node: tree.Call, outcomes: list[Outcome], position
             if given.may_be_unset and given.null_cause and given.declared:
                 context.facts.append(EncodedNull(read, fallback, given.null_cause.place))
     return past_fallback(context, node, read, value, fallback, outcomes[position + 1].value)
+
+
+def _is_of_a_null_that_is_passed(risk: Risk) -> bool:
+    """Any input can be given as null. That is no case which a module provides for, unlike one that is left unset."""
+    return isinstance(risk.problem, Null) and risk.value is not None and not risk.value.may_be_unset
 
 
 def _caught(outcome: Outcome, fallback: tree.Node | None) -> list[Fact]:

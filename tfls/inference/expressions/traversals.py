@@ -1,6 +1,7 @@
 """Names, attributes, indexes and splats."""
 
 from tfls.inference.context import Context
+from tfls.inference.facts import NumberAsKey
 from tfls.inference.failures import EXPRESSION, Use
 from tfls.inference.flow import access
 from tfls.inference.operations.reading import as_read, attribute_of
@@ -96,6 +97,8 @@ def _element_at(context: Context, node: tree.Index, base: Value, key: Value) -> 
         return DYNAMIC.unknowable_as(base.unknowable)
     if base.kind == "set" or (base.kind not in types.KEYED and base.kind not in types.ORDERED):
         raise FaultError(WrongKind(base, ("list", "tuple", "map", "object")))
+    if base.kind in types.KEYED and key.kind == "number" and key.number is None:
+        context.facts.append(NumberAsKey(node))
     key = context.convert(key, types.STRING if base.kind in types.KEYED else types.NUMBER).with_null(NEVER)
     if key.string is not None:
         return attribute_of(context, node, base, key.string)

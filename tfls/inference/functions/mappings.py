@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from tfls.inference.facts import DeadRead
 from tfls.inference.flow import access
 from tfls.inference.functions.signatures import Invocation
-from tfls.inference.operations.presence import past_fallback
+from tfls.inference.operations.presence import note_default, past_fallback
 from tfls.inference.operations.reading import as_read, attribute_of
 from tfls.syntax import tree
 from tfls.types import model as types
@@ -65,6 +65,7 @@ def _found_or_default(call: Invocation, given: Value, key: Value) -> Value:
     if name is not None:
         found = past_fallback(context, call.node, call.node, found, call.place(2), call.given[2])
     if name in given.attributes and name not in given.optional:
+        note_default(context, call.node, call.node, found, call.place(2))
         return found
     return join(found, default, terms.test("has", given.described, key.described))
 

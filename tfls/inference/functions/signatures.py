@@ -108,7 +108,8 @@ class Function:
     that arguments of the right types may still be refused. `compute` gives the result from what is known of the
     arguments; `fold` gives it from Python constants, and raises `ValueError` where Terraform fails. The result
     gets those marks of the arguments that it `keeps_marks` of. What `fold` refuses with a `stand_in`, a position
-    and the most forgiving value for it, is refused whatever that argument is.
+    and the most forgiving value for it, is refused whatever that argument is. `notice` notes facts about
+    a call that is folded.
     """
 
     signature: str
@@ -118,6 +119,7 @@ class Function:
     converts_silently: bool = False
     keeps_marks: tuple[MarkKind, ...] = ()
     stand_in: tuple[int, str] | None = None
+    notice: Callable[[Invocation], None] | None = None
 
     @cached_property
     def name(self) -> str:

@@ -51,7 +51,7 @@ _ROWS = [
     Function("regex(pattern: string, string: string) -> any!", patterns.regex),
     Function("regexall(pattern: string, string: string) -> list(any)!", patterns.regexall),
     Function("replace(str: string, substr: string, replace: string) -> string", patterns.replace),
-    Function("split(separator: string, str: string) -> list(string)", fold=texts.split),
+    Function("split(separator: string, str: string) -> list(string)", fold=texts.split, notice=texts.note_empty_text),
     Function("startswith(str: string, prefix: string) -> bool", fold=str.startswith),
     Function("strcontains(str: string, substr: string) -> bool", fold=str.__contains__),
     Function("strrev(str: string) -> string", fold=texts.strrev),

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 
 from tfls import limits
+from tfls.inference.facts import SplitOfNothing
 from tfls.inference.functions import verbs
 from tfls.inference.functions.signatures import Invocation
 from tfls.inference.operations.arithmetic import whole
@@ -51,6 +52,12 @@ def split(separator: str, text: str) -> list[str]:
     if len(pieces) > limits.KNOWN_ELEMENTS:
         raise limits.LimitError("the size of a value")
     return pieces
+
+
+def note_empty_text(call: Invocation) -> None:
+    separator, text = call.arguments
+    if separator.string and text.string == "" and not call.context.assumptions.is_contradictory:
+        call.note(SplitOfNothing(call.node), call.given[1])
 
 
 def substr(text: str, offset: Number, length: Number) -> str | None:

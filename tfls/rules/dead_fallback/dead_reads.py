@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tfls.inference.facts import DeadRead, FileRead
-from tfls.inference.modules.units import Unit
-from tfls.language.addresses import address_spelt_by
 from tfls.language.name_heuristics import adds_a_word
 from tfls.language.spelling import closest_name
 from tfls.rule_context.context import RuleContext
 from tfls.rule_context.filtering import filtered
-from tfls.rule_context.written import declared, notable
+from tfls.rule_context.instance_keys import block_at, may_be_numbered
+from tfls.rule_context.written import notable
 from tfls.syntax import tree
 from tfls.syntax.queries import is_same_expression, key_read_by, keys_read_in
 from tfls.values.describing import describe, excerpt
@@ -28,7 +27,7 @@ class DeadEnd(NamedTuple):
 def of_the_wrong_kind(context: RuleContext, read: DeadRead) -> DeadEnd | None:
     if _tries_other_shapes(context, read) or _is_in_a_template(context, read.node):
         return None
-    block = _block_at(context, read.node.children()[0])
+    block = block_at(context, read.node.children()[0])
     # Terraform refuses that of a resource even inside `try`, which is another rule's finding.
     if block and block.kind == "resource" and isinstance(read.node, tree.GetAttr):
         return None
@@ -44,7 +43,7 @@ def of_a_missing_name(context: RuleContext, read: DeadRead) -> DeadEnd | None:
     meant = closest_name(read.name, [other for other in owner.attributes if not adds_a_word(other, read.name)])
     if _is_in_a_template(context, read.node) or _tries_other_shapes(context, read):
         return None
-    call = _block_at(context, base.base if isinstance(base, tree.Index) else base)
+    call = block_at(context, base.base if isinstance(base, tree.Index) else base)
     if call and call.kind == "call" and isinstance(base, tree.Index) == bool(call.repetition):
         return DeadEnd(read.node, f"`{call.address}` has no output `{name}`", meant)
     if isinstance(base, tree.Variable) and not owner.written and owner.attributes.keys() == {"key", "value"}:
@@ -73,22 +72,18 @@ def of_a_key_in_no_file(context: RuleContext, read: DeadRead) -> DeadEnd | None:
 
 def instances_read_by_position(context: RuleContext) -> Iterator[DeadEnd]:
     for read in filtered(context, notable(context, tree.Index), _for_each_of):
-        block, for_each = _block_at(context, read.base), _for_each_of(context, read)
-        if block and for_each and _is_caught(context, read) and not _may_be_numbered(context, for_each, set()):
+        block, for_each = block_at(context, read.base), _for_each_of(context, read)
+        if block and for_each and _is_caught(context, read) and not may_be_numbered(context, for_each, set()):
             yield DeadEnd(read, f"`{block.address}` has `for_each`, so its instances go by key and not by position")
 
 
 def _for_each_of(context: RuleContext, read: tree.Index) -> tree.Attribute | None:
-    block = _block_at(context, read.base)
+    block = block_at(context, read.base)
     return block.attribute("for_each") if block and block.kind in ("resource", "call") else None
 
 
 def _has_key(text: str, name: str) -> bool:
     return name in text and bool(re.search(rf"""(?m)(?:^[ \t-]*|[{{,]\s*)["']?{re.escape(name)}["']? *:""", text))
-
-
-def _block_at(context: RuleContext, node: tree.Node) -> Unit | None:
-    return declared(context, address_spelt_by(node, ())) if isinstance(node, tree.GetAttr) else None
 
 
 def _is_caught(context: RuleContext, node: tree.Node) -> bool:
@@ -104,26 +99,6 @@ def _is_built_by_a_loop(context: RuleContext, entry: tree.Entry) -> bool:
     """An object that is written out is data, to which anyone may add what a `try` provides for."""
     parent = next(iter(context.ancestors(entry)[1:]), None) if context.is_own(entry) else None
     return isinstance(parent, tree.For) and not isinstance(tree.unwrap(parent.collection), tree.TupleOf)
-
-
-def _may_be_numbered(context: RuleContext, root: tree.Node, seen: set[Unit]) -> bool:
-    """Whether the keys may be positions, as in `{ for index, item in list : index => item }`."""
-    for node in tree.walk(root):
-        match node:
-            case tree.For(key_name=tree.Word(name=index), key=tree.Node() as key, collection=collection):
-                uses_index = any(isinstance(part, tree.Variable) and part.name == index for part in tree.walk(key))
-                if uses_index and context.value_at(collection).kind not in ("map", "mapping", "object"):
-                    return True
-            case (
-                tree.Call(function="range" | "index") | tree.Entry(key=tree.Literal(value=0)) | tree.Literal(value="0")
-            ):
-                return True
-            case tree.GetAttr() if (unit := _block_at(context, node)) and unit not in seen:
-                seen.add(unit)
-                sources = unit.items if unit.kind in ("local", "variable") else filter(None, [unit.repetition])
-                if any(_may_be_numbered(context, source, seen) for source in sources):
-                    return True
-    return False
 
 
 def _tries_other_shapes(context: RuleContext, read: DeadRead) -> bool:

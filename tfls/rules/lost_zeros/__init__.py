@@ -6,11 +6,13 @@ from tfls.language.name_heuristics import is_version
 from tfls.rule_context.context import RuleContext
 from tfls.rule_context.issues import Fix, Issue
 from tfls.rule_context.rule import Rule
+from tfls.rules.lost_zeros.accounts import formatted_accounts
 from tfls.syntax import tree
 from tfls.values.marks import Respelled, last_name
 
 
 def check(context: RuleContext) -> Iterator[Issue]:
+    yield from formatted_accounts(context)
     uses = dict(context.uses(Respelled))
     for change in {**dict.fromkeys(context.changes(Respelled)), **uses}:
         cause, use = change.cause, uses.get(change)
@@ -48,7 +50,9 @@ RULE = Rule(
     name="lost-zeros",
     check=check,
     summary="An identifier or a version that loses zeros by passing through a number.",
-    why='An account `"004217"` given to a `number` is `4217`, and `1.10` given to a `string` is `"1.1"`.',
+    why="""\
+An account `"004217"` given to a `number` is `4217`, and `1.10` given to a `string` is `"1.1"`. The verb `%d` of
+`format` drops the zeros with which one AWS account in ten starts.""",
     before='variable "account" {\n  type    = number\n  default = "004217"\n}\n',
     after='variable "account" {\n  type    = string\n  default = "004217"\n}\n',
     risk="It changes the value, and a new type affects every caller, so it needs `--unsafe-fixes`.",
