@@ -74,7 +74,7 @@ def test_edits_and_their_diffs_keep_every_byte_of_a_comment(project, tfls, comma
 @pytest.mark.parametrize(
     "command",
     [
-        *(["check", "--format", form] for form in ("text", "json", "sarif", "github")),
+        *(["check", "--format", form] for form in ("text", "json", "sarif", "github", "gitlab")),
         *(["check", "--diff"], ["fmt", "--diff"], ["fmt", "--check"], ["annotate", "--diff"]),
         *([name, "--format", form] for name in ("type", "eval") for form in ("text", "json")),
         *(["type", 'local.o["\\u001b"]'], ["check", "no\x1b"]),

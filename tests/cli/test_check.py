@@ -66,9 +66,9 @@ def test_json_counts_characters_from_one(project, tfls):
     assert found["related"] == [
         {"file": "a b/main.tf", "line": 2, "column": 10, "message": "the type is declared here"}
     ]
-    assert found["fixes"] == [
-        {"title": "Test with `length`, allowing for null", "safe": False, "preferred": True},
-        {"title": "Test with `length`", "safe": False, "preferred": False},
+    assert [(fix["title"], fix["safe"], fix["preferred"]) for fix in found["fixes"]] == [
+        ("Test with `length`, allowing for null", False, True),
+        ("Test with `length`", False, False),
     ]
 
 

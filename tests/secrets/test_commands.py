@@ -10,7 +10,7 @@ from tests.cli.conftest import tfls as tfls
 from tests.secrets.planting import SOURCES, USES, leaks, planted
 
 COMMANDS = [
-    *(("check", "--hints", "--format", name) for name in ("text", "json", "sarif", "github")),
+    *(("check", "--hints", "--format", name) for name in ("text", "json", "sarif", "github", "gitlab")),
     ("check", "--diff", "--unsafe-fixes"),
     ("check", "--diff", "--add-ignores"),
     ("fmt", "--diff"),
