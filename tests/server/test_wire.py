@@ -12,10 +12,13 @@ INITIALIZE = {"id": 0, "method": "initialize", "params": {"processId": None, "ca
 GOODBYE = [{"id": "last", "method": "shutdown"}, {"method": "exit"}]
 
 
-def exchange(*messages, command=COMMAND):
+def framed(messages):
     bodies = [text if isinstance(text, bytes) else json.dumps({"jsonrpc": "2.0", **text}).encode() for text in messages]
-    written = b"".join(b"Content-Length: %d\r\n\r\n%s" % (len(body), body) for body in bodies)
-    run = subprocess.run(command, input=written, capture_output=True, cwd=ROOT, timeout=120)
+    return b"".join(b"Content-Length: %d\r\n\r\n%s" % (len(body), body) for body in bodies)
+
+
+def exchange(*messages, command=COMMAND):
+    run = subprocess.run(command, input=framed(messages), capture_output=True, cwd=ROOT, timeout=120)
     answers = [json.loads(body) for body in re.split(rb"Content-Length:.*?\r\n\r\n", run.stdout, flags=re.DOTALL)[1:]]
     return run, answers
 
@@ -37,12 +40,19 @@ def test_every_request_gets_an_answer():
         b"{ not json",
         hover("malformed", position="here"),
         {"id": "unknown", "method": "tfls/nothing", "params": {}},
+        {"id": "no method"},
+        {"id": "notification", "method": "initialized", "params": {}},
+        {"id": "cancel", "method": "$/cancelRequest", "params": {"id": "fine"}},
+        {"id": "exit", "method": "exit"},
+        INITIALIZE | {"id": "again"},
         hover("fine"),
         GOODBYE[0],
         hover("late"),
         GOODBYE[1],
     )
     expected = {"early": -32002, "malformed": -32602, "unknown": -32601, "fine": None, "late": -32600}
+    expected |= {None: -32700, "no method": -32600, "again": -32600}
+    expected |= dict.fromkeys(["notification", "cancel", "exit"], -32601)
     assert (status, errors) == (0, {0: None, "last": None, **expected})
 
 
@@ -120,3 +130,29 @@ def test_a_notification_that_is_not_valid_is_passed_over_whole(tmp_path):
 
 def test_the_server_ends_when_the_client_goes_away():
     assert converse(INITIALIZE) == (1, {0: None})
+
+
+def test_a_client_that_takes_no_action_literals_gets_commands(tmp_path):
+    path, start = tmp_path / "main.tf", {"line": 1, "character": 16}
+    asked = {"textDocument": {"uri": path.as_uri()}, "range": {"start": start, "end": start}, "context": {"diagnostics": []}}  # fmt: skip
+    server = subprocess.Popen(COMMAND, stdin=subprocess.PIPE, stdout=subprocess.PIPE, cwd=ROOT)
+
+    def answer(*messages, until):
+        server.stdin.write(framed(messages))
+        server.stdin.flush()
+        while True:
+            header = b"".join(iter(server.stdout.readline, b"\r\n"))
+            if until(found := json.loads(server.stdout.read(int(re.search(rb"\d+", header)[0])))):
+                return found
+
+    with server:
+        hello = INITIALIZE | {"params": {"processId": None, "capabilities": {"workspace": {"applyEdit": True}}}}
+        offered = answer(hello, until=bool)["result"]["capabilities"]
+        text = 'output "a" {\n  value = trim(path.root, ".tf")\n}\n'
+        request = {"id": 1, "method": "textDocument/codeAction", "params": asked}
+        command = answer(opening(path, text), request, until=lambda found: found.get("id") == 1)["result"][0]
+        run = {"id": 2, "method": "workspace/executeCommand", "params": {name: command[name] for name in ("command", "arguments")}}  # fmt: skip
+        applied = answer(run, until=lambda found: "id" in found)
+    assert offered["codeActionProvider"] is True and command["command"] in offered["executeCommandProvider"]["commands"]
+    assert applied["method"] == "workspace/applyEdit"
+    assert [edit["newText"] for edit in applied["params"]["edit"]["changes"][path.as_uri()]] == ["suffix"]

@@ -4,7 +4,7 @@ from typing import get_args
 
 from tfls.ide.semantic_tokens import Role
 from tfls.server import companion
-from tfls.server.client import Json
+from tfls.server.client import Client, Json
 from tfls.server.session import Session
 
 QUICK_FIX = "quickfix"
@@ -14,6 +14,7 @@ INLINE = "refactor.inline"
 FIX_ALL = "source.fixAll.tfls"
 ACTION_KINDS = (QUICK_FIX, REWRITE, EXTRACT, INLINE, FIX_ALL)
 CHECK_WORKSPACE = "tfls.check"
+APPLY_EDIT = "tfls.apply"
 ROLES = get_args(Role)
 
 _INCREMENTAL = 2
@@ -22,11 +23,13 @@ _INCREMENTAL = 2
 def capabilities(session: Session) -> Json:
     prepares_rename = session.client.supports("textDocument.rename.prepareSupport")
     legend = {"tokenTypes": ROLES, "tokenModifiers": ["declaration"]}
+    actions = {"codeActionKinds": ACTION_KINDS, "resolveProvider": True}
+    commands = [CHECK_WORKSPACE] if takes_action_literals(session.client) else [CHECK_WORKSPACE, APPLY_EDIT]
     offered = {
         "positionEncoding": session.documents.encoding,
         "textDocumentSync": {"openClose": True, "change": _INCREMENTAL, "save": True},
         "workspace": {"workspaceFolders": {"supported": True, "changeNotifications": True}},
-        "codeActionProvider": {"codeActionKinds": ACTION_KINDS, "resolveProvider": True},
+        "codeActionProvider": actions if takes_action_literals(session.client) else True,
         "completionProvider": {"triggerCharacters": [".", '"', "/"]},
         "definitionProvider": True,
         "documentFormattingProvider": True,
@@ -34,7 +37,7 @@ def capabilities(session: Session) -> Json:
         "documentLinkProvider": {"resolveProvider": False},
         "documentRangeFormattingProvider": True,
         "documentSymbolProvider": True,
-        "executeCommandProvider": {"commands": [CHECK_WORKSPACE]},
+        "executeCommandProvider": {"commands": commands},
         "foldingRangeProvider": True,
         "hoverProvider": True,
         "inlayHintProvider": {"resolveProvider": False},
@@ -47,3 +50,7 @@ def capabilities(session: Session) -> Json:
     }
     withheld = companion.SHARED_CAPABILITIES if session.is_companion else ()
     return {name: offer for name, offer in offered.items() if name not in withheld}
+
+
+def takes_action_literals(client: Client) -> bool:
+    return client.supports("textDocument.codeAction.codeActionLiteralSupport") is not None

@@ -22,6 +22,8 @@ _IDLE_SECONDS = 1.0
 _HEAD_START_SECONDS = 1.5
 _CANCEL = "$/cancelRequest"
 _INVALID_REQUEST, _INVALID_PARAMETERS, _NOT_INITIALIZED, _CANCELLED = -32600, -32602, -32002, -32800
+_PARSE_ERROR = -32700
+_NOT_JSON = object()
 
 _Handler = Callable[[Json], None]
 
@@ -62,17 +64,16 @@ class Inbox:
         try:
             message = json.loads(body)
         except (ValueError, RecursionError):
-            message = None
+            message = _NOT_JSON
         match message:
-            case {"method": "$/cancelRequest", "params": {"id": int(number) | str(number)}}:
+            case {"method": "$/cancelRequest", "params": {"id": int(number) | str(number)}} if "id" not in message:
                 self.cancelled.add(number)
             case {"jsonrpc": "2.0", "method": str()}:
                 pass
-            case {"jsonrpc": "2.0"}:
+            case {"result": _} | {"error": _}:
                 return
             case _:
-                _log.warning("passed over a message that is not JSON-RPC")
-                return
+                message = _unreadable(message)
         self.messages.append(message)
         self._on_message()
 
@@ -93,7 +94,7 @@ class Loop:
         threading.Thread(target=inbox.read, args=[stream], daemon=True).start()
         while inbox.messages or not inbox.is_closed:
             if inbox.messages:
-                if (message := inbox.messages.popleft())["method"] == "exit":
+                if (message := inbox.messages.popleft())["method"] == "exit" and "id" not in message:
                     return
                 try:
                     with self._session.turns.taken():
@@ -115,7 +116,9 @@ class Loop:
     def _handle(self, message: Json, cancelled: set[object]) -> None:
         session, method, params = self._session, message["method"], message.get("params")
         number = number if isinstance(number := message.get("id"), int | str) else None
-        if number in cancelled:
+        if method is None:
+            session.client.send(id=number, error=message["error"])
+        elif number in cancelled:
             session.client.refuse(message, _CANCELLED, "the request was cancelled")
         elif session.phase == "new" and method != "initialize":
             session.client.refuse(message, _NOT_INITIALIZED, "`initialize` must come first")
@@ -133,6 +136,8 @@ class Loop:
     def _answer(self, request: Json) -> None:
         session = self._session
         match request["method"], request.get("params"):
+            case "initialize", _ if session.phase != "new":
+                session.client.refuse(request, _INVALID_REQUEST, "`initialize` may come only once")
             case "initialize", dict(params):
                 session.client.send(id=request["id"], result=self._lifecycle.initialize(params))
             case "initialize", _:
@@ -150,6 +155,13 @@ class Loop:
         while self._checks.is_urgent() and time.monotonic() < end and self._checks.step():
             pass
         return self._load()
+
+
+def _unreadable(message: object) -> Json:
+    """Stands in the queue for what is no JSON-RPC, with the error to answer it with."""
+    code, reason = (_PARSE_ERROR, "is not JSON") if message is _NOT_JSON else (_INVALID_REQUEST, "is not JSON-RPC 2.0")
+    number = message.get("id") if isinstance(message, dict) else None
+    return {"method": None, "id": number, "error": {"code": code, "message": f"the message {reason}"}}
 
 
 def _read_body(stream: BinaryIO) -> bytes | None:

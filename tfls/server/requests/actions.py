@@ -10,7 +10,16 @@ from tfls.checking.findings import Finding
 from tfls.ide.add_type import add_type, untyped_variable
 from tfls.ide.code_actions import Action, fix_all, quick_fixes
 from tfls.ide.cursor import cursor_at, module_folder
-from tfls.server.capabilities import ACTION_KINDS, EXTRACT, FIX_ALL, INLINE, QUICK_FIX, REWRITE
+from tfls.server.capabilities import (
+    ACTION_KINDS,
+    APPLY_EDIT,
+    EXTRACT,
+    FIX_ALL,
+    INLINE,
+    QUICK_FIX,
+    REWRITE,
+    takes_action_literals,
+)
 from tfls.server.checks import Checks
 from tfls.server.client import MessageType
 from tfls.server.requests import refactorings
@@ -26,9 +35,18 @@ def register(server: Server, checks: Checks, workers: Workers) -> None:
     actions = _Actions(server, checks, workers)
 
     @server.feature(lsp.TEXT_DOCUMENT_CODE_ACTION)
-    async def on_code_action(params: lsp.CodeActionParams) -> list[lsp.CodeAction]:
+    async def on_code_action(params: lsp.CodeActionParams) -> list[lsp.CodeAction] | list[lsp.Command]:
         path = server.documents.path(params.text_document.uri)
-        return await actions.offers(path, *server.places.span(path, params.range), params.context) if path else []
+        offers = await actions.offers(path, *server.places.span(path, params.range), params.context) if path else []
+        # A client that does not apply the server's edits either could do nothing with a command.
+        if takes_action_literals(server.client) or not server.client.supports("workspace.applyEdit"):
+            return offers
+        ready = ((one.title, server.converter.unstructure(one.edit)) for one in offers if one.edit)
+        return [lsp.Command(title, APPLY_EDIT, arguments=[edit]) for title, edit in ready]
+
+    @server.command(APPLY_EDIT)
+    def on_apply_edit(edit: lsp.WorkspaceEdit) -> None:
+        server.client.ask("workspace/applyEdit", {"edit": server.converter.unstructure(edit)})
 
     @server.feature(lsp.CODE_ACTION_RESOLVE)
     async def on_resolve(unresolved: lsp.CodeAction) -> lsp.CodeAction:

@@ -40,6 +40,10 @@ class Router:
 
     def handle(self, message: Json) -> None:
         """A request, or its cancellation."""
+        if "id" in message and not self._is_a_request(message["method"]):
+            reason = f"there is no request `{message['method']}`"
+            self.server.client.refuse(message, lsp.ErrorCodes.MethodNotFound, reason)
+            return
         try:
             structured = self.server.protocol.structure_message(message)
         except JsonRpcException:
@@ -47,6 +51,10 @@ class Router:
             self.server.client.refuse(message, lsp.ErrorCodes.InvalidParams, reason)
         else:
             self.server.protocol.handle_message(structured)
+
+    def _is_a_request(self, method: str) -> bool:
+        """pygls would take one that is named as a notification for that, and never answer."""
+        return method in self.server.protocol.fm.features or method == lsp.WORKSPACE_EXECUTE_COMMAND
 
 
 def _is_fault(record: logging.LogRecord) -> bool:
