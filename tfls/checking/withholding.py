@@ -32,7 +32,10 @@ def discreet(context: RuleContext, rule: Rule, issue: Issue) -> Issue:
     related = [(place, "related" if "`" in text else text) for place, text in issue.related]
 
     def fixes() -> list[Fix]:
-        return [replace(fix, title="Correct it") if "`" in fix.title else fix for fix in issue.fixes()]
+        return [
+            replace(fix, title="Correct it" if "`" in fix.title else fix.title, is_withheld=True)
+            for fix in issue.fixes()
+        ]
 
     return replace(issue, message=message, notes=[_NOTE], help="", related=related, fixes=fixes, example=None)
 

@@ -91,7 +91,7 @@ def _parser() -> argparse.ArgumentParser:
 
     check = commands.add_parser("check", help="report findings in files, and in every module under folders")
     check.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="default: .")
-    check.add_argument("--format", choices=("text", "json", "sarif", "github"), default="text")
+    check.add_argument("--format", choices=("text", "json", "sarif", "github", "gitlab"), default="text")
     check.add_argument("--hints", action="store_true", help="also report hints, which never fail the check")
     check.add_argument("--fix", action="store_true", help="apply the fixes that cannot alter a working plan")
     check.add_argument(

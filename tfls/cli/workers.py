@@ -9,7 +9,6 @@ import sys
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +16,7 @@ from tfls.cache import collect_garbage
 from tfls.checking.checker import check_module
 from tfls.checking.coverage import coverage_of
 from tfls.checking.findings import Finding
+from tfls.cli.reported_fixes import FixesForReports
 from tfls.cli.result_cache import ModuleResult, ResultCache, WantedFixes
 from tfls.cli.setup import Setup
 from tfls.runtime import prepare_interpreter
@@ -60,7 +60,8 @@ class _Worker:
             workspace.read_schema_files(folder)
             findings = check_module(workspace, folder, wants_fixes, only_evident=fixes == "evident")
             coverage = coverage_of(workspace, folder)
-        reported = [_for_a_report(finding) for finding in findings if self._is_wanted(finding)]
+            for_a_report = FixesForReports(workspace, lists_edits=fixes == "all").applied_to
+            reported = [for_a_report(finding) for finding in findings if self._is_wanted(finding)]
         result = ModuleResult(reported, list(workspace.problems), coverage)
         if cache:
             cache.store(folder, {**self._asked_for_units, **asked}, result)
@@ -68,12 +69,6 @@ class _Worker:
 
     def _is_wanted(self, finding: Finding) -> bool:
         return self._task.wants_hints or finding.severity != "hint" or finding.rule == "unused-ignore"
-
-
-def _for_a_report(finding: Finding) -> Finding:
-    """It needs to know only which files a fix edits, and the text of an edit may hold a secret."""
-    fixes = (replace(fix, edits=[edit._replace(text="") for edit in fix.edits]) for fix in finding.fixes)
-    return replace(finding, fixes=tuple(fixes))
 
 
 _worker: _Worker

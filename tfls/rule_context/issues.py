@@ -26,12 +26,16 @@ class Edit(NamedTuple):
 
 @dataclass(frozen=True)
 class Fix:
-    """A `safe` fix cannot alter a working plan. Only a fix whose meaning `is_evident` is ever applied in bulk."""
+    """A `safe` fix cannot alter a working plan. Only a fix whose meaning `is_evident` is ever applied in bulk.
+
+    The edits of one that `is_withheld` may hold a secret, and are in no report.
+    """
 
     title: str
     edits: Sequence[Edit]
     is_safe: bool = False
     is_evident: bool = True
+    is_withheld: bool = False
 
 
 @dataclass

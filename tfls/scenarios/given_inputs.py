@@ -37,13 +37,20 @@ class _Given(NamedTuple):
     source: str
 
 
+class _Text(NamedTuple):
+    """Terraform parses it only if nothing overrides it."""
+
+    text: str
+    source: str
+
+
 def with_options(
     module: Module, base: Scenario, options: Sequence[Document | Assignment], environment: Mapping[str, str]
 ) -> tuple[Scenario, list[str]]:
     """The options win over the scenario, and that over the environment. Gives warnings, and raises `InputError`."""
     variables, warnings = module.inputs(), list[str]()
-    given = {
-        name: _from_text(module, variables[name], text, key)
+    given: dict[str, _Given | _Text] = {
+        name: _Text(text, key)
         for key, text in environment.items()
         if key.startswith(_PREFIX) and (name := key.removeprefix(_PREFIX)) in variables
     }
@@ -53,10 +60,13 @@ def with_options(
             found = _from_file(module, option, warnings)
             given |= {one.attribute.name: one for one in found if option in options or _wins(base, one.attribute)}
         elif option.name in variables:
-            given[option.name] = _from_text(module, variables[option.name], option.text, f"--var {option.name}")
+            given[option.name] = _Text(option.text, f"--var {option.name}")
         else:
             raise InputError(f"--var {option.name}: {_undeclared(module, option.name)}")
-    settings = {name: Setting(_value(module, one), one.attribute) for name, one in given.items()}
+    winners = (
+        _from_text(module, variables[name], *one) if isinstance(one, _Text) else one for name, one in given.items()
+    )
+    settings = {one.attribute.name: Setting(_value(module, one), one.attribute) for one in winners}
     return replace(base, settings={**base.settings, **settings}), warnings
 
 
