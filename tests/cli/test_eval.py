@@ -203,3 +203,11 @@ def test_a_broken_schema_file_is_named_though_no_provider_is_used(tfls, project,
     run = tfls(made, command, "--schemas", "s.json")
     assert "cannot use the schemas in" in run.err
     assert run.status == 2 or command in ("type", "eval")
+
+
+def test_a_text_that_is_overridden_is_not_parsed(project, tfls, monkeypatch):
+    monkeypatch.setenv("TF_VAR_zones", "a,b")
+    made = project({"main.tf": 'variable "zones" {\n  type = list(string)\n}\n', "terraform.tfvars": 'zones = ["a"]\n'})
+    assert tfls(made, "eval", "var.zones").out == '["a"]\n'
+    assert tfls(made, "eval", "--var", "zones=b", "--var", 'zones=["c"]', "var.zones").out == '["c"]\n'
+    assert tfls(made, "eval", "--var", "zones=b", "var.zones").status == 2

@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from tfls.language.addresses import address_of, referenced
 from tfls.language.blocks import CONFIGURATION
-from tfls.language.model import BlockKind
+from tfls.language.model import BlockKind, Form
 from tfls.syntax import tree
 from tfls.syntax.document import Document
 from tfls.syntax.queries import is_same_expression
 from tfls.versions import Feature
 
 # A file for OpenTofu holds one of these, which spares parsing the others.
-OPENTOFU_WORDS = ("enabled", "encryption", "language", "alias")
+OPENTOFU_WORDS = ("enabled", "encryption", "language", "alias", "provider")
 
 _LEGACY_BLOCKS = ("resource", "data", "variable", "locals", "output", "module", "provider", "terraform", "atlas")
 _LATER_ITEMS = ("for_each", "dynamic", "validation", "nullable", "required_providers", "precondition", "postcondition")
@@ -140,7 +140,10 @@ def _interpolated(document: Document) -> Iterator[tree.Node]:
 
 def _is_for_opentofu(item: tree.Item, outer: BlockKind) -> bool:
     if isinstance(item, tree.Attribute):
-        return item.name in outer.arguments and _is_exclusive(outer.arguments[item.name].feature)
+        argument = outer.arguments.get(item.name)
+        if argument and argument.form in (Form.PROVIDER, Form.PROVIDER_MAP):
+            return any(map(_names_a_provider_instance, tree.walk(item.value)))
+        return bool(argument and _is_exclusive(argument.feature))
     kind = outer.blocks.get(item.name)
     if not kind or (item.name == "provider" and not tree.attribute_named(item.items, "alias")):
         return False
@@ -148,6 +151,12 @@ def _is_for_opentofu(item: tree.Item, outer: BlockKind) -> bool:
     if _is_exclusive(kind.feature) and item.name != "lifecycle":
         return True
     return any(_is_for_opentofu(inner, kind) for inner in item.items)
+
+
+def _names_a_provider_instance(node: tree.Node) -> bool:
+    """As `aws.by_region[each.key]` does. `aws[each.key]` is only what users of Terraform wish they could write."""
+    names = (tree.dotted_name(node.base) or "").split(".") if isinstance(node, tree.Index) else []
+    return len(names) == 2 and names[0] not in ("var", "local", "each")
 
 
 def _is_exclusive(feature: Feature) -> bool:

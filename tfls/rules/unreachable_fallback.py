@@ -43,9 +43,11 @@ def _is_a_test(node: tree.Node) -> bool:
 
 def _after_a_test(call: tree.Call, test: tree.Node) -> Issue:
     fallback = call.arguments[call.arguments.index(test) + 1]
-    message = f"this is `true` or `false` and never null, so `coalesce` never comes to `{excerpt(fallback.text, 40)}`"
+    message = f"`{excerpt(test.text, 50)}` is never null, so `coalesce` never comes to `{excerpt(fallback.text, 40)}`"
     help_ = "give `coalesce` the value itself, or choose with `? :`"
-    return Issue(test, "warning", message, help=help_, fixes=partial(_without_the_test, test))
+    return Issue(
+        call, "warning", message, ["a test gives `true` or `false`"], help_, fixes=partial(_without_the_test, test)
+    )
 
 
 def _without_the_test(test: tree.Node) -> Iterator[Fix]:
@@ -100,4 +102,5 @@ as is one that serves when the object itself is unset.""",
     after='output "label" {\n  value = coalesce(var.label, "none")\n}\n',
     beside={"variables.tf": 'variable "label" {\n  type    = string\n  default = null\n}\n'},
     risk="The fallback starts to apply, so it needs `--unsafe-fixes`.",
+    overlaps="lossy-conversion",
 )

@@ -72,7 +72,8 @@ def _undeclared(module: Module, moves: _Moves, address: str, left: set[str], nod
     siblings = [other.rpartition(".")[2] for other in others if other.rpartition(".")[0] == kind]
     near = closest_name(name, siblings)
     meant = f"{kind}.{near}" if near else closest_name(address, [one for one in others if one.endswith(f".{name}")])
-    if not meant and all(f"{kind}.{sibling}" in moves.filled for sibling in siblings):
+    named = [other.rpartition(".")[2] for other in moves.filled if other.rpartition(".")[0] == kind]
+    if not meant and set(siblings) <= {*named, *(closest_name(other, siblings) for other in named)}:
         return None
     message = f"`{address}` is not declared" + (f"; did you mean `{meant}`?" if meant else "")
     place = _spelling(node, address)

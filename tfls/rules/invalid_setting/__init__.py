@@ -62,4 +62,5 @@ all that it calls.""",
     before='terraform {\n  required_version = "=> 1.3"\n}\n',
     after='terraform {\n  required_version = ">= 1.3"\n}\n',
     risk="The fix is a guess at what was meant, so it needs `--unsafe-fixes`.",
+    overlaps="type-error",
 )
