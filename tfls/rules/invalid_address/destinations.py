@@ -26,7 +26,7 @@ class _Moves(NamedTuple):
 
 
 def dead_end(context: RuleContext, old: Target, new: Target, node: tree.Node) -> Flaw | None:
-    module, legs = context.module, new.legs
+    module, legs = context.module_of(node), new.legs
     for at, (address, key) in enumerate(legs):
         moves = _moves_in(context, module)
         if module.is_damaged() or context.may_be_generated(address) or _goes_on(moves, legs[at:]):
