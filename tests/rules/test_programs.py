@@ -20,6 +20,7 @@ OPENTOFU_MISTAKES = [
     ("variable-not-allowed", 'module "m" {; for_each = toset(["m"]); source = "./«${each.key}|m»"; } --- m/main.tf'),
     ("variable-not-allowed", 'variable "s" {; default = "./m"; sensitive = true; }; module "m" { source = «var.s|nonsensitive(var.s)» } --- m/main.tf'),
     ("variable-not-allowed", 'DATA "a" {}; locals { p = «terraform_data.a.id|"a"» }; terraform {; backend "local" { path = local.p }; }'),
+    ("variable-not-allowed", 'locals { path = "a" }; terraform {; backend "local" { path = local.«pth|path» }; }'),
     ("invalid-setting", 'variable "v" {; default = 1; deprecated = "« |Use w.»"; }'),
 ]  # fmt: skip
 

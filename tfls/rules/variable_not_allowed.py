@@ -1,5 +1,7 @@
 from collections.abc import Iterable, Iterator
+from functools import partial
 
+from tfls.fixes import bodies
 from tfls.language import features
 from tfls.language.overrides import backends_of
 from tfls.language.scopes import addresses_read
@@ -7,6 +9,7 @@ from tfls.reachability import reachable
 from tfls.rule_context.context import RuleContext
 from tfls.rule_context.issues import Issue
 from tfls.rule_context.rule import Rule
+from tfls.rule_context.structure.calls import undeclared
 from tfls.rule_context.structure.module import blocks, flaws
 from tfls.rule_context.structure.resources import reads
 from tfls.syntax import tree
@@ -22,7 +25,10 @@ def check(context: RuleContext) -> Iterator[Issue]:
         yield issue
     for title, attribute in _read_early(context):
         for address, node in reads([attribute]):
-            if fault := _first_fault(context, title, attribute, address):
+            is_named_value = title is not _PROVIDER and address.startswith(("var.", "local."))
+            if is_named_value and (lost := undeclared(context, address, node)):
+                yield Issue(node, "error", lost.message, fixes=partial(bodies.respelling, lost))
+            elif fault := _first_fault(context, title, attribute, address):
                 source, reason, help_ = fault
                 subject = f"`{address}`" if source == address else f"`{address}` reads `{source}`, which"
                 yield Issue(node, "error", f"{subject} {reason}", help=help_)
@@ -75,6 +81,6 @@ and destroy-time provisioners. OpenTofu allows variables and locals in some, as 
 secret; set `program` in `tfls.toml` if tfls has not seen that you use it.""",
     before='variable "path" {}\n\nterraform {\n  backend "local" {\n    path = var.path\n  }\n}\n',
     after='terraform {\n  backend "local" {\n    path = "main.tfstate"\n  }\n}\n',
-    risk="There is no automatic fix.",
+    risk="Only a misspelt name has a fix, which is a guess, so it needs `--unsafe-fixes`.",
     after_is_by_hand=True,
 )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from tfls.language import features
+from tfls.language.blocks import PROVIDER
 from tfls.language.model import Argument, Form
 from tfls.language.providers import provider_reference
 from tfls.language.scopes import variables_in
@@ -61,7 +62,9 @@ def invalid_provider_name(node: tree.Node, name: str) -> Flaw | None:
 
 
 def _fit(name: str, node: tree.Node, argument: Argument, version: Version) -> Iterator[Flaw]:
-    if argument.form is Form.VERSION_CONSTRAINT:
+    if argument is PROVIDER.arguments["version"]:
+        yield from _provider_constraint(node, version)
+    elif argument.form is Form.VERSION_CONSTRAINT:
         yield from _constraint(node, is_of_program=name == "required_version" and version >= (1, 5))
     elif not _may_fit(node, argument.type, argument.form is Form.VALUE and not argument.is_required):
         yield Flaw("setting", node, f"`{name}` takes a `{format_type(argument.type)}`")
