@@ -29,7 +29,7 @@ _CHECKED_WITHOUT_INSTANCES: tuple[FailureKind, ...] = ("reference", "module", "r
 _UNKNOWN_INSTANCES = values.object_of({}, rest=DYNAMIC)
 # Instances mostly share one value, so their size says little about their cost.
 _SCALE_OF_INSTANCES = 10
-_COUNT, _FOR_EACH, _ENABLED = Use("count"), Use("for_each"), Use("enabled")
+_COUNT, _FOR_EACH, _ENABLED = Use("count"), Use("for_each"), Use("enabled", "enabled")
 
 
 def instances_of(context: Context, attribute: tree.Attribute) -> Value:
