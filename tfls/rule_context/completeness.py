@@ -64,7 +64,7 @@ def as_far_as_known(context: RuleContext, issue: Issue, needs_every_file: bool) 
 def _evidence(context: RuleContext) -> Iterator[Evidence]:
     unrendered = _unrendered(context)
     for path in unrendered:
-        is_damaged = context.parsed_as(path, context.versions.in_use.dialect).is_damaged
+        is_damaged = any(one.path == path and one.is_damaged for one in context.configuration)
         yield Evidence(f"`{path.name}` has placeholders", has_any_name=is_damaged, unrendered=path)
     missing = {address for address in _missing(context) if not _is_a_slip(context, address)}
     if missing:
@@ -90,8 +90,8 @@ def _is_a_slip(context: RuleContext, address: str) -> bool:
 
 
 def _unrendered(context: RuleContext) -> list[Path]:
-    own = {document.path for document in context.configuration}
-    damaged = (one.path for one in context.configuration if one.is_damaged and _is_better_filled_in(context, one))
+    own = {document.path for document in context.documents}
+    damaged = (one.path for one in context.documents if one.is_damaged and _is_better_filled_in(context, one))
     failures = (one for one in context.facts(Failure) if one.node.path in own)
     failing = (one.node.path for one in failures if _is_about_a_placeholder(one) or _is_substituted(context, one))
     return list(dict.fromkeys([*damaged, *failing]))
