@@ -2,6 +2,7 @@
 
 import difflib
 import functools
+import itertools
 from collections.abc import Iterable, Iterator
 from string import ascii_lowercase
 
@@ -23,6 +24,23 @@ def closest_name(name: str, candidates: Iterable[str]) -> str | None:
     near = [spelling for spelling in spellings if spelling[:1] == written[:1] or abs(len(spelling) - len(written)) < 2]
     similar = difflib.get_close_matches(written, near, n=5, cutoff=0.75)
     return next((spellings[spelling] for spelling in similar if _is_slip(written, spelling)), None)
+
+
+def is_one_slip(written: str, meant: str) -> bool:
+    """One character added, left out or mistyped, or two neighbours swapped."""
+    if abs(len(written) - len(meant)) > 1 or written == meant:
+        return False
+    start = _shared_start(written, meant)
+    end = _shared_start(written[start:][::-1], meant[start:][::-1])
+    extra, lacking = written[start : len(written) - end], meant[start : len(meant) - end]
+    if len(extra) == 2 and extra == lacking[::-1]:
+        return True
+    is_renumbered = extra.isdigit() and extra != written[start - 1]
+    return len(extra) <= 1 and len(lacking) <= 1 and not is_renumbered and len(meant) > 1 + bool(extra and lacking)
+
+
+def _shared_start(first: str, second: str) -> int:
+    return sum(itertools.takewhile(bool, map(str.__eq__, first, second)))
 
 
 @functools.lru_cache(maxsize=16)

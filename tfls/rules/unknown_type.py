@@ -3,12 +3,12 @@ from functools import lru_cache, partial
 
 from tfls.fixes import bodies
 from tfls.language.providers import provider_name, requirements_in
+from tfls.language.spelling import is_one_slip
 from tfls.rule_context.context import RuleContext
 from tfls.rule_context.issues import Issue
 from tfls.rule_context.rule import Rule
 from tfls.rule_context.structure.flaws import Flaw
 from tfls.rule_context.structure.module import flaws, mentions
-from tfls.rule_context.structure.near_names import is_one_slip
 from tfls.schemas.bundle import BUNDLE, bundled_schemas
 from tfls.syntax import tree
 
