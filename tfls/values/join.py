@@ -10,6 +10,7 @@ from tfls.types.model import Type
 from tfls.values import model as values
 from tfls.values import terms
 from tfls.values.conditions import UNDECIDED, Condition, not_
+from tfls.values.makings import choice_of
 from tfls.values.model import ALWAYS, DYNAMIC, MAYBE, NEVER, Value
 from tfls.values.provenance import NullCause
 from tfls.values.taints import only_when
@@ -184,7 +185,11 @@ def _shape(first: Value, second: Value, condition: Condition) -> Value:
 
 def _join_alike(first: Value, second: Value, condition: Condition) -> Value:
     if first.kind in types.PRIMITIVE:
-        return first if first.constant == second.constant else Value(first.kind, first.type)
+        if first.constant == second.constant and (first.making is second.making or first.string is not None):
+            return first
+        either = Value(first.kind, first.type, first.constant if first.constant == second.constant else None)
+        either.making = choice_of(first, second) if first.kind == "string" else None
+        return either
     type_ = None
     if first.kind in ("list", "set", "map"):
         type_ = first.type

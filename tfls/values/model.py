@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from types import MappingProxyType
-from typing import Final, cast
+from typing import Final, Literal, NamedTuple, cast
 
 from tfls import limits
 from tfls.syntax.numbers import Number
@@ -53,6 +53,21 @@ class Encoded:
     language: str = "json"
 
 
+class Making(NamedTuple):
+    """How a string was made, where it may be a document or a name in one. See `makings.py`.
+
+    It is its `parts` in a row, one of them, or the JSON of the only one; or else the attribute `name`; or the
+    file `name`, whose text as it is stored is the only part.
+    """
+
+    how: Literal["pieces", "choice", "encoding", "file", "attribute"]
+    node: Node | None
+    parts: tuple["Value", ...] = ()
+    name: str = ""
+    size: int = 1
+    depth: int = 1
+
+
 Constant = str | Number | bool | FilePath | Encoded | None
 
 
@@ -63,14 +78,14 @@ class Value:
     A union's members are its `items`, at most one of each kind.
     Knowledge: its `constant`, whether it is `null`, its `taints`, and the `term` that conditions know it by.
     Provenance: `origin` is the literal that gave a primitive, `written` the entries that gave an object's attributes,
-    and `declared` the part of a variable's type that it has. `marks` are what happened to it on its way.
+    `making` what a string was made of, and `declared` the part of a variable's type that it has. `marks` are what
+    happened to it on its way.
     """
 
     __slots__ = (
         "_type", "attributes", "constant", "declared", "depth", "has_terms", "holds_null_cause",
-        "is_from_bundled_schema", "is_marked",
-        "is_tainted", "items", "kind", "marks", "null", "null_cause", "optional", "origin", "rest", "size", "taints",
-        "term", "unknowable", "written",
+        "is_from_bundled_schema", "is_marked", "is_tainted", "items", "kind", "making", "marks", "null", "null_cause",
+        "optional", "origin", "rest", "size", "taints", "term", "unknowable", "written",
     )  # fmt: skip
 
     def __init__(self, kind: Kind, type_: Type | None, constant: Constant = None, origin: Node | None = None) -> None:
@@ -88,6 +103,7 @@ class Value:
 
         self.origin = origin
         self.written = _NO_ENTRIES
+        self.making: Making | None = None
         self.declared: Node | None = None
         self.null_cause: NullCause | None = None
         self.unknowable: Unknowable | None = None
@@ -216,6 +232,13 @@ class Value:
         copy.declared = declaration
         return copy
 
+    def made_by(self, making: Making | None) -> "Value":
+        if making is self.making:
+            return self
+        copy = self._copy()
+        copy.making = making
+        return copy
+
     def unknowable_as(self, why: Unknowable | None) -> "Value":
         if why == self.unknowable:
             return self
@@ -274,7 +297,7 @@ class Value:
         copy.declared, copy.null_cause, copy.unknowable = self.declared, self.null_cause, self.unknowable
         copy.is_from_bundled_schema, copy.marks, copy.size = self.is_from_bundled_schema, self.marks, self.size
         copy.is_marked, copy.is_tainted, copy.has_terms = self.is_marked, self.is_tainted, self.has_terms
-        copy.depth, copy.holds_null_cause = self.depth, self.holds_null_cause
+        copy.depth, copy.holds_null_cause, copy.making = self.depth, self.holds_null_cause, self.making
         return copy
 
     def _structural_type(self) -> Type:
@@ -452,7 +475,15 @@ def is_same(first: Value | None, second: Value | None) -> bool:
         and all(map(is_same, first.items, second.items))
         and all(map(is_same, first.attributes.values(), second.attributes.values()))
         and is_same(first.rest, second.rest)
+        and (first.making is second.making or _is_made_alike(first.making, second.making))
     )
+
+
+def _is_made_alike(first: Making | None, second: Making | None) -> bool:
+    if not first or not second or len(first.parts) != len(second.parts):
+        return False
+    is_same_way = first.how == second.how and first.node is second.node and first.name == second.name
+    return is_same_way and all(map(is_same, first.parts, second.parts))
 
 
 DYNAMIC = Value("dynamic", types.DYNAMIC).with_null(MAYBE)

@@ -19,13 +19,14 @@ _WITHHELD = Taint("withheld", "", Path())
 
 def withheld(value: Value, declared: Type | None = None) -> Value:
     """For a value that has become a secret. Keys stay public if they are `declared`, or else written in the code."""
+    value = value.made_by(None)
     if value.null is ALWAYS or is_withheld(value):
-        return value
+        return _unmade(value)
     if not value.depth:
         return value if value.constant in (None, "") else value.tainted(_WITHHELD)
     names = (declared.attributes if declared else value.written).keys()
     if value.attributes.keys() - names and (declared or _has_content(value)):
-        return value.tainted(_WITHHELD)
+        return _unmade(value).tainted(_WITHHELD)
     if not declared:
         return value.with_parts(withheld)
     inner = iter(
@@ -77,6 +78,11 @@ def is_withheld_at(value: Value, path: ValuePath, counts_content: bool) -> bool:
         return any(is_withheld_at(member, path, counts_content) for member in value.items)
     parts = [value.attributes[step]] if isinstance(step, str) and step in value.attributes else value.parts
     return any(is_withheld_at(part, onward, counts_content) for part in parts)
+
+
+def _unmade(value: Value) -> Value:
+    """What a string was made of would tell what it holds."""
+    return value.with_parts(_unmade) if value.depth else value.made_by(None)
 
 
 def _part_of(declared: Type, name: str | None) -> Type:
