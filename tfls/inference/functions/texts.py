@@ -18,6 +18,7 @@ from tfls.values import model as values
 from tfls.values.faults import FaultError, refusal
 from tfls.values.join import element_of
 from tfls.values.model import NEVER, Value
+from tfls.values.secrets import holds_withheld
 
 _VERB_TYPES = {
     **dict.fromkeys("sq", types.STRING),
@@ -103,7 +104,7 @@ def join(call: Invocation) -> Value:
     if any(given.length is None for given in lists):
         call.may_fail()
         return values.STRING
-    return concatenated(pieces[1:])
+    return concatenated(pieces[1:], _unless_secret(call))
 
 
 def format_(call: Invocation) -> Value:
@@ -159,7 +160,14 @@ def _formatted(call: Invocation, arguments: Sequence[Value]) -> Value:
         pieces.append(_by_verb(call, verb, arguments[position - 1], call.place(position)))
     if used < len(arguments):
         raise refusal(f"it is given {len(arguments)} values, but the format uses {used}", is_blank=not layout)
-    return concatenated([piece for piece in [*pieces, values.string(layout[end:])] if piece.string != ""])
+    return concatenated(
+        [piece for piece in [*pieces, values.string(layout[end:])] if piece.string != ""], _unless_secret(call)
+    )
+
+
+def _unless_secret(call: Invocation) -> Node | None:
+    """The pieces that a function takes out of a secret have no taint, so its result must not remember them."""
+    return None if any(map(holds_withheld, call.given)) else call.node
 
 
 def _by_verb(call: Invocation, verb: re.Match[str], argument: Value, place: Node) -> Value:

@@ -5,10 +5,12 @@ import unicodedata
 from collections.abc import Sequence
 
 from tfls import limits
+from tfls.syntax.tree import Node
 from tfls.values import model as values
 from tfls.values import terms
 from tfls.values.conditions import any_of
 from tfls.values.constants import normalized
+from tfls.values.makings import pieces_of
 from tfls.values.model import FilePath, Value
 
 _VIRAMA = 9
@@ -24,7 +26,13 @@ def characters(text: str) -> Sequence[str] | None:
     return None if any(unicodedata.combining(letter) == _VIRAMA for letter in text) else regex.findall(r"\X", text)
 
 
-def concatenated(pieces: Sequence[Value]) -> Value:
+def concatenated(pieces: Sequence[Value], node: Node | None = None) -> Value:
+    """With the `node` that puts them together, the result may remember its pieces."""
+    text = _text_of(pieces)
+    return text.made_by(pieces_of(node, pieces)) if node else text
+
+
+def _text_of(pieces: Sequence[Value]) -> Value:
     pieces = [piece for piece in pieces if piece.string != ""]
     first, *texts = [piece.constant if piece.null == values.NEVER else None for piece in pieces] or [""]
     if not all(isinstance(text, str) for text in texts) or first is None:
