@@ -7,7 +7,7 @@ from tests.tools import ROOT
 
 LAYERS = [
     {"cli"}, {"server"}, {"ide"}, {"programs"}, {"annotate"}, {"checking"}, {"rules"}, {"fixes"}, {"rule_context"}, {"input_uses"}, {"plan"},
-    {"scenarios"}, {"workspace"}, {"inference"}, {"values"}, {"language", "schemas"}, {"types", "syntax"},
+    {"scenarios"}, {"workspace"}, {"inference"}, {"documents"}, {"values"}, {"language", "schemas"}, {"types", "syntax"},
 ]  # fmt: skip
 # Within inference, likewise. What is not listed lies below all of these.
 INFERENCE_LAYERS = ["examples", "modules", "expressions", "functions", "operations"]

@@ -17,7 +17,7 @@ from tfls.values import model as values
 from tfls.values.conditions import Condition, not_
 from tfls.values.faults import FaultError
 from tfls.values.marks import JsonText
-from tfls.values.model import Encoded, Value
+from tfls.values.model import Encoded, Making, Value
 
 
 def template(context: Context, node: tree.Template) -> Value:
@@ -28,7 +28,7 @@ def template(context: Context, node: tree.Template) -> Value:
             return legacy.interpolated(value) if context.is_legacy else value
     interpolated: dict[tree.Node, Value] = {}
     pieces = _render(context, node.parts, interpolated)
-    result = concatenated(pieces)
+    result = concatenated(pieces, node)
     for part, value in interpolated.items() if node.form != "quoted" else ():
         if isinstance(part, tree.Interpolation) and _has_several_lines(part.expression, value):
             context.facts.append(SeveralLines(part, node, value.string))
@@ -52,12 +52,13 @@ def _render(context: Context, parts: Sequence[tree.Node], interpolated: dict[tre
     pieces = []
     for part in parts:
         match part:
-            case tree.Literal(value=str(text)):
-                pieces.append(values.string(text))
+            case tree.Literal(value=str(written)):
+                pieces.append(values.string(written, part))
             case tree.Interpolation(expression=expression):
                 interpolated[part] = value = context.infer(expression)
                 context.use(value, "text", expression)
-                pieces.append(operand(context, expression, types.STRING, Use("interpolation"), value))
+                text = operand(context, expression, types.STRING, Use("interpolation"), value)
+                pieces.append(_as_json(part, value, text, pieces) if value.kind in ("number", "bool") else text)
             case tree.TemplateIf():
                 pieces.append(_choose(context, part, interpolated))
             case tree.TemplateFor():
@@ -65,12 +66,18 @@ def _render(context: Context, parts: Sequence[tree.Node], interpolated: dict[tre
     return pieces
 
 
+def _as_json(part: tree.Node, value: Value, text: Value, earlier: Sequence[Value]) -> Value:
+    """After a key of JSON, a number or a bool that is not known still has its type."""
+    follows_a_key = earlier and (earlier[-1].string or "").rstrip().endswith('":')
+    return text.made_by(Making("encoding", part, (value,))) if follows_a_key and text.string is None else text
+
+
 def _choose(context: Context, node: tree.TemplateIf, interpolated: dict[tree.Node, Value]) -> Value:
     condition = operand(context, node.condition, types.BOOL, CONDITION)
     truth, holds = condition.truth, condition_of(condition)
 
     def branch(parts: Sequence[tree.Node], assuming: Condition, is_taken: bool) -> Value:
-        outcome = context.isolated(lambda: concatenated(_render(context, parts, interpolated)), assuming)
+        outcome = context.isolated(lambda: concatenated(_render(context, parts, interpolated), node), assuming)
         return context.keep(outcome, is_sure=truth is not None) if is_taken else outcome.value
 
     then, otherwise = (
@@ -85,7 +92,7 @@ def _repeat(context: Context, node: tree.TemplateFor, interpolated: dict[tree.No
     pieces: list[Value] = []
 
     def body(round_: loops.Round) -> bool:
-        text = concatenated(_render(context, node.body, interpolated))
+        text = concatenated(_render(context, node.body, interpolated), node)
         pieces.append(text if round_.is_sure else values.STRING)
         return True
 
@@ -96,4 +103,4 @@ def _repeat(context: Context, node: tree.TemplateFor, interpolated: dict[tree.No
     except FaultError as fault:
         context.fail(node.collection, fault, COLLECTION, collection)
         return values.STRING
-    return concatenated(pieces)
+    return concatenated(pieces, node)

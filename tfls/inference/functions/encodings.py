@@ -21,7 +21,7 @@ from tfls.values import model as values
 from tfls.values.constants import NotConstantError, from_python, to_json, to_python
 from tfls.values.join import bounded, element_of, join_all, keyed, with_bare_null
 from tfls.values.marks import JsonText, Retyped, ValuePath
-from tfls.values.model import ALWAYS, DYNAMIC, Encoded, Value
+from tfls.values.model import ALWAYS, DYNAMIC, Encoded, Making, Value
 from tfls.values.secrets import is_withheld_at
 
 _PLACEHOLDER = re.compile(r"<[A-Za-z_][\w.-]*>")
@@ -42,7 +42,8 @@ def jsonencode(call: Invocation) -> Value:
             placeholder = found[0]
     encoded = _encoded(call, "json", to_json)
     is_document = all(member.kind not in types.PRIMITIVE for member in given.members) and given.kind != "dynamic"
-    return values.string(encoded).marked(*([JsonText(call.node, placeholder)] if is_document or placeholder else []))
+    result = values.string(encoded).made_by(Making("encoding", call.node, (given,)))
+    return result.marked(*([JsonText(call.node, placeholder)] if is_document or placeholder else []))
 
 
 def yamlencode(call: Invocation) -> Value:

@@ -22,7 +22,7 @@ from tfls.values.constants import from_python, normalized
 from tfls.values.describing import excerpt
 from tfls.values.faults import refusal
 from tfls.values.marks import JsonText
-from tfls.values.model import DYNAMIC, FilePath, Value
+from tfls.values.model import DYNAMIC, FilePath, Making, Value
 from tfls.values.secrets import is_withheld, taken_from
 
 _NAMES = types.set_of(types.STRING)
@@ -70,7 +70,10 @@ def file(call: Invocation) -> Value:
     if path is None or text is None:
         return values.STRING
     call.context.facts.append(FileRead(call.node, Path(os.path.normpath(path)), text.removeprefix("\ufeff")))
-    return values.string(normalized(text)).marked(*([JsonText(call.node)] if path.suffix == ".json" else []))
+    content = values.string(normalized(text)).made_by(
+        Making("file", call.node, (values.string(text),), os.path.normpath(path))
+    )
+    return content.marked(*([JsonText(call.node)] if path.suffix == ".json" else []))
 
 
 def templatefile(call: Invocation) -> Value:
