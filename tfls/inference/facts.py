@@ -1,9 +1,11 @@
 """What inference noticed on its way. Only what may matter to a rule is kept, so a module has few facts."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from tfls.documents.flaws import Flaw
 from tfls.inference.failures import Failure
 from tfls.inference.flow.assumptions import Assumptions
 from tfls.syntax.tree import Block, Call, Entry, Index, Interpolation, Node, Template
@@ -164,6 +166,19 @@ class GivenAsText:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
+class Flawed:
+    """A document that a resource is given differs from its shape."""
+
+    node: Node
+    flaw: Flaw
+
+    @property
+    def cause(self) -> Hashable:
+        """A place inside a text is a new node each time."""
+        return self.node.path, self.node.start, self.node.end, self.flaw.problem
+
+
+@dataclass(frozen=True, slots=True, eq=False)
 class Withheld:
     """Another fact that was noted here holds part of a secret, so no finding about this place may go into detail."""
 
@@ -197,6 +212,7 @@ Fact = (
     | EncodedAgain
     | WrappedInList
     | FileRead
+    | Flawed
     | YamlDecoded
     | SeveralLines
 )

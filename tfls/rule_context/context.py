@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from tfls.inference.examples.search import Example, ExampleSearch
-from tfls.inference.facts import Changed, Fact, GivenAsText, Guarded, Interpolated, Matched, Reached
+from tfls.inference.facts import Changed, Fact, Flawed, GivenAsText, Guarded, Interpolated, Matched, Reached
 from tfls.inference.failures import Failure, FailureKind, Reach
 from tfls.inference.modules.evaluation import Evaluation
 from tfls.inference.modules.module import Module
@@ -279,14 +279,17 @@ class RuleContext:
     def trust_in(self, node: Node, module: Module | None = None) -> Trust:
         return trust_in(self.workspace, module or self.module_of(node), node)
 
-    def _doubts_about(self, failure: Failure) -> Iterator[Doubt]:
-        unit, circumstance = self._origins[id(failure)]
+    def doubts_about_inputs(self, fact: Fact) -> Iterator[Doubt]:
+        unit, circumstance = self._origins[id(fact)]
         if circumstance:
             yield severity.FOR_SOME_INPUTS
             has_only_defaults = circumstance.scenario and not circumstance.has_real_inputs
             if has_only_defaults and has_replaced_default(self.workspace, self.module, unit):
                 yield severity.REPLACED_DEFAULT
-        elif failure.reach is Reach.IN_INSTANCE:
+
+    def _doubts_about(self, failure: Failure) -> Iterator[Doubt]:
+        yield from self.doubts_about_inputs(failure)
+        if not self.circumstance(failure) and failure.reach is Reach.IN_INSTANCE:
             yield severity.NO_INSTANCE_YET
         if isinstance(failure.problem, UnknownFunction) and self.versions.is_newer_than_known:
             yield severity.NEWER_PROGRAM
@@ -408,4 +411,6 @@ def _whatever_the_values(fact: Fact) -> object:
         return type(fact.mark), source if isinstance(source, Node) else source.site, fact.sink, fact.node
     if isinstance(fact, Failure) and isinstance(fact.problem, Null):
         return Null, fact.site
+    if isinstance(fact, Flawed):
+        return fact.cause
     return id(fact) if isinstance(fact, Interpolated | Matched) else (type(fact), fact.node)

@@ -9,6 +9,7 @@ from tfls.inference.expressions.loops import rounds_of
 from tfls.inference.facts import Check
 from tfls.inference.failures import CONDITION, Failure, Use
 from tfls.inference.flow import access
+from tfls.inference.modules import documents
 from tfls.inference.modules.repetition import each_of, for_each_of, goes_one_by_one, instances_of, repeated
 from tfls.inference.modules.units import Unit
 from tfls.inference.operations.reading import condition_of, operand
@@ -40,7 +41,10 @@ def arguments_of(context: Context, unit: Unit, schema: Schema | None, self_: Val
     infer_preconditions(context, [item for lifecycle in lifecycles for item in lifecycle.items])
     is_stored = isinstance(unit.declaration, tree.Block) and unit.declaration.name in ("resource", "data")
     items = [item for item in unit.items if item is not unit.repetition]
-    arguments = _Body(context, self_, is_stored).infer(items, schema)
+    body = _Body(context, self_, is_stored)
+    if isinstance(unit.declaration, tree.Block) and documents.holds_documents(context, unit.declaration):
+        body.around = [unit.declaration]
+    arguments = body.infer(items, schema)
     return {name: value for name, value in arguments.items() if name not in _NOT_FOR_THE_PROVIDER}
 
 
@@ -82,12 +86,16 @@ def infer_loose_block(context: Context, unit: Unit) -> None:
 
 
 class _Body:
-    """Its arguments go into the plan and the state if it `is_stored`."""
+    """Its arguments go into the plan and the state if it `is_stored`.
+
+    In a resource that may hold documents, `around` has the blocks around the items being inferred.
+    """
 
     def __init__(self, context: Context, self_: Value, is_stored: bool) -> None:
         self.context = context
         self.self_ = self_
         self.is_stored = is_stored
+        self.around: list[tree.Block] = []
 
     def infer(self, items: Sequence[tree.Item], schema: Schema | None) -> dict[str, Value]:
         arguments: dict[str, Value] = {}
@@ -97,11 +105,16 @@ class _Body:
                 if item.name not in STATIC_ARGUMENTS or (schema and item.name in schema.attributes):
                     infer = functools.partial(self._argument, item, schema)
                     arguments[item.name] = self.context.reused(item, infer, schema)
-            elif item.name == "dynamic" and item.labels:
+                continue
+            outer, self.around = self.around, self.around and [*self.around, item]
+            if item.name == "dynamic" and item.labels:
                 blocks.setdefault(item.labels[0].name, []).append(self._dynamic(item, schema))
             else:
                 nested = self._nested(item, schema.block(item.name) if schema else None)
                 blocks.setdefault(item.name, []).append(values.tuple_of([nested]))
+            self.around = outer
+        if self.around:
+            documents.note_flaws(self.context, self.around, items, arguments)
         if self.context.is_exact:
             declared = schema.blocks if schema else {}
             arguments |= {name: _blocks(groups, declared.get(name)) for name, groups in blocks.items()}

@@ -4,6 +4,7 @@ import functools
 from collections.abc import Iterator, Mapping
 
 from tfls.inference.context import Context
+from tfls.inference.modules.documents import with_known_forms
 from tfls.inference.modules.units import Unit
 from tfls.language import features
 from tfls.language.name_heuristics import PLANNED_ATTRIBUTES
@@ -50,6 +51,7 @@ def instance_value(context: Context, unit: Unit, schema: Schema | None) -> Value
     value = schema_value(schema)
     attributes = {**value.attributes, **(_handed_on(context, unit) if hands_input_on(schema) else {})}
     attributes |= _from_state(context, unit) if schema is _REMOTE_STATE else {}
+    attributes = with_known_forms(unit.declaration, attributes)
     waits = TRUE if mode == "resource" else _is_deferred(context, unit)
     for name, kind in _tainted_attributes(context, unit, schema, waits is not FALSE) if attributes else ():
         when = waits if kind == "unknown" else TRUE
