@@ -11,6 +11,7 @@ from tfls.values.model import Value
 
 _NEEDS_ESCAPING = re.compile(r'["\\\x00-\x1f]')
 _CHARACTERS = {'"': "a quote", "\\": "a backslash", "\n": "a line break"}
+_LAST_COMMA = re.compile(r",(?=\s*[\]}])")
 _QUOTE_OR_ESCAPE = re.compile(r'\\.|"')
 
 
@@ -18,6 +19,11 @@ def breaking_values(fact: Interpolated) -> list[tuple[tree.Node, str]]:
     """The interpolations whose values break the document, and how."""
     holes = ((part, quoted) for part, quoted in inside_quotes(fact.node) if part in fact.values)
     return [(part, why) for part, quoted in holes if (why := _why_it_breaks(part, fact.values[part], quoted))]
+
+
+def loop_with_last_comma(fact: Interpolated) -> tree.Node | None:
+    loop = next((part for part in fact.node.parts if isinstance(part, tree.TemplateFor)), None)
+    return loop if loop and fact.text and not is_json(fact.text) and is_json(_LAST_COMMA.sub("", fact.text)) else None
 
 
 def inside_quotes(template: tree.Template) -> Iterator[tuple[tree.Node, bool]]:

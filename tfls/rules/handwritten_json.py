@@ -1,4 +1,3 @@
-import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -7,13 +6,10 @@ from tfls.fixes.json_repairs import Hole, as_jsonencode
 from tfls.inference.facts import Interpolated
 from tfls.rule_context.context import RuleContext
 from tfls.rule_context.issues import Edit, Fix, Issue
-from tfls.rule_context.json_templates import breaking_values, inside_quotes
+from tfls.rule_context.json_templates import breaking_values, inside_quotes, loop_with_last_comma
 from tfls.rule_context.rule import Rule
 from tfls.syntax import tree
-from tfls.syntax.json_values import is_json
 from tfls.values.describing import excerpt
-
-_LAST_COMMA = re.compile(r",(?=\s*[\]}])")
 
 
 def check(context: RuleContext) -> Iterator[Issue]:
@@ -21,8 +17,7 @@ def check(context: RuleContext) -> Iterator[Issue]:
         holes = [(part, quoted, fact.values[part]) for part, quoted in inside_quotes(fact.node) if part in fact.values]
         broken = breaking_values(fact)
         exposed = [part for part, quoted, value in holes if quoted and value.kind == "string" and value.string is None]
-        loop = next((part for part in fact.node.parts if isinstance(part, tree.TemplateFor)), None)
-        if loop and fact.text and not is_json(fact.text) and is_json(_LAST_COMMA.sub("", fact.text)):
+        if loop := loop_with_last_comma(fact):
             message = "this loop leaves a comma after its last element, which JSON does not allow"
             yield Issue(loop, "warning", message, help="build the document with `jsonencode` and a `for` expression")
         if not broken and not exposed:
