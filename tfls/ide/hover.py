@@ -5,8 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from tfls.checking.findings import Location
+from tfls.documents.catalogue import action_named
+from tfls.documents.shapes import described
 from tfls.ide.cursor import Cursor
 from tfls.ide.documentation import Documentation, documentation
+from tfls.ide.expectations import applies_to, expectation_at
 from tfls.ide.inferred_shapes import inferred_type
 from tfls.ide.notes import Note
 from tfls.ide.outline import has_optionals, names_read_near, outline
@@ -77,9 +80,10 @@ def hover(cursor: Cursor, with_documentation: bool = True, scenarios: ScenarioCh
     unknowns = [_INFERRED] if inferred else list(_unknowns(cursor, value))
     known = scenarios and shown_value(cursor, node, scenarios)
     valued = [Note(known.caption, code=known.code)] if known else []
-    most_lines = _MOST_LINES_ABOVE_NOTES if conversions or documented or valued else _MOST_LINES
+    expected = list(_expected(cursor, node))
+    most_lines = _MOST_LINES_ABOVE_NOTES if conversions or expected or documented or valued else _MOST_LINES
     shown = outline(type_, most_lines, remarks, names_read_near(cursor.document, cursor.offset), declared)
-    notes = [*conversions, *valued, *documented, *_added_lists(cursor, node), *unknowns]
+    notes = [*conversions, *expected, *valued, *documented, *_added_lists(cursor, node), *unknowns]
     notes += [Note(text, Location.of(at) if at else None) for text, at in presence_notes(cursor, node, value)]
     notes += [*_left_out(type_, shown), *([] if unknowns or conversions else _glossary(shown))]
     place = node.name_place if isinstance(node, tree.Call) and cursor.offset <= node.name_place.end else node
@@ -91,6 +95,23 @@ def _of_word(word: tree.Node, written: Documentation) -> Hover:
     word = word.name_place if isinstance(word, tree.Call | tree.GetAttr) else word
     type_ = outline(written.type, _MOST_LINES_ABOVE_NOTES, constraint=written.constraint) if written.type else ""
     return Hover(word.start, word.end, excerpt(word.text), type_, tuple(written.notes))
+
+
+def _expected(cursor: Cursor, node: tree.Node) -> Iterator[Note]:
+    """What the document that this goes into wants here."""
+    found = expectation_at(cursor)
+    if not found or not found.shape or cursor.writes_a_secret(node):
+        return
+    spot = found.locate()
+    if spot.spelling != "json" and (spot.node.start, spot.node.end) != (node.start, node.end):
+        return
+    if found.shape.kinds:
+        words = f": {' or '.join(f'`{word}`' for word in found.shape.words)}" * (found.shape.kinds == ("string",))
+        subject = f"Its document takes {described(found.shape.kinds)}"
+        yield Note(f"{subject} {f'for `{found.key}`' if found.key else 'here'}{words * bool(found.shape.words)}.")
+    service, _, name = found.text.partition(":")
+    if found.shape.role == "action" and (action := action_named(service.lower(), name)):
+        yield Note(f"`{action.name}` {applies_to(action)}.")
 
 
 def _left_out(type_: Type, shown: str) -> Iterator[Note]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tfls.ide.completion.bodies import body_items
+from tfls.ide.completion.documents import in_json_text
 from tfls.ide.completion.half_typed import PLACEHOLDER, gap_at
 from tfls.ide.completion.keys import object_keys
 from tfls.ide.completion.labels import labels
@@ -60,6 +61,8 @@ class Completions:
 
 def complete(workspace: Workspace, path: Path, offset: int) -> Completions:
     text = workspace.files.read(path)
+    if in_json := in_json_text(workspace, path, offset):
+        return Completions(in_json.start, in_json.end, in_json.found, None, _are_partial(in_json.found, False))
     with gap_at(workspace, path, offset) as gap:
         if not gap or not isinstance(text, str):
             return Completions(offset, offset, [])
@@ -68,8 +71,13 @@ def complete(workspace: Workspace, path: Path, offset: int) -> Completions:
     rest = text[offset : offset + _LONGEST_REST].partition("\n")[0].rstrip()
     found = [one if _has_room(one, rest, is_label) and path.suffix != ".json" else _plain(one) for one in found]
     found = [one for one in found if one.snippet or one.kind != "snippet"]
-    is_partial = any(one.kind in ("type", "folder", "file") or (is_label and one.asks_again) for one in found)
-    return Completions(gap.start, gap.end, found, offset + len(rest) if is_label else None, is_partial)
+    snippet_end = offset + len(rest) if is_label else None
+    return Completions(gap.start, gap.end, found, snippet_end, _are_partial(found, is_label))
+
+
+def _are_partial(found: Sequence[Suggestion], is_label: bool) -> bool:
+    leads_on = any(one.asks_again and (is_label or one.kind == "namespace") for one in found)
+    return leads_on or any(one.kind in ("type", "folder", "file") for one in found)
 
 
 def _has_room(suggestion: Suggestion, rest: str, is_label: bool) -> bool:

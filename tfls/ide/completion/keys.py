@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from tfls.ide.completion.documents import in_document
 from tfls.ide.cursor import Cursor
 from tfls.ide.receivers import wanted_type
 from tfls.ide.suggestions import Suggestion, argument
@@ -21,6 +22,7 @@ def object_keys(cursor: Cursor) -> list[Suggestion]:
         return []
     taken = {tree.string_of(entry.key) for entry in literal.entries}
     keys = [argument(name, *wanted, kind="key") for name, wanted in _wanted(cursor).items() if name not in taken]
+    keys = keys or in_document(cursor, "")
     keys.sort(key=lambda key: not key.is_required)
     if cursor.nodes[-1].text.startswith('"'):
         return [replace(key, snippet="") for key in keys]

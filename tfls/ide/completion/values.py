@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from tfls.ide.completion.allowed_values import Steps, allowed_values
+from tfls.ide.completion.documents import in_document
 from tfls.ide.completion.labels import providers_in_use
 from tfls.ide.cursor import Cursor
 from tfls.ide.links import path_in, takes_path
@@ -78,7 +79,8 @@ def strings(cursor: Cursor, typed: str) -> list[Suggestion]:
                 [] if None in before else list(_file_paths(module.environment.folder, "".join(map(str, before)), typed))
             )
     allowed = (quote(value)[1:-1] for value in _allowed(cursor) if isinstance(value, str))
-    return [Suggestion(text, "value", text=cursor.nodes[-1].anchor.encode(text)) for text in allowed]
+    found = [Suggestion(text, "value", text=cursor.nodes[-1].anchor.encode(text)) for text in allowed]
+    return found or in_document(cursor, typed)
 
 
 def _allowed(cursor: Cursor) -> Sequence[str | int]:
