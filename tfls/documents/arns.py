@@ -68,8 +68,8 @@ def service_of(arn: str) -> str:
 
 
 def is_below_another(arn: str) -> bool:
-    """Whether it is an ARN that is not known, with a path after it."""
-    return arn.startswith(f"{TEXT}/")
+    """Whether it is an ARN that is not known, with a pattern of paths after it."""
+    return arn.startswith(f"{TEXT}/") and arn.endswith("*")
 
 
 def may_be_any(arn: str, forms: Iterable[str]) -> bool:

@@ -71,7 +71,12 @@ def _of_policy(policy: Part, grammar: Grammar) -> Iterator[Flaw]:
     found = [one for one in listed.part.leaves() if one.kind == "object"] if listed else []
     # A wrong key is the cause of a missing one.
     spelt_right = [one for one in found if _has_only(one, shape_named(grammar).keys["Statement"])]
-    yield from statements.against_grammar(list(map(statements.outline_of, spelt_right)), grammar)
+    sure = (
+        {one for one in listed.part.items if not one.value.may_be_unset}
+        if listed and listed.part.kind == "array"
+        else ()
+    )
+    yield from statements.against_grammar([statements.outline_of(one, one in sure) for one in spelt_right], grammar)
     for actions in filter(None, (one.member("Action") for one in found if grammar == "trust")):
         for action in actions.part.leaves():
             if action.constant and action.text.lower().partition(":")[0] not in ("sts", "*"):

@@ -35,9 +35,10 @@ class Outline(NamedTuple):
     sure: Mapping[Element, Locator]
     possible: frozenset[Element]
     sid: tuple[str, Locator] | None
+    is_always_there: bool = True
 
 
-def outline_of(statement: Part) -> Outline:
+def outline_of(statement: Part, is_always_there: bool) -> Outline:
     members = {name: member for name in _ELEMENTS if (member := statement.member(name, f"Not{name}"))}
     sid = statement.member("Sid")
     return Outline(
@@ -45,6 +46,7 @@ def outline_of(statement: Part) -> Outline:
         {name: member.locate for name, member in members.items() if member.is_sure},
         frozenset(_ELEMENTS if statement.is_open else members),
         (sid.part.text, sid.part.locate_text) if sid and sid.part.kind == "string" and sid.part.constant else None,
+        is_always_there,
     )
 
 
@@ -59,7 +61,9 @@ def against_grammar(statements: Sequence[Outline], grammar: Grammar) -> Iterator
             sid, locate = statement.sid
             if not _SID.fullmatch(sid):
                 yield Flaw(locate(), Ungrammatical("sid", "Sid", grammar, sid))
-            elif (first := sids.setdefault(sid, locate)) is not locate and grammar == "identity":
+            elif grammar == "trust" or not statement.is_always_there:
+                continue
+            elif (first := sids.setdefault(sid, locate)) is not locate:
                 yield Flaw(locate(), Ungrammatical("repeated sid", "Sid", grammar, sid), (first().node,))
 
 
@@ -82,6 +86,9 @@ def misfits_in(statement: Part) -> Iterator[Flaw]:
     listed, resources = statement.member("Action", "actions"), statement.member("Resource", "resources")
     given = [leaf.text for leaf in resources.part.leaves() if leaf.kind != "null"] if resources else []
     if not listed or not resources or not given or not all(map(_is_telling, given)):
+        return
+    # It may stand for any of several statements, of which another has these resources.
+    if statement.member("NotResource") or statement.is_open:
         return
     actions = [(leaf, action) for leaf in listed.part.leaves() if (action := _action_of(leaf))]
     misfits = {action.name: (leaf, action) for leaf, action in actions if not _may_apply(action, given)}
