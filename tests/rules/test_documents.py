@@ -291,6 +291,14 @@ def test_a_caller_does_not_repeat_what_its_child_has_for_any_inputs(project):
     assert [finding.rule for finding in made.findings(folder=made.folder / "c")] == ["unknown-action"]
 
 
+def test_a_default_that_is_always_replaced_is_a_hint_and_hides_no_environment(project):
+    module = 'variable "bucket" { default = "changeme" }\n' + allow('"s3:*"', '"${var.bucket}/*"')
+    made = project({"main.tf": module, "live.tfvars": 'bucket = "arn:aws:s3:::a"\n'})
+    assert [(one.rule, one.severity) for one in made.findings(hints=True)] == [("invalid-arn", "hint")]
+    made.write("live.tfvars", 'bucket = "a"\n')
+    assert [(one.rule, one.severity) for one in made.findings(hints=True)] == [("invalid-arn", "warning")]
+
+
 def test_an_edit_of_a_policy_document_reaches_the_resource_that_takes_it(project):
     made = project(blocks(lines(*READ), holder="bucket"))
     assert len(made.findings()) == 1

@@ -1,4 +1,4 @@
-"""What the rules about documents share: each flaw once, with the inputs under which it shows."""
+"""What the rules about documents share: each flaw once for each set of inputs that shows it."""
 
 from collections.abc import Callable, Iterator
 from typing import TypeVar
@@ -20,13 +20,13 @@ def issues_about(
     seen = set()
     for fact in context.facts(Flawed):
         flaw, circumstance = fact.flaw, context.circumstance(fact)
-        if not isinstance(flaw.problem, kind) or (fact.cause, circumstance and circumstance.calls) in seen:
+        if not isinstance(flaw.problem, kind) or (fact.cause, id(circumstance)) in seen:
             continue
         # A test's values are made up.
         if circumstance and circumstance.scenario and circumstance.scenario.origin == "run":
             continue
         if issue := word(flaw.spot, flaw.problem):
-            seen.add((fact.cause, circumstance and circumstance.calls))
+            seen.add((fact.cause, id(circumstance)))
             issue.circumstance = circumstance
             issue.doubts += context.doubts_about_inputs(fact)
             issue.related += [(node, related) for node in flaw.related]
