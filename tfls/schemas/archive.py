@@ -4,32 +4,35 @@ import functools
 import io
 import json
 import zipfile
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from tfls.schemas.model import AttributeSchema, FunctionSchema, NestedBlock, Schema
 from tfls.schemas.packing import FLAGS, SOURCES_MEMBER
 from tfls.types.encoding import constraint_from_json
 
+# The encoded schemas of one provider, by names such as `resource/aws_vpc` and `function/arn_parse`.
+Members = Mapping[str, Any]
 
-def read_archive(packed: bytes, is_bundled: bool) -> dict[str, "ProviderSchemas"]:
+
+def read_archive(packed: bytes) -> dict[str, Members]:
     """Each provider in an archive, by its source. Raises `zipfile.BadZipFile` or `KeyError` for any other bytes."""
     archive = zipfile.ZipFile(io.BytesIO(packed))
     sources = json.loads(archive.read(SOURCES_MEMBER))
-    return {source: ProviderSchemas(archive, f"{number}/", is_bundled) for number, source in enumerate(sources)}
+    return {source: _Folder(archive, f"{number}/") for number, source in enumerate(sources)}
 
 
 class ProviderSchemas:
     """All that one version of one provider says."""
 
-    def __init__(self, archive: zipfile.ZipFile, folder: str, is_bundled: bool) -> None:
+    def __init__(self, members: Members, is_bundled: bool) -> None:
         self.is_bundled = is_bundled
-        self._archive = archive
-        self._folder = folder
+        self._members = members
         self._loaded: dict[str, Schema] = {}
 
     def get(self, mode: str, name: str) -> Schema | None:
         member = f"{mode}/{name}"
-        if member not in self._loaded and (encoded := self._read(member)) is not None:
+        if member not in self._loaded and (encoded := self._members.get(member)) is not None:
             self._loaded[member] = _decoded(encoded, self.is_bundled)
         return self._loaded.get(member)
 
@@ -40,19 +43,35 @@ class ProviderSchemas:
 
     def names(self, mode: str) -> list[str]:
         """The types of one mode, such as `data`, or with `function` the functions."""
-        prefix = f"{self._folder}{mode}/"
-        return [name.removeprefix(prefix) for name in self._archive.namelist() if name.startswith(prefix)]
+        return [name.removeprefix(f"{mode}/") for name in self._members if name.startswith(f"{mode}/")]
 
     def function(self, name: str) -> FunctionSchema | None:
-        if not (encoded := self._read(f"function/{name}")):
+        if not (encoded := self._members.get(f"function/{name}")):
             return None
         return FunctionSchema(encoded["signature"], constraint_from_json(encoded["result"]), self.is_bundled)
 
-    def _read(self, member: str) -> Any:
-        try:
-            return json.loads(self._archive.read(self._folder + member))
-        except KeyError:
-            return None
+    def has(self, path: Sequence[str]) -> bool:
+        """Whether it knows a mode and a type, and in that the nested names, as in `resource`, `aws_eip`, `vpc`."""
+        mode, type_, *names = path
+        schema = self.get(mode, type_)
+        for name in names[:-1]:
+            schema = schema and schema.block(name)
+        return bool(schema and (not names or names[-1] in schema.attributes or names[-1] in schema.blocks))
+
+
+class _Folder(Mapping[str, Any]):
+    def __init__(self, archive: zipfile.ZipFile, prefix: str) -> None:
+        self._archive = archive
+        self._prefix = prefix
+
+    def __getitem__(self, name: str) -> Any:
+        return json.loads(self._archive.read(self._prefix + name))
+
+    def __iter__(self) -> Iterator[str]:
+        return (name.removeprefix(self._prefix) for name in self._archive.namelist() if name.startswith(self._prefix))
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
 
 
 def _decoded(encoded: dict[str, Any], is_bundled: bool) -> Schema:

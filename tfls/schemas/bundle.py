@@ -4,18 +4,23 @@ import functools
 from pathlib import Path
 from typing import NamedTuple
 
-from tfls.schemas.archive import ProviderSchemas, read_archive
+from tfls.schemas.archive import Members, ProviderSchemas, read_archive
+from tfls.schemas.differences import Between, Earlier
 from tfls.versions import Version
 
 FOLDER = Path(__file__).parent
 
 
 class Bundled(NamedTuple):
-    """A small provider that `is_settled` is held to be complete, and so to have the same names in later versions."""
+    """A small provider that `is_settled` is held to be complete, and so to have the same names in later versions.
+
+    A release that `is_last` ended its major version.
+    """
 
     source: str
     version: Version
     is_settled: bool = False
+    is_last: bool = False
 
     @property
     def name(self) -> str:
@@ -23,7 +28,12 @@ class Bundled(NamedTuple):
 
     @property
     def path(self) -> Path:
-        return FOLDER / f"{self.name}.zip"
+        return FOLDER / (f"{self.name}-{self.version.major}.json.gz" if self.later else f"{self.name}.zip")
+
+    @property
+    def later(self) -> "Bundled | None":
+        """The release of the next major version."""
+        return next((release for release in releases_of(self.source) if release.version > self.version), None)
 
 
 BUNDLE = [
@@ -50,6 +60,19 @@ BUNDLE = [
     Bundled("hashicorp/tls", Version(4, 3, 0), is_settled=True),
     Bundled("hashicorp/vault", Version(5, 9, 0)),
 ]
+# Of each earlier major version, the last release that conda-forge has.
+EARLIER = [
+    Bundled("hashicorp/aws", Version(3, 74, 1)),
+    Bundled("hashicorp/aws", Version(4, 67, 0), is_last=True),
+    Bundled("hashicorp/aws", Version(5, 100, 0), is_last=True),
+    Bundled("hashicorp/azurerm", Version(2, 99, 0), is_last=True),
+    Bundled("hashicorp/azurerm", Version(3, 62, 1)),
+    Bundled("hashicorp/google", Version(4, 84, 0)),
+    Bundled("hashicorp/google", Version(5, 42, 0)),
+    Bundled("hashicorp/google", Version(6, 49, 2)),
+    Bundled("hashicorp/helm", Version(2, 17, 0), is_last=True),
+    Bundled("hashicorp/kubernetes", Version(2, 38, 0), is_last=True),
+]
 # Each of these has all the names of a bundled provider, and more.
 SUPERSETS = {"hashicorp/google-beta": "hashicorp/google"}
 
@@ -61,7 +84,29 @@ def bundled_for(source: str) -> Bundled | None:
     return _BY_SOURCE.get(SUPERSETS.get(source, source))
 
 
+@functools.lru_cache(maxsize=256)
+def releases_of(source: str) -> tuple[Bundled, ...]:
+    """One for each major version, the oldest first."""
+    newest = bundled_for(source)
+    return (*(release for release in EARLIER if release.source == newest.source), newest) if newest else ()
+
+
 @functools.cache
-def bundled_schemas(entry: Bundled) -> ProviderSchemas:
-    (schemas,) = read_archive(entry.path.read_bytes(), is_bundled=True).values()
-    return schemas
+def bundled_schemas(release: Bundled) -> ProviderSchemas:
+    return ProviderSchemas(members_of(release), is_bundled=True)
+
+
+@functools.cache
+def schemas_after(release: Bundled) -> ProviderSchemas:
+    """For a newer release of the same major version, which has some of the names of the next one."""
+    if not release.later or release.is_last:
+        return bundled_schemas(release)
+    return ProviderSchemas(Between(members_of(release), members_of(release.later)), is_bundled=True)
+
+
+@functools.cache
+def members_of(release: Bundled) -> Members:
+    if release.later:
+        return Earlier(members_of(release.later), release.path)
+    (members,) = read_archive(release.path.read_bytes()).values()
+    return members
