@@ -9,23 +9,25 @@ from tfls.inference.modules.module import Module
 from tfls.syntax.tree import string_of
 from tfls.versions import Version
 from tfls.workspace import checkout
+from tfls.workspace.fetched import Fetched
 from tfls.workspace.files import Files
-from tfls.workspace.installed_modules import Wanted, installed_folder, is_downloaded, manifest_of
-from tfls.workspace.module_source import parse_source
+from tfls.workspace.installed_modules import Wanted, installed_folder, is_downloaded, manifest_of, wanted_by
 from tfls.workspace.searches import is_folder
 
-_NOT_INSTALLED = Unavailable("it is not installed; `terraform init` would let tfls read it", is_fault=False)
+_NOT_INSTALLED = Unavailable("it is not installed; `tfls fetch` would let tfls read it", is_fault=False)
 
 
 class CallResolver:
     def __init__(
         self,
         files: Files,
+        fetched: Fetched,
         load: Callable[[Path, Version], Module],
         likely_roots: Callable[[Path], list[Path]],
         workspace_roots: Callable[[], list[Path]],
     ) -> None:
         self._files = files
+        self._fetched = fetched
         self._load = load
         self._workspace_roots = workspace_roots
         self._likely_roots = likely_roots
@@ -40,6 +42,9 @@ class CallResolver:
         if len(levels) > limits.MODULE_DEPTH:
             return Unavailable(f"its calls nest more than {limits.MODULE_DEPTH} modules deep", False, "nested modules")
         return child
+
+    def folder(self, caller: Path, wanted: Wanted) -> Path | Unavailable:
+        return self._files.derived(("child", caller, wanted), lambda: self._folder(caller, wanted))
 
     def descendants(self, root: Module) -> Iterator[list[Module]]:
         """The module, those that it calls, those that they call, and so on, up to one level past the limit."""
@@ -63,10 +68,9 @@ class CallResolver:
     def _direct_child(self, caller: Module, name: str, source: str) -> Module | Unavailable:
         folder = caller.environment.folder
         call = caller.graph.declared.get(f"module.{name}")
-        if not (parsed := parse_source(source)):
+        if not (wanted := wanted_by(name, source, call.attribute("version") if call else None)):
             return _NOT_INSTALLED
-        wanted = Wanted(name, parsed, string_of(call.attribute("version")) if call else None)
-        found = self._files.derived(("child", folder, wanted), lambda: self._folder(folder, wanted))
+        found = self.folder(folder, wanted)
         return found if isinstance(found, Unavailable) else self._load(found, caller.environment.versions.in_use)
 
     def _folder(self, caller: Path, wanted: Wanted) -> Path | Unavailable:
@@ -74,7 +78,9 @@ class CallResolver:
             return self._local_folder(caller, wanted.source.package)
         roots = self._files.remembered(("manifests", caller), lambda: self._initialized_roots(caller))
         installed = installed_folder(self._files, caller, roots, wanted)
-        return installed if installed and self._files.names_in(installed) else _NOT_INSTALLED
+        if installed and self._files.names_in(installed):
+            return installed
+        return (wanted.is_plain and self._fetched.module_folder(wanted.source, wanted.version)) or _NOT_INSTALLED
 
     def _initialized_roots(self, caller: Path) -> list[Path]:
         """`terraform init` was run in some root module, which for a child is seldom a folder above it."""

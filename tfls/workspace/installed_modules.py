@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from tfls.syntax import tree
 from tfls.versions import is_selected_by
 from tfls.workspace import layout
 from tfls.workspace.files import Files
@@ -13,17 +14,23 @@ from tfls.workspace.module_source import ModuleSource, parse_source
 
 
 class Wanted(NamedTuple):
-    """What a module call asks for."""
+    """What a module call asks for. It `is_plain` unless its version is worked out from variables."""
 
     name: str
     source: ModuleSource
     version: str | None
+    is_plain: bool = True
 
 
 class _Installed(NamedTuple):
     folder: Path
     source: ModuleSource | None
     version: str
+
+
+def wanted_by(name: str, source: str, version: tree.Attribute | None) -> Wanted | None:
+    parsed, constraint = parse_source(source), tree.string_of(version)
+    return Wanted(name, parsed, constraint, not version or constraint is not None) if parsed else None
 
 
 def manifest_of(root: Path) -> Path:

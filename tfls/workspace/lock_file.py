@@ -1,7 +1,6 @@
 """`.terraform.lock.hcl`."""
 
 import functools
-from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,16 +11,21 @@ from tfls.workspace.files import Files
 FILE_NAME = ".terraform.lock.hcl"
 
 
-class LockFile(NamedTuple):
-    """`versions` has each provider's, by its whole address."""
+class Locked(NamedTuple):
+    """`address` is the provider's whole one."""
 
+    address: str
+    version: str
+    hashes: tuple[str, ...]
+
+
+class LockFile(NamedTuple):
     path: Path
-    text: str
-    versions: Mapping[str, str]
+    providers: tuple[Locked, ...]
 
     @property
     def is_by_opentofu(self) -> bool:
-        return any(address.startswith("registry.opentofu.org/") for address in self.versions)
+        return any(locked.address.startswith("registry.opentofu.org/") for locked in self.providers)
 
 
 def nearest_lock_file(files: Files, folder: Path) -> LockFile | None:
@@ -31,5 +35,11 @@ def nearest_lock_file(files: Files, folder: Path) -> LockFile | None:
 @functools.lru_cache(maxsize=64)
 def _parsed(path: Path, text: str) -> LockFile:
     blocks = (block for block in tree.blocks_named(parse(path, text).items, "provider") if block.labels)
-    versions = {one.labels[0].name: tree.string_of(tree.attribute_named(one.items, "version")) or "" for one in blocks}
-    return LockFile(path, text, versions)
+    return LockFile(path, tuple(map(_locked, blocks)))
+
+
+def _locked(block: tree.Block) -> Locked:
+    listed = tree.attribute_named(block.items, "hashes")
+    hashes = map(tree.string_of, listed.value.items if listed and isinstance(listed.value, tree.TupleOf) else ())
+    version = tree.string_of(tree.attribute_named(block.items, "version"))
+    return Locked(block.labels[0].name, version or "", tuple(filter(None, hashes)))

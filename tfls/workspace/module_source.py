@@ -5,7 +5,7 @@ import posixpath
 import re
 from pathlib import Path
 from typing import Literal, NamedTuple
-from urllib.parse import unquote
+from urllib.parse import parse_qsl, unquote
 
 from tfls.workspace.searches import search
 
@@ -24,6 +24,27 @@ class ModuleSource(NamedTuple):
     package: str
     folder: str = ""
     arguments: tuple[str, ...] = ()
+
+
+class RemoteModule(NamedTuple):
+    """`text` and `version` are as a `module` block would have them."""
+
+    text: str
+    source: ModuleSource
+    version: str | None
+
+
+def remote_module(text: str) -> RemoteModule | None:
+    """For a Terragrunt unit's source, which names a registry's module as `tfr://HOST/ADDRESS?version=1.0.0`."""
+    version = None
+    if text.startswith("tfr://"):
+        text, _, query = text.removeprefix("tfr://").removeprefix("/").partition("?")
+        text, version = (
+            text.rstrip("/.") if text.endswith(("//", "//.")) else text,
+            dict(parse_qsl(query)).get("version"),
+        )
+    source = None if os.path.isabs(text) else parse_source(text)
+    return RemoteModule(text, source, version) if source and source.kind != "local" else None
 
 
 def parse_source(text: str) -> ModuleSource | None:

@@ -1,18 +1,21 @@
 """Which schemas describe each provider that a module names, and how far they can be believed."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from enum import IntEnum
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from tfls.language.providers import configured_versions, requirements_in
 from tfls.schemas.archive import ProviderSchemas
-from tfls.schemas.bundle import SUPERSETS, Bundled, bundled_for, bundled_schemas
-from tfls.schemas.sources import implied_source, normal_source
-from tfls.syntax.document import Document
-from tfls.versions import Version, allows, for_a_provider, newest_allowed, parse_version
-from tfls.workspace import lock_file
+from tfls.schemas.bundle import SUPERSETS, Bundled, bundled_schemas, releases_of, schemas_after
+from tfls.schemas.sources import implied_source
+from tfls.versions import Version, allows, newest_allowed, parse_version
+from tfls.workspace.fetched import Entry, Fetched
 from tfls.workspace.files import Files
+from tfls.workspace.outlines import Outlines
+from tfls.workspace.selections import Selection, Selections
+
+_UNRELEASED = 10**5
 
 
 class Trust(IntEnum):
@@ -31,106 +34,129 @@ class Provider(NamedTuple):
     source: str
     schemas: ProviderSchemas | None
     bundled: Bundled | None = None
+    fetched: Entry | None = None
 
 
 class ProviderChoice:
-    """`documents` gives the files of a folder that hold any of some words."""
+    """The user's file of schemas wins, then what was fetched for their version, then the bundle."""
 
     def __init__(
         self,
         files: Files,
-        documents: Callable[[Path, Sequence[str]], list[Document]],
+        outlines: Outlines,
+        selections: Selections,
+        fetched: Fetched,
         own_schemas: Callable[[Path], Mapping[str, ProviderSchemas]],
-        callers: Callable[[Path], list[Path]],
     ) -> None:
         self._files = files
-        self._documents = documents
+        self._outlines = outlines
+        self._selections = selections
+        self._fetched = fetched
         self._own_schemas = own_schemas
-        self._callers = callers
-        self._trusts: dict[tuple[Path, Bundled], tuple[object, Trust]] = {}
 
     def provider(self, folder: Path, local_name: str) -> Provider:
         return self._files.derived(("provider", folder, local_name), lambda: self._choose(folder, local_name))
 
     def trust(self, folder: Path, provider: Provider) -> Trust:
         """This may search the workspace for the module's callers, so ask only when there is a fault to report."""
-        bundled = provider.bundled
-        if not bundled:
+        if not (bundled := provider.bundled):
             return Trust.OWN if provider.schemas else Trust.NONE
-        trust = self._files.remembered(("trust", folder, bundled), lambda: self._kept_trust(folder, bundled))
+        trust = min(_trust_by(bundled, selection) for selection in self._deciding(folder, provider.source))
         return min(trust, Trust.PARTIAL) if provider.source in SUPERSETS else trust
 
     def names_a_version(self, folder: Path, provider: Provider) -> bool:
         """Whether the module itself says anything of the provider's version."""
+        selections, source = self._selections, provider.source
+        return bool(selections.own_constraints(folder, source) or selections.locked(folder, source))
+
+    def is_older(self, folder: Path, provider: Provider) -> bool:
+        """Whether the user's version comes before the bundled one."""
         bundled = provider.bundled
-        return not bundled or any(self._constraints(folder, bundled)) or bool(self._locked(folder, bundled))
+        newest = (_newest(one, bundled.version) for one in self._deciding(folder, provider.source)) if bundled else ()
+        return any(version and bundled and version < bundled.version for version in newest)
+
+    def may_use(self, folder: Path, provider: Provider, release: Bundled) -> bool:
+        """Whether nothing rules out an earlier major version, which a lock file that is not committed could hold."""
+        selections = self._deciding(folder, provider.source)
+        return all(not one.locked and _allows_major(release, *one.constraints) for one in selections)
 
     def _choose(self, folder: Path, local_name: str) -> Provider:
-        declared, own = self._sources(folder).get(local_name), self._own_schemas(folder)
+        declared, own = self._outlines.sources(folder).get(local_name), self._own_schemas(folder)
         namesakes = (source for source in own if source.rpartition("/")[2] == local_name)
         source = declared or implied_source(local_name)
         source = source if declared or source in own else next(namesakes, source)
         if source in own:
             return Provider(source, own[source])
-        bundled = bundled_for(source)
-        return Provider(source, bundled and bundled_schemas(bundled), bundled)
+        return self._from_fetch(folder, source) or self._from_bundle(folder, source)
 
-    def _sources(self, folder: Path) -> dict[str, str]:
-        def read() -> dict[str, str]:
-            required = requirements_in(self._documents(folder, ["required_providers"]))
-            return {name: normal_source(entry.source) for name, entry in required.items() if entry.source}
+    def _from_fetch(self, folder: Path, source: str) -> Provider | None:
+        """Where the roots differ, that of the newest version. One that was not fetched for them all does not count."""
+        selections = self._selections.of(folder, source) if self._fetched.has_any(source) else []
+        entries = [entry for one in selections if (entry := self._fetched.entry(one.request))]
+        if not entries or len(entries) < len(selections):
+            return None
+        newest = max(entries, key=lambda entry: parse_version(entry.version) or Version(0, 0))
+        schemas = self._fetched.schemas(newest)
+        return Provider(source, schemas, fetched=newest) if schemas else None
 
-        return self._files.derived(("provider sources", folder), read)
+    def _from_bundle(self, folder: Path, source: str) -> Provider:
+        """Callers are looked for only where they could change the answer."""
+        if not (releases := releases_of(source)):
+            return Provider(source, None)
+        left = _fitting(releases, *self._selections.own_constraints(folder, source)) if releases[1:] else releases
+        if len(left) == 1 and (left[0].is_last or not left[0].later):
+            return Provider(source, bundled_schemas(left[0]), left[0])
+        versions = [_newest(selection, releases[-1].version) for selection in self._deciding(folder, source)]
+        newest = max(filter(None, versions), default=releases[-1].version)
+        release = _release_for(releases, newest)
+        return Provider(source, (schemas_after if newest > release.version else bundled_schemas)(release), release)
 
-    def _kept_trust(self, folder: Path, bundled: Bundled) -> Trust:
-        """Typing in a module changes nothing in its callers, so they are not read again for that."""
-        buffers = self._files.buffers.items()
-        others = [(at, hash(text)) for at, text in buffers if at.parent != folder or at.name == lock_file.FILE_NAME]
-        state = self._files.disk_revision, others, list(self._constraints(folder, bundled))
-        if self._trusts.get((folder, bundled), (None,))[0] != state:
-            self._trusts[folder, bundled] = state, self._trust(folder, bundled)
-        return self._trusts[folder, bundled][1]
+    def _deciding(self, folder: Path, source: str) -> list[Selection]:
+        return self._files.remembered(("deciding", folder, source), partial(self._find_deciding, folder, source))
 
-    def _trust(self, folder: Path, bundled: Bundled) -> Trust:
-        """A root module selects one version for all that it calls, so the root that fits worst decides."""
-        trusts = []
-        pending: list[tuple[Path, tuple[str, ...]]] = [(folder, ())]
-        seen = {folder}
-        while pending:
-            module, below = pending.pop()
-            constraints = (*below, *self._constraints(module, bundled))
-            callers = [] if self._is_locked(module) else self._callers(module)
-            pending += [(caller, constraints) for caller in callers if caller not in seen]
-            seen.update(callers)
-            if not callers:
-                trusts.append(_trust_by(bundled, constraints, self._locked(module, bundled)))
-        return min(trusts, default=Trust.PARTIAL)
-
-    def _constraints(self, folder: Path, bundled: Bundled) -> Iterator[str]:
-        documents = self._documents(folder, ["required_providers", 'provider "', '"provider"'])
-        required = [(name, entry.constraint) for name, entry in requirements_in(documents).items()]
-        for name, constraint in (*required, *configured_versions(documents)):
-            if constraint and bundled_for(self._sources(folder).get(name) or implied_source(name)) is bundled:
-                yield for_a_provider(constraint)
-
-    def _is_locked(self, folder: Path) -> bool:
-        return isinstance(self._files.read(folder / lock_file.FILE_NAME), str)
-
-    def _locked(self, folder: Path, bundled: Bundled) -> Version | None:
-        locked = lock.versions.items() if (lock := lock_file.nearest_lock_file(self._files, folder)) else ()
-        versions = (version for source, version in locked if bundled_for(normal_source(source)) is bundled)
-        return parse_version(next(versions, ""))
+    def _find_deciding(self, folder: Path, source: str) -> list[Selection]:
+        """A root that takes any version gives way to those that hold on to an earlier major one."""
+        releases = releases_of(source)
+        selections = self._selections.of(folder, source, lambda *texts: len(_fitting(releases, *texts)) < 2)
+        newest = {one: _newest(one, releases[-1].version) for one in selections}
+        bounded = {one: version for one, version in newest.items() if version and version.major < _UNRELEASED}
+        held = _release_for(releases, max(bounded.values())) if bounded else releases[-1]
+        return [
+            one for one in selections if one in bounded or not (held.later and _allows_major(held, *one.constraints))
+        ]
 
 
-def _trust_by(bundled: Bundled, constraints: Sequence[str], locked: Version | None) -> Trust:
-    """With no lock, `init` takes the newest version allowed. Only a new major version removes names."""
-    ours = bundled.version
-    newest = locked if locked and allows(locked, *constraints) else newest_allowed(ours, *constraints)
+@lru_cache(maxsize=1024)
+def _newest(selection: Selection, known: Version) -> Version | None:
+    """With no lock, `init` takes the newest version allowed."""
+    locked = selection.locked
+    return parse_version(locked.version) if locked else newest_allowed(known, *selection.constraints)
+
+
+def _release_for(releases: Sequence[Bundled], version: Version) -> Bundled:
+    return next((release for release in releases if release.version.major >= version.major), releases[-1])
+
+
+def _fitting(releases: Sequence[Bundled], *constraints: str) -> Sequence[Bundled]:
+    return [release for release in releases if _allows_major(release, *constraints)]
+
+
+@lru_cache(maxsize=1024)
+def _allows_major(release: Bundled, *constraints: str) -> bool:
+    return newest_allowed(release.version, f"~> {release.version.major}.0", *constraints) is not None
+
+
+def _trust_by(bundled: Bundled, selection: Selection) -> Trust:
+    """Only a new major version removes names."""
+    ours, constraints, is_free = bundled.version, selection.constraints, not selection.locked
+    newest = _newest(selection, ours)
     if newest is None:
         return Trust.NONE
-    if newest <= ours:
-        return Trust.FULL if newest.major == ours.major else Trust.NONE
-    if bundled.is_settled and not locked and allows(ours, *constraints):
+    if newest.major == ours.major and (newest <= ours or bundled.is_last):
         return Trust.FULL
-    is_near = newest.major == ours.major or (not locked and allows(ours._replace(minor=10**5), *constraints))
+    if newest < ours:
+        return Trust.NONE
+    if bundled.is_settled and is_free and allows(ours, *constraints):
+        return Trust.FULL
+    is_near = newest.major == ours.major or (is_free and allows(ours._replace(minor=_UNRELEASED), *constraints))
     return Trust.PARTIAL if is_near else Trust.NONE

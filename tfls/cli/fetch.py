@@ -1,0 +1,45 @@
+"""`tfls fetch`."""
+
+import argparse
+import shutil
+
+from tfls.cli.output import printable, warn
+from tfls.cli.setup import Setup, existing, shown
+from tfls.cli.text_report import counted
+from tfls.cli.usage import UsageError
+from tfls.programs import fetching
+from tfls.programs.terraform import Runner
+
+
+def fetch(options: argparse.Namespace) -> int:
+    if options.program and not shutil.which(options.program):
+        raise UsageError(f"--program: `{options.program}` was not found")
+    scopes = [_scope(options)]
+    try:
+        report = fetching.fetch(scopes, Runner(options.program), warn, options.refresh, options.prune)
+    except OSError as error:
+        raise UsageError(f"cannot write to the cache: {error}; `TFLS_CACHE_DIR` names another folder") from error
+    for problem in scopes[0].workspace.problems:
+        warn(problem)
+    for missed in report.missed:
+        warn(f"could not fetch {missed.what}, for `{shown(missed.needed_by)}`: {missed.reason}")
+    for name in report.fetched:
+        print(printable(f"Fetched {name}"))
+    print(_summary(report))
+    return int(bool(report.missed))
+
+
+def _scope(options: argparse.Namespace) -> fetching.Scope:
+    paths = [existing(path) for path in options.paths]
+    workspace = Setup.of(options, paths).workspace()
+    trees = (workspace.module_folders(path) if path.is_dir() else [workspace.home_of(path)] for path in paths)
+    return fetching.Scope(workspace, list({folder: None for tree in trees for folder in tree if folder}))
+
+
+def _summary(report: fetching.Report) -> str:
+    kinds = [folder.parent.name for folder in report.needed]
+    modules = counted(kinds.count("modules"), "module package", "module packages")
+    parts = [f"{modules} and {counted(kinds.count('providers'), 'provider', 'providers')} are ready"]
+    parts += [f"{len(report.missed)} could not be fetched"] if report.missed else []
+    parts += [f"{report.removed} that nothing here needs removed"] if report.removed else []
+    return "; ".join(parts) + "."
