@@ -1,11 +1,9 @@
 import json
-import sys
 
 import pytest
 
-from tfls.schemas.bundle import BUNDLE, FOLDER
+from tfls.schemas.bundle import BUNDLE, EARLIER, FOLDER
 from tfls.workspace.provider_choice import Trust
-from tfls.workspace.settings import Overrides
 
 OWN = {
     "provider_schemas": {
@@ -32,24 +30,6 @@ def empty_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("TFLS_CACHE_DIR", str(tmp_path / "cache"))
 
 
-@pytest.fixture
-def program(tmp_path):
-    """A stand-in for Terraform that logs its calls, and fails while a file beside it says so."""
-    path = tmp_path / "terraform"
-    path.write_text(
-        f"#!{sys.executable}\nimport os, sys\nopen({str(path)!r} + '.log', 'a').write(sys.argv[1] + ' ')\n"
-        f"sys.exit('no such provider') if os.path.exists({str(path)!r} + '.broken') else print({json.dumps(OWN)!r})\n"
-    )
-    path.chmod(0o755)
-    return path
-
-
-def with_command(project, program, lock='provider "example.com/acme/aws" {}\n'):
-    made = project({"main.tf": VPC, ".terraform.lock.hcl": lock})
-    made.workspace.configure([made.folder], Overrides(schema_command=str(program)))
-    return made
-
-
 def test_bundled_schemas_type_resources_blocks_and_functions(project):
     made = project(
         'resource "aws_instance" "web" {\n  count = 2\n}\ndata "google_project" "own" {\n  for_each = toset(["a"])\n}\n'
@@ -64,9 +44,10 @@ def test_bundled_schemas_type_resources_blocks_and_functions(project):
 
 
 def test_the_store_is_small_and_every_provider_is_credited():
-    assert set(FOLDER.glob("*.zip")) == {entry.path for entry in BUNDLE}
-    assert sum(entry.path.stat().st_size for entry in BUNDLE) <= 10_000_000
-    assert all(f"{entry.source} | {entry.version} |" in (FOLDER / "README.md").read_text() for entry in BUNDLE)
+    releases = [*BUNDLE, *EARLIER]
+    assert {*FOLDER.glob("*.zip"), *FOLDER.glob("*.gz")} == {entry.path for entry in releases}
+    assert sum(entry.path.stat().st_size for entry in releases) <= 9_000_000
+    assert all(f"{entry.source} | {entry.version} |" in (FOLDER / "README.md").read_text() for entry in releases)
 
 
 def test_bundled_schemas_have_flags_and_no_descriptions(project):
@@ -102,14 +83,15 @@ def test_a_schema_is_chosen_by_source_and_not_by_the_name_of_a_type(project):
         ({"main.tf": requiring("~> 6.0")}, Trust.PARTIAL),
         ({"main.tf": requiring(">= 6.90, < 7.0.0")}, Trust.PARTIAL),
         ({"main.tf": requiring("~> 6.20.0")}, Trust.FULL),
-        ({"main.tf": requiring("~> 5.0")}, Trust.NONE),
-        ({"main.tf": requiring(">= 3, < 6")}, Trust.NONE),
+        ({"main.tf": requiring("~> 5.0")}, Trust.FULL),
+        ({"main.tf": requiring(">= 3, < 6")}, Trust.FULL),
+        ({"main.tf": requiring("~> 3.0")}, Trust.PARTIAL),
         ({"main.tf": requiring(">= 7.0")}, Trust.NONE),
         ({"main.tf": 'provider "aws" {\n  version = "~> 2.0"\n}\n'}, Trust.NONE),
         ({"main.tf": requiring(">= 4.0"), ".terraform.lock.hcl": locking("6.46.0")}, Trust.FULL),
-        ({"main.tf": requiring(">= 4.0"), ".terraform.lock.hcl": locking("5.1.0")}, Trust.NONE),
+        ({"main.tf": requiring(">= 4.0"), ".terraform.lock.hcl": locking("5.1.0")}, Trust.FULL),
         ({"main.tf": requiring(">= 4.0"), ".terraform.lock.hcl": locking("7.1.0")}, Trust.NONE),
-        ({"caller/main.tf": requiring("~> 4.0") + 'module "m" {\n  source = "../"\n}\n'}, Trust.NONE),
+        ({"caller/main.tf": requiring("~> 4.0") + 'module "m" {\n  source = "../"\n}\n'}, Trust.FULL),
         (
             {"caller/main.tf": 'module "m" { source = "../" }\n', "caller/.terraform.lock.hcl": locking("6.1.0")},
             Trust.FULL,
@@ -137,40 +119,6 @@ def test_a_bad_schema_file_is_named_and_the_bundled_ones_serve(project, name, ca
     assert made.type_of("aws_vpc.main.cidr_block") == "string"
     (problem,) = made.workspace.problems
     assert cause in problem
-
-
-def test_the_command_runs_once_for_each_lock_file(project, program):
-    assert [with_command(project, program).type_of("aws_vpc.main") for _ in range(2)] == [OWN_TYPE] * 2
-    assert program.with_suffix(".log").read_text() == "init providers "
-    with_command(project, program, "# another lock file\n").findings()
-    assert program.with_suffix(".log").read_text() == "init providers " * 2
-
-
-def test_the_command_runs_as_it_would_in_the_module(project, program, monkeypatch):
-    shim = program.with_name("shim")
-    shim.write_text(f'#!/bin/sh\necho "$*" | cat - .terraform-version main.tf >> {shim}.log && exec {program} "$@"\n')
-    shim.chmod(0o755)
-    monkeypatch.setenv("TF_DATA_DIR", "data")
-    made = with_command(project, shim, 'provider "example.com/acme/aws" {\n  version = "2.0.0-rc1"\n}\n')
-    made.write(".terraform-version", "1.9.8")
-    assert made.type_of("aws_vpc.main") == OWN_TYPE
-    seen = shim.with_suffix(".log").read_text()
-    assert f"-plugin-dir={made.folder}/data/providers\n1.9.8" in seen
-    assert 'version = "2.0.0-rc1"' in seen
-
-
-def test_a_command_that_fails_is_survived(project, program):
-    program.with_suffix(".broken").touch()
-    made = with_command(project, program)
-    assert made.type_of("aws_vpc.main.cidr_block") == "string"
-    assert "no such provider" in next(iter(made.workspace.problems))
-
-
-def test_a_repository_cannot_turn_the_command_on(project, program):
-    made = project({"main.tf": VPC, ".terraform.lock.hcl": "", "tfls.toml": f'schema-command = "{program}"'})
-    made.findings()
-    assert not program.with_suffix(".log").exists()
-    assert "no such setting" in next(iter(made.workspace.problems))
 
 
 def test_a_schemas_file_that_is_written_again_is_packed_once(project, tmp_path):

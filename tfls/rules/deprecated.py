@@ -9,6 +9,7 @@ from tfls.rule_context.severity import OTHER_PROVIDER_VERSION
 from tfls.rule_context.structure.calls import calls, schema_of
 from tfls.rule_context.structure.flaws import Flaw, Mention
 from tfls.rule_context.structure.module import flaws, issue_for, mentions
+from tfls.rule_context.structure.releases import may_be_older
 from tfls.schemas.model import Schema
 from tfls.syntax import tree
 
@@ -52,9 +53,9 @@ def _by_its_provider(context: RuleContext, address: str, read: tree.GetAttr) -> 
 
 
 def _graded(context: RuleContext, flaw: Flaw, issue: Issue) -> Issue:
-    """A module that names no version may be meant for one that has nothing else to use."""
+    """A module that names no version may be meant for one that has nothing else to use, as may an older one."""
     issue.claim = "warning"
-    if flaw.provider and not context.names_a_version(flaw.provider):
+    if flaw.provider and may_be_older(context, context.provider(flaw.provider)):
         issue.doubts.append(OTHER_PROVIDER_VERSION)
     return issue
 
@@ -66,7 +67,7 @@ RULE = Rule(
     summary="A type, an argument or an attribute that its provider or its module has deprecated.",
     why="""\
 Terraform warns, and a later version will refuse it. By a bundled schema this is only a hint where the module has
-neither a constraint nor a lock for the provider.""",
+neither a constraint nor a lock for the provider, or has a version that is older than the bundled one.""",
     before='data "aws_region" "own" {}\n\noutput "region" {\n  value = data.aws_region.own.name\n}\n',
     after='data "aws_region" "own" {}\n\noutput "region" {\n  value = data.aws_region.own.region\n}\n',
     risk="There is no automatic fix.",

@@ -13,7 +13,7 @@ RULE = Rule(
     name="missing-module",
     check=check,
     summary="A local `source` that names no folder, or that leads back to the calling module.",
-    why="`terraform init` fails. A remote module that is merely not installed is unknown, and is not reported.",
+    why="`terraform init` fails. A remote module that is neither installed nor fetched is unknown, and is no fault.",
     before='module "network" {\n  source = "./netwrok"\n}\n',
     after='module "network" {\n  source = "./network"\n}\n',
     beside={"network/main.tf": 'output "id" {\n  value = "n-1"\n}\n'},

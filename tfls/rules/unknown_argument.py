@@ -20,7 +20,7 @@ RULE = Rule(
     summary="An argument or a block that neither the language nor the provider's schema has in that place.",
     why="""\
 Terraform refuses the module. By a bundled schema this is a warning. Where your provider may be newer than that
-schema, only a near miss is reported, and where it has another major version, nothing is.""",
+schema, it is a hint, unless the name is a near miss or one that your major version has removed.""",
     before='variable "size" {\n  defualt = 1\n}\n',
     after='variable "size" {\n  default = 1\n}\n',
     risk="The fix is a guess at what was meant, so it needs `--unsafe-fixes`.",

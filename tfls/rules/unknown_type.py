@@ -48,7 +48,8 @@ RULE = Rule(
     summary="A type of resource, data source, backend or provisioner that does not exist.",
     why="""\
 Terraform refuses the module. By a bundled schema this is a warning. Where your provider may be newer than that
-schema, only a near miss is reported, or a data source that is declared as a resource.""",
+schema, it is a hint, unless the type is a near miss, a data source that is declared as a resource, or one that your
+major version has removed.""",
     before='data "aws_caller_idenity" "own" {}\n',
     after='data "aws_caller_identity" "own" {}\n',
     risk="The fix is a guess at what was meant, so it needs `--unsafe-fixes`.",

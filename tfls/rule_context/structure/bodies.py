@@ -32,6 +32,18 @@ class Body(NamedTuple):
     supplied: Collection[str] | None = ()
     outer: "Body | None" = None
 
+    @property
+    def path(self) -> tuple[str, ...]:
+        """Its place in a provider's schema, as in `resource`, `aws_instance`, `root_block_device`."""
+        if not self.block or not self.outer:
+            return ()
+        name = self.block.name
+        if not self.outer.block:
+            return (name, "configuration" if name == "provider" else self.block.labels[0].name)
+        if self.kind is not PROVIDER_BODY and name in ("_", "config"):
+            return self.outer.path
+        return (*self.outer.path, self.title.strip("`"))
+
 
 class Walk:
     """`provider` is the local name of the provider whose schema is in use, or None for the one that is built in."""
@@ -174,7 +186,7 @@ class Walk:
         message += f"; did you mean `{meant}`?" if meant else ""
         flaw = Flaw("unknown-name", key, message, help_, meant, uses, may_be_newer=not meant and not help_)
         is_certain = not body.schema or key.name in _LIFECYCLE.arguments.keys() - {"enabled", "destroy"}
-        self.found.append(flaw if is_certain else replace(flaw, provider=self.provider))
+        self.found.append(flaw if is_certain else replace(flaw, provider=self.provider, path=(*body.path, key.name)))
         return meant
 
     def _supports(self, feature: Feature, key: tree.Word) -> bool:

@@ -36,7 +36,7 @@ class Flaw:
 
     `provider` is the local name of the provider on whose schema it rests. One that `may_be_newer` is about a name
     that is like none that we know, which a later version could well have. What is missing
-    `may_have_stand_in` if the body has such a name.
+    `may_have_stand_in` if the body has such a name. The `path` of an unknown name is its place in the schema.
     """
 
     kind: FlawKind
@@ -52,6 +52,7 @@ class Flaw:
     may_be_newer: bool = False
     may_have_stand_in: bool = False
     is_since_0_15: bool = False
+    path: tuple[str, ...] = ()
 
 
 class Mention(NamedTuple):

@@ -15,21 +15,20 @@ from tfls.language.overrides import replaced_blocks
 from tfls.language.providers import provider_name
 from tfls.rule_context.context import RuleContext
 from tfls.rule_context.issues import Issue
-from tfls.rule_context.severity import BUNDLED_SCHEMAS, NEWER_PROGRAM
+from tfls.rule_context.severity import NEWER_PROGRAM
 from tfls.rule_context.structure import resources
 from tfls.rule_context.structure.bodies import Walk
 from tfls.rule_context.structure.constants import not_constant
 from tfls.rule_context.structure.declarations import check_declaration
 from tfls.rule_context.structure.flaws import Flaw, FlawKind, Mention, Mixup
 from tfls.rule_context.structure.presence import generated_name
+from tfls.rule_context.structure.releases import as_far_as_believed
 from tfls.rule_context.structure.uses import uses_in
 from tfls.schemas.archive import ProviderSchemas
-from tfls.schemas.bundle import SUPERSETS
 from tfls.schemas.model import BUILT_IN, Schema
 from tfls.syntax import tree
 from tfls.syntax.document import Document
 from tfls.versions import Version
-from tfls.workspace.provider_choice import Trust
 
 _Found = list[Flaw | Mention]
 
@@ -84,16 +83,7 @@ def issue_for(context: RuleContext, flaw: Flaw) -> Issue | None:
         if context.versions.is_newer_than_known and flaw.kind in ("unknown-name", "unknown-type"):
             issue.doubts.append(NEWER_PROGRAM)
         return None if flaw.may_be_newer and context.versions.is_newer_than_known else issue
-    folder, providers = context.folder, context.workspace.providers
-    provider = providers.provider(folder, flaw.provider)
-    if providers.trust(folder, provider) < (Trust.FULL if flaw.may_be_newer else Trust.PARTIAL):
-        return None
-    if flaw.may_have_stand_in and provider.source in SUPERSETS:
-        return None
-    if provider.bundled:
-        bundled = f"{provider.bundled.source} {provider.bundled.version}"
-        issue.doubts.append(BUNDLED_SCHEMAS._replace(note=f"this goes by the bundled schema of {bundled}"))
-    return issue
+    return as_far_as_believed(context, flaw, issue, context.provider(flaw.provider))
 
 
 def blocks(context: RuleContext, *names: str, overrides: bool = False) -> list[tree.Block]:

@@ -39,7 +39,8 @@ def check_type(block: tree.Block, schemas: ProviderSchemas | None, schema: Schem
     is_likely = (meant and not (mode == "data" and label.name == f"{meant}s")) or (other and mode == "resource")
     help_ = f"it is the type of a `{other}` block" if other else ""
     message += f"; did you mean `{meant}`?" if meant and not other else ""
-    yield Flaw("unknown-type", label, message, help_, None if other else meant, may_be_newer=not is_likely)
+    flaw = Flaw("unknown-type", label, message, help_, None if other else meant, path=(mode, label.name))
+    yield replace(flaw, may_be_newer=not is_likely)
 
 
 def check_ignored_changes(block: tree.Block, schema: Schema) -> Iterator[Flaw]:
