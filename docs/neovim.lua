@@ -20,6 +20,16 @@ vim.lsp.config("tfls", {
       start(vim.fs.root(buffer, ".git") or vim.fs.root(buffer, "tfls.toml"))
     end
   end,
+  -- Fetching runs the providers that a project names. Neovim has no trusted workspaces, so it asks each time.
+  init_options = { trusted = true },
+  commands = {
+    ["tfls.fetch"] = function(command, context)
+      if vim.fn.confirm("Download and run the providers that this project names?", "&Yes\n&No", 2) == 1 then
+        local params = { command = command.command, arguments = command.arguments }
+        vim.lsp.get_client_by_id(context.client_id):request("workspace/executeCommand", params)
+      end
+    end,
+  },
   on_attach = function(client, buffer)
     vim.lsp.completion.enable(true, client.id, buffer)
     vim.lsp.inlay_hint.enable(true, { bufnr = buffer })

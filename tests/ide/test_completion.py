@@ -175,7 +175,9 @@ def test_keys_already_set_are_left_out_and_required_ones_lead(suggest):
 
 def test_argument_names(suggest):
     found = suggest('module "m" {\n  source = "./child"\n  servers = []\n  ‸\n}\n')
-    assert list(found)[:5] == ["server", "by_name", "required arguments", "site", "version"]
+    assert list(found)[:4] == ["server", "by_name", "required arguments", "site"]
+    calls = (f'module "m" {{\n  source = "{source}"\n  ‸\n}}\n' for source in ("./child", "github.com/a/b", "a/b/c"))
+    assert ["version" in suggest(call) for call in calls] == [False, False, True]
     assert list(suggest({"a.tfvars": "site = null\nse‸\n"}))[:3] == ["server", "servers", "by_name"]
     found = suggest('resource "aws_security_group" "g" {\n  na‸\n}\n')
     assert {"name", "timeouts", "for_each"} <= found.keys()

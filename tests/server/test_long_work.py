@@ -1,17 +1,12 @@
 """Long work holds nothing else up. These go by the order of events, never by the clock."""
 
 import asyncio
-import os
-import signal
-import sys
 import threading
 
-import psutil
 import pytest
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 
-from tests.server.editor import VS_CODE, Editor
 from tests.server.samples import LOSSY, VARIABLES
 from tests.server.session import Session
 from tfls.server import steps
@@ -128,23 +123,3 @@ async def test_a_check_that_an_edit_interrupts_gives_the_findings_of_the_new_tex
     assert len(list(survey)) > 40
     assert [finding.rule for finding in findings if finding.severity == "error"] == ["unknown-reference"]
     assert "lossy-conversion" not in [finding.rule for finding in findings]
-
-
-@pytest.mark.skipif(os.name == "nt", reason="Windows ends a process without a signal")
-async def test_sigterm_leaves_neither_a_schema_command_nor_its_folder(tmp_path):
-    editor, program, note = Editor(tmp_path), tmp_path / "slow-terraform", tmp_path / "running"
-    editor.write("main.tf", 'resource "acme_box" "a" {}\n')
-    editor.write(".terraform.lock.hcl", f'# {tmp_path}\nprovider "example.test/acme/acme" {{}}\n')
-    program.write_text(f"#!{sys.executable}\nimport time\nopen({str(note)!r}, 'w')\ntime.sleep(100)\n")
-    program.chmod(0o755)
-    await editor.start(VS_CODE, {"schemaCommand": str(program)})
-    editor.open("main.tf")
-    await editor.until(note.exists)
-    server = editor.client._server
-    [command] = psutil.Process(server.pid).children()
-    scratch = command.cwd()
-    server.send_signal(signal.SIGTERM)
-    assert await server.wait() == 128 + signal.SIGTERM
-    await editor.client.stop()
-    await editor.until(lambda: not command.is_running() or command.status() == psutil.STATUS_ZOMBIE)
-    assert not os.path.exists(scratch)

@@ -64,18 +64,6 @@ async def test_a_bad_setting_earns_one_message_and_its_default(start):
     assert [message.message.split("`")[1] for message in editor.client.messages] == ["terraformVersion", "inlayHints"]
 
 
-async def test_schemas_from_a_command_are_used_once_it_has_ended(start, tmp_path):
-    program = tmp_path / "fake-terraform"
-    program.write_text(f"#!{sys.executable}\nprint({SCHEMAS!r})\n")
-    program.chmod(0o755)
-    lock = 'provider "example.test/acme/acme" {\n  version = "1.0.0"\n}\n'
-    files = {"main.tf": 'resource "acme_box" "a" {\n  size = "big"\n}\n', ".terraform.lock.hcl": lock}
-    editor = await start(files, options={"schemaCommand": str(program)})
-    (editor.folder / ".terraform/providers").mkdir(parents=True)
-    editor.open("main.tf")
-    await editor.diagnostics("main.tf", "invalid-value")
-
-
 async def test_a_relative_schemas_setting_is_in_the_workspace_folder(start):
     files = {"main.tf": 'resource "acme_box" "a" {}\n', "schemas.json": SCHEMAS}
     editor = await start(files, options={"schemas": "schemas.json"})

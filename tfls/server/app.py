@@ -30,7 +30,7 @@ def serve() -> int:
     gc.freeze()
     threading.stack_size(_STACK_BYTES)
     sys.setswitchinterval(_TURN_SECONDS)
-    # An orderly exit also stops a schema command, and removes its scratch folder.
+    # An orderly exit also stops a program that fetches.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     with contextlib.suppress(BrokenPipeError):
         asyncio.run(Loop(session, checks, lambda: _load_requests(session, checks)).run())

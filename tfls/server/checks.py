@@ -13,6 +13,7 @@ from tfls.checking.checker import check_steps, inference_steps, search_steps
 from tfls.checking.findings import Finding, gravest_first
 from tfls.checking.subjects import modules_checked_in
 from tfls.ide.cursor import module_folder
+from tfls.ide.fetch_notes import fetch_notes
 from tfls.inference.examples.search import ExampleSearch
 from tfls.language import file_kinds
 from tfls.server import companion
@@ -65,8 +66,6 @@ class Checks:
         self._needs_unloading = False
         self._needed_characters = 0
         self._hints_are_stale = False
-        self._schemas_are_ready = False
-        self._engine.own_schemas.on_ready = lambda: setattr(self, "_schemas_are_ready", True)
 
     def edited(self, path: Path) -> None:
         """A file was opened, changed or closed."""
@@ -92,11 +91,8 @@ class Checks:
     def poll(self) -> None:
         for path in self._session.documents.follow_disk():
             self.edited(path)
-        has_changed = self._engine.files.poll()
-        if has_changed:
+        if self._engine.files.poll():
             self.recheck_callers()
-        if has_changed or self._schemas_are_ready:
-            self._schemas_are_ready = False
             self.recheck_all()
 
     def recheck_callers(self) -> None:
@@ -271,7 +267,8 @@ class Checks:
         if not self._is_open(folder):
             yield from inference_steps(self._engine, folder)
             yield from search_steps(self._engine, folder)
-        return (yield from check_steps(self._engine, folder))
+        findings = yield from check_steps(self._engine, folder)
+        return findings + fetch_notes(self._engine, folder) if self._is_open(folder) else findings
 
     def _check_callers(self, folders: list[Path]) -> Iterator[None]:
         started = time.monotonic()

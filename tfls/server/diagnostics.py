@@ -18,7 +18,7 @@ def diagnostic(documents: Documents, finding: Finding) -> Json:
         {"location": {"uri": documents.uri(place.path), "range": _range(documents, place)}, "message": text}
         for place, text in finding.related
     ]
-    page = _page_uri(finding.rule)
+    page = finding.rule in RULES and _page_uri(finding.rule)
     parts = {
         "range": _range(documents, finding.location),
         "message": finding.full_text,

@@ -13,7 +13,7 @@ _HINT_KINDS = get_args(HintKind)
 _EXAMPLES = {
     "terraformVersion": 'a version such as "1.9.8"',
     "schemas": "the path of a file",
-    "schemaCommand": 'a program such as "terraform"',
+    "trusted": "true or false",
     "scenario": 'the name of one, such as "prod.tfvars"',
     "companion": "true or false",
     "suggestCommand": "the name of the client's command that opens completion",
@@ -26,6 +26,7 @@ class EditorSettings:
     given: Overrides = field(default_factory=Overrides)
     hints: frozenset[HintKind] = frozenset(_HINT_KINDS)
     is_companion: bool = False
+    is_trusted: bool = False
     suggest_command: str = ""
     scenario: str = ""
 
@@ -58,8 +59,8 @@ def _with(settings: EditorSettings, key: str, value: Any) -> EditorSettings | No
             return replace(settings, given=replace(settings.given, terraform_version=version))
         case "schemas", str() if "\0" not in value:
             return replace(settings, given=replace(settings.given, schemas=Path(os.path.expanduser(value))))
-        case "schemaCommand", str() if "\0" not in value:
-            return replace(settings, given=replace(settings.given, schema_command=value))
+        case "trusted", bool():
+            return replace(settings, is_trusted=value)
         case "scenario", str() if "\0" not in value:
             return replace(settings, scenario=value)
         case "companion", bool():

@@ -6,6 +6,7 @@ import { registerScenarios } from "./scenarios";
 import { Server } from "./server";
 import { StatusItem } from "./status";
 import { checkWorkspace } from "./workspace-check";
+import { fetchForWorkspace } from "./workspace-fetch";
 
 const READ_AT_START = ["tfls.serverCommand", "tfls.companion"];
 
@@ -35,6 +36,7 @@ export function activate(context: ExtensionContext): void {
     commands.registerCommand("tfls.setUpServer", () => server.setUp.run()),
     commands.registerCommand("tfls.showLog", () => log.show()),
     commands.registerCommand("tfls.checkWorkspace", () => checkWorkspace(server)),
+    commands.registerCommand("tfls.fetchForWorkspace", () => fetchForWorkspace(server)),
     commands.registerCommand(SHOW_RULE, showRule),
     server.onDidChangeVersion(() => status.refresh()),
     server.onDidChangeState(() => status.refresh()),

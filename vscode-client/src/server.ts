@@ -35,12 +35,6 @@ export interface TerraformVersion {
   program: string;
 }
 
-export interface Summary {
-  modules: number;
-  errors: number;
-  warnings: number;
-}
-
 const START_PATIENCE_MS = 10_000;
 
 export class Server {
@@ -108,10 +102,10 @@ export class Server {
     return this.client?.isRunning() ? this.client.sendRequest(method, params) : null;
   }
 
-  async checkWorkspace(token: CancellationToken): Promise<Summary | undefined> {
+  async execute<Answer>(command: string, token: CancellationToken): Promise<Answer | undefined> {
     await (this.state === "idle" ? this.restart() : this.queue);
     if (!this.client?.isRunning()) return undefined;
-    return this.client.sendRequest(ExecuteCommandRequest.type, { command: "tfls.check" }, token);
+    return this.client.sendRequest(ExecuteCommandRequest.type, { command }, token);
   }
 
   private async start(): Promise<void> {

@@ -9,8 +9,8 @@ export function serverSettings() {
   return {
     terraformVersion: settings.get("terraformVersion", ""),
     schemas: settings.get("schemas", ""),
-    // Even the user's own command would run the providers that the workspace names.
-    schemaCommand: workspace.isTrusted ? settings.get("schemaCommand", "") : "",
+    // Fetching runs the providers that the workspace names.
+    trusted: workspace.isTrusted,
     scenario: settings.get("scenario", ""),
     companion: settings.get("companion", false),
     suggestCommand: "editor.action.triggerSuggest",

@@ -15,6 +15,7 @@ from tfls.schemas.bundle import bundled_for
 from tfls.schemas.model import Schema
 from tfls.syntax import tree
 from tfls.versions import Versions
+from tfls.workspace.module_source import parse_source
 
 # The label of each of these is picked from a list, and brings the body along.
 _BODY_COMES_WITH_LABEL = (*RESOURCE_MODES, "dynamic", "list", "mock_resource", "mock_data")
@@ -34,6 +35,7 @@ def body_items(cursor: Cursor) -> list[Suggestion]:
         found += _requirements(cursor.module)
     found += _by_language(kind, cursor.module.environment.versions, items) if kind else ()
     taken = {item.name for item in items if isinstance(item, tree.Attribute)}
+    taken |= {"version"} if _takes_no_version(blocks) else set()
     found = sorted(
         (one for one in found if one.label not in taken), key=lambda one: (not one.is_required, one.is_deprecated)
     )
@@ -44,6 +46,13 @@ def body_items(cursor: Cursor) -> list[Suggestion]:
         "required arguments", "snippet", ", ".join(required), snippet=body_snippet(Outline(required))
     )
     return [*found[: len(required)], everything, *found[len(required) :]]
+
+
+def _takes_no_version(blocks: Sequence[tree.Block]) -> bool:
+    """Only a call of a registry's module has a `version`. One whose source is yet to come may be such a call."""
+    source = tree.string_of(tree.attribute_named(blocks[-1].items, "source")) if blocks else None
+    parsed = parse_source(source) if source and blocks[-1].name == "module" else None
+    return bool(parsed and parsed.kind != "registry")
 
 
 def _inputs(module: Module | None) -> list[Suggestion]:

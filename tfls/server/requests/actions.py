@@ -10,10 +10,12 @@ from tfls.checking.findings import Finding
 from tfls.ide.add_type import add_type, untyped_variable
 from tfls.ide.code_actions import Action, fix_all, quick_fixes
 from tfls.ide.cursor import cursor_at, module_folder
+from tfls.ide.fetch_notes import NOT_FETCHED, is_cured_by_fetching
 from tfls.server.capabilities import (
     ACTION_KINDS,
     APPLY_EDIT,
     EXTRACT,
+    FETCH,
     FIX_ALL,
     INLINE,
     QUICK_FIX,
@@ -28,6 +30,7 @@ from tfls.server.requests.workers import Snapshot, Workers, content_modified
 
 # How long a menu waits for a type, before it offers to work that out once it is chosen.
 _MENU_SECONDS = 3
+_FETCH_TITLE = "Fetch the modules and providers that this module needs"
 _NO_TYPE_FITS = "no type fits: it is not known, or would change a value. `tfls annotate --diff` says why."
 
 
@@ -76,6 +79,7 @@ class _Actions:
         # Unasked, only a selection is offered a refactoring, or else the light bulb would be on in every expression.
         extracts = EXTRACT in wanted and (is_asked_for or start < end)
         offered = await self._fixes(path, start, end) if QUICK_FIX in wanted else []
+        offered += await self._fetching(path, start, end) if QUICK_FIX in wanted else []
         offered += await self._fix_all(path) if FIX_ALL in wanted else []
         offered += await self._typing(path, start, is_asked_for) if REWRITE in wanted else []
         offered += await refactorings.extraction(server, self._workers, path, start, end) if extracts else []
@@ -91,12 +95,8 @@ class _Actions:
     async def _fixes(self, path: Path, start: int, end: int) -> list[lsp.CodeAction]:
         """The editor asks at every move of the cursor and then cancels, so a proof goes on, and the last is kept."""
         while True:
-            findings = await self._findings_in(path)
-            touched = [found for found in findings if found.location.start <= end and start <= found.location.end]
-            if not touched:
-                # In Neovim the cursor is seldom on the very word, so the rest of the line counts.
-                line = self._server.documents.lines(path).position(start)[0]
-                touched = [finding for finding in findings if finding.location.line == line]
+            findings = [finding for finding in await self._findings_in(path) if finding.rule != NOT_FETCHED]
+            touched = self._touched(findings, path, start, end)
             if not touched:
                 return []
             question = self._server.engine.revision, *touched
@@ -110,6 +110,20 @@ class _Actions:
                 proof = asyncio.create_task(self._workers.run("Trying fixes", work))
                 proof.add_done_callback(_has_failed)
                 self._proof = question, proof
+
+    async def _fetching(self, path: Path, start: int, end: int) -> list[lsp.CodeAction]:
+        server = self._server
+        findings = await self._findings_in(path) if server.session.settings.is_trusted else []
+        touched = self._touched(list(filter(is_cured_by_fetching, findings)), path, start, end)
+        command = lsp.Command(title=_FETCH_TITLE, command=FETCH, arguments=[server.documents.uri(path)])
+        diagnostics = list(map(server.diagnostic, touched))
+        return [lsp.CodeAction(command.title, QUICK_FIX, diagnostics=diagnostics, command=command)] if touched else []
+
+    def _touched(self, findings: list[Finding], path: Path, start: int, end: int) -> list[Finding]:
+        """In Neovim the cursor is seldom on the very word, so the rest of the line counts."""
+        touched = [found for found in findings if found.location.start <= end and start <= found.location.end]
+        line = self._server.documents.lines(path).position(start)[0]
+        return touched or [finding for finding in findings if finding.location.line == line]
 
     async def _fix_all(self, path: Path) -> list[lsp.CodeAction]:
         work = functools.partial(_all_safe, path)

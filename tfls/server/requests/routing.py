@@ -10,6 +10,7 @@ from tfls.server.client import Json
 from tfls.server.requests import (
     actions,
     completion,
+    fetching,
     formatting,
     language_features,
     reading_features,
@@ -36,6 +37,7 @@ class Router:
         searches.register(server, workers)
         scenario_features.register(server, workers)
         status.register(server, checks, workers)
+        fetching.register(server, checks)
         actions.register(server, checks, workers)
 
     def handle(self, message: Json) -> None:
