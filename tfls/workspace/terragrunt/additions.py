@@ -12,7 +12,7 @@ from tfls.language import file_kinds
 from tfls.language.dialects import is_for_opentofu
 from tfls.language.name_heuristics import holds_only_settings
 from tfls.syntax import tree
-from tfls.syntax.document import parse
+from tfls.syntax.document import Document, parse
 from tfls.values.model import Value
 from tfls.workspace.files import Files
 from tfls.workspace.terragrunt.config import Config, label_of
@@ -73,6 +73,22 @@ def additions_of(files: Files, unit: Config, module: Path | None) -> Additions:
         elif found.replaces or found.name not in added:
             added[found.name] = found
     return Additions(tuple(added.values()), together(generated))
+
+
+def added_requirements(files: Files, unit: Config, module: Path) -> Iterator[Document]:
+    """The added files that may constrain a provider. One that reads a dependency is left out, as that needs schemas."""
+    own = file_kinds.configuration_among(files.names_in(unit.path.parent)) if module != unit.path.parent else []
+    texts = {name: files.read(unit.path.parent / name) for name in own}
+    blocks = {label_of(block): (layer, block) for layer in unit.layers() for block in layer.blocks("generate")}
+    for layer, block in (pair for pair in blocks.values() if "dependency" not in pair[1].text):
+        name, contents = layer.value("path", block).string, layer.setting("contents", block)
+        is_skipped = layer.value("if_exists", block).string == "skip" and name in files.names_in(module)
+        if name and contents and not is_skipped and not layer.value("disable", block).truth:
+            known = contents.value.string
+            texts[name] = known or next(iter(possible_texts(layer, contents.attribute.value)), "").replace(GAP, "?")
+    for name, text in texts.items():
+        if file_kinds.is_configuration(name) and isinstance(text, str) and "version" in text:
+            yield parse(Path(name), text, shape=file_kinds.model_of(name))
 
 
 def _generated(files: Files, unit: Config) -> Iterator[AddedFile | Generated]:

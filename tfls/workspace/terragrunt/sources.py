@@ -5,12 +5,14 @@ import posixpath
 from pathlib import Path
 from typing import NamedTuple
 
+from tfls.workspace.fetched import Fetched
+from tfls.workspace.module_source import RemoteModule, remote_module
 from tfls.workspace.terragrunt.config import Config, Setting
 from tfls.workspace.terragrunt.texts import GAP, possible_texts
 
 
 class Source(NamedTuple):
-    """`folder` is where a local one leads, and `text` is any other that is known whole.
+    """`folder` is where a local or a fetched one leads, and `text` is any but a local one that is known whole.
 
     `last_step` is the name of the module's folder, or holds a `GAP`. A remote source often leads to this repository.
     """
@@ -20,8 +22,12 @@ class Source(NamedTuple):
     last_step: str = ""
     setting: Setting | None = None
 
+    @property
+    def remote(self) -> RemoteModule | None:
+        return remote_module(self.text) if self.text else None
 
-def source_of(unit: Config) -> Source:
+
+def source_of(unit: Config, fetched: Fetched) -> Source:
     """Without one, a unit runs its own folder. Of several that a condition may give, a local one is taken."""
     settings = (layer.setting("source", block) for layer in unit.layers() for block in layer.blocks("terraform"))
     setting = next(reversed([one for one in settings if one]), None)
@@ -32,7 +38,8 @@ def source_of(unit: Config) -> Source:
     if folder := next(filter(None, (local_folder_of(unit, text) for text in texts)), None):
         return Source(folder, setting=setting)
     last_step = posixpath.basename(posixpath.normpath(texts[0].partition("?")[0])).removesuffix(".git")
-    return Source(None, known, last_step, setting)
+    remote = remote_module(known) if known else None
+    return Source(fetched.module_folder(remote.source, remote.version) if remote else None, known, last_step, setting)
 
 
 def local_folder_of(config: Config, source: str) -> Path | None:

@@ -11,8 +11,18 @@ from tfls.language.scopes import addresses_read
 from tfls.language.terragrunt import GENERATED_STACK, STACK_FILE, UNIT_FILE
 from tfls.syntax import tree
 from tfls.values.model import DYNAMIC, Value
+from tfls.workspace.fetched import Fetched
 from tfls.workspace.other_roots import outputs_of
-from tfls.workspace.terragrunt.additions import AddedFile, Additions, Generated, additions_of, together, words_of
+from tfls.workspace.selections import Deployment
+from tfls.workspace.terragrunt.additions import (
+    AddedFile,
+    Additions,
+    Generated,
+    added_requirements,
+    additions_of,
+    together,
+    words_of,
+)
 from tfls.workspace.terragrunt.config import Config, ConfigHost, Place, label_of
 from tfls.workspace.terragrunt.sources import Source, local_folder_of, source_of
 from tfls.workspace.terragrunt.texts import GAP
@@ -21,6 +31,8 @@ _Answer = TypeVar("_Answer")
 
 
 class _Workspace(ConfigHost, Protocol):
+    fetched: Fetched
+
     def terragrunt_files(self) -> list[Path]: ...
 
     def is_module(self, folder: Path) -> bool: ...
@@ -82,8 +94,8 @@ class Terragrunt:
 
     def units_maybe_running(self, module: Path) -> list[Config]:
         """Those whose source is not local, and ends in the module's name or in a step that is not known."""
-        remote = ((unit, self._entry(unit).source.last_step) for unit in self.units_running(None))
-        return [unit for unit, last_step in remote if GAP in last_step or last_step == module.name]
+        steps = self._lasting("last steps", lambda: [(one, self._entry(one).source.last_step) for one in self.units()])
+        return [unit for unit, last_step in steps if last_step and (GAP in last_step or last_step == module.name)]
 
     def units_reading(self, path: Path) -> list[Config]:
         """Those for which one of Terragrunt's files counts."""
@@ -122,10 +134,19 @@ class Terragrunt:
         return found
 
     def source(self, unit: Config) -> Source:
-        return self._files.remembered(("source", unit), functools.partial(source_of, unit))
+        return self._files.remembered(("source", unit), functools.partial(source_of, unit, self.host.fetched))
 
     def additions(self, unit: Config) -> Additions:
         return self._files.remembered(("additions", unit), lambda: additions_of(self._files, unit, self._folder(unit)))
+
+    def deployments(self, module: Path) -> list[Deployment]:
+        def of(unit: Config) -> Deployment:
+            return Deployment(unit.path.parent, list(added_requirements(self._files, unit, module)))
+
+        return [
+            self._files.remembered(("deployment", unit), functools.partial(of, unit))
+            for unit in self.units_running(module)
+        ]
 
     def module_of(self, unit: Config) -> Module | None:
         """With the files that the unit adds."""
