@@ -16,7 +16,7 @@ ONLY_IN = {
     "lsprotocol": "server/requests/",
     "hcl2": "syntax/grammar.py",
     "lark": "syntax/grammar.py",
-    "subprocess": ("programs/", "schemas/command.py", "schemas/rebuild.py"),
+    "subprocess": "programs/",
     **dict.fromkeys(("socket", "http", "requests"), ()),
 }
 

@@ -15,7 +15,7 @@ import platformdirs
 
 from tfls import limits
 
-Kind = Literal["results", "schemas", "grammar", "rules"]
+Kind = Literal["results", "schemas", "grammar", "rules", "fetched"]
 
 # `TFLS_CACHE_DIR` may hold other things, so only files with such a name are ever removed.
 _ENTRY = re.compile(r"(?:[0-9a-f]{32}){1,2}(?:\..*)?")

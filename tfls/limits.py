@@ -27,6 +27,8 @@ MODULE_DEPTH = 32
 MODULE_INSTANCES = 50_000
 
 CACHED_BYTES = 200 * 1024 * 1024
+FETCHED_BYTES = 5 * 1024 * 1024 * 1024
+PROGRAM_SECONDS = 1800
 
 # The deepest tree that the limits above allow needs this many Python frames.
 PYTHON_FRAMES = 20_000

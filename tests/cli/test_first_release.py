@@ -5,8 +5,6 @@ from pathlib import Path
 
 import pytest
 
-from tests.tools import terraform
-
 RECORDED = json.loads((Path(__file__).parent / "released/0.1.0.json").read_text("utf-8"))
 EACH_RULE = pytest.mark.parametrize("example", RECORDED, ids=lambda example: example["rule"])
 SCHEMAS = {
@@ -105,14 +103,13 @@ def test_each_key_of_the_settings(check, setting, expected):
         ("check --fix", 1, "1 warning"),
         ("check --fix --unsafe-fixes", 0, "No findings"),
         ("check --add-ignores", 0, "No findings"),
-        ("check --schema-command TERRAFORM", 1, "1 error"),
         (
             "type -C . --format json --terraform-version 1.5.7 --schemas s.json own_thing.t.size",
             0,
             '{"own_thing.t.size": "number"}',
         ),
         ("type -C own own_thing.t.size", 0, "number"),
-        ("type --schema-command TERRAFORM --format text", 0, "output.o: "),
+        ("type --format text", 0, "output.o: "),
         ("serve --stdio --help", 0, "--stdio"),
         *((f"explain {example['rule']}", 0, f"# {example['rule']}") for example in RECORDED),
     ],
@@ -120,5 +117,5 @@ def test_each_key_of_the_settings(check, setting, expected):
 def test_each_command_and_flag(project, tfls, command, status, printed):
     settings = {"own/main.tf": 'resource "own_thing" "t" {}\n', "own/tfls.toml": 'schemas = "../s.json"'}
     files = {"main.tf": MODULE, "s.json": json.dumps(SCHEMAS), ".git/HEAD": ""} | settings
-    run = tfls(project(files), *(str(terraform()) if word == "TERRAFORM" else word for word in command.split()))
+    run = tfls(project(files), *command.split())
     assert run.status == status and printed in run.out

@@ -6,7 +6,7 @@ TYPO = 'variable "size" {\n  defualt = 1\n}\noutput "size" {\n  value = var.size
 NUMBER = 'variable "size" {\n  type = number\n}\noutput "size" {\n  value = var.size\n}\n'
 UNSEEN = {
     "main.tf": 'module "a" {\n  source = "acme/a/aws"\n}\nresource "cloudflare_zone" "a" {}\nresource "aws_vpc" "a" {}\n'
-    'provider "aws" {\n  version = "~> 4.0"\n}\n',
+    'provider "aws" {\n  version = "~> 2.0"\n}\n',
     "envs/prod.tfvars": "",
     "checks/a.tftest.hcl": "",
 }
@@ -21,13 +21,21 @@ def test_what_was_not_checked_is_the_last_line_and_fails_only_if_strict(project,
     run = tfls(made, "check")
     assert run.status == 0
     assert run.out.splitlines()[-1] == (
-        "Not checked: 1 module that is not installed (`terraform init`), the provider cloudflare and names in your"
-        " version of the provider aws (`terraform init`, then `--schema-command terraform`), 1 tfvars file (set"
-        " `environment-files` or `var-files`), 1 test file (name them)."
+        "Not checked: 1 module that is not installed, the provider cloudflare and names in your version of the provider"
+        " aws (`tfls fetch`), 1 tfvars file (set `environment-files` or `var-files`), 1 test file (name them)."
     )
     strict = tfls(made, "check", "--strict", "--format", "json")
     assert (strict.status, strict.json) == (1, [])
     assert strict.err.startswith("Not checked: ")
+
+
+def test_a_name_that_a_newer_provider_may_have_is_not_called_checked(project, tfls):
+    queue = 'resource "aws_sqs_queue" "a" {\n  %s = 1\n}\n'
+    assert tfls(project(queue % "delay_seconds"), "check", "--strict").status == 0
+    made = project(queue % "zz_invented" + 'output "a" {\n  value = aws_sqs_queue.a.zz_other\n}\n')
+    run = tfls(made, "check")
+    assert (run.status, tfls(made, "check", "--strict").status) == (0, 1)
+    assert "2 names that only another version of a provider could have (`tfls fetch`)" in run.out
 
 
 def test_a_module_that_was_checked_whole_says_nothing_more(project, tfls):

@@ -101,8 +101,8 @@ def test_a_long_type_has_an_attribute_on_each_line(hovered):
 @pytest.mark.parametrize(
     ("text", "advice"),
     [
-        ('module "a" { source = "acme/a/aws" }\nlocals { b = module.a.‸id }', "`terraform init`"),
-        ('module "‸a" {\n  source = "acme/a/aws"\n  count = 2\n}', "`terraform init`"),
+        ('module "a" { source = "acme/a/aws" }\nlocals { b = module.a.‸id }', "`tfls fetch`"),
+        ('module "‸a" {\n  source = "acme/a/aws"\n  count = 2\n}', "`tfls fetch`"),
         ('variable "a" {}\nlocals { b = var.‸a }', "declares no type"),
         ('resource "acme_box" "a" {}\nlocals { b = acme_box.a.‸id }', "no schema for `acme_box`"),
     ],

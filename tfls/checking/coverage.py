@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from tfls.checking.findings import Location
 from tfls.checking.gaps import Coverage, Gap, kind_of_unread
 from tfls.checking.subjects import modules_checked_in
 from tfls.inference.examples.search import ExampleSearch
@@ -12,6 +13,7 @@ from tfls.inference.modules.module import Module
 from tfls.language.backends import BACKEND
 from tfls.rule_context.completeness import evidence_of_missing_parts
 from tfls.rule_context.context import RuleContext
+from tfls.rule_context.structure.unsure_names import unsure_names
 from tfls.rule_context.trust import provider_of
 from tfls.scenarios.units import inputs_of
 from tfls.schemas.sources import BUILT_IN_SOURCE
@@ -47,7 +49,13 @@ def _of_units(workspace: Workspace, folder: Path) -> Iterator[Gap]:
     for unit in terragrunt.units_in(folder):
         source = terragrunt.source(unit)
         if not terragrunt.module_of(unit) and not (source.folder and workspace.lacks(source.folder, folder)):
-            why = "holds no module" if source.folder else "is remote" if source.text else "is not known"
+            why = (
+                "holds no module"
+                if source.folder
+                else "is remote; `tfls fetch` gets it"
+                if source.text
+                else "is not known"
+            )
             yield Gap("unit", str(unit.folder), f"its source {why}")
     yield from (Gap("unit", f"{folder}: {label}", "it is not local") for label in terragrunt.unread_members(folder))
 
@@ -59,6 +67,7 @@ def _gaps(workspace: Workspace, module: Module, folder: Path) -> Iterator[Gap]:
     context = RuleContext(workspace, module)
     yield from (Gap("limit", str(folder), limit) for limit in _limits_met(context))
     yield from (Gap("part", str(folder), evidence.why) for evidence in evidence_of_missing_parts(context)[:1])
+    yield from (Gap("name", f"{node.path}:{Location.of(node).line + 1}: {node.text}") for node in unsure_names(context))
     if is_legacy:
         yield Gap("legacy", str(folder))
     for address, unit in module.graph.declared.items():

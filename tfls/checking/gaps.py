@@ -10,7 +10,7 @@ from tfls.workspace.settings import Ignore
 from tfls.workspace.workspace_files import WorkspaceFiles
 
 GapKind = Literal[
-    "module", "provider", "provider-version", "legacy", "tfvars", "test", "limit", "unit", "atmos", "part"
+    "module", "provider", "provider-version", "name", "legacy", "tfvars", "test", "limit", "unit", "atmos", "part"
 ]
 
 _OF_OTHER_TOOLS: dict[str, GapKind] = {"atmos.yaml": "atmos", "atmos.yml": "atmos", "terragrunt.hcl.json": "unit"}

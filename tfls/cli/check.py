@@ -24,7 +24,6 @@ from tfls.language.terragrunt import UNIT_FILE
 from tfls.reachability import reachable
 from tfls.workspace import layout
 from tfls.workspace.files import canonical
-from tfls.workspace.settings import COMMAND_FAILED
 
 
 def check(options: argparse.Namespace) -> int:
@@ -92,8 +91,7 @@ class _Check:
 
     @property
     def has_failed(self) -> bool:
-        """A schema command that fails leaves the bundled schemas, so the check itself still stands."""
-        return any(not problem.startswith(COMMAND_FAILED) for problem in self.workspace.problems)
+        return bool(self.workspace.problems)
 
     def findings(self) -> list[Finding]:
         results = self._results()

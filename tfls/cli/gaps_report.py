@@ -11,11 +11,11 @@ from tfls.workspace.settings import Ignore
 
 _MOST_NAMES = 5
 _SPLITTING = "split it up"
-_OWN_SCHEMAS = "`terraform init`, then `--schema-command terraform`"
 _CURES: dict[GapKind, str] = {
-    "module": "`terraform init`",
-    "provider": _OWN_SCHEMAS,
-    "provider-version": _OWN_SCHEMAS,
+    "module": "`tfls fetch`",
+    "provider": "`tfls fetch`",
+    "provider-version": "`tfls fetch`",
+    "name": "`tfls fetch`",
     "legacy": "`terraform validate`",
     "tfvars": "set `environment-files` or `var-files`",
     "test": "name them",
@@ -56,6 +56,7 @@ def _described(kind: GapKind, names: list[str]) -> str:
         "module": counted(count, "module that is not installed", "modules that are not installed"),
         "provider": providers,
         "provider-version": f"names in your version of {providers}",
+        "name": f"{counted(count, 'name', 'names')} that only another version of a provider could have",
         "legacy": f"the blocks and types of {counted(count, 'module', 'modules')} read as Terraform 0.11",
         "tfvars": counted(count, "tfvars file", "tfvars files"),
         "test": counted(count, "test file", "test files"),

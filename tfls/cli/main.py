@@ -60,6 +60,10 @@ def _run(options: argparse.Namespace) -> int:
             from tfls.cli.check import check
 
             return check(options)
+        case "fetch":
+            from tfls.cli.fetch import fetch
+
+            return fetch(options)
         case "fmt":
             from tfls.cli.fmt import fmt
 
@@ -135,18 +139,20 @@ def _parser() -> argparse.ArgumentParser:
         command.add_argument(
             "--schemas", type=Path, metavar="FILE", help="output of `terraform providers schema -json`"
         )
-        command.add_argument(
-            "--schema-command",
-            metavar="PROGRAM",
-            help="get schemas from `terraform` or `tofu`, which runs the providers",
-        )
+
+    fetch = commands.add_parser("fetch", help="get remote modules and exact provider schemas, with terraform or tofu")
+    fetch.add_argument("paths", nargs="*", type=Path, default=[Path()], metavar="PATH")
+    fetch.add_argument("--refresh", action="store_true", help="ask again for all that is not pinned")
+    fetch.add_argument("--prune", action="store_true", help="remove all that was fetched and these paths do not need")
+    fetch.add_argument("--program", metavar="PROGRAM", help="what to run (default: terraform or tofu, from PATH)")
+    fetch.set_defaults(terraform_version=None, schemas=None, show_sensitive=False)
 
     fmt = commands.add_parser("fmt", help="format files, and everything under folders, as `terraform fmt` does")
     fmt.add_argument("paths", nargs="*", default=["."], metavar="PATH", help="`-` is standard input")
     fmt.add_argument("--check", action="store_true", help="list the files that would change, and write nothing")
     fmt.add_argument("--diff", action="store_true", help="show the edits, and write nothing")
     fmt.add_argument("--terraform-version", type=_version, metavar="X.Y.Z", help="the version in use")
-    fmt.set_defaults(schemas=None, schema_command=None)
+    fmt.set_defaults(schemas=None)
 
     for command in (check, types, values, annotate, fmt):
         command.add_argument("--show-sensitive", action="store_true", help="print sensitive and ephemeral values too")

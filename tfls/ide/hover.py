@@ -228,7 +228,7 @@ def _unknowns(cursor: Cursor, value: Value) -> Iterator[Note]:
         case Unknowable(why="no-module", address=address, detail=reason):
             yield Note(f"`{address}` has unknown outputs: {reason}.")
         case Unknowable(why="no-schema", detail=kind):
-            yield Note(f"There is no schema for `{kind}`; the setting `schemas` or `schemaCommand` can supply one.")
+            yield Note(f"There is no schema for `{kind}`; `tfls fetch` can get one.")
         case Unknowable(why="limit", detail=limit):
             yield Note(f"Less is known of it than could be, as it is past tfls's limit on {limit}.")
         case Unknowable(why="no-type", address=address):

@@ -1,7 +1,7 @@
 """What a module says of the providers that it uses."""
 
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from tfls.language.file_kinds import is_override
@@ -28,14 +28,6 @@ def requirements_in(documents: Iterable[Document]) -> dict[str, Requirement]:
                 entries = (item for item in block.items if isinstance(item, tree.Attribute) and item.name != "//")
                 found |= {entry.name: _requirement(entry) for entry in entries}
     return found
-
-
-def configured_versions(documents: Iterable[Document]) -> Iterator[tuple[str, str]]:
-    """The local name and the constraint of each `provider` block that has a `version`, as was usual before 0.13."""
-    for document in documents:
-        for block in tree.blocks_named(document.items, "provider"):
-            if block.labels and (constraint := tree.string_of(tree.attribute_named(block.items, "version"))):
-                yield block.labels[0].name, constraint
 
 
 def provider_reference(node: tree.Node) -> str | None:

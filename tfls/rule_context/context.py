@@ -47,6 +47,7 @@ from tfls.values.secrets import public
 from tfls.workspace import layout
 from tfls.workspace.call_graph import Role
 from tfls.workspace.caller_index import CallerIndex
+from tfls.workspace.outlines import Outlines
 from tfls.workspace.provider_choice import Provider, Trust
 from tfls.workspace.terragrunt.additions import Generated
 from tfls.workspace.terragrunt.config import Config
@@ -110,6 +111,10 @@ class RuleContext:
     def role(self) -> Role:
         return self.workspace.calls.role(self.module)
 
+    @property
+    def outlines(self) -> Outlines:
+        return self.workspace.outlines
+
     def choices(self, module: Module | None = None) -> list[Scenario]:
         """The defaults of this module or another, and then its environments and units."""
         return choices_for(self.workspace, module or self.module)
@@ -135,9 +140,6 @@ class RuleContext:
 
     def provider(self, name: str) -> Provider:
         return self.workspace.providers.provider(self.folder, name)
-
-    def names_a_version(self, provider: str) -> bool:
-        return self.workspace.providers.names_a_version(self.folder, self.provider(provider))
 
     def remembered(self, question: str, answer: Callable[[], _Answer]) -> _Answer:
         """For this one check."""

@@ -21,6 +21,8 @@ NEWER_PROGRAM = Doubt("warning")
 BUNDLED_SCHEMAS = Doubt("warning", "this goes by the bundled provider schemas; your provider version may differ")
 OTHER_PROVIDER_VERSION = Doubt("hint")
 OTHER_ROOT = Doubt("warning", "this goes by the outputs of the root module whose backend has these settings")
+NEWER_PROVIDER = Doubt("hint", "your provider may be newer and have this name; `tfls fetch` gets its exact schema")
+EARLIER_PROVIDER = Doubt("hint", "your constraints allow an earlier version, but a first `init` takes the newest")
 REPLACED_DEFAULT = Doubt("hint", "this rests on a default that callers or environments replace")
 IN_NO_ENVIRONMENT = Doubt("hint", "it fails with none of this root module's tfvars files")
 

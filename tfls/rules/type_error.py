@@ -15,6 +15,7 @@ from tfls.rule_context.json_templates import breaking_values
 from tfls.rule_context.rule import Rule
 from tfls.rule_context.severity import OTHER_PROVIDER_VERSION
 from tfls.rule_context.structure.near_names import near_miss
+from tfls.rule_context.structure.releases import removal_of
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.values.marks import JsonText, SetKey
@@ -40,7 +41,9 @@ def check(context: RuleContext) -> Iterator[Issue]:
             [(failure.values[0].declared, "the type is declared here")] if failure.values[0].declared else []
         )
         issue.related += [(read, "read here too") for read in reads[1:]]
-        if rests_on_bundled_schema(failure) and not meant and context.trust_in(failure.node) < Trust.FULL:
+        if removal := removal_of(context, failure.node):
+            issue.notes.append(removal)
+        elif rests_on_bundled_schema(failure) and not meant and context.trust_in(failure.node) < Trust.FULL:
             # Attributes come and go between provider versions, so only a likely typo is worth a warning.
             issue.doubts.append(OTHER_PROVIDER_VERSION)
         yield issue

@@ -13,8 +13,6 @@ from tfls.versions import Program, Version, parse_version
 from tfls.workspace.files import Files
 
 FILE_NAME = "tfls.toml"
-# How the problem starts when `Overrides.schema_command` gives no schemas.
-COMMAND_FAILED = "cannot get provider schemas"
 SEVERITIES = ("error", "warning", "hint", "off")
 
 
@@ -46,14 +44,13 @@ class Ignore(NamedTuple):
 
 @dataclass(frozen=True)
 class Overrides:
-    """What flags or the editor say, which wins over `tfls.toml`. Only here can a command be named.
+    """What flags or the editor say, which wins over `tfls.toml`.
 
     `named_files` are tfvars and test files that the nearest module above each takes up. `selected` rules are on.
     """
 
     terraform_version: Version | None = None
     schemas: Path | None = None
-    schema_command: str | None = None
     named_files: tuple[Path, ...] = ()
     selected: tuple[str, ...] = ()
     baseline: Path | None = None

@@ -21,11 +21,13 @@ from tfls.workspace.call_graph import CallGraph
 from tfls.workspace.call_resolver import CallResolver
 from tfls.workspace.caller_index import CallerIndex
 from tfls.workspace.environments import environments_for
+from tfls.workspace.fetched import Fetched
 from tfls.workspace.files import Unreadable
 from tfls.workspace.legacy_choice import is_for_legacy
-from tfls.workspace.lock_file import nearest_lock_file
+from tfls.workspace.outlines import Outlines
 from tfls.workspace.provider_choice import ProviderChoice
 from tfls.workspace.schemas import OwnSchemas
+from tfls.workspace.selections import Selections
 from tfls.workspace.settings import FILE_NAME, Ignore, Overrides
 from tfls.workspace.terragrunt.additions import AddedFile
 from tfls.workspace.terragrunt.units import Terragrunt
@@ -48,14 +50,17 @@ class Workspace(WorkspaceFiles):
         self.pauses = Pauses()
         self.own_schemas = OwnSchemas(self.report)
         self.terragrunt = Terragrunt(self)
+        self.fetched = Fetched(self.files)
         self.calls = self.call_graph(functools.partial(self.ask_index, CallerIndex.files_naming))
-        self.providers = ProviderChoice(self.files, self._documents_with, self._own_schemas, self.calls.callers)
         self.used_ignores: dict[Path, set[Ignore]] = {}
         self._modules: dict[tuple[Path, Version], Module] = {}
         self._completed: dict[tuple[Path, Version, tuple[tuple[str, Path, bool], ...]], Module] = {}
         self._documents: dict[tuple[Path, str], tuple[object, Document]] = {}
         likely_roots = self.calls.ancestors if knows_all_callers else self._loaded
-        self._resolver = CallResolver(self.files, self.module, likely_roots, lambda: self.roots)
+        self._resolver = CallResolver(self.files, self.fetched, self.module, likely_roots, lambda: self.roots)
+        self.outlines = Outlines(self.files, self._documents_with, self._resolver.folder)
+        self.selections = Selections(self.files, self.outlines, self.calls.callers, self.terragrunt.deployments)
+        self.providers = ProviderChoice(self.files, self.outlines, self.selections, self.fetched, self._own_schemas)
 
     @property
     def loaded_characters(self) -> int:
@@ -276,7 +281,5 @@ class Workspace(WorkspaceFiles):
         return [self.own_schemas.from_file(path, self.files) for path in (self.overrides.schemas, named) if path]
 
     def _own_schemas(self, folder: Path) -> dict[str, ProviderSchemas]:
-        archives, command = self.read_schema_files(folder), self.overrides.schema_command
-        if command and (lock := nearest_lock_file(self.files, folder)):
-            archives.append(self.own_schemas.from_command(command, lock))
+        archives = self.read_schema_files(folder)
         return {source: schemas for archive in reversed(archives) for source, schemas in archive.items()}

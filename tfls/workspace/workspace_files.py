@@ -52,7 +52,7 @@ class WorkspaceFiles:
         self.invalidate()
 
     def invalidate(self) -> None:
-        """Has everything outside the files asked for again, such as schemas that have become ready."""
+        """Has everything outside the files asked for again."""
         self.files.revision += 1
 
     def report(self, problem: str) -> None:
