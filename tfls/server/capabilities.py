@@ -25,7 +25,7 @@ def capabilities(session: Session) -> Json:
     prepares_rename = session.client.supports("textDocument.rename.prepareSupport")
     legend = {"tokenTypes": ROLES, "tokenModifiers": ["declaration"]}
     actions = {"codeActionKinds": ACTION_KINDS, "resolveProvider": True}
-    commands = [CHECK_WORKSPACE, FETCH] if takes_action_literals(session.client) else [CHECK_WORKSPACE, APPLY_EDIT]
+    commands = [CHECK_WORKSPACE, FETCH] + ([] if takes_action_literals(session.client) else [APPLY_EDIT])
     offered = {
         "positionEncoding": session.documents.encoding,
         "textDocumentSync": {"openClose": True, "change": _INCREMENTAL, "save": True},

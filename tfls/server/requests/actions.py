@@ -45,7 +45,8 @@ def register(server: Server, checks: Checks, workers: Workers) -> None:
         if takes_action_literals(server.client) or not server.client.supports("workspace.applyEdit"):
             return offers
         ready = ((one.title, server.converter.unstructure(one.edit)) for one in offers if one.edit)
-        return [lsp.Command(title, APPLY_EDIT, arguments=[edit]) for title, edit in ready]
+        commands = [one.command for one in offers if one.command]
+        return [*(lsp.Command(title, APPLY_EDIT, arguments=[edit]) for title, edit in ready), *commands]
 
     @server.command(APPLY_EDIT)
     def on_apply_edit(edit: lsp.WorkspaceEdit) -> None:
