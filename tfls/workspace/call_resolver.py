@@ -6,7 +6,6 @@ from pathlib import Path
 from tfls import limits
 from tfls.inference.host import Unavailable
 from tfls.inference.modules.module import Module
-from tfls.syntax.tree import string_of
 from tfls.versions import Version
 from tfls.workspace import checkout
 from tfls.workspace.fetched import Fetched
