@@ -177,6 +177,12 @@ def test_a_module_for_opentofu_is_fetched_with_tofu_and_a_missing_program_is_nam
     assert tfls(made, "fetch", "--program", "absent").status == 2
 
 
+def test_a_source_that_is_made_of_locals_is_fetched(project, tfls, remote):
+    made = project(calling("${local.host}/acme/network/any", "1.0.0") + f'locals {{\n  host = "{HOST}"\n}}\n')
+    assert tfls(made, "fetch").status == 0
+    assert any("`size`" in message for message in messages(tfls, made))
+
+
 def test_a_version_that_is_worked_out_is_not_guessed(project, tfls, remote):
     tfls(project(calling(NETWORK)), "fetch")
     made = project(calling(NETWORK, body="version = var.v\n  size = 1") + 'variable "v" {}\n')

@@ -1,10 +1,12 @@
 """What `terraform init` reads of a module: its calls and the providers that it needs. Nothing is inferred."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from tfls.language.blocks import RESOURCE_MODES
+from tfls.language.early_values import early_string
 from tfls.language.file_kinds import is_override
 from tfls.language.providers import provider_name, requirements_in
 from tfls.reachability import reachable
@@ -17,7 +19,7 @@ from tfls.workspace.installed_modules import Wanted, wanted_by
 
 
 class Call(NamedTuple):
-    """`text` is its source as written. `wanted` is None where that is no plain string, or no source."""
+    """`text` is its source as written. `wanted` is None where that is not known, or no source."""
 
     label: tree.Word
     text: str
@@ -92,9 +94,15 @@ class Outlines:
     def _source(self, folder: Path, name: str) -> str:
         return self.sources(folder).get(name) or implied_source(name)
 
+    def _local(self, folder: Path, address: str) -> tree.Attribute | None:
+        documents = sorted(self._documents(folder, ["locals"]), key=lambda one: not is_override(one.path.name))
+        items = [item for one in documents for block in tree.blocks_named(one.items, "locals") for item in block.items]
+        return next((one for one in items if isinstance(one, tree.Attribute) and f"local.{one.name}" == address), None)
+
     def _calls(self, folder: Path) -> Iterator[Call]:
         for labels, attributes in _merged(self._documents(folder, ['module "', '"module"', "module "]), "module"):
-            text = tree.string_of(attributes.get("source")) or ""
+            source = attributes.get("source")
+            text = (source and early_string(source.value, partial(self._local, folder))) or ""
             yield Call(labels[0], text, wanted_by(labels[0].name, text, attributes.get("version")))
 
 
