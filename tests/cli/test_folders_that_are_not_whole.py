@@ -29,6 +29,10 @@ NOT_WHOLE = {
     "git ignores the providers": ({"app/main.tf": ALIASED, ".gitignore": "provider.tf\n"}, "git ignores `provider.tf`"),
     "a Makefile makes a file": ({"app/main.tf": APP, "app/Makefile": "gen.tf:\n\t./gen > $@\n"}, "names `gen.tf`"),
     "Jinja": ({"app/main.tf": "{% if a %}\n" + resource("{{ size }}") + "{% endif %}\n"}, "has placeholders"),
+    "branches in comments": (
+        {"app/main.tf": "locals {\n# <% if a %>\n  a = 1\n# <% else %>\n  a = 2\n# <% end %>\n}\n"},
+        "has placeholders",
+    ),
     "ERB in a string": ({"app/main.tf": resource("jsondecode(\"<%= output('a') %>\")")}, "has placeholders"),
     "a pipeline's token": ({"app/main.tf": resource('cidrhost("__CIDR__", 1)')}, "has placeholders"),
     "a bare variable of a shell": ({"app/main.tf": resource("$SIZE")}, "has placeholders"),

@@ -9,6 +9,7 @@ _VALUE += r"|@@?[A-Z]\w*@@?|%%\w+%%|\b__[A-Za-z]\w*__\b|#\{[\w.]+\}#?|\$\(\w+\)"
 _BARE_VALUE = r"\$\{?[A-Z][A-Z\d_]+\b\}?|<[A-Za-z][\w -]{0,80}>"
 _PLACEHOLDER = re.compile(f"({_STATEMENT})|{_VALUE}|{_BARE_VALUE}")
 _IN_A_STRING = re.compile(_VALUE)
+_BRANCH = re.compile(r"(?m)^[ \t#/]*(?:<%|\{%|\[%|\{\{)[-+]? *(?:else|elsif|elif)\b")
 _IN_TFVARS = re.compile(
     r"(?m)^[ \t]*(?:\{[%{]|<%|[\w-]+[ \t]*=[ \t]*(?:\{\{|<[\w%]|#\{|__\w|\$|\"[^\"\n$]*(?:<%=|\$\{[A-Z][A-Z\d_]*\})))"
 )
@@ -27,6 +28,11 @@ def is_unrendered(tfvars: str) -> bool:
 def filled_in(text: str) -> str:
     """With a name for each placeholder that stands for a value, and without the others."""
     return _PLACEHOLDER.sub(lambda found: "" if found[1] else "x", text)
+
+
+def has_branches(text: str) -> bool:
+    """Whether a template, maybe in comments, chooses between lines that cannot all stand."""
+    return bool(_BRANCH.search(text))
 
 
 def is_placeholder(string: str) -> bool:

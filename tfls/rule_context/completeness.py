@@ -13,7 +13,7 @@ from tfls.inference.failures import Failure
 from tfls.language import file_kinds
 from tfls.language.name_heuristics import holds_only_settings
 from tfls.language.spelling import closest_name
-from tfls.language.unrendered import declared_in_text, filled_in, is_placeholder
+from tfls.language.unrendered import declared_in_text, filled_in, has_branches, is_placeholder
 from tfls.rule_context.context import RuleContext
 from tfls.rule_context.issues import Issue
 from tfls.rule_context.reads import is_only_a_part
@@ -92,9 +92,11 @@ def _is_a_slip(context: RuleContext, address: str) -> bool:
 def _unrendered(context: RuleContext) -> list[Path]:
     own = {document.path for document in context.documents}
     damaged = (one.path for one in context.documents if one.is_damaged and _is_better_filled_in(context, one))
+    twice = (remark.place.path for remark in context.remarks("malformed"))
+    branching = (path for path in twice if has_branches(str(context.read(path))))
     failures = (one for one in context.facts(Failure) if one.node.path in own)
     failing = (one.node.path for one in failures if _is_about_a_placeholder(one) or _is_substituted(context, one))
-    return list(dict.fromkeys([*damaged, *failing]))
+    return list(dict.fromkeys([*damaged, *branching, *failing]))
 
 
 def _is_better_filled_in(context: RuleContext, document: Document) -> bool:
