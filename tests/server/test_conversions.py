@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tfls.markdown import code_block, prose
 from tfls.server.positions import Position, offset_of, position_of
-from tfls.server.requests.markup import code_block, prose
 from tfls.server.uris import spelled_path
 from tfls.syntax.source import Lines
 

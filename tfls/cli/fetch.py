@@ -2,19 +2,23 @@
 
 import argparse
 import shutil
+from pathlib import Path
 
+from tfls.changes.comparing import workspace_at
+from tfls.cli.diff import revision_for
 from tfls.cli.output import printable, warn
 from tfls.cli.setup import Setup, existing, shown
 from tfls.cli.text_report import counted
 from tfls.cli.usage import UsageError
 from tfls.programs import fetching
 from tfls.programs.terraform import Runner
+from tfls.workspace.workspace import Workspace
 
 
 def fetch(options: argparse.Namespace) -> int:
     if options.program and not shutil.which(options.program):
         raise UsageError(f"--program: `{options.program}` was not found")
-    scopes = [_scope(options)]
+    scopes = _scopes(options)
     try:
         report = fetching.fetch(scopes, Runner(options.program), warn, options.refresh, options.prune)
     except OSError as error:
@@ -29,11 +33,16 @@ def fetch(options: argparse.Namespace) -> int:
     return int(bool(report.missed))
 
 
-def _scope(options: argparse.Namespace) -> fetching.Scope:
+def _scopes(options: argparse.Namespace) -> list[fetching.Scope]:
     paths = [existing(path) for path in options.paths]
-    workspace = Setup.of(options, paths).workspace()
+    now = Setup.of(options, paths).workspace()
+    workspaces = [now, workspace_at(revision_for(options.base, paths), now)] if options.base else [now]
+    return [fetching.Scope(workspace, _folders(workspace, paths)) for workspace in workspaces]
+
+
+def _folders(workspace: Workspace, paths: list[Path]) -> list[Path]:
     trees = (workspace.module_folders(path) if path.is_dir() else [workspace.home_of(path)] for path in paths)
-    return fetching.Scope(workspace, list({folder: None for tree in trees for folder in tree if folder}))
+    return list({folder: None for tree in trees for folder in tree if folder})
 
 
 def _summary(report: fetching.Report) -> str:

@@ -76,6 +76,14 @@ def _run(options: argparse.Namespace) -> int:
             from tfls.cli.evaluate import evaluate
 
             return evaluate(options)
+        case "plan":
+            from tfls.cli.plan import plan
+
+            return plan(options)
+        case "diff":
+            from tfls.cli.diff import diff
+
+            return diff(options)
         case "type":
             from tfls.cli.show_types import show_types
 
@@ -121,20 +129,41 @@ def _parser() -> argparse.ArgumentParser:
 
     values = commands.add_parser("eval", help="print the values of expressions, or of every local and output")
     values.add_argument("expressions", nargs="*", metavar="EXPRESSION")
-    values.add_argument("-C", dest="folder", type=Path, default=Path(), metavar="DIR", help="the module (default: .)")
-    values.add_argument(
-        "--var", dest="inputs", action="append", default=[], metavar="NAME=VALUE", help="set a variable"
-    )
-    values.add_argument("--var-file", dest="inputs", action="append", type=Path, metavar="FILE", help="a tfvars file")
-    values.add_argument("--scenario", metavar="NAME", help="an environment, a workspace or a Terragrunt unit")
     values.add_argument("--format", choices=("text", "json"), default="text")
+
+    plan = commands.add_parser("plan", help="print the instances that a module would create, with no credentials")
+    plan.add_argument("--format", choices=("text", "json", "markdown"), default="text")
+    plan.set_defaults(expressions=[])
+
+    for command in (values, plan):
+        command.add_argument(
+            "-C", dest="folder", type=Path, default=Path(), metavar="DIR", help="the module (default: .)"
+        )
+        command.add_argument(
+            "--var", dest="inputs", action="append", default=[], metavar="NAME=VALUE", help="set a variable"
+        )
+        command.add_argument(
+            "--var-file", dest="inputs", action="append", type=Path, metavar="FILE", help="a tfvars file"
+        )
+        command.add_argument("--scenario", metavar="NAME", help="an environment, a workspace or a Terragrunt unit")
+
+    diff = commands.add_parser(
+        "diff", help="print what the files on disk would change, in each root module and environment"
+    )
+    diff.add_argument("paths", nargs="*", type=Path, default=[Path()], metavar="PATH")
+    diff.add_argument(
+        "--base", default="HEAD", metavar="REVISION", help="default: HEAD; `main...` is where this branch left main"
+    )
+    diff.add_argument("--format", choices=("text", "json", "markdown"), default="text")
+    diff.add_argument("--fail-on", choices=("delete", "any"), help="exit 1 if anything is destroyed, or changes at all")
+    diff.add_argument("--write-moves", action="store_true", help="write the `moved` blocks that it suggests")
 
     annotate = commands.add_parser("annotate", help="write a type for each variable that has none or holds `any`")
     annotate.add_argument("paths", nargs="*", type=Path, default=[Path()], metavar="PATH")
     annotate.add_argument("--raise-version", action="store_true", help="require Terraform 1.3 where a type needs it")
     annotate.add_argument("--diff", action="store_true", help="show the edits, and write nothing")
 
-    for command in (check, types, values, annotate):
+    for command in (check, types, values, plan, diff, annotate):
         command.add_argument("--terraform-version", type=_version, metavar="X.Y.Z", help="the version in use")
         command.add_argument(
             "--schemas", type=Path, metavar="FILE", help="output of `terraform providers schema -json`"
@@ -142,6 +171,7 @@ def _parser() -> argparse.ArgumentParser:
 
     fetch = commands.add_parser("fetch", help="get remote modules and exact provider schemas, with terraform or tofu")
     fetch.add_argument("paths", nargs="*", type=Path, default=[Path()], metavar="PATH")
+    fetch.add_argument("--base", metavar="REVISION", help="also get what this git revision needs, for `tfls diff`")
     fetch.add_argument("--refresh", action="store_true", help="ask again for all that is not pinned")
     fetch.add_argument("--prune", action="store_true", help="remove all that was fetched and these paths do not need")
     fetch.add_argument("--program", metavar="PROGRAM", help="what to run (default: terraform or tofu, from PATH)")
@@ -154,7 +184,7 @@ def _parser() -> argparse.ArgumentParser:
     fmt.add_argument("--terraform-version", type=_version, metavar="X.Y.Z", help="the version in use")
     fmt.set_defaults(schemas=None)
 
-    for command in (check, types, values, annotate, fmt):
+    for command in (check, types, values, plan, diff, annotate, fmt):
         command.add_argument("--show-sensitive", action="store_true", help="print sensitive and ephemeral values too")
 
     explain = commands.add_parser("explain", help="print a rule's page, or list the rules")

@@ -29,7 +29,12 @@ class Setup:
         folders = [path if path.is_dir() else path.parent for path in paths]
         roots = (repository_root(folder) or (here if folder.is_relative_to(here) else folder) for folder in folders)
         schemas = options.schemas and existing(options.schemas)
-        overrides = Overrides(options.terraform_version, schemas, shows_secrets=options.show_sensitive)
+        overrides = Overrides(
+            options.terraform_version,
+            schemas,
+            shows_secrets=options.show_sensitive,
+            keeps_formulas=options.command in ("plan", "diff"),
+        )
         return cls(tuple(dict.fromkeys(roots)), overrides)
 
     def files(self) -> WorkspaceFiles:

@@ -17,7 +17,7 @@ from tfls.inference.reuse import Circumstances, Inferred, Reusable
 from tfls.language import features
 from tfls.syntax.tree import Node
 from tfls.types.model import Type
-from tfls.values import secrets, terms
+from tfls.values import formulas, secrets, terms
 from tfls.values.conditions import FALSE, TRUE, UNDECIDED, Condition, all_of, any_of
 from tfls.values.convert import Converter
 from tfls.values.faults import FaultError, for_each_member
@@ -35,7 +35,7 @@ from tfls.values.marks import (
     SetKey,
     ValuePath,
 )
-from tfls.values.model import ALWAYS, DYNAMIC, MAYBE, Value, marks_in, object_of
+from tfls.values.model import ALWAYS, DYNAMIC, MAYBE, Formula, Value, marks_in, object_of
 from tfls.values.problems import Null, Problem, Tainted
 from tfls.values.taints import Taint
 from tfls.versions import Versions
@@ -100,6 +100,7 @@ class Context:
         self.versions = module.environment.versions
         self.is_legacy, self.before_0_15, self.short_circuits = _traits_of(self.versions)
         self.is_exact = False
+        self.keeps_formulas = False
         self.watch: Callable[[Node, Value], None] | None = None
         self.circumstances: Circumstances = {}
         self.asked: dict[str, object] = {}
@@ -134,6 +135,13 @@ class Context:
     def reads_state(self) -> bool:
         """Whether the outputs of other root modules are looked up."""
         return bool(self._ask("reads_state"))
+
+    def keep_formulas(self, handlers: Mapping[type[Node], Handler]) -> None:
+        self.keeps_formulas, self._handlers, self.reusable = True, handlers, None
+
+    def labelled(self, value: Value, how: str, *operands: object, shown: str = "") -> Value:
+        """For a value that no expression gives."""
+        return formulas.labelled(value, Formula(how, operands, shown)) if self.keeps_formulas else value
 
     def declared(self, address: str) -> Value | None:
         if value := self.names and self.names.get(address):
@@ -343,7 +351,7 @@ class Context:
         self.facts += map(Changed, converter.changes)
         if cause and value.is_tainted and any(_tells_a_secret(value, one.path, one) for one in converter.changes):
             self.facts.append(Withheld(cause.site))
-        return result
+        return formulas.inherited(result, value) if self.keeps_formulas else result
 
     def observe(self, ask: Callable[[], _Answer]) -> _Answer:
         """Asks for something outside the module's own text. The value being inferred is stale once that changes."""

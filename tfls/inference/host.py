@@ -77,6 +77,10 @@ class Host(Protocol):
     def shows_secrets(self) -> bool: ...
 
     @property
+    def keeps_formulas(self) -> bool:
+        """Whether values that are not known are to be compared."""
+
+    @property
     def revision(self) -> int:
         """Grows whenever an answer below may have changed."""
 

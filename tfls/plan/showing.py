@@ -1,5 +1,6 @@
 """Values as HCL and as JSON, with a mark in place of each part that is unknown or secret."""
 
+import functools
 import json
 from collections.abc import Callable
 from typing import Any
@@ -9,26 +10,36 @@ from tfls.types import model as types
 from tfls.types.printing import format_key, quote
 from tfls.values.conditions import TRUE
 from tfls.values.constants import as_text
-from tfls.values.model import ALWAYS, NEVER, Value
+from tfls.values.formulas import is_open
+from tfls.values.model import ALWAYS, NEVER, Value, taints_in
 
 AFTER_APPLY = "(known after apply)"
 NOT_KNOWN = "(not known to tfls)"
 _INDENT = "  "
 
 
-def as_hcl(value: Value, shows_secrets: bool = False, width: int = 80, indent: str = "") -> str:
-    """An object has a line for each attribute, as has a list that does not fit in `width`."""
-    if (word := _as_word(value, shows_secrets)) is not None:
-        return word
+def as_hcl(
+    value: Value,
+    shows_secrets: bool = False,
+    width: int = 80,
+    indent: str = "",
+    word: Callable[[Value], str | None] | None = None,
+) -> str:
+    """An object has a line for each attribute, as has a list that does not fit in `width`.
+
+    `word` may have better words for a part that is not known.
+    """
+    if (whole := _as_word(value, shows_secrets)) is not None:
+        return (word and whole in (AFTER_APPLY, NOT_KNOWN) and word(value)) or whole
     inner = indent + _INDENT
     if value.kind in types.ORDERED:
-        items = [as_hcl(item, shows_secrets, width, inner) for item in value.items]
+        items = [as_hcl(item, shows_secrets, width, inner, word) for item in value.items]
         line = f"[{', '.join(items)}]"
         if "\n" not in line and len(indent + line) <= width:
             return line
         return "".join(["[\n", *(f"{inner}{item},\n" for item in items), f"{indent}]"])
     entries = [
-        (_key(name), as_hcl(part, shows_secrets, width, inner)) for name, part in sorted(value.attributes.items())
+        (_key(name), as_hcl(part, shows_secrets, width, inner, word)) for name, part in sorted(value.attributes.items())
     ]
     return "".join(["{\n", *(f"{inner}{line}\n" for line in aligned(entries)), f"{indent}}}"]) if entries else "{}"
 
@@ -63,9 +74,37 @@ def aligned(entries: list[tuple[str, str]]) -> list[str]:
 
 def as_json(value: Value, shows_secrets: bool = False) -> str:
     """With the masks of Terraform's plan. It is written by hand so that a number keeps all its digits."""
-    unknown = _mask(value, _is_unknown, lambda part: not shows_secrets and is_marked_secret(part))
-    masks = {"unknown": unknown, "sensitive": _mask(value, is_marked_secret, _is_unknown)}
-    return f'{{"value": {_json_value(value, shows_secrets)}, {json.dumps(masks)[1:]}'
+    masks = {"unknown": unknown_mask(value, shows_secrets), "sensitive": sensitive_mask(value)}
+    return f'{{"value": {json_value(value, shows_secrets)}, {json.dumps(masks)[1:]}'
+
+
+def unknown_mask(value: Value, shows_secrets: bool, by_name: bool = False) -> Any:
+    """`by_name` leaves out the attributes that have nothing to say, as a plan does."""
+    return _mask(value, _is_unknown, lambda part: not shows_secrets and is_marked_secret(part), by_name)
+
+
+def sensitive_mask(value: Value, by_name: bool = False) -> Any:
+    return _mask(value, is_marked_secret, _is_unknown, by_name)
+
+
+def as_secret_as(value: Value, other: Value) -> Value:
+    """With each part a secret that is one in another value of the same argument."""
+    secrets = [taint for taint in taints_in(other) if taint.kind != "unknown"]
+    if not secrets or value.null is ALWAYS:
+        return value
+    if is_marked_secret(other) or value.kind not in types.KEYED or other.kind not in types.KEYED:
+        return value.tainted(secrets[0])
+    for name in value.attributes.keys() & other.attributes.keys():
+        value = value.with_parts(functools.partial(as_secret_as, other=other.attributes[name]), name)
+    return value
+
+
+def as_in_the_code(value: Value) -> Value:
+    """Terraform knows the `output` of a `terraform_data` only after the apply, though the code says what it is."""
+    if not value.is_tainted or is_open(value):
+        return value
+    kept = [taint for taint in value.taints if taint.kind != "unknown"]
+    return (value.with_parts(as_in_the_code) if value.depth else value).with_taints(kept)
 
 
 def is_wholly_known(value: Value) -> bool:
@@ -112,24 +151,24 @@ def _key(name: str) -> str:
     return name if format_key(name) == name else _quoted(name)
 
 
-def _json_value(value: Value, shows_secrets: bool) -> str:
+def json_value(value: Value, shows_secrets: bool) -> str:
     if value.null is ALWAYS or _is_unknown(value) or (is_marked_secret(value) and not shows_secrets):
         return "null"
     if value.kind in types.ORDERED:
-        return f"[{', '.join(_json_value(item, shows_secrets) for item in value.items)}]"
+        return f"[{', '.join(json_value(item, shows_secrets) for item in value.items)}]"
     if value.kind in types.KEYED:
         entries = sorted(value.attributes.items())
-        return (
-            "{" + ", ".join(f"{json.dumps(name)}: {_json_value(part, shows_secrets)}" for name, part in entries) + "}"
-        )
+        return "{" + ", ".join(f"{json.dumps(name)}: {json_value(part, shows_secrets)}" for name, part in entries) + "}"
     return str(as_text(value)) if value.string is None else json.dumps(value.string)
 
 
-def _mask(value: Value, is_set: Callable[[Value], bool], is_closed: Callable[[Value], bool]) -> Any:
+def _mask(value: Value, is_set: Callable[[Value], bool], is_closed: Callable[[Value], bool], by_name: bool) -> Any:
     """A value that `is_closed` does not show its shape."""
     if is_set(value) or value.null is ALWAYS:
         return is_set(value)
-    masks = [_mask(part, is_set, is_closed) for part in value.parts]
+    masks = [_mask(part, is_set, is_closed, by_name) for part in value.parts]
     if not any(masks) or is_closed(value):
         return any(masks)
-    return masks if value.kind in types.ORDERED else dict(sorted(zip(value.attributes, masks, strict=True)))
+    if value.kind in types.ORDERED:
+        return masks
+    return {name: mask for name, mask in sorted(zip(value.attributes, masks, strict=True)) if mask or not by_name}

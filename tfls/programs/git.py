@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from collections.abc import Mapping
 from pathlib import Path
 
 _PLAIN = ("--no-optional-locks", "--no-replace-objects", "-c", "core.fsmonitor=false", "-c", "protocol.allow=never")
@@ -13,15 +14,21 @@ class GitError(Exception):
 
 def staged_files(folder: Path) -> list[Path]:
     """Those that the next commit adds, changes or deletes."""
-    top = Path(os.fsdecode(git(folder, "rev-parse", "--show-toplevel").removesuffix(b"\n")))
+    top = top_of(folder)
     names = git(top, "diff", "--cached", "--name-only", "--no-renames", "--no-ext-diff", "-z").split(b"\0")
     return [top / os.fsdecode(name) for name in names if name]
 
 
-def git(folder: Path, *arguments: str, given: bytes = b"") -> bytes:
+def top_of(folder: Path) -> Path:
+    return Path(os.path.realpath(os.fsdecode(git(folder, "rev-parse", "--show-toplevel").removesuffix(b"\n"))))
+
+
+def git(folder: Path, *arguments: str, given: bytes = b"", settings: Mapping[str, str] | None = None) -> bytes:
     """Raises `GitError`."""
     command = ["git", *_PLAIN, *arguments]
     environment = {**os.environ, "GIT_NO_LAZY_FETCH": "1", "GIT_TERMINAL_PROMPT": "0"}
+    for at, (name, value) in enumerate((settings or {}).items(), start=int(os.environ.get("GIT_CONFIG_COUNT") or 0)):
+        environment |= {f"GIT_CONFIG_KEY_{at}": name, f"GIT_CONFIG_VALUE_{at}": value, "GIT_CONFIG_COUNT": str(at + 1)}
     try:
         run = subprocess.run(command, cwd=folder, env=environment, input=given, capture_output=True)
     except OSError as error:

@@ -48,7 +48,7 @@ def environments_of(workspace: Workspace, module: Module) -> list[Scenario]:
     if workspace.calls.role(module) is not Role.DEPLOYED:
         return []
     defaults, *others = workspace.files.remembered(("choices", module), lambda: choices_for(workspace, module))
-    named = [one for one in others if one.origin == "unit" or _is_for(module, one)]
+    named = [one for one in others if one.origin == "unit" or is_for(module, one)]
     return named or [defaults] * bool(defaults.files)
 
 
@@ -93,7 +93,7 @@ def _own_environments(workspace: Workspace, module: Module) -> Iterator[Scenario
         yield replace(defaults_of(module), name=f"workspace.{name}", origin="workspace", workspace=name)
 
 
-def _is_for(module: Module, scenario: Scenario) -> bool:
+def is_for(module: Module, scenario: Scenario) -> bool:
     """A backend's settings are kept in files of this kind too."""
     own = [file for file in scenario.files if file not in module.sources.automatic_tfvars]
     return any(item.name in module.inputs() for item in items_of(own) if not holds_only_settings(item.path.name))

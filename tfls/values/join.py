@@ -34,6 +34,8 @@ def join(first: Value, second: Value, condition: Condition = UNDECIDED) -> Value
         joined = joined.with_taints(first.taints)
     if first.term or second.term or condition is not UNDECIDED:
         joined = joined.with_term(terms.choice(condition, first.described, second.described))
+    if joined.formula and first.formula is not second.formula:
+        joined = joined.worked_out_by(None)
     return joined.by_bundled_schema(first.is_from_bundled_schema or second.is_from_bundled_schema)
 
 

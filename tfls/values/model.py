@@ -68,6 +68,18 @@ class Making(NamedTuple):
     depth: int = 1
 
 
+@dataclass(frozen=True, eq=False, slots=True)
+class Formula:
+    """How a value that is not known is worked out. See `formulas.py`.
+
+    The `operands` are values, other formulas and plain data. One that is a source of values is `shown` by a name.
+    """
+
+    how: str
+    operands: tuple[object, ...]
+    shown: str = ""
+
+
 Constant = str | Number | bool | FilePath | Encoded | None
 
 
@@ -78,12 +90,12 @@ class Value:
     A union's members are its `items`, at most one of each kind.
     Knowledge: its `constant`, whether it is `null`, its `taints`, and the `term` that conditions know it by.
     Provenance: `origin` is the literal that gave a primitive, `written` the entries that gave an object's attributes,
-    `making` what a string was made of, and `declared` the part of a variable's type that it has. `marks` are what
-    happened to it on its way.
+    `making` what a string was made of, `formula` where it comes from if it is not known, and `declared` the part of a
+    variable's type that it has. `marks` are what happened to it on its way.
     """
 
     __slots__ = (
-        "_type", "attributes", "constant", "declared", "depth", "has_terms", "holds_null_cause",
+        "_type", "attributes", "constant", "declared", "depth", "formula", "has_terms", "holds_null_cause",
         "is_from_bundled_schema", "is_marked", "is_tainted", "items", "kind", "making", "marks", "null", "null_cause",
         "optional", "origin", "rest", "size", "taints", "term", "unknowable", "written",
     )  # fmt: skip
@@ -104,6 +116,7 @@ class Value:
         self.origin = origin
         self.written = _NO_ENTRIES
         self.making: Making | None = None
+        self.formula: Formula | None = None
         self.declared: Node | None = None
         self.null_cause: NullCause | None = None
         self.unknowable: Unknowable | None = None
@@ -239,6 +252,13 @@ class Value:
         copy.making = making
         return copy
 
+    def worked_out_by(self, formula: Formula | None) -> "Value":
+        if formula is self.formula:
+            return self
+        copy = self._copy()
+        copy.formula = formula
+        return copy
+
     def unknowable_as(self, why: Unknowable | None) -> "Value":
         if why == self.unknowable:
             return self
@@ -298,6 +318,7 @@ class Value:
         copy.is_from_bundled_schema, copy.marks, copy.size = self.is_from_bundled_schema, self.marks, self.size
         copy.is_marked, copy.is_tainted, copy.has_terms = self.is_marked, self.is_tainted, self.has_terms
         copy.depth, copy.holds_null_cause, copy.making = self.depth, self.holds_null_cause, self.making
+        copy.formula = self.formula
         return copy
 
     def _structural_type(self) -> Type:
@@ -466,6 +487,7 @@ def is_same(first: Value | None, second: Value | None) -> bool:
         and first.is_from_bundled_schema == second.is_from_bundled_schema
         and first.origin is second.origin
         and first.declared is second.declared
+        and first.formula is second.formula
         and first.marks == second.marks
         and first.optional == second.optional
         and first.written == second.written

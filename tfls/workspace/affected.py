@@ -36,12 +36,26 @@ def _near(workspace: Workspace, path: Path) -> Iterator[Path]:
         return
     yield from filter(None, [workspace.home_of(path), path.parent])
     yield from map(home_of_unit, workspace.terragrunt.units_naming(path))
+    yield from _naming(workspace, path)
     # What a deleted file counted for can no longer be asked.
     is_lost = file_kinds.is_tfvars(path.name) and not isinstance(workspace.files.read(path), str)
     for folder in workspace.all_modules() if is_lost else ():
         settings = workspace.settings(folder)
         yield from [folder] if settings.var_files or settings.environment_files else ()
     yield from workspace.module_folders(path.parent) if path.name == FILE_NAME else ()
+
+
+def _naming(workspace: Workspace, data_file: Path) -> Iterator[Path]:
+    """The modules that reach out of their folder, and have the name of the file or of a folder that it is in."""
+    if not (root := workspace.root_of(data_file)):
+        return
+    names = data_file.relative_to(root).parts
+    for path in workspace.files.remembered(
+        ("reaching out", root), lambda: workspace.ask_index(CallerIndex.files_reaching_out, root)
+    ):
+        own, text = path.relative_to(root).parts, str(workspace.files.read(path))
+        step = next((name for name, other in zip(names, own, strict=False) if name != other), names[-1])
+        yield from [path.parent] if f"/{step}" in text or names[-1] in text else ()
 
 
 def runners_of(workspace: Workspace, folder: Path) -> list[Path]:

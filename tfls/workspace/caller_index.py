@@ -5,14 +5,14 @@ import re
 from pathlib import Path
 
 from tfls.language import file_kinds
-from tfls.workspace import layout
-from tfls.workspace.files import Files, read_text
+from tfls.workspace.files import Files
 from tfls.workspace.module_source import local_folder
 from tfls.workspace.searches import search
 
 _LOCAL_SOURCE = re.compile(r'source"?\s*[=:]\s*"(\.\.?[/\\][^"\n\0]*)"')
 _BACKEND = re.compile(r'(?m)^\s*(?:backend\s+"?\w+"?|cloud)\s*\{((?:[^{}]|\{[^{}]*\})*+)')
 _MAKING = re.compile(r"(?m)^(?:resource|module) ")
+_REACHING_OUT = re.compile(r"(?m)^(?![ \t]*(?:source\b|#|//)).*?\.\./")
 _QUOTED = re.compile(r'"([^"\n]+)"')
 
 
@@ -29,7 +29,7 @@ class CallerIndex:
         self._links: dict[Path, set[Path]] = {}
 
     def scan(self, folder: Path) -> None:
-        for name in file_kinds.configuration_among(layout.file_names(folder)):
+        for name in file_kinds.configuration_among(self._files.listed(folder)):
             self._scan(folder / name)
 
     def rescan(self, path: Path) -> bool:
@@ -80,6 +80,12 @@ class CallerIndex:
         return sorted(path for path in uncalled if path.parent not in making or path.parent.name in named)
 
     @search
+    def files_reaching_out(self, root: Path) -> list[Path]:
+        """Those below a folder that name a path above their own, other than as a module's source."""
+        texts = ((path, str(self._files.stored(path))) for path in self._contents if path.is_relative_to(root))
+        return [path for path, text in texts if "../" in text and _REACHING_OUT.search(text)]
+
+    @search
     def is_alone(self, folder: Path) -> bool:
         return all(path.parent == folder for path in self._contents)
 
@@ -88,7 +94,7 @@ class CallerIndex:
         return any(not path.is_relative_to(folder) for path in self._backends)
 
     def _scan(self, path: Path) -> None:
-        text = read_text(path)
+        text = self._files.stored(path)
         if path.is_symlink():
             self._links.setdefault(Path(os.path.realpath(path)), set()).add(path)
         self._children[path] = _named_in(path, text) if isinstance(text, str) else set()

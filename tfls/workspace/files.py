@@ -56,13 +56,13 @@ class Files:
         if text is None:
             return self.read_saved(path)
         self._answers.note(path)
-        return text if len(text) <= limits.FILE_BYTES else _TOO_LARGE
+        return text if len(text) <= limits.FILE_BYTES else TOO_LARGE
 
     def read_saved(self, path: Path) -> str | Unreadable:
         if path in self._made_up:
             return self._made_up[path]
         if path not in self._texts:
-            self._texts[path] = stamp_of(path), read_text(path)
+            self._texts[path] = stamp_of(path), self.stored(path)
         return self.noted((read_text, path), self._texts[path][1])
 
     def made_up(self, path: Path, text: str) -> Path:
@@ -79,7 +79,7 @@ class Files:
 
     def real(self, path: Path) -> Path:
         """Where a path leads, through every link."""
-        return self.searched(_real_path, path)
+        return self.searched(real_path, path)
 
     def upwards(self, folder: Path, *names: str) -> Iterator[tuple[Path, str | Unreadable]]:
         """The files of these names that exist at or above a folder, nearest first."""
@@ -91,15 +91,29 @@ class Files:
     def names_in(self, folder: Path) -> list[str]:
         """The files of a folder, with those that exist only as buffers."""
         if folder not in self._listings:
-            self._listings[folder] = file_names(folder)
+            self._listings[folder] = self.listed(folder)
         saved = self.noted((file_names, folder), self._listings[folder])
         return sorted({*saved, *(path.name for path in self.buffers if path.parent == folder)})
 
     def searched(self, look: Callable[[*_Arguments], _Answer], *arguments: *_Arguments) -> _Answer:
         """The result of any other look at the disk, which only `poll` repeats."""
         if (question := (look, *arguments)) not in self._searches:
-            self._searches[question] = look(*arguments)
+            self._searches[question] = self.looked(question)
         return cast(_Answer, self.noted(question, self._searches[question]))
+
+    def stored(self, path: Path) -> str | Unreadable:
+        """This and the next two are where the disk is met. They remember and note nothing."""
+        return read_text(path)
+
+    def listed(self, folder: Path) -> list[str]:
+        return file_names(folder)
+
+    def looked(self, question: Question) -> object:
+        return question[0](*question[1:])
+
+    def folders_that_are_gone(self) -> list[Path]:
+        """Those with modules that a walk of the disk would miss."""
+        return []
 
     def noted(self, question: Question, answer: _Answer) -> _Answer:
         if self._asked is not None:
@@ -182,7 +196,7 @@ class Files:
 # Those of git-crypt, transcrypt and Ansible Vault.
 _CIPHER_HEADERS = ("\0GITCRYPT", "U2FsdGVkX1", "$ANSIBLE_VAULT;")
 _SOPS_MARK = '"mac": "ENC[AES256_GCM,'
-_TOO_LARGE = Unreadable(f"it is larger than the limit of {limits.FILE_BYTES >> 20} MB", is_past_limit=True)
+TOO_LARGE = Unreadable(f"it is larger than the limit of {limits.FILE_BYTES >> 20} MB", is_past_limit=True)
 
 
 @functools.lru_cache(maxsize=256)
@@ -191,7 +205,7 @@ def _candidates(folder: Path, names: tuple[str, ...]) -> list[Path]:
 
 
 @search
-def _real_path(path: Path) -> Path:
+def real_path(path: Path) -> Path:
     return Path(os.path.realpath(path))
 
 
@@ -216,13 +230,17 @@ def read_text(path: Path) -> str | Unreadable:
         if not stat.S_ISREG(status.st_mode):
             return Unreadable("it is not a regular file")
         if status.st_size > limits.FILE_BYTES:
-            return _TOO_LARGE
-        text = decoded(path.read_bytes()).removeprefix(BOM)
-        is_encrypted = text.startswith(_CIPHER_HEADERS) or (".tfvars" in path.name and _SOPS_MARK in text)
-        return Unreadable("it is encrypted", is_encrypted=True) if is_encrypted else text
+            return TOO_LARGE
+        return text_in(path, path.read_bytes())
     except OSError as error:
         reason = (error.strerror or str(error)).lower()
         return Unreadable(reason, is_missing=isinstance(error, FileNotFoundError | NotADirectoryError))
+
+
+def text_in(path: Path, content: bytes) -> str | Unreadable:
+    text = decoded(content).removeprefix(BOM)
+    is_encrypted = text.startswith(_CIPHER_HEADERS) or (".tfvars" in path.name and _SOPS_MARK in text)
+    return Unreadable("it is encrypted", is_encrypted=True) if is_encrypted else text
 
 
 @search

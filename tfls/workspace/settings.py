@@ -56,6 +56,7 @@ class Overrides:
     baseline: Path | None = None
     skips_baseline: bool = False
     shows_secrets: bool = False
+    keeps_formulas: bool = False
 
 
 class SettingKey(NamedTuple):

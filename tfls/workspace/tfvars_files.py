@@ -14,7 +14,7 @@ _PLACEHOLDER = re.compile(r"(\{env\}|\{module\})")
 
 def listed_for(files: Files, settings: Settings, module: Path) -> list[Path]:
     """By `var-files`."""
-    paths = (module / name for pattern in settings.var_files for name in files.searched(_globbed, module, pattern))
+    paths = (module / name for pattern in settings.var_files for name in files.searched(globbed, module, pattern))
     return [files.real(path) for path in paths if file_kinds.is_tfvars(path.name)]
 
 
@@ -31,10 +31,10 @@ def _matches(files: Files, folder: Path, pattern: str, module: str) -> dict[str,
     wildcard = "".join("*" if piece == "{env}" else glob.escape(piece) for piece in pieces)
     same_name = "".join(r"(?:\1)" if piece == "{env}" else re.escape(piece) for piece in pieces)
     spelling = re.compile(same_name.replace(r"(?:\1)", "([^/]+)", 1) + "()")
-    matches = (spelling.fullmatch(Path(name).as_posix()) for name in files.searched(_globbed, folder, wildcard))
+    matches = (spelling.fullmatch(Path(name).as_posix()) for name in files.searched(globbed, folder, wildcard))
     return {match[1]: files.real(folder / match[0]) for match in matches if match}
 
 
 @search
-def _globbed(folder: Path, pattern: str) -> list[str]:
+def globbed(folder: Path, pattern: str) -> list[str]:
     return sorted(glob.glob(pattern, root_dir=folder))

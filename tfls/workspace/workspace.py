@@ -22,7 +22,7 @@ from tfls.workspace.call_resolver import CallResolver
 from tfls.workspace.caller_index import CallerIndex
 from tfls.workspace.environments import environments_for
 from tfls.workspace.fetched import Fetched
-from tfls.workspace.files import Unreadable
+from tfls.workspace.files import Files, Unreadable
 from tfls.workspace.legacy_choice import is_for_legacy
 from tfls.workspace.outlines import Outlines
 from tfls.workspace.provider_choice import ProviderChoice
@@ -44,9 +44,14 @@ class Workspace(WorkspaceFiles):
     """
 
     def __init__(
-        self, roots: Iterable[Path], overrides: Overrides, rule_names: Collection[str], knows_all_callers: bool = False
+        self,
+        roots: Iterable[Path],
+        overrides: Overrides,
+        rule_names: Collection[str],
+        knows_all_callers: bool = False,
+        files: Files | None = None,
     ) -> None:
-        super().__init__(roots, overrides, rule_names)
+        super().__init__(roots, overrides, rule_names, files)
         self.pauses = Pauses()
         self.own_schemas = OwnSchemas(self.report)
         self.terragrunt = Terragrunt(self)

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from tfls import limits
 from tfls.language import file_kinds
@@ -32,8 +32,10 @@ class WorkspaceFiles:
     It parses no Terraform, so a command that needs no more than this starts quickly.
     """
 
-    def __init__(self, roots: Iterable[Path], overrides: Overrides, rule_names: Collection[str]) -> None:
-        self.files = Files()
+    def __init__(
+        self, roots: Iterable[Path], overrides: Overrides, rule_names: Collection[str], files: Files | None = None
+    ) -> None:
+        self.files = files or Files()
         self.problems: dict[str, None] = {}
         self.rule_names = rule_names
         self.configure(roots, overrides)
@@ -45,6 +47,10 @@ class WorkspaceFiles:
     @property
     def shows_secrets(self) -> bool:
         return self.overrides.shows_secrets
+
+    @property
+    def keeps_formulas(self) -> bool:
+        return self.overrides.keeps_formulas
 
     def configure(self, roots: Iterable[Path], overrides: Overrides) -> None:
         self.roots, self.overrides = list(roots), overrides
@@ -120,7 +126,9 @@ class WorkspaceFiles:
         """Where the files that have `changed` are known, the rest of the workspace is not searched again."""
         self.files.disk_revision += 1
         self.files.changes += 1
-        self._terragrunt_files = functools.cache(lambda: layout.terragrunt_files(*self.roots))
+        self._terragrunt_files = functools.cache(
+            lambda: cast(list[Path], self.files.looked((layout.terragrunt_files, *self.roots)))
+        )
         if not changed or not all(map(self._callers.rescan, changed)):
             self._callers: CallerIndex = CallerIndex(self.files)
             self._unindexed = self.all_modules()
@@ -129,7 +137,8 @@ class WorkspaceFiles:
         return (folder for root in self.roots for folder in self.module_folders(root))
 
     def module_folders(self, root: Path) -> Iterator[Path]:
-        return layout.module_folders(root, lambda folder: self.settings(folder.parent).excludes(folder))
+        yield from layout.module_folders(root, lambda folder: self.settings(folder.parent).excludes(folder))
+        yield from (folder for folder in self.files.folders_that_are_gone() if folder.is_relative_to(root))
 
     def source_text(self, path: Path) -> str | Unreadable:
         """The text to parse and to quote. A link must not pass some file from elsewhere off as Terraform."""
@@ -157,13 +166,13 @@ class WorkspaceFiles:
         return self.files.searched(read_bytes, readable) if readable else None
 
     def file_exists(self, path: Path, folder: Path) -> bool | None:
-        return self.files.searched(_is_file, path) if self.readable(path, folder) else None
+        return self.files.searched(is_file, path) if self.readable(path, folder) else None
 
     def is_folder(self, path: Path, folder: Path) -> bool:
         return bool(self.readable(path, folder)) and self.files.searched(is_folder, path)
 
     def file_set(self, path: Path, pattern: str, folder: Path) -> tuple[str, ...] | limits.Limit | None:
-        return self.files.searched(_files_within, path, pattern, folder, *self.roots)
+        return self.files.searched(files_within, path, pattern, folder, *self.roots)
 
     def lacks(self, path: Path, folder: Path) -> bool:
         """Whether a file that a module names is not in the workspace, and is not one that may yet be put there."""
@@ -200,12 +209,12 @@ class WorkspaceFiles:
 
 
 @search
-def _is_file(path: Path) -> bool | None:
+def is_file(path: Path) -> bool | None:
     return True if os.path.isfile(path) else None if os.path.exists(path) else False
 
 
 @search
-def _files_within(path: Path, pattern: str, *allowed: Path) -> tuple[str, ...] | limits.Limit | None:
+def files_within(path: Path, pattern: str, *allowed: Path) -> tuple[str, ...] | limits.Limit | None:
     return matching_files(path, pattern, lambda real: any(map(real.is_relative_to, allowed)))
 
 

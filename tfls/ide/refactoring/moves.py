@@ -2,16 +2,13 @@
 
 from collections.abc import Iterator
 
-from tfls.ide.mentions import declarations_of
+from tfls.fixes.moving import adding_moves
 from tfls.ide.refactoring.hazards import where
 from tfls.ide.symbols import Declared
-from tfls.language import file_kinds
 from tfls.language.features import MOVED
 from tfls.rule_context.issues import Edit
 from tfls.syntax import tree
 from tfls.workspace.workspace import Workspace
-
-_FILE_OF_MOVES = "moved.tf"
 
 
 def is_in_state(symbol: Declared) -> bool:
@@ -47,22 +44,7 @@ def move_edits(workspace: Workspace, symbol: Declared, new_address: str) -> list
             if isinstance(item, tree.Attribute) and item.name in ends
         )
         return [Edit(value.path, value.start, value.end, address) for value, address in values]
-    block = f"moved {{\n  from = {symbol.address}\n  to   = {new_address}\n}}"
-    path = symbol.module.environment.folder / _FILE_OF_MOVES
-    declared = next(
-        (item for item in declarations_of(symbol.module, symbol.address) if not file_kinds.is_override(item.path.name)),
-        None,
-    )
-    text = workspace.files.read(path)
-    if declared and not declared.anchor.file.is_json and not isinstance(text, str):
-        lines = declared.anchor.file.lines
-        line_end = lines.end(lines.position(declared.end)[0])
-        # A block comment that starts on that line may go on.
-        at = declared.end if "/*" in lines.text[declared.end : line_end] else line_end
-        return [Edit(declared.path, at, at, f"\n\n{block}")]
-    text = text if isinstance(text, str) else ""
-    gap = "\n" if text.endswith("\n") else "\n\n" if text else ""
-    return [Edit(path, len(text), len(text), f"{gap}{block}\n")]
+    return list(adding_moves(workspace.files, symbol.module, [(symbol.address, new_address, symbol.address)]))
 
 
 def _history(symbol: Declared) -> Iterator[tree.Block]:

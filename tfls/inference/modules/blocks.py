@@ -117,7 +117,7 @@ class _Body:
             documents.note_flaws(self.context, self.around, items, arguments)
         if self.context.is_exact:
             declared = schema.blocks if schema else {}
-            arguments |= {name: _blocks(groups, declared.get(name)) for name, groups in blocks.items()}
+            arguments |= {name: _blocks(self.context, groups, declared.get(name)) for name, groups in blocks.items()}
         return arguments
 
     def whole(self, items: Sequence[tree.Item], schema: Schema | None) -> Value:
@@ -145,7 +145,7 @@ class _Body:
             return each, values.EMPTY_TUPLE
         one = context.keep_block(outcome, is_sure=collection.length is not None)
         made = values.tuple_of([one]) if collection.length == 1 else values.sequence_of(one).tainted(*collection.taints)
-        return each, made
+        return each, context.labelled(made, "blocks", collection, one)
 
     def _nested(self, block: tree.Block, schema: Schema | None) -> Value:
         context, outer, value = self.context, self.context.scope, DYNAMIC
@@ -193,11 +193,12 @@ class _Body:
             return context.fail(node, fault, use, value, is_by_bundled_schema=schema.is_bundled)
 
 
-def _blocks(groups: list[Value], declared: NestedBlock | None) -> Value:
+def _blocks(context: Context, groups: list[Value], declared: NestedBlock | None) -> Value:
     """The blocks of one name, as Terraform writes them. Each group is one block, or those of a `dynamic` one."""
     if any(group.length is None for group in groups):
         any_block = join_all(part for group in groups for part in group.parts) or DYNAMIC
-        return values.sequence_of(any_block).tainted(*(taint for group in groups for taint in group.taints))
+        unknown = values.sequence_of(any_block).tainted(*(taint for group in groups for taint in group.taints))
+        return context.labelled(unknown, "blocks", *groups)
     blocks = [block for group in groups for block in group.items]
     if declared and declared.nesting in ("single", "group"):
         return blocks[0] if blocks else values.NULL

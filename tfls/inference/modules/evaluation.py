@@ -8,6 +8,7 @@ from typing import NamedTuple, Protocol
 
 from tfls import limits
 from tfls.inference.context import Context
+from tfls.inference.expressions.formulas import handlers_with_formulas
 from tfls.inference.host import Unavailable
 from tfls.inference.modules.exact import make_exact
 from tfls.inference.modules.graph import Graph
@@ -18,6 +19,7 @@ from tfls.inference.modules.unit_inference import UNKNOWN, Declarations, Memo, e
 from tfls.inference.modules.units import WORKSPACE, Key, Unit, variable_key
 from tfls.inference.modules.variables import Input
 from tfls.inference.reuse import Reusable
+from tfls.language.instances import Address
 from tfls.syntax.tree import Node
 from tfls.values.model import Value, is_same, string
 
@@ -66,6 +68,7 @@ class Evaluation:
         self.base = base
         self.mode = mode or Mode()
         self.allowance = limits.MODULE_INSTANCES
+        self.address: Address = ()
         self._given: Mapping[str, Value] = {}
         self._watch: Callable[[Node, Value], None] | None = None
         self._bindings: dict[Key, Result] = {}
@@ -221,6 +224,8 @@ class Evaluation:
         if self.mode.is_exact:
             context.watch = self._watch
             make_exact(context)
+        if context.host.keeps_formulas and (self.mode.is_exact or context.environment.terragrunt):
+            context.keep_formulas(handlers_with_formulas())
         if self.mode.short_circuits is not None:
             context.short_circuits = self.mode.short_circuits
 
@@ -238,7 +243,7 @@ class Evaluation:
         if instance is None or instance.module is not child or instance.allowance != share:
             mode = self.mode._replace(working_folder=self._working_folder)
             instance = instances[key] = Evaluation(child, child.generic, mode)
-            instance.allowance = share
+            instance.allowance, instance.address = share, (*self.address, call.leg(key))
         instance.bind(bindings)
 
     def outputs_of(self, call: Unit, key: InstanceKey, is_specialized: bool) -> dict[str, Result]:

@@ -20,10 +20,16 @@ def make_exact(context: Context) -> None:
     context.scope["path"] = values.object_of({name: values.string(path) for name, path in paths.items()})
 
 
-def with_arguments(context: Context, unit: Unit, schema: Schema, instance: Value) -> Value:
-    """A resource as it is planned, with what its block sets. A provider may fill in whatever is null."""
-    attributes, arguments = dict(instance.attributes), dict[str, Value]()
+def quiet_arguments(context: Context, unit: Unit, schema: Schema | None, instance: Value) -> dict[str, Value]:
+    """The block's body has the facts."""
+    arguments: dict[str, Value] = {}
     context.isolated(lambda: arguments.update(arguments_of(context, unit, schema, instance)) or instance)
+    return arguments
+
+
+def with_arguments(context: Context, schema: Schema, instance: Value, arguments: dict[str, Value]) -> Value:
+    """A resource as it is planned, with what its block sets. A provider may fill in whatever is null."""
+    attributes = dict(instance.attributes)
     for name, given in arguments.items():
         declared = schema.attributes.get(name)
         is_set = given.null is NEVER or given.is_tainted

@@ -51,6 +51,7 @@ def instances_of(context: Context, attribute: tree.Attribute) -> Value:
         context.fail(node, fault, _FOR_EACH, taken_from(secret, given))
         return _UNKNOWN_INSTANCES
     by_key = taken_from(secret, by_key.with_null(NEVER))
+    by_key = context.labelled(by_key, "keys", given)
     return by_key.with_term(None if by_key.length is not None else terms.like(given.described))
 
 

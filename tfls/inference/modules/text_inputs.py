@@ -16,6 +16,7 @@ from tfls.syntax.document import parse_expression
 from tfls.types import model as types
 from tfls.values import model as values
 from tfls.values.constants import NotConstantError, from_python, to_json, to_python
+from tfls.values.formulas import inherited
 from tfls.values.join import element_of
 from tfls.values.model import DYNAMIC, NEVER, Value
 from tfls.values.problems import Refused
@@ -23,7 +24,7 @@ from tfls.values.problems import Refused
 
 def given_as_text(module: EnclosingModule, variable: Input, place: tree.Attribute, given: Value) -> Memo:
     """A string is handed on as it is, and anything else as JSON. Only some types have Terraform parse the text."""
-    context = Context(HANDLERS, module, {})
+    context, written = Context(HANDLERS, module, {}), given
     is_literal = not variable.unit.attribute("type") or variable.constraint.type.kind in types.PRIMITIVE
     if given.kind in ("dynamic", "union"):
         given = values.STRING if is_literal else DYNAMIC
@@ -32,6 +33,7 @@ def given_as_text(module: EnclosingModule, variable: Input, place: tree.Attribut
     else:
         given = _parsed(context, variable, place, given) if given.kind == "string" else _as_json(given)
     value = variable.value if given is DYNAMIC else assigned(context, variable, place, given)
+    value = inherited(value, written) if module.host.keeps_formulas else value
     return Memo(assignment_unit(place), [], [], [], Result(value), context.facts)
 
 

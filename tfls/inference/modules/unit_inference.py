@@ -16,13 +16,15 @@ from tfls.inference.failures import Failure, Reach, Risk, Use
 from tfls.inference.flow import access
 from tfls.inference.host import EnclosingModule, TerragruntFile
 from tfls.inference.modules import blocks, resources, variables
-from tfls.inference.modules.exact import with_arguments
+from tfls.inference.modules.exact import quiet_arguments, with_arguments
 from tfls.inference.modules.module_calls import Caller, Child, ModuleCall, Result
 from tfls.inference.modules.repetition import InstanceKey, if_enabled, instances_of, is_switched_off, repeated
 from tfls.inference.modules.units import WORKSPACE, Unit
 from tfls.inference.modules.variables import Input
 from tfls.inference.reuse import Circumstances
 from tfls.language import features, terragrunt
+from tfls.language.instances import Address, spelt
+from tfls.schemas.model import Schema
 from tfls.syntax import tree
 from tfls.types import model as types
 from tfls.values import model as values
@@ -51,6 +53,9 @@ class Owner(Caller, Protocol):
 
     @property
     def is_generic(self) -> bool: ...
+
+    @property
+    def address(self) -> Address: ...
 
     def prepare(self, context: Context, unit: Unit) -> None: ...
 
@@ -130,8 +135,8 @@ def built_in_names(folder: Path) -> Mapping[str, Value]:
 
 def _terragrunt_names(context: Context, file: TerragruntFile, unit: Unit) -> dict[str, Value]:
     """Only those that the unit spells, as one may cost another module's inference. Locals come before dependencies."""
-    spelt = {node.name for node in tree.walk(unit.declaration) if isinstance(node, tree.Variable)}
-    names = [name for name in terragrunt.NAMES if name in spelt and (name != "dependency" or unit.kind == "setting")]
+    used = {node.name for node in tree.walk(unit.declaration) if isinstance(node, tree.Variable)}
+    names = [name for name in terragrunt.NAMES if name in used and (name != "dependency" or unit.kind == "setting")]
     return {name: context.observe(functools.partial(file.named, name)) for name in names}
 
 
@@ -206,13 +211,9 @@ class _UnitInference:
     def _resource(self) -> Value:
         context, unit = self.context, self.unit
         schema = resources.schema_of(context, unit)
-        if unit.kind == "resource" and resources.hands_input_on(schema):
-            return self._repeated(lambda _: resources.instance_value(context, unit, schema))
         if unit.kind == "resource":
-            one = resources.instance_value(context, unit, schema)
-            if context.is_exact and schema:
-                return self._repeated(lambda _: with_arguments(context, unit, schema, one))
-            return self._repeated(lambda _: one)
+            one = None if resources.hands_input_on(schema) else resources.instance_value(context, unit, schema)
+            return self._of_its_address(self._repeated(lambda key: self._instance(schema, one, key)), None)
         if is_switched_off(self.instances) and not self.owner.is_generic:
             return DYNAMIC
         self_ = resources.schema_value(schema) if schema else DYNAMIC
@@ -224,9 +225,30 @@ class _UnitInference:
         self._repeated(instance)
         return DYNAMIC
 
+    def _instance(self, schema: Schema | None, usual: Value | None, key: InstanceKey) -> Value:
+        """What a data source gives is known by what it is asked, so that its name does not count."""
+        context, unit = self.context, self.unit
+        value = usual or resources.instance_value(context, unit, schema)
+        is_asked = context.keeps_formulas and unit.declaration.name != "resource"
+        if not usual or not context.is_exact or not (schema or is_asked):
+            return self._of_its_address(value, key)
+        arguments = quiet_arguments(context, unit, schema, value)
+        value = with_arguments(context, schema, value, arguments) if schema else value
+        if not is_asked:
+            return self._of_its_address(value, key)
+        provider, shown = unit.attribute("provider"), spelt((*self.owner.address, unit.leg(key)))
+        asked = unit.address.rpartition(".")[0], provider and provider.value.text, values.object_of(arguments)
+        return context.labelled(value, "data", *asked, shown=shown)
+
+    def _of_its_address(self, value: Value, key: InstanceKey) -> Value:
+        if not self.context.keeps_formulas:
+            return value
+        address = (*self.owner.address, self.unit.leg(key))
+        return self.context.labelled(value, "instance", address, shown=spelt(address))
+
     def _call(self) -> Value:
         call = ModuleCall(self.context, self.owner, self.unit)
-        value = self._repeated(call.infer)
+        value = self._of_its_address(self._repeated(lambda key: self._of_its_address(call.infer(key), key)), None)
         self.memo.specialized = [] if is_switched_off(self.instances) or value.null is ALWAYS else call.specialized
         return value
 

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from tfls.language.addresses import address_of
 from tfls.language.blocks import RESOURCE_MODES
+from tfls.language.instances import ANY_KEY, Leg
 from tfls.language.providers import provider_name
 from tfls.language.scopes import addresses_read, is_dynamic
 from tfls.syntax.tree import Attribute, Block, Item, Node, attribute_named, blocks_named, dotted_name, string_of
@@ -105,6 +106,10 @@ class Unit:
     def is_unlike_in_scenarios(self) -> bool:
         """Whether a scenario may infer it otherwise than the generic instance does, whatever the variables are."""
         return self.kind in ("call", "repetition") or _looks_for_files(self.items)
+
+    def leg(self, key: str | int | None) -> Leg:
+        """For one of its instances, or for any."""
+        return Leg(self.address, ANY_KEY if key is None and self.repetition else key)
 
     def attribute(self, name: str) -> Attribute | None:
         return attribute_named(self.items, name)

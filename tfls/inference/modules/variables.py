@@ -80,7 +80,7 @@ def assigned(context: Context, variable: Input, attribute: tree.Attribute, given
         return variable.value
     if not variable.is_nullable:
         value = or_default(value, variable.default) if variable.default else value.with_null(NEVER)
-    return context.as_secret(value, variable.taints, constraint.type)
+    return context.as_secret(context.labelled(value, "value", given), variable.taints, constraint.type)
 
 
 def value_given(variable: Input, given: Value) -> Value:

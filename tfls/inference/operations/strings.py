@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from tfls import limits
 from tfls.syntax.tree import Node
+from tfls.values import formulas, terms
 from tfls.values import model as values
-from tfls.values import terms
 from tfls.values.conditions import any_of
 from tfls.values.constants import normalized
 from tfls.values.makings import pieces_of
@@ -29,6 +29,8 @@ def characters(text: str) -> Sequence[str] | None:
 def concatenated(pieces: Sequence[Value], node: Node | None = None) -> Value:
     """With the `node` that puts them together, the result may remember its pieces."""
     text = _text_of(pieces)
+    if text.string is None and any(piece.formula for piece in pieces):
+        text = text.worked_out_by(formulas.text_of(pieces))
     return text.made_by(pieces_of(node, pieces)) if node else text
 
 

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from lsprotocol import types as lsp
 
+from tfls import markdown
 from tfls.ide.completion.complete import Completions, complete
 from tfls.ide.suggestions import Suggestion, SuggestionKind
-from tfls.server.requests import markup
 from tfls.server.requests.server import Server
 
 _KINDS: dict[SuggestionKind, lsp.CompletionItemKind] = {
@@ -83,7 +83,7 @@ class _Items:
 
     def _documentation(self, text: str) -> str | lsp.MarkupContent | None:
         is_markdown = text and self.takes_markdown
-        return lsp.MarkupContent(lsp.MarkupKind.Markdown, markup.prose(text)) if is_markdown else text or None
+        return lsp.MarkupContent(lsp.MarkupKind.Markdown, markdown.prose(text)) if is_markdown else text or None
 
     def _edit(self, text: str, is_snippet: bool) -> lsp.TextEdit | lsp.InsertReplaceEdit:
         """A client that takes one range gets the one that loses nothing after the cursor."""

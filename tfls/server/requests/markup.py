@@ -1,17 +1,13 @@
 """Hovers and tooltips as Markdown or as plain text. Whatever the user wrote stays text."""
 
-import re
 from urllib.parse import quote
 
 from lsprotocol import types as lsp
 
 from tfls.ide.hover import Hover
 from tfls.ide.notes import Note
+from tfls.markdown import code_block, plain, prose
 from tfls.server.documents import Documents
-
-_CODE = re.compile(r"(`[^`]+`)")
-_SPECIAL = re.compile(r"[\\`*\[\]<>&~|$]|(?<![^\W_])_|_(?![^\W_])")
-_BLOCK_START = re.compile(r"^(?:(?=[#+=-])|\d+(?=[.)]))")
 
 
 def hover_content(hover: Hover, documents: Documents, as_markdown: bool) -> lsp.MarkupContent:
@@ -31,24 +27,12 @@ def hover_content(hover: Hover, documents: Documents, as_markdown: bool) -> lsp.
     return lsp.MarkupContent(lsp.MarkupKind.Markdown, "\n\n".join([code_block(heading), *notes]))
 
 
-def code_block(text: str) -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"`+", text))])
-    return f"{fence}terraform\n{text}\n{fence}"
-
-
-def prose(text: str) -> str:
-    """One paragraph, in which only a pair of backticks means anything."""
-    pieces = _CODE.split(" ".join(text.strip().splitlines()).replace("``", "` `"))
-    escaped = (piece if index % 2 else _SPECIAL.sub(r"\\\g<0>", piece) for index, piece in enumerate(pieces))
-    return _BLOCK_START.sub(r"\g<0>\\", "".join(escaped))
-
-
 def _link(note: Note, documents: Documents) -> str:
     if not note.place:
         return f" [Documentation]({note.page})" if note.page else ""
     position = documents.position(note.place.path, note.place.start)
     target = quote(documents.uri(note.place.path), safe="%/:")
-    label = _SPECIAL.sub(r"\\\g<0>", " ".join(_label(note).split()))
+    label = plain(" ".join(_label(note).split()))
     return f" [{label}]({target}#L{position.line + 1},{position.character + 1})"
 
 

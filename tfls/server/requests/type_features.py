@@ -2,6 +2,7 @@
 
 from lsprotocol import types as lsp
 
+from tfls import markdown
 from tfls.ide.hover import hover
 from tfls.ide.inlay_hints import Hint, inlay_hints
 from tfls.server.requests import markup
@@ -17,7 +18,7 @@ def register(server: Server) -> None:
     def tooltip(hint: Hint) -> str | lsp.MarkupContent | None:
         if not hint.detail or not reads_markdown():
             return hint.detail or None
-        render = markup.prose if hint.kind == "conversions" else markup.code_block
+        render = markdown.prose if hint.kind == "conversions" else markdown.code_block
         return lsp.MarkupContent(lsp.MarkupKind.Markdown, render(hint.detail))
 
     @server.feature(lsp.TEXT_DOCUMENT_HOVER)

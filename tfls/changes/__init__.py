@@ -1,0 +1,1 @@
+"""What the files on disk would change against a git revision, in each root module and environment."""

@@ -1,0 +1,100 @@
+"""Plans each deployment that a change can reach, before and after it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from tfls.changes.deployments import Deployment, deployments_in
+from tfls.language import file_kinds
+from tfls.plan.changes import Changes, NotCompared, changes_between
+from tfls.plan.planning import Plan
+from tfls.programs.revisions import Revision
+from tfls.workspace.affected import affected_by, readers_of
+from tfls.workspace.revision_files import RevisionFiles
+from tfls.workspace.workspace import Workspace
+
+
+@dataclass
+class Compared:
+    """One deployment. It has no `after` if it is gone, and no `before` if it is new."""
+
+    folder: Path
+    name: str
+    before: Plan | None
+    after: Plan | None
+    changes: Changes
+
+
+def workspace_at(revision: Revision, now: Workspace) -> Workspace:
+    files = RevisionFiles(revision.top, revision.earlier)
+    return Workspace(now.roots, now.overrides, now.rule_names, knows_all_callers=True, files=files)
+
+
+def compare(
+    now: Workspace, revision: Revision, paths: Sequence[Path], then: Workspace | None = None
+) -> Iterator[Compared]:
+    """For the deployments at or below some paths. `now` must keep formulas."""
+    then = then or workspace_at(revision, now)
+    reached = sorted({folder for side in (now, then) for folder in _reached(side, revision)})
+    wanted = [folder for folder in reached if any(folder.is_relative_to(path) for path in paths)]
+    olds, news = (
+        {(one.folder, one.name): one for at in wanted for one in deployments_in(side, at)} for side in (then, now)
+    )
+    for (folder, name), old, new in _paired(olds, news):
+        before, after = old and old.plan(then), new and new.plan(now)
+        if old and not new and any(at == folder for at, _ in news):
+            changes = changes_between(before, before)
+            changes.not_compared.append(NotCompared((), "this scenario is gone, so nothing plans what it made", False))
+        else:
+            changes = changes_between(before, after)
+        changes.not_compared += _in_submodules(after, revision)
+        yield Compared(folder, name, before, after, changes)
+
+
+def _reached(workspace: Workspace, revision: Revision) -> list[Path]:
+    files = [path for path in revision.earlier if workspace.root_of(path) and not _is_hidden(path, revision.top)]
+    shared = [path for path in files if file_kinds.is_tfvars(path.name) or file_kinds.may_be_for_terragrunt(path.name)]
+    readers = [folder for path in shared for folder in readers_of(workspace, path)]
+    inside = [folder for submodule in revision.submodules for folder in workspace.module_folders(submodule)]
+    return affected_by(workspace, [*readers, *inside], files)
+
+
+def _is_hidden(path: Path, top: Path) -> bool:
+    return any(step in (".terraform", ".terragrunt-cache", "node_modules") for step in path.relative_to(top).parts)
+
+
+_Name = tuple[Path, str]
+
+
+def _paired(
+    olds: dict[_Name, Deployment], news: dict[_Name, Deployment]
+) -> Iterator[tuple[_Name, Deployment | None, Deployment | None]]:
+    """One that is gone is the same as one that is new if they share a backend, or are the only such in their folder."""
+    gone = {name: one for name, one in olds.items() if name not in news}
+    for name, new in news.items():
+        earlier = (
+            name if name in olds else _earlier_name(new, gone, [one for at, one in news.items() if at not in olds])
+        )
+        yield name, olds[earlier] if earlier else None, new
+        gone = {at: one for at, one in gone.items() if at != earlier}
+    yield from ((name, old, None) for name, old in gone.items())
+
+
+def _earlier_name(new: Deployment, gone: dict[_Name, Deployment], arrivals: list[Deployment]) -> _Name | None:
+    beside = [name for name in gone if name[0] == new.folder]
+    if len(beside) == 1 and sum(one.folder == new.folder for one in arrivals) == 1:
+        return beside[0]
+    return next((name for name, old in gone.items() if new.backend() and old.backend() == new.backend()), None)
+
+
+def _in_submodules(plan: Plan | None, revision: Revision) -> Iterator[NotCompared]:
+    for submodule in revision.submodules if plan else ():
+        inside = (
+            at
+            for at, one in (plan.instances.items() if plan else ())
+            if one.module.environment.folder.is_relative_to(submodule)
+        )
+        for address in dict.fromkeys(address[:-1] for address in inside):
+            yield NotCompared(
+                address, f"it lies in the git submodule `{submodule.name}`, which is at another commit", False
+            )

@@ -1,0 +1,63 @@
+"""What has a state of its own: a root module in one environment, or a Terragrunt unit."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from tfls.inference.modules.module import Module
+from tfls.plan.planning import Plan, plan_of
+from tfls.scenarios.listing import choices_for, exactly, is_for
+from tfls.scenarios.scenario import Scenario
+from tfls.scenarios.units import inputs_of
+from tfls.workspace.call_graph import Role
+from tfls.workspace.other_roots import backends_in
+from tfls.workspace.terragrunt.config import Config
+from tfls.workspace.workspace import Workspace
+
+
+class Deployment(NamedTuple):
+    """`folder` is the root module's or the unit's. A unit whose module cannot be read has no `scenario`."""
+
+    folder: Path
+    name: str
+    module: Module
+    scenario: Scenario | None
+
+    def plan(self, workspace: Workspace) -> Plan:
+        if not self.scenario:
+            return plan_of(self.module.generic, "its module cannot be read; `tfls check --list-unchecked` says why")
+        configs = workspace.terragrunt.configs_of(unit) if (unit := workspace.terragrunt.unit_at(self.folder)) else []
+        files = (*self.scenario.files, *(config.document for config in configs))
+        why = next((f"`{file.path.name}` cannot be read" for file in files if file.is_damaged), "")
+        return plan_of(exactly(workspace, self.module, self.scenario), why)
+
+    def backend(self) -> object:
+        """By which one that has moved to another folder is known again."""
+        found = [backend for document in self.module.sources.documents for backend in backends_in(document)]
+        return found and found[0][1] and (self.name, found[0][0], *sorted(found[0][1].items()))
+
+
+def deployments_in(workspace: Workspace, folder: Path) -> Iterator[Deployment]:
+    """A module that nothing calls is taken for a root, since no other plan would show its changes."""
+    units = workspace.terragrunt.units_in(folder)
+    yield from (_of_a_unit(workspace, unit) for unit in units)
+    if units or not workspace.is_module(folder) or workspace.calls.units_running(folder):
+        return
+    module = workspace.module(folder)
+    if not workspace.is_called(folder) or workspace.calls.role(module) is Role.DEPLOYED:
+        yield from (Deployment(folder, one.name, module, one) for one in _environments(workspace, module))
+
+
+def _of_a_unit(workspace: Workspace, unit: Config) -> Deployment:
+    inputs = inputs_of(workspace, unit)
+    if not inputs:
+        return Deployment(unit.folder, "unit", unit.module, None)
+    return Deployment(unit.folder, inputs.scenario.name, inputs.module, inputs.scenario)
+
+
+def _environments(workspace: Workspace, module: Module) -> list[Scenario]:
+    """Beside tfvars to choose from, the defaults are one only if `terraform.tfvars` makes them whole."""
+    defaults, *others = choices_for(workspace, module)
+    others = [one for one in others if one.origin == "workspace" or is_for(module, one)]
+    is_whole = bool(defaults.files) and defaults.values(module).keys() >= module.inputs().keys()
+    return [defaults] * (is_whole or all(one.origin == "workspace" for one in others)) + others

@@ -1,0 +1,65 @@
+"""`tfls diff`."""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+
+from tfls.changes.comparing import Compared, compare
+from tfls.changes.suggested_moves import Proposal, proposal_for
+from tfls.checking.edits import edited_texts
+from tfls.cli import diff_report
+from tfls.cli.output import warn
+from tfls.cli.plan import refusal_text, sure_refusals
+from tfls.cli.setup import Setup, existing, shown
+from tfls.cli.text_report import counted
+from tfls.cli.usage import UsageError
+from tfls.programs.git import GitError
+from tfls.programs.revisions import Revision, read_revision
+from tfls.workspace.workspace import Workspace
+from tfls.workspace.writing import WriteRefusedError, replace_texts
+
+
+def diff(options: argparse.Namespace) -> int:
+    paths = [path if path.is_dir() else path.parent for path in map(existing, options.paths)]
+    revision, setup = revision_for(options.base, paths), Setup.of(options, paths)
+    workspace = setup.workspace()
+    compared = list(compare(workspace, revision, paths))
+    entries = [diff_report.Entry(one, _new_refusals(workspace, one)) for one in compared]
+    proposal = proposal_for(workspace, compared)
+    if proposal and options.write_moves:
+        _write(workspace, proposal)
+        return diff(argparse.Namespace(**vars(options) | {"write_moves": False}))
+    told = [entry for entry in entries if entry.compared.changes or entry.refusals]
+    print(diff_report.report(options, workspace, told, len(entries), proposal))
+    for problem in workspace.problems:
+        warn(problem)
+    destroys = any(one.changes.of("delete") or any(at.is_gone for at in one.changes.not_compared) for one in compared)
+    return int(bool(told) if options.fail_on == "any" else destroys and options.fail_on == "delete")
+
+
+def revision_for(name: str, paths: Sequence[Path]) -> Revision:
+    try:
+        revision = read_revision(paths[0] if paths[0].is_dir() else paths[0].parent, name)
+    except GitError as error:
+        raise UsageError(f"cannot compare with `{name}`: {error}") from error
+    if outside := next((path for path in paths if not path.is_relative_to(revision.top)), None):
+        raise UsageError(f"{shown(outside)} is not in the same git repository as {shown(paths[0])}")
+    return revision
+
+
+def _new_refusals(workspace: Workspace, compared: Compared) -> list[str]:
+    old = {one[:2] for one in compared.before.refusals} if compared.before else set()
+    if not compared.after or all(one[:2] in old for one in compared.after.refusals):
+        return []
+    return [refusal_text(one) for one in sure_refusals(workspace, compared.after) if one[:2] not in old]
+
+
+def _write(workspace: Workspace, proposal: Proposal) -> None:
+    texts = edited_texts(workspace.files, proposal.edits)
+    saved = {path: text if isinstance(text := workspace.files.read_saved(path), str) else None for path in texts}
+    try:
+        replace_texts({path: (saved[path], text) for path, text in texts.items()}, workspace.roots)
+    except WriteRefusedError as error:
+        raise UsageError(f"{shown(error.path)} was not written: {error}") from error
+    blocks = counted(len(proposal.suggestions), "`moved` block", "`moved` blocks")
+    warn(f"wrote {blocks} in {', '.join(map(shown, texts))}")
