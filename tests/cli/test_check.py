@@ -23,11 +23,9 @@ warning[impossible-comparison]: a `list(string)` never equals a `tuple([])`, so 
   note: values of different types are never equal, and a comparison converts neither
   see: main.tf:2:10: the type is declared here
   help: test with `length`
-  fix: Test with `length`, allowing for null
-  fix: Test with `length`
 
 1 warning in 1 module.
-Fixable: 1 with `--fix --unsafe-fixes`. Add `--diff` to see the edits first.
+There may be fixes: `--diff --unsafe-fixes` shows them, and `--fix` applies the safe ones.
 """,
     )
 
@@ -40,7 +38,36 @@ def test_a_fix_that_needs_a_choice_is_proved_only_for_json(project, tfls, monkey
     assert "Make it required" in [fix["title"] for fix in finding["fixes"]]
     tried, proven = [], checker.proven
     monkeypatch.setattr(checker, "proven", lambda *given: tried.extend(given[1][0].fixes) or proven(*given))
-    assert "Make it required" not in tfls(made, "check").out + str(tried)
+    assert "Make it required" not in tfls(made, "check", "--fix").out + str(tried)
+
+
+@pytest.mark.parametrize("form", ["text", "github", "gitlab", "sarif"])
+def test_a_report_with_no_edits_works_out_no_fix(project, tfls, monkeypatch, form):
+    asked = []
+    monkeypatch.setattr(checker, "vetted", lambda *given: asked.append(given) or [])
+    assert tfls(project(COMPARED), "check", "--format", form)[0] == 1
+    assert not asked
+
+
+def test_what_fix_leaves_is_listed_with_its_proved_fixes(project, tfls):
+    assert tfls(project(COMPARED), "check", "--fix").out.endswith(
+        "  fix: Test with `length`\n\n1 warning in 1 module.\n"
+        "Fixable: 1 with `--fix --unsafe-fixes`. Add `--diff` to see the edits first.\n"
+    )
+
+
+def test_no_fixes_are_held_out_where_no_rule_has_any(project, tfls):
+    assert tfls(project('module "m" {\n  source = "./gone"\n}\n'), "check").out.endswith("1 error in 1 module.\n")
+
+
+def test_hints_are_worked_out_only_if_asked_for_or_ignored(project, tfls, monkeypatch):
+    ignored = "locals {\n  # tfls: ignore[unused-declaration]\n  b = 1\n}\n"
+    made = project({"main.tf": "locals {\n  a = 1\n}\n", "ignored.tf": ignored})
+    told, discreet = [], checker.discreet
+    monkeypatch.setattr(checker, "discreet", lambda *given: told.append(given[2].message) or discreet(*given))
+    assert tfls(made, "check").out == "No findings in 1 module.\n"
+    assert told == ["`local.b` is never read"]
+    assert "`local.a` is never read" in tfls(made, "check", "--hints").out
 
 
 def test_a_terminal_gets_colour_and_progress(project):

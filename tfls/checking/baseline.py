@@ -53,6 +53,11 @@ def baseline_for(workspace: WorkspaceFiles, folder: Path) -> Path:
     return workspace.overrides.baseline or nearest or workspace.settings(folder).folder / FILE_NAME
 
 
+def has_baseline(workspace: WorkspaceFiles, folder: Path) -> bool:
+    text = workspace.files.read(baseline_for(workspace, folder))
+    return isinstance(text, str) or not text.is_missing
+
+
 def without_known(workspace: WorkspaceFiles, folder: Path, findings: list[Finding]) -> list[Finding]:
     """An entry covers one trigger of one finding, so a second one like it is new."""
     if not findings or workspace.overrides.skips_baseline:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Generator, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from tfls.checking.baseline import without_known
+from tfls.checking.baseline import has_baseline, without_known
 from tfls.checking.catalog import RULES
 from tfls.checking.failing_inputs import failing_inputs
 from tfls.checking.findings import Finding, Location, gravest_first, in_order
@@ -40,15 +40,19 @@ def check_module(
     wants_fixes: Callable[[Finding], bool] | None = None,
     searches: bool = True,
     only_evident: bool = False,
+    wants_hints: bool = True,
 ) -> list[Finding]:
     """The findings for which `wants_fixes` holds come with their fixes, each proved by inferring again.
 
-    Unless it `searches`, only the examples that are known already are reported.
+    Unless it `searches`, only the examples that are known already are reported. Unless it `wants_hints`, it
+    leaves out those that make no difference to an ignore or the baseline.
     """
     for _ in search_steps(workspace, folder) if searches else ():
         pass
     modules = modules_checked_in(workspace, folder)
-    found = [one for module in modules for one in _findings(RuleContext(workspace, module), folder) if one]
+    wants_hints = wants_hints or has_baseline(workspace, folder)
+    contexts = (RuleContext(workspace, module) for module in modules)
+    found = [one for context in contexts for one in _findings(context, folder, wants_hints) if one]
     issues = {replace(finding, triggers=()): (context, issue) for finding, context, issue in found}
     findings = without_known(workspace, folder, [*dict.fromkeys(finding for finding, _, _ in found)])
     if not wants_fixes:
@@ -101,7 +105,9 @@ def search_steps(workspace: Workspace, folder: Path) -> Iterator[None]:
             _report_internal_error(workspace, folder, "the search for examples", error)
 
 
-def _findings(context: RuleContext, folder: Path) -> Iterator[tuple[Finding, RuleContext, Issue] | None]:
+def _findings(
+    context: RuleContext, folder: Path, wants_hints: bool = True
+) -> Iterator[tuple[Finding, RuleContext, Issue] | None]:
     """None marks the end of each rule. Of a module that a unit completes, only what the unit adds to it counts."""
     settings = context.workspace.settings(folder)
     has_all_examples = context.module.kept(ExampleSearch).is_done
@@ -111,10 +117,18 @@ def _findings(context: RuleContext, folder: Path) -> Iterator[tuple[Finding, Rul
             places = (issue.node, *(place for place, _ in issue.related))
             if is_checked_elsewhere and all(place.path.is_relative_to(context.folder) for place in places):
                 continue
-            if found := _finding(context, folder, rule, issue):
+            is_wanted = wants_hints or not _is_an_idle_hint(context, folder, issue)
+            if is_wanted and (found := _finding(context, folder, rule, issue)):
                 yield found[0], context, found[1]
         context.rules_run |= {rule.name} if has_all_examples and settings.rules.get(rule.name) != "off" else set()
         yield None
+
+
+def _is_an_idle_hint(context: RuleContext, folder: Path, issue: Issue) -> bool:
+    """An ignore that covers a hint is in use, and one that covers nothing is told in a hint."""
+    if severity_of(issue.claim, issue.doubts) != "hint" or context.workspace.settings(folder).ignore:
+        return False
+    return not context.document_of(_placed(context, issue)[0]).mentions_tfls
 
 
 def _finding(context: RuleContext, folder: Path, rule: Rule, issue: Issue) -> tuple[Finding, Issue] | None:
@@ -125,7 +139,7 @@ def _finding(context: RuleContext, folder: Path, rule: Rule, issue: Issue) -> tu
     is_off = workspace.settings(node.path.parent).rules.get(rule.name) == "off"
     if is_off or workspace.is_read_only(node.path) or settings.excludes(node.path):
         return None
-    issue = discreet(context, rule, issue)
+    may_have_a_fix, issue = issue.may_have_a_fix, discreet(context, rule, issue)
     around = enclosing(context.document_of(node).items, node.start, node.end)
     finding = Finding(
         rule.name,
@@ -142,6 +156,7 @@ def _finding(context: RuleContext, folder: Path, rule: Rule, issue: Issue) -> tu
         triggers=triggers_of(context, folder, issue, node.path),
         environments=environments_of(context, issue),
         secrets=tuple(secrets_beside(context, node)),
+        may_have_a_fix=may_have_a_fix,
     )
     left = not_ignored(context, finding, context.document_of(node), around)
     return (replace(finding, triggers=left), issue) if left else None

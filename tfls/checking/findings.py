@@ -78,6 +78,7 @@ class Finding:
     triggers: tuple[Trigger, ...] = ()
     secrets: tuple[Range, ...] = ()
     environments: tuple[str, ...] = ()
+    may_have_a_fix: bool = False
 
     @property
     def preferred_fix(self) -> Fix | None:

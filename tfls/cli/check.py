@@ -110,6 +110,7 @@ class _Check:
         """Whether any of them fails the check."""
         if self.options.format == "text":
             text_report.print_report(findings, self.workspace, len(self.folders), not self.has_failed)
+            text_report.print_offer(findings, has_fixes=_wanted_fixes(self.options) != "none")
         else:
             report = machine_reports.FORMATS[self.options.format](findings, self.workspace.files)
             if self.options.list_unchecked and self.options.format == "json":
@@ -188,10 +189,10 @@ def _paths(options: argparse.Namespace) -> tuple[list[Path], list[Path]]:
 
 
 def _wanted_fixes(options: argparse.Namespace) -> WantedFixes:
-    """Each must be proved, so only JSON lists those that the command itself would never apply."""
+    """Each must be proved, which can take longer than the check, so they are wanted only to be listed or applied."""
     if options.format == "json":
         return "all"
-    return "evident" if options.format == "text" or options.fix or options.diff else "none"
+    return "evident" if options.fix or options.diff else "none"
 
 
 def _is_loose(path: Path) -> bool:

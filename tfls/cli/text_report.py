@@ -26,7 +26,14 @@ def print_report(findings: list[Finding], workspace: WorkspaceFiles, module_coun
     doubt = "" if is_complete else ", but the check is not complete"
     found = ", ".join(counted(tally[name], name, f"{name}s") for name in ("error", "warning", "hint") if tally[name])
     print(f"{found or 'No findings'} in {counted(module_count, 'module', 'modules')}{doubt}.")
-    fixes = [fix for finding in findings if finding.severity != "hint" and (fix := finding.preferred_fix)]
+
+
+def print_offer(findings: list[Finding], has_fixes: bool) -> None:
+    """Unless each finding `has_fixes` that were proved, it is known only which may have one."""
+    grave = [finding for finding in findings if finding.severity != "hint"]
+    if not has_fixes and any(finding.may_have_a_fix for finding in grave):
+        print("There may be fixes: `--diff --unsafe-fixes` shows them, and `--fix` applies the safe ones.")
+    fixes = [fix for finding in grave if (fix := finding.preferred_fix)]
     safe = sum(fix.is_safe for fix in fixes)
     offers = [f"{safe} with `--fix`"] * bool(safe) + [f"{len(fixes)} with `--fix --unsafe-fixes`"] * (len(fixes) > safe)
     if offers:

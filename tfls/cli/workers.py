@@ -58,7 +58,9 @@ class _Worker:
         with contextlib.ExitStack() as stack:
             asked = stack.enter_context(workspace.files.noting()) if cache else {}
             workspace.read_schema_files(folder)
-            findings = check_module(workspace, folder, wants_fixes, only_evident=fixes == "evident")
+            findings = check_module(
+                workspace, folder, wants_fixes, only_evident=fixes == "evident", wants_hints=self._task.wants_hints
+            )
             coverage = coverage_of(workspace, folder)
             for_a_report = FixesForReports(workspace, lists_edits=fixes == "all").applied_to
             reported = [for_a_report(finding) for finding in findings if self._is_wanted(finding)]

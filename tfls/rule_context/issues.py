@@ -60,3 +60,7 @@ class Issue:
     circumstance: Circumstance | None = None
     names: Sequence[str] = ()
     withheld_message: str = ""
+
+    @property
+    def may_have_a_fix(self) -> bool:
+        return self.fixes is not tuple
