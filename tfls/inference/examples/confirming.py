@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from tfls.inference.examples.excerpts import excerpt_at, excerpt_of_checks
 from tfls.inference.examples.proposals import Goal, goals_of
 from tfls.inference.facts import Check
 from tfls.inference.failures import Failure, Reach, Risk
@@ -12,6 +13,7 @@ from tfls.inference.modules.module import Module
 from tfls.inference.modules.unit_inference import Memo
 from tfls.inference.modules.units import Key, Unit
 from tfls.inference.modules.variables import value_given
+from tfls.reachability import reachable
 from tfls.syntax import tree
 from tfls.values import problems, terms
 from tfls.values.conditions import FALSE, TRUE, UNDECIDED, Condition, all_of, any_of, not_
@@ -49,19 +51,21 @@ class Confirmer:
         return goals_of(risk, self._short_circuits)
 
     def confirmation(self, variables: Mapping[str, Any], unit: Unit, risk: Risk) -> Confirmation:
-        scenario = self._with_children if isinstance(risk.site, tree.Attribute) else self._scenario
+        is_argument = isinstance(risk.site, tree.Attribute)
+        scenario = self._with_children if is_argument else self._scenario
+        excerpt = excerpt_at(unit, risk.site) if risk.site and not is_argument else unit
         try:
             scenario.bind(self._unset | {name: self._value(name, given) for name, given in variables.items()})
         except FaultError:
             return Confirmation()
-        failure = next((found for found in _candidates(scenario, unit, risk) if _is_the_one(found, risk)), None)
+        failure = next((found for found in _candidates(scenario, excerpt, risk) if _is_the_one(found, risk)), None)
         if failure:
             obstacles = [*self._failures_in(scenario, self._upstream(unit.key)), *self._unmet_checks(scenario, unit)]
             obstacles = obstacles or list(self._unmet_in_children(scenario))
         else:
             # A failure gives an unknown, which hides whatever would fail on its value.
-            read = [key for key in self._upstream(unit.key) if key.part in ("value", "instances")]
-            obstacles = list(self._failures_in(scenario, [*read, unit.key]))
+            obstacles = list(self._failures_in(scenario, self._read_by(excerpt)))
+            obstacles += self._avoiding_all(scenario.memo_of_excerpt(excerpt))
         if obstacles:
             return Confirmation(None, tuple(Goal(obstacle) for obstacle in obstacles if obstacle is not UNDECIDED))
         return Confirmation(failure)
@@ -77,9 +81,15 @@ class Confirmer:
     def _failures_in(self, scenario: Evaluation, keys: list[Key]) -> Iterator[Condition]:
         """Terraform evaluates nothing that depends on a failure."""
         for key in keys:
-            for failure in _sure_failures(scenario, key):
-                if failure.kind != "check":
-                    yield self._avoiding(key, failure)
+            yield from self._avoiding_all(scenario.memo(key))
+
+    def _read_by(self, excerpt: Unit) -> list[Key]:
+        units = self._module.graph.units
+        read = reachable(excerpt.reads, lambda key: units[key].reads if key in units else ())
+        return [key for key in read if key in units and key != excerpt.key]
+
+    def _avoiding_all(self, memo: Memo) -> Iterator[Condition]:
+        return (self._avoiding(memo.unit.key, failure) for failure in _sure_failures(memo) if failure.kind != "check")
 
     def _avoiding(self, key: Key, failure: Failure) -> Condition:
         risks = [risk for risk in self._module.generic.memo(key).risks if risk.site is failure.site]
@@ -88,12 +98,12 @@ class Confirmer:
 
     def _unmet_checks(self, scenario: Evaluation, failing: Unit) -> Iterator[Condition]:
         for key in self._checked:
-            if (memo := scenario.memo(key)) in self._passed:
+            if (memo := self._checks_in(scenario, key)) in self._passed:
                 continue
             if not memo.facts and all(check.holds is TRUE for check in memo.checks):
                 self._passed.add(memo)
             general = self._module.generic.memo(key).checks
-            crashes = [failure for failure in _sure_failures(scenario, key) if failure.kind != "check"]
+            crashes = [failure for failure in _sure_failures(memo) if failure.kind != "check"]
             is_validation = key.part == "validation"
             if is_validation and key != failing.key:
                 yield from (self._avoiding(key, failure) for failure in crashes)
@@ -123,7 +133,10 @@ class Confirmer:
         instance = Evaluation(child, child.generic, caller.mode)
         instance.allowance = 0
         instance.bind({name: value for name, value in (child.defaults() | passed).items() if name in inputs})
-        return [check for key in keys for check in instance.memo(key).checks]
+        return [check for key in keys for check in self._checks_in(instance, key).checks]
+
+    def _checks_in(self, evaluation: Evaluation, key: Key) -> Memo:
+        return evaluation.memo_of_excerpt(excerpt_of_checks(evaluation.module.graph.units[key]))
 
 
 def _has_no_instance(caller: Evaluation, call: Unit) -> bool:
@@ -145,18 +158,17 @@ def units_that_need(generic: Evaluation, variable: str) -> list[Key]:
     return graph.in_order({key for key in readers if variable in generic.memo(key).needed_variables})
 
 
-def _sure_failures(scenario: Evaluation, key: Key) -> list[Failure]:
-    facts = scenario.memo(key).facts
-    return [fact for fact in facts if isinstance(fact, Failure) and fact.reach is Reach.ALWAYS]
+def _sure_failures(memo: Memo) -> list[Failure]:
+    return [fact for fact in memo.facts if isinstance(fact, Failure) and fact.reach is Reach.ALWAYS]
 
 
 def _candidates(scenario: Evaluation, unit: Unit, risk: Risk) -> Iterator[Failure]:
     if not isinstance(risk.site, tree.Attribute):
-        yield from _sure_failures(scenario, unit.key)
+        yield from _sure_failures(scenario.memo_of_excerpt(unit))
         return
     for child in scenario.children(unit.key):
         for key in units_that_need(child.module.generic, risk.site.name):
-            yield from _sure_failures(child, key)
+            yield from _sure_failures(child.memo(key))
 
 
 def _is_the_one(failure: Failure, risk: Risk) -> bool:

@@ -7,7 +7,7 @@ from tfls.inference.context import Context, Outcome
 from tfls.inference.failures import Risk, Use
 from tfls.inference.operations.arithmetic import calculated, negated
 from tfls.inference.operations.comparing import equality, note_comparison
-from tfls.inference.operations.reading import bool_that, condition_of, count_walks, operand
+from tfls.inference.operations.reading import bool_that, condition_of, count_walks, is_operand, operand
 from tfls.language import features
 from tfls.syntax import tree
 from tfls.types import model as types
@@ -134,6 +134,8 @@ def _keep_what_is_needed(context: Context, node: tree.Binary, *sides: Outcome) -
             only_on_those = side.assumptions.assume(FALSE, needs_short_circuit=True)
             context.risks.append(Risk(Null(at), terms.is_null(side.value.described), only_on_those, at, side.value))
         value = side.value if deciding and decider is None else side.value.with_null(NEVER)
+        if is_operand(value, types.BOOL):
+            continue
         other_decides = _condition(sides[1 - position]) if deciding else not_(_condition(sides[1 - position]))
         checked = context.isolated(
             functools.partial(operand, context, at, types.BOOL, use, value), not_(other_decides), True

@@ -208,6 +208,16 @@ class Evaluation:
                 self.result(key)
         return evaluate(self, unit, self._reads(unit), trace)
 
+    def memo_of_excerpt(self, excerpt: Unit) -> Memo:
+        """For one of the module's units with some of its arguments left out. No call may be specialized."""
+        unit = self.module.graph.units[excerpt.key]
+        self._refresh()
+        if excerpt is unit or unit.key not in self._own:
+            return self.memo(unit.key)
+        for key in filter(self.module.graph.units.__contains__, self.module.graph.needs(excerpt)):
+            self.result(key)
+        return self._shared_memo(excerpt, self._reads(excerpt))
+
     def watched(self, unit: Unit, watch: Callable[[Node, Value], None]) -> None:
         """Calls `watch` each time that a node of the unit is evaluated. Only an exact instance does."""
         self.result(unit.key)
@@ -219,8 +229,9 @@ class Evaluation:
 
     def prepare(self, context: Context, unit: Unit) -> None:
         context.circumstances = self._circumstances
-        if context.trace is None and not self.mode.is_exact and unit.reads and unit.key in self.module.graph.units:
-            context.reusable = self.module.reusable(unit)
+        whole = self.module.graph.units.get(unit.key)
+        if context.trace is None and not self.mode.is_exact and unit.reads and whole:
+            context.reusable = self.module.reusable(whole)
         if self.mode.is_exact:
             context.watch = self._watch
             make_exact(context)

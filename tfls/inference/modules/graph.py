@@ -131,7 +131,7 @@ class Graph:
 
     @cached_property
     def with_preconditions(self) -> list[Key]:
-        return [unit.key for unit in self.of_kind("body", "output", "other") if _holds_a_precondition(unit.items)]
+        return [unit.key for unit in self.of_kind("body", "output", "other") if holds_a_precondition(unit.items)]
 
     @cached_property
     def call_count(self) -> int:
@@ -267,6 +267,6 @@ def _last_address(item: Item) -> list[str]:
     return [address_of(last) or "" for last in [*declarations_in([item])][-1:]]
 
 
-def _holds_a_precondition(items: Sequence[Item]) -> bool:
+def holds_a_precondition(items: Sequence[Item]) -> bool:
     blocks = (item for item in items if not isinstance(item, Attribute))
-    return any(block.name == "precondition" or _holds_a_precondition(block.items) for block in blocks)
+    return any(block.name == "precondition" or holds_a_precondition(block.items) for block in blocks)

@@ -45,7 +45,7 @@ def as_read(context: Context, node: tree.Node, value: Value) -> Value:
 def operand(context: Context, node: tree.Node, wanted: Type, use: Use, value: Value | None = None) -> Value:
     """The value of `node` as a primitive that is not null. Where it cannot be one, that is noted as a failure."""
     value = value or context.infer(node)
-    if value.null is values.NEVER and value.kind == wanted.kind and not value.is_marked and not value.null_cause:
+    if is_operand(value, wanted):
         return value
     try:
         context.require(value, node, use)
@@ -55,6 +55,11 @@ def operand(context: Context, node: tree.Node, wanted: Type, use: Use, value: Va
     except FaultError as fault:
         context.fail(node, fault, use, value)
         return values.present(wanted)
+
+
+def is_operand(value: Value, wanted: Type) -> bool:
+    """Whether it is one as it stands, with nothing to note."""
+    return value.null is values.NEVER and value.kind == wanted.kind and not value.is_marked and not value.null_cause
 
 
 def count_walks(context: Context, collections: Iterable[Value]) -> None:
