@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from tfls.cache import recent
 from tfls.cache_folder import digest
 from tfls.inference.facts import FileRead
 from tfls.inference.modules.units import setting_key
@@ -59,6 +60,7 @@ def together(each: Iterable[Generated]) -> Generated:
     return Generated(frozenset[str]().union(*words), any(settings), any(code))
 
 
+@recent
 def words_of(text: str) -> Generated:
     return Generated(frozenset(_NAME.findall(text)))
 
@@ -88,7 +90,7 @@ def added_requirements(files: Files, unit: Config, module: Path) -> Iterator[Doc
             texts[name] = known or next(iter(possible_texts(layer, contents.attribute.value)), "").replace(GAP, "?")
     for name, text in texts.items():
         if file_kinds.is_configuration(name) and isinstance(text, str) and "version" in text:
-            yield parse(Path(name), text, shape=file_kinds.model_of(name))
+            yield _parsed(name, text)
 
 
 def _generated(files: Files, unit: Config) -> Iterator[AddedFile | Generated]:
@@ -125,10 +127,15 @@ def _partly(text: str, name: str | None) -> Generated:
 
 def _holds_code(name: str, text: str) -> bool:
     """Units mostly differ in their providers, for which a module is not worth inferring again."""
-    document = parse(Path(name), text, shape=file_kinds.model_of(name))
+    document = _parsed(name, text)
     return (
         document.is_damaged or is_for_opentofu(document) or any(item.name not in _SETTINGS for item in document.items)
     )
+
+
+@recent
+def _parsed(name: str, text: str) -> Document:
+    return parse(Path(name), text, shape=file_kinds.model_of(name))
 
 
 def _file_read(layer: Config, block: tree.Block, text: str) -> Path | None:
