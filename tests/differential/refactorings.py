@@ -176,7 +176,9 @@ def outcomes(folder, seeds):
     real = json.loads(succeed(run_terraform(folder, "show", "-json", "plan"))).get("resource_changes", [])
     command = [sys.executable, "-m", "tfls", "diff", "--format", "json"]
     entries = json.loads(succeed(subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8")))
-    return actions(real), actions(one for entry in entries if entry["module"] == "." for one in entry["resource_changes"])
+    return actions(real), actions(
+        one for entry in entries if entry["module"] == "." for one in entry["resource_changes"]
+    )
 
 
 def main(count=1000, first=0, size=20):
@@ -184,7 +186,11 @@ def main(count=1000, first=0, size=20):
     for start in range(first, first + count, size):
         with tempfile.TemporaryDirectory() as folder:
             real, ours = outcomes(Path(folder), range(start, start + size))
-        total, destroys, wrong = total + len(real), destroys + sum(one[0] == "delete" for one in real), wrong + len(real ^ ours)
+        total, destroys, wrong = (
+            total + len(real),
+            destroys + sum(one[0] == "delete" for one in real),
+            wrong + len(real ^ ours),
+        )
         for one in sorted(real ^ ours, key=lambda one: one[1]):
             print("only Terraform:" if one in real else "only tfls:     ", *one)
     print(f"{count} changes, {total} actions, of which {destroys} destroy; {wrong} differ")
