@@ -1,0 +1,1 @@
+users = ["admin", "deploy"]
