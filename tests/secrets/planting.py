@@ -100,6 +100,33 @@ BLOCKS = [
     'resource "aws_cloudwatch_event_target" "a" {\n  input_transformer {\n    input_template = jsonencode({ a = local.s.text })\n  }\n}\n',
     'output "a" {\n  value = local.s\n  precondition {\n    condition = local.s.pin == ""\n    error_message = "It is ${local.s.text}."\n  }\n}\n',
 ]
+PLANNED = """
+resource "terraform_data" "whole" {
+  input            = local.s
+  triggers_replace = [for key, row in local.s.table : { (key) = "${row.on}-${timestamp()}" }]
+}
+resource "terraform_data" "keyed" {
+  for_each = local.s.table
+  input    = each.key
+}
+resource "aws_iam_policy" "encoded" {
+  name   = "${local.s.text}-${terraform_data.whole.id}"
+  policy = jsonencode({ Statement = local.s.table, Id = terraform_data.whole.id })
+  tags   = { (local.s.text) = local.s.pin }
+}
+resource "aws_instance" "nested" {
+  dynamic "ebs_block_device" {
+    for_each = local.s.table
+    content {
+      device_name = ebs_block_device.key
+    }
+  }
+}
+module "far" {
+  source = "acme/far/aws"
+  secret = local.s
+}
+"""
 INPUTS = 'variable "mode" {\n  type = string\n}\nvariable "unset" {\n  type = number\n  default = null\n}\n'
 
 

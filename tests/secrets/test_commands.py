@@ -7,7 +7,8 @@ import zlib
 import pytest
 
 from tests.cli.conftest import tfls as tfls
-from tests.secrets.planting import SOURCES, USES, leaks, planted
+from tests.cli.repositories import committed
+from tests.secrets.planting import MARK, PLANNED, SOURCES, USES, leaks, planted
 
 COMMANDS = [
     *(("check", "--hints", "--format", name) for name in ("text", "json", "sarif", "github", "gitlab")),
@@ -33,6 +34,25 @@ def test_no_command_gives_a_secret_away(project, tfls, tmp_path, monkeypatch, so
     assert entries
     found["stored"] = leaks("".join([*entries, made.read("tfls-baseline.json")]))
     assert {command: lines for command, lines in found.items() if lines} == {}
+
+
+@pytest.mark.parametrize("source", SOURCES)
+def test_no_plan_or_diff_gives_a_secret_away(project, tfls, source):
+    """A secret is changed, which a diff must see and must not show."""
+    files = planted(source, 0, 0)
+    first = next(iter(files))
+    files[first] += PLANNED
+    made = committed(project({name: text.replace(MARK, f"{MARK}0") for name, text in files.items()}))
+    for name, text in files.items():
+        made.write(name, text)
+    scenario = ("--scenario", "prod.tfvars.json") if "prod.tfvars.json" in files else ()
+    commands = [
+        (*command, "--format", name)
+        for command in (("plan", *scenario), ("diff",))
+        for name in ("text", "json", "markdown")
+    ]
+    assert {command: lines for command in commands if (lines := leaks("".join(tfls(made, *command)[1:])))} == {}
+    assert source in ("test", "mistyped") or leaks(tfls(made, "diff", "--show-sensitive").out)
 
 
 @pytest.mark.parametrize("source", SOURCES)

@@ -3,6 +3,7 @@
 import argparse
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from tfls.changes.comparing import Compared
@@ -82,7 +83,8 @@ def _sections(entries: Sequence[Entry], shows_secrets: bool) -> list[_Section]:
     sections: dict[tuple[bool, tuple[tuple[str, str], ...]], list[str]] = {}
     for (rank, text), having in sorted(places.items(), key=lambda pair: pair[0][0]):
         sections.setdefault((rank > 1, tuple(having)), []).extend(text.split("\n"))
-    return [_Section(having, lines) for (_, having), lines in sections.items()]
+    runs = groupby(sections.items(), key=lambda pair: pair[0][1])
+    return [_Section(having, [line for _, lines in run for line in lines]) for having, run in runs]
 
 
 def _items(entry: Entry, shows_secrets: bool) -> Iterator[tuple[int, str]]:
@@ -107,7 +109,8 @@ def _heading(places: Sequence[tuple[str, str]], quoted: Callable[[str], str]) ->
             [] if is_plain and sum(at == module for at, _ in places) == 1 else [name]
         )
     named = [
-        quoted(module) + f" with {_some_of([*map(quoted, names)], ', ')}" * bool(names)
+        ("this folder" if module == "." else quoted(module))
+        + f" with {_some_of([*map(quoted, names)], ', ')}" * bool(names)
         for module, names in by_module.items()
     ]
     return printable(f"In {_some_of(named, '; ' if any(by_module.values()) else ', ')}:")

@@ -69,9 +69,14 @@ def _scenario(workspace: Workspace, module: Module, options: argparse.Namespace)
         inputs = unit and inputs_of(workspace, unit)
         return inputs.scenario if inputs else defaults_of(module)
     choices = {scenario.name: scenario for scenario in choices_for(workspace, module)}
-    if scenario := choices.get(options.scenario) or choices.get(f"workspace.{options.scenario}"):
+    named = [one for name, one in choices.items() if options.scenario in _short_names(name)]
+    if scenario := choices.get(options.scenario) or (len(named) == 1 and named[0]):
         return scenario
     raise UsageError(f"there is no scenario `{options.scenario}` here, only: {', '.join(choices)}")
+
+
+def _short_names(name: str) -> list[str]:
+    return name.removeprefix("workspace.").partition(".tfvars")[0].split("/")
 
 
 def unit_for(module: Module, text: str) -> Unit:

@@ -175,7 +175,9 @@ class _Walk:
             yield Refusal(named(cycle[0]), "it refers to itself", cycle[0].name_place)
         for memo in self.evaluation.noteworthy():
             if memo.unit.kind != "assignment" and (failure := memo.sure_failure):
-                yield Refusal(named(memo.unit), message_of(failure), failure.node, failure)
+                # A value from the command line lies in no file.
+                places = (at for at in (failure.node, failure.subject) if at and at.path.is_absolute())
+                yield Refusal(named(memo.unit), message_of(failure), next(places, memo.unit.name_place), failure)
 
     def _unset(self, call: Unit, address: Address, arguments: Value, child: Evaluation) -> Iterator[Refusal]:
         for name, variable in child.module.inputs().items():

@@ -9,6 +9,7 @@ from tfls.language.spelling import closest_name, did_you_mean
 from tfls.language.static_references import Target, target_of
 from tfls.rule_context.context import RuleContext
 from tfls.rule_context.structure.flaws import Flaw
+from tfls.scenarios.scenario import evaluation_of
 from tfls.syntax import tree
 from tfls.values.describing import excerpt
 from tfls.values.secrets import is_withheld
@@ -19,9 +20,10 @@ _Legs = list[tuple[str, object]]
 
 
 class _Moves(NamedTuple):
-    """Of one module: what its `moved` and `removed` blocks take away, and the blocks that its moves lead into."""
+    """Of one module: what its `moved` and `removed` blocks take away, where they lead, and into which blocks."""
 
     sources: list[_Legs]
+    targets: list[_Legs]
     filled: set[str]
 
 
@@ -35,7 +37,8 @@ def dead_end(context: RuleContext, old: Target, new: Target, node: tree.Node) ->
             return _undeclared(module, moves, address, {leg for leg, _ in old.legs} if not at else set(), node)
         is_last = at + 1 == len(legs)
         is_whole_block = is_last and key is None and old.legs[-1][1] is None
-        if not is_whole_block and (reason := _unfitting_key(module, unit, key)):
+        reason = None if is_whole_block else _unfitting_key(module, unit, key)
+        if reason := reason or (_misspelt_key(context, moves, unit, key) if not at else None):
             return Flaw("address", node, reason, _HARM, severity="warning")
         if is_last or not isinstance(child := module.child(unit), Module):
             return None
@@ -51,7 +54,8 @@ def _moves_in(context: RuleContext, module: Module) -> _Moves:
         return filter(None, (target_of(attribute.value) for attribute in attributes))
 
     def read() -> _Moves:
-        return _Moves([one.legs for one in ends("from")], {one.outermost for one in ends("to")})
+        sources, targets = ([one.legs for one in ends(name)] for name in ("from", "to"))
+        return _Moves(sources, targets, {legs[0][0] for legs in targets})
 
     return context.remembered(f"moves in {module.environment.folder}", read)
 
@@ -96,3 +100,20 @@ def _unfitting_key(module: Module, unit: Unit, key: object) -> str | None:
     if isinstance(key, str) and instances.length and key not in instances.attributes and not is_withheld(instances):
         return f"{name} has no instance `{excerpt(key)}`{did_you_mean(key, instances.attributes)}"
     return None
+
+
+def _misspelt_key(context: RuleContext, moves: _Moves, unit: Unit, key: object) -> str | None:
+    """An environment may have lost the key since, so it takes one that may be meant and has no move of its own."""
+    if not isinstance(key, str):
+        return None
+    environments = [one for one in context.choices() if one.files]
+    values = [
+        evaluation_of(context.module_of(unit.declaration), one).result(unit.instances_key).value for one in environments
+    ]
+    if any(one.length is None or is_withheld(one) for one in values):
+        return None
+    keys = {name for one in values for name in one.attributes}
+    unfilled = keys - {legs[0][1] for legs in moves.targets if legs[0][0] == unit.address}
+    if key in keys or not (near := did_you_mean(key, sorted(unfilled))):
+        return None
+    return f"no environment gives `{unit.address}` an instance `{excerpt(key)}`{near}"
