@@ -192,3 +192,38 @@ def test_a_written_move_keeps_the_files_line_ends(project, tfls):
     made.write("main.tf", (BLOCK % ("b", 1)).replace("\n", "\r\n"))
     tfls(made, "diff", "--write-moves")
     assert made.read().endswith("}\r\n\r\nmoved {\r\n  from = terraform_data.a\r\n  to   = terraform_data.b\r\n}\r\n")
+
+
+def test_a_unit_with_a_remote_source_differs_only_by_that_and_its_inputs(project, tfls):
+    unit = 'terraform {\n  source = "git::https://example.invalid/all.git//modules/app?ref=v1"\n}\ninputs = {\n  size = 1\n}\n'
+    made = committed(project({"live/terragrunt.hcl": unit}))
+    made.write("live/terragrunt.hcl", f"# Pinned.\n{unit}")
+    assert tfls(made, "diff", "--format", "json").json == []
+    made.write("live/terragrunt.hcl", unit.replace("1", "2"))
+    assert all(text in tfls(made, "diff").out for text in ("is not compared", "inputs.size: 1 -> 2", "ref=v2"))
+
+
+def test_a_unit_that_reads_another_output_of_its_dependency_changes(project, tfls):
+    unit = 'dependency "net" {\n  config_path = "../net"\n}\ninputs = {\n  id = dependency.net.outputs.%s\n}\n'
+    outputs = "".join(BLOCK % (name, 1) + f'output "{name}" {{\n  value = terraform_data.{name}.id\n}}\n' for name in "ab")
+    files = {"net/terragrunt.hcl": "", "net/main.tf": outputs, "app/main.tf": 'variable "id" {}\n' + BLOCK % ("c", "var.id")}
+    made = committed(project(files | {"app/terragrunt.hcl": unit % "a"}))
+    made.write("app/terragrunt.hcl", "\n" + unit % "a")
+    assert diff(tfls, made) == set()
+    made.write("app/terragrunt.hcl", unit % "b")
+    assert diff(tfls, made) == {("app", "app", "terraform_data.c", "update")}
+
+
+def test_a_partial_or_sparse_clone_needs_only_what_is_read(project, tfls):
+    made = committed(project(STACKS | {"README.md": "Old."}))
+    git(made.folder, "config", "uploadpack.allowFilter", "true")
+    for name, text in {"README.md": "New.", "stacks/dns/zone.txt": "b", "stacks/web/main.tf": f"\n{CALL}"}.items():
+        made.write(name, text)
+    clone = project({})
+    git(clone.folder, "clone", "--filter=blob:none", "--sparse", committed(made).folder.as_uri(), ".")
+    assert diff(tfls, clone, "--base", "HEAD~1") == set()
+    git(clone.folder, "sparse-checkout", "add", "stacks/dns")
+    run = tfls(clone, "diff", "--base", "HEAD~1")
+    assert (run.status, "is partial, and lacks stacks/dns/zone.txt" in run.err) == (2, True)
+    git(clone.folder, "diff", "HEAD~1")
+    assert diff(tfls, clone, "--base", "HEAD~1") == {("stacks/dns", "defaults", "terraform_data.zone", "update")}

@@ -1,5 +1,7 @@
 """What has a state of its own: a root module in one environment, or a Terragrunt unit."""
 
+from tfls.values.model import Value
+from tfls.values import model as values
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -24,9 +26,11 @@ class Deployment(NamedTuple):
     scenario: Scenario | None
 
     def plan(self, workspace: Workspace) -> Plan:
+        unit = workspace.terragrunt.unit_at(self.folder)
         if not self.scenario:
-            return plan_of(self.module.generic, "its module cannot be read; `tfls check --list-unchecked` says why")
-        configs = workspace.terragrunt.configs_of(unit) if (unit := workspace.terragrunt.unit_at(self.folder)) else []
+            why = "its module cannot be read; `tfls check --list-unchecked` says why"
+            return plan_of(self.module.generic, why, unit and _given_by(workspace, unit))
+        configs = workspace.terragrunt.configs_of(unit) if unit else []
         files = (*self.scenario.files, *(config.document for config in configs))
         why = next((f"`{file.path.name}` cannot be read" for file in files if file.is_damaged), "")
         return plan_of(exactly(workspace, self.module, self.scenario), why)
@@ -46,6 +50,12 @@ def deployments_in(workspace: Workspace, folder: Path) -> Iterator[Deployment]:
     module = workspace.module(folder)
     if not workspace.is_called(folder) or workspace.calls.role(module) is Role.DEPLOYED:
         yield from (Deployment(folder, one.name, module, one) for one in _environments(workspace, module))
+
+
+def _given_by(workspace: Workspace, unit: Config) -> Value | None:
+    """None where its source is not known, and so may be a module that has changed."""
+    source, inputs = workspace.terragrunt.source(unit).text, unit.inputs()
+    return values.object_of({"source": values.string(source), "inputs": inputs}) if source else None
 
 
 def _of_a_unit(workspace: Workspace, unit: Config) -> Deployment:

@@ -1,10 +1,12 @@
 """`tfls diff`."""
 
+from tfls.workspace.revision_files import RevisionFiles
+from typing import cast
 import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
-from tfls.changes.comparing import Compared, compare
+from tfls.changes.comparing import Compared, compare, workspace_at
 from tfls.changes.suggested_moves import Proposal, proposal_for
 from tfls.checking.edits import edited_texts
 from tfls.cli import diff_report
@@ -23,7 +25,11 @@ def diff(options: argparse.Namespace) -> int:
     paths = [path if path.is_dir() else path.parent for path in map(existing, options.paths)]
     revision, setup = revision_for(options.base, paths), Setup.of(options, paths)
     workspace = setup.workspace()
-    compared = list(compare(workspace, revision, paths))
+    then = workspace_at(revision, workspace)
+    compared = list(compare(workspace, revision, paths, then))
+    if lacking := cast(RevisionFiles, then.files).read_in_vain:
+        cure = "`git diff` against that revision gets it"
+        raise UsageError(f"this clone is partial, and lacks {shown(min(lacking))} as of `{options.base}`; {cure}")
     entries = [diff_report.Entry(one, _new_refusals(workspace, one)) for one in compared]
     proposal = proposal_for(workspace, compared)
     if proposal and options.write_moves:

@@ -66,11 +66,14 @@ class Plan:
     refusals: list[Refusal] = field(default_factory=list)
 
 
-def plan_of(evaluation: Evaluation, why_not: str = "") -> Plan:
-    """The evaluation must be exact, unless there is a reason `why_not` to plan anything."""
+def plan_of(evaluation: Evaluation, why_not: str = "", given: Value | None = None) -> Plan:
+    """The evaluation must be exact, unless there is a reason `why_not` to plan anything.
+
+    Two such plans count as different, unless they are `given` the same.
+    """
     plan = Plan(cast(Module, evaluation.module))
     if why_not:
-        _Walk(plan, evaluation, (), ()).leave_out((), why_not, None, values.string(str(id(plan))))
+        _Walk(plan, evaluation, (), ()).leave_out((), why_not, None, given or values.string(str(id(plan))))
     else:
         _Walk(plan, evaluation, (), ()).run()
     return plan

@@ -28,12 +28,14 @@ def read_revision(folder: Path, name: str, also: list[Path] | None = None) -> Re
     entries = {
         path: (mode, blob) for path, mode, blob in (*_differing(top, commit), *_in_the_tree(top, commit, also or []))
     }
+    entries = {path: entries[path] for path in _in_the_checkout(top, list(entries))}
     untracked = git(top, "ls-files", "--others", "--exclude-standard", "-z").split(b"\0")
     new = [*(top / os.fsdecode(name) for name in untracked if name and not name.endswith(b"/")), *(also or [])]
-    blobs = _contents(top, [blob for mode, blob in entries.values() if mode not in (_ABSENT, _SUBMODULE)])
+    stored_blobs = {blob for mode, blob in entries.values() if mode not in (_ABSENT, _SUBMODULE)}
+    blobs = _contents(top, list(stored_blobs - _lacking(top, commit))) if stored_blobs else {}
     earlier: dict[Path, Stored | None] = dict.fromkeys(new)
     earlier |= {
-        path: None if mode == _ABSENT else Stored(blobs[blob], mode == _LINK)
+        path: None if mode == _ABSENT else Stored(blobs.get(blob), mode == _LINK, blob not in blobs)
         for path, (mode, blob) in entries.items()
         if mode != _SUBMODULE
     }
@@ -83,14 +85,22 @@ def _in_the_tree(top: Path, commit: str, paths: list[Path]) -> Iterator[tuple[Pa
         yield top / os.fsdecode(name), mode, blob
 
 
+def _in_the_checkout(top: Path, paths: list[Path]) -> list[Path]:
+    """A folder that a sparse checkout leaves out has not been deleted."""
+    gone = {path for path in paths if not os.path.lexists(path)}
+    listing = git(top, "ls-files", "-t", "-z").split(b"\0") if gone else []
+    left_out = {(top / os.fsdecode(line[2:])).parent for line in listing if line.startswith(b"S ")}
+    return [path for path in paths if path not in gone or path.parent not in left_out]
+
+
+def _lacking(top: Path, commit: str) -> set[bytes]:
+    """What a partial clone has not got. Any other way of asking would make git try to fetch it."""
+    listing = git(top, "rev-list", "--objects", "--missing=print", "--quiet", f"{commit}^{{tree}}")
+    return {line[1:] for line in listing.splitlines() if line.startswith(b"?")}
+
+
 def _contents(top: Path, blobs: list[bytes]) -> dict[bytes, bytes | None]:
-    sizes = (
-        [line.split() for line in git(top, "cat-file", "--batch-check", given=b"\n".join([*blobs, b""])).splitlines()]
-        if blobs
-        else []
-    )
-    if any(len(fields) < 3 for fields in sizes):
-        raise GitError("this clone is partial, and lacks files of that revision; `git diff` against it gets them")
+    sizes = map(bytes.split, git(top, "cat-file", "--batch-check", given=b"\n".join([*blobs, b""])).splitlines())
     wanted = {blob: int(size) for blob, _, size in sizes if int(size) <= limits.FILE_BYTES}
     output, at = git(top, "cat-file", "--batch", given=b"\n".join([*wanted, b""])) if wanted else b"", 0
     contents: dict[bytes, bytes | None] = dict.fromkeys(blobs)

@@ -20,10 +20,14 @@ _MOST_LINKS = 40
 
 
 class Stored(NamedTuple):
-    """A file in a revision. Its `content` is None if it is too large, and is where it leads if it `is_link`."""
+    """A file in a revision. Its `content` is where it leads if it `is_link`.
+
+    That is None if it is too large, or if it `is_absent` from a partial clone.
+    """
 
     content: bytes | None
     is_link: bool = False
+    is_absent: bool = False
 
 
 class RevisionFiles(Files):
@@ -34,6 +38,7 @@ class RevisionFiles(Files):
 
     def __init__(self, top: Path, earlier: Mapping[Path, Stored | None]) -> None:
         super().__init__()
+        self.read_in_vain: set[Path] = set()
         self._top = top
         self._earlier = earlier
         self._by_folder: dict[Path, list[Path]] = {}
@@ -45,7 +50,7 @@ class RevisionFiles(Files):
     def stored(self, path: Path) -> str | Unreadable:
         if (real := self._real(path)) not in self._earlier:
             return super().stored(real)
-        stored = self._earlier[real]
+        stored = self._read(real)
         return _MISSING if not stored else TOO_LARGE if stored.content is None else text_in(path, stored.content)
 
     def listed(self, folder: Path) -> list[str]:
@@ -70,7 +75,7 @@ class RevisionFiles(Files):
             return bool((link := self._earlier[path]) and link.is_link)
         if look not in (has_bom, read_bytes, is_file, searches.is_entry) or self._real(path) not in self._earlier:
             return super().looked(question)
-        stored = self._earlier[self._real(path)]
+        stored = self._read(self._real(path)) if look is read_bytes else self._earlier[self._real(path)]
         content = stored and stored.content
         return (
             content
@@ -79,6 +84,11 @@ class RevisionFiles(Files):
             if look is has_bom
             else bool(stored)
         )
+
+    def _read(self, path: Path) -> Stored | None:
+        if (stored := self._earlier[path]) and stored.is_absent:
+            self.read_in_vain.add(path)
+        return stored
 
     def _real(self, path: Path) -> Path:
         for _ in range(_MOST_LINKS if self._links else 0):
