@@ -1,5 +1,7 @@
 """`tfls eval`."""
 
+from types import SimpleNamespace
+import sys
 import json
 import subprocess
 
@@ -211,3 +213,12 @@ def test_a_text_that_is_overridden_is_not_parsed(project, tfls, monkeypatch):
     assert tfls(made, "eval", "var.zones").out == '["a"]\n'
     assert tfls(made, "eval", "--var", "zones=b", "--var", 'zones=["c"]', "var.zones").out == '["c"]\n'
     assert tfls(made, "eval", "--var", "zones=b", "var.zones").status == 2
+
+
+def test_on_windows_a_variable_keeps_the_case_of_its_name(project, tfls, monkeypatch):
+    """There `os.environ` has each name in capitals, and only `nt.environ` has it as it was set."""
+    monkeypatch.setenv("TF_VAR_ZONE", "capitals")
+    monkeypatch.setitem(sys.modules, "nt", SimpleNamespace(environ={"TF_VAR_zone": "a"}))
+    monkeypatch.setattr("tfls.scenarios.given_inputs.sys", SimpleNamespace(platform="win32"))
+    made = project('variable "zone" {}\nvariable "ZONE" {\n  default = "b"\n}\n')
+    assert tfls(made, "eval", "[var.zone, var.ZONE]").out == '["a", "b"]\n'

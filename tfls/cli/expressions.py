@@ -11,7 +11,7 @@ from tfls.inference.modules.evaluation import Evaluation
 from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import Unit, expression_unit
 from tfls.plan.results import unmet_validations
-from tfls.scenarios.given_inputs import Assignment, InputError, tfvars_name, with_options
+from tfls.scenarios.given_inputs import Assignment, InputError, environment_as_spelt, tfvars_name, with_options
 from tfls.scenarios.listing import choices_for, defaults_of, exactly
 from tfls.scenarios.scenario import Scenario
 from tfls.scenarios.units import inputs_of
@@ -49,7 +49,7 @@ def chosen_evaluation(workspace: Workspace, module: Module, options: argparse.Na
     module = scenario.completed or module
     given = [_file(module, one) if isinstance(one, Path) else _assignment(one) for one in options.inputs]
     try:
-        inputs, warnings = with_options(module, scenario, given, os.environ)
+        inputs, warnings = with_options(module, scenario, given, environment_as_spelt())
     except InputError as error:
         raise UsageError(str(error)) from None
     evaluation = exactly(workspace, module, inputs, os.environ)

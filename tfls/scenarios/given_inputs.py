@@ -1,5 +1,7 @@
 """The values that Terraform gives a root module's variables, from all the places where it looks for them."""
 
+import sys
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -42,6 +44,15 @@ class _Text(NamedTuple):
 
     text: str
     source: str
+
+
+def environment_as_spelt() -> Mapping[str, str]:
+    """On Windows `os.environ` has its names in capitals, and Terraform tells `TF_VAR_a` from `TF_VAR_A`."""
+    if sys.platform == "win32":
+        import nt
+
+        return nt.environ
+    return os.environ
 
 
 def with_options(
