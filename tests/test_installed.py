@@ -1,5 +1,7 @@
 """The built wheel, in a fresh environment outside the checkout."""
 
+from tests.cli.repositories import committed
+from types import SimpleNamespace
 import json
 import os
 import shutil
@@ -43,6 +45,14 @@ def test_check_works_with_the_bundled_schemas_and_writes_only_to_the_cache(insta
     ]
     assert set((home / "venv").rglob("*")) == before
     assert sys.platform != "linux" or list((home / "cache/tfls/grammar").iterdir())
+
+
+def test_plan_and_diff_work(installed):
+    home, start = installed
+    committed(SimpleNamespace(folder=home / "module"))
+    assert b"# aws_vpc.main will be created" in start("plan").communicate()[0]
+    (home / "module/more.tf").write_text('resource "aws_vpc" "other" {}\n')
+    assert b"+ aws_vpc.other will be created" in start("diff").communicate()[0]
 
 
 def test_serve_answers_a_hover(installed):

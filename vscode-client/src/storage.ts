@@ -4,7 +4,6 @@
 //   claim-<pid>-<purpose>   The name of an environment that a window builds or runs.
 import { createHash, randomBytes } from "node:crypto";
 import {
-  existsSync,
   mkdirSync,
   readdirSync,
   readFileSync,
@@ -81,11 +80,8 @@ function sweepClaims(host: Host): (string | undefined)[] {
 }
 
 function currentName(host: Host): string | undefined {
-  const prefix = prefixFor(host);
   const name = read(host, "current");
-  if (name?.startsWith(prefix)) return name;
-  // Version 0.2.0 wrote no `current`. pip installs tfls last, so its script marks a whole server.
-  return existsSync(programIn(path.join(host.storagePath, prefix), "tfls")) ? prefix : undefined;
+  return name?.startsWith(prefixFor(host)) ? name : undefined;
 }
 
 // The wheel is part of the name, so that a new extension never starts an old server.

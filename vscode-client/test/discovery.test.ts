@@ -1,13 +1,11 @@
 import assert from "node:assert/strict";
 import { type ChildProcess, fork } from "node:child_process";
-import { createHash } from "node:crypto";
 import { once } from "node:events";
 import {
   existsSync,
   mkdirSync,
   mkdtempSync,
   readdirSync,
-  readFileSync,
   rmSync,
   symlinkSync,
   writeFileSync,
@@ -92,11 +90,6 @@ function otherWindow(task: "find" | "set up"): ChildProcess {
 
 async function kill(window: ChildProcess): Promise<void> {
   if (window.kill("SIGKILL")) await once(window, "exit");
-}
-
-function folderOfVersion020(): string {
-  const digest = createHash("sha256").update(readFileSync(at("extension/dist/tfls.whl")));
-  return `storage/server-${digest.digest("hex").slice(0, 12)}`;
 }
 
 const skip = process.platform === "win32" && "needs /bin/sh";
@@ -208,18 +201,6 @@ describe("server discovery", { skip, timeout: 120_000 }, () => {
     await kill(window);
     await workingServer();
     assert.equal(servers().length, 1);
-  });
-
-  test("a server of version 0.2.0 serves if it is whole, until one replaces it", async () => {
-    installPython("bin/python3", "exit 1");
-    const folder = folderOfVersion020();
-    install(`${folder}/bin/python`);
-    assert.equal(await outcome([]), "missing");
-    install(`${folder}/bin/tfls`);
-    await assert.rejects(setUp());
-    assert.equal(await outcome([]), `${folder}/bin/python -I -m tfls`);
-    await workingServer();
-    assert.ok(!existsSync(at(folder)));
   });
 
   test("a set-up takes no Python from the workspace", async () => {
