@@ -61,17 +61,20 @@ class Plan:
     """`not_planned` has the outermost blocks whose instances are not known, each with why."""
 
     root: Module
+    kinds: tuple[str, ...] = ("resource",)
     instances: dict[Address, Instance] = field(default_factory=dict)
     not_planned: dict[Address, str] = field(default_factory=dict)
     refusals: list[Refusal] = field(default_factory=list)
 
 
-def plan_of(evaluation: Evaluation, why_not: str = "", given: Value | None = None) -> Plan:
+def plan_of(
+    evaluation: Evaluation, why_not: str = "", given: Value | None = None, kinds: tuple[str, ...] = ("resource",)
+) -> Plan:
     """The evaluation must be exact, unless there is a reason `why_not` to plan anything.
 
     Two such plans count as different, unless they are `given` the same.
     """
-    plan = Plan(cast(Module, evaluation.module))
+    plan = Plan(cast(Module, evaluation.module), kinds)
     if why_not:
         _Walk(plan, evaluation, (), ()).leave_out((), why_not, None, given or values.string(str(id(plan))))
     else:
@@ -99,7 +102,7 @@ class _Walk:
             self.leave_out(self.address, f"`{damaged.path.name}` has a syntax error", None, _texts(self.module))
             return
         for unit in self.module.graph.of_kind("resource", "call", "detached-call"):
-            if unit.owns_address and unit.declaration.name in ("resource", "module"):
+            if unit.owns_address and unit.declaration.name in (*self.plan.kinds, "module"):
                 self._block(unit)
 
     def leave_out(self, address: Address, reason: str, unit: Unit | None, code: Value) -> None:
@@ -121,7 +124,7 @@ class _Walk:
         for key, arguments in list(each.items())[: 1 if condition else None]:
             address = (*self.address, Leg(unit.address, ANY_KEY if condition else key))
             conditions = (*self.conditions, *filter(None, [condition]))
-            if unit.declaration.name == "resource":
+            if unit.declaration.name != "module":
                 self._resource(unit, address, arguments, conditions)
             elif key in children:
                 self.plan.refusals += () if conditions else self._unset(unit, address, arguments, children[key])
@@ -144,7 +147,7 @@ class _Walk:
         return dict(zip(keys, self.evaluation.children(unit.arguments_key), strict=True))
 
     def _resource(self, unit: Unit, address: Address, arguments: Value, conditions: tuple[Value, ...]) -> None:
-        kind = "resource", unit.address.partition(".")[0]
+        kind = unit.declaration.name, unit.address.split(".")[-2]
         schema = BUILT_IN.get(kind) or self.module.schema(*kind, unit.provider)
         planned = as_planned(arguments, unit.items, schema)
         self.plan.instances[address] = Instance(address, planned, self.module, unit, schema, conditions)
