@@ -6,7 +6,7 @@ import graphlib
 from tests.tools import ROOT
 
 LAYERS = [
-    {"cli"}, {"server"}, {"ide"}, {"changes"}, {"programs"}, {"annotate"}, {"checking"}, {"rules"}, {"fixes"}, {"rule_context"}, {"input_uses"}, {"plan"},
+    {"cli"}, {"server"}, {"ide"}, {"validating"}, {"changes"}, {"programs"}, {"annotate"}, {"checking"}, {"rules"}, {"fixes"}, {"rule_context"}, {"input_uses"}, {"plan"},
     {"scenarios"}, {"workspace"}, {"inference"}, {"documents"}, {"values"}, {"language", "schemas"}, {"types", "syntax"},
 ]  # fmt: skip
 # Within inference, likewise. What is not listed lies below all of these.

@@ -7,7 +7,9 @@ from tests.tools import ROOT
 from tfls.checking.bulk_fixing import fix_module
 from tfls.checking.catalog import RULES
 
-each_rule = pytest.mark.parametrize("rule", RULES.values(), ids=list(RULES))
+# The other's example runs in `tests/fetch/test_validation.py`.
+OFFLINE = {name: rule for name, rule in RULES.items() if not rule.needs_providers}
+each_rule = pytest.mark.parametrize("rule", OFFLINE.values(), ids=list(OFFLINE))
 
 
 @each_rule

@@ -105,6 +105,26 @@ def search_steps(workspace: Workspace, folder: Path) -> Iterator[None]:
             _report_internal_error(workspace, folder, "the search for examples", error)
 
 
+def refusals_as_findings(context: RuleContext, folder: Path) -> list[Finding]:
+    """For the context's `refusals`, before the baseline."""
+    settings = context.workspace.settings(folder)
+    rules = (rule for rule in RULES.values() if rule.needs_providers and settings.rules.get(rule.name) != "off")
+    found = (_finding(context, folder, rule, issue) for rule in rules for issue in _issues(rule, context))
+    return [one[0] for one in found if one]
+
+
+def faulty_places(context: RuleContext) -> list[Node]:
+    """Where the rules find an error or a warning, be it ignored or in the baseline."""
+    settings = context.workspace.settings(context.folder)
+    rules = (rule for rule in _own_rules() if settings.rules.get(rule.name) != "off")
+    issues = (issue for rule in rules for issue in _issues(rule, context))
+    return [issue.node for issue in issues if severity_of(issue.claim, issue.doubts) != "hint"]
+
+
+def _own_rules() -> list[Rule]:
+    return [rule for rule in RULES.values() if not rule.needs_providers]
+
+
 def _findings(
     context: RuleContext, folder: Path, wants_hints: bool = True
 ) -> Iterator[tuple[Finding, RuleContext, Issue] | None]:
@@ -112,7 +132,7 @@ def _findings(
     settings = context.workspace.settings(folder)
     has_all_examples = context.module.kept(ExampleSearch).is_done
     is_checked_elsewhere = not context.terragrunt and context.folder != folder
-    for rule in sorted(RULES.values(), key=lambda rule: rule.runs_last):
+    for rule in sorted(_own_rules(), key=lambda rule: rule.runs_last):
         for issue in _issues(rule, context) if settings.rules.get(rule.name) != "off" else ():
             places = (issue.node, *(place for place, _ in issue.related))
             if is_checked_elsewhere and all(place.path.is_relative_to(context.folder) for place in places):

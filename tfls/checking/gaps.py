@@ -10,8 +10,9 @@ from tfls.workspace.settings import Ignore
 from tfls.workspace.workspace_files import WorkspaceFiles
 
 GapKind = Literal[
-    "module", "provider", "provider-version", "name", "legacy", "tfvars", "test", "limit", "unit", "atmos", "part"
-]
+    "module", "provider", "provider-version", "name", "legacy", "tfvars", "test", "limit", "unit", "atmos", "part",
+    "validation",
+]  # fmt: skip
 
 _OF_OTHER_TOOLS: dict[str, GapKind] = {"atmos.yaml": "atmos", "atmos.yml": "atmos", "terragrunt.hcl.json": "unit"}
 

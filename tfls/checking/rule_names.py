@@ -5,3 +5,4 @@ import pkgutil
 from tfls import rules
 
 RULE_NAMES = tuple(found.name.replace("_", "-") for found in pkgutil.iter_modules(rules.__path__))
+BY_PROVIDERS = "refused-argument"

@@ -11,7 +11,7 @@ from pathlib import Path
 from tfls import cache_folder
 from tfls.checking.findings import Finding, gravest_first
 from tfls.checking.gaps import Gap, gaps_among, kind_of_unread, stale_ignores
-from tfls.checking.rule_names import RULE_NAMES
+from tfls.checking.rule_names import BY_PROVIDERS, RULE_NAMES
 from tfls.cli import machine_reports, text_report
 from tfls.cli.gaps_report import gap_rows, gaps_line, stale_line
 from tfls.cli.output import printable, warn
@@ -94,7 +94,7 @@ class _Check:
         return bool(self.workspace.problems)
 
     def findings(self) -> list[Finding]:
-        results = self._results()
+        results = [*self._results(), *self._validated()]
         self.workspace.problems |= {problem: None for result in results for problem in result.problems}
         self.gaps = gaps_among((result.coverage for result in results), self._loose_files())
         # Only a run over all that lies below a settings file can tell.
@@ -142,6 +142,18 @@ class _Check:
             if cache:
                 cache_folder.trim()
         return [results[folder] for folder in self.folders]
+
+    def _validated(self) -> list[ModuleResult]:
+        if BY_PROVIDERS not in self.rules:
+            return []
+        from tfls.validating.judging import judged
+
+        # What a loop takes out of a secret is known for one only while secrets are withheld.
+        discreet = replace(self.setup, overrides=replace(self.setup.overrides, shows_secrets=False))
+        workspace = discreet.workspace(self.workspace.files.buffers)
+        findings, coverage = judged(workspace, self.folders)
+        wanted = [finding for finding in findings if self.options.hints or finding.severity != "hint"]
+        return [ModuleResult(wanted, list(workspace.problems), coverage)]
 
     def _is_reported(self, finding: Finding) -> bool:
         """The one hint that a worker sends unasked, about a stale ignore, is for people."""
@@ -205,7 +217,9 @@ def _chosen_rules(options: argparse.Namespace) -> set[str]:
             raise UsageError(
                 f"there is no rule `{name}`{did_you_mean(name, RULE_NAMES) or '; `tfls explain` lists them'}"
             )
-    return set(options.select or RULE_NAMES) - set(options.ignore)
+    if BY_PROVIDERS in options.select and not options.validate:
+        raise UsageError(f"the rule `{BY_PROVIDERS}` needs `--validate`")
+    return set(options.select or RULE_NAMES) - {*options.ignore, *[BY_PROVIDERS] * (not options.validate)}
 
 
 def _setup(options: argparse.Namespace, paths: list[Path], files: set[Path]) -> Setup:

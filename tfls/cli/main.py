@@ -115,6 +115,7 @@ def _parser() -> argparse.ArgumentParser:
     check.add_argument("--ignore", **_RULE_LIST, help="leave out these rules")
     check.add_argument("--baseline", type=Path, metavar="FILE", help="known findings (default: tfls-baseline.json)")
     check.add_argument("--write-baseline", action="store_true", help="record every finding, so that only new ones fail")
+    check.add_argument("--validate", action="store_true", help="also have the fetched providers judge each instance")
     check.add_argument("--strict", action="store_true", help="exit 1 if anything could not be checked")
     check.add_argument("--with-callers", action="store_true", help="check all that a change to the paths can affect")
     check.add_argument("--staged", action="store_true", help="the same for what git has staged, deletions too")

@@ -12,6 +12,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
+from tfls import limits
 from tfls.cache import collect_garbage
 from tfls.checking.checker import check_module
 from tfls.checking.coverage import coverage_of
@@ -24,7 +25,6 @@ from tfls.syntax.outlines import prepare_for_workers
 from tfls.workspace.files import read_bytes
 
 _FEWEST_MODULES_FOR_WORKERS = 8
-_MOST_CHARACTERS_LOADED = 3_000_000
 _CHUNKS_FOR_A_WORKER = 32
 # A call has its child inferred again, which takes about as long as this much text of the module's own.
 _BYTES_FOR_A_CALL = 20_000
@@ -51,7 +51,7 @@ class _Worker:
     def check(self, folder: Path) -> ModuleResult:
         workspace, cache = self._workspace, self._task.cache
         # Modules stay loaded for those that call them later, but not so many that memory grows with the repository.
-        if workspace.loaded_characters > _MOST_CHARACTERS_LOADED:
+        if workspace.loaded_characters > limits.LOADED_CHARACTERS:
             workspace.retain([])
             collect_garbage()
         wants_fixes = self._is_wanted if (fixes := self._task.wanted_fixes) != "none" else None

@@ -21,6 +21,7 @@ from tfls.rule_context import severity
 from tfls.rule_context.circumstances import Circumstance
 from tfls.rule_context.issues import Fix, Issue
 from tfls.rule_context.newer_names import is_unfamiliar
+from tfls.rule_context.provider_refusals import ProviderRefusal
 from tfls.rule_context.replaced_values import has_replaced_default, is_always_replaced, is_overridden
 from tfls.rule_context.severity import Doubt
 from tfls.rule_context.trust import trust_in
@@ -92,6 +93,8 @@ class RuleContext:
         # The checker notes these for the rule about stale ignores.
         self.rules_run: set[str] = set()
         self.used_ignores: set[tuple[Path, int]] = set()
+        # Only `tfls check --validate` has any.
+        self.refusals: list[ProviderRefusal] = []
         self._remarks = [remark for doc in (*self.documents, *self.templates.values()) for remark in doc.remarks]
 
     @property

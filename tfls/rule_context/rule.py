@@ -15,6 +15,7 @@ class Rule:
     Unless `after_is_by_hand`, `--fix --unsafe-fixes` must turn
     one example into the other. Where a rule `overlaps` another, one place gets one finding from the two.
     One that `needs_every_file` says that something is absent, which may be wrong in a folder that is not whole.
+    One that `needs_providers` finds something only in `tfls check --validate`.
     """
 
     name: str
@@ -30,4 +31,5 @@ class Rule:
     file: str = "main.tf"
     runs_last: bool = False
     needs_every_file: bool = False
+    needs_providers: bool = False
     overlaps: str | None = None

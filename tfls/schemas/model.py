@@ -21,6 +21,7 @@ class AttributeSchema(NamedTuple):
     is_deprecated: bool = False
     is_nested_type: bool = False
     description: str = ""
+    is_partly_secret: bool = False
 
     @property
     def is_argument(self) -> bool:

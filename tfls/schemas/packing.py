@@ -14,7 +14,7 @@ FORMAT = 2
 SOURCES_MEMBER = "sources"
 FLAGS = {
     "required": "r", "optional": "o", "computed": "c", "sensitive": "s", "write_only": "w", "deprecated": "d",
-    "nested_type": "n",
+    "nested_type": "n", "partly_secret": "p",
 }  # fmt: skip
 
 _SECTIONS = {
@@ -91,7 +91,8 @@ class _Packer:
         return {key: part for key, part in encoded.items() if part}
 
     def _attribute(self, attribute: dict[str, Any]) -> list[Any]:
-        flags = "".join(letter for word, letter in FLAGS.items() if attribute.get(word))
+        said = attribute | {"partly_secret": _is_partly_secret(attribute)}
+        flags = "".join(letter for word, letter in FLAGS.items() if said.get(word))
         return [_attribute_type(attribute), flags, *filter(None, [self._description(attribute)])]
 
     def _description(self, item: dict[str, Any]) -> str:
@@ -105,6 +106,11 @@ def _attribute_type(attribute: dict[str, Any]) -> Any:
     optional = [name for name, given in inner.items() if not given.get("required")]
     element = ["object", {name: _attribute_type(given) for name, given in inner.items()}, optional]
     return [mode, element] if mode in ("list", "set", "map") else element
+
+
+def _is_partly_secret(attribute: dict[str, Any]) -> bool:
+    inner = attribute.get("nested_type", {}).get("attributes", {}).values()
+    return any(one.get("sensitive") or one.get("write_only") or _is_partly_secret(one) for one in inner)
 
 
 def _parameter_type(parameter: dict[str, Any]) -> str:

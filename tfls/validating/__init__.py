@@ -1,0 +1,1 @@
+"""`tfls check --validate`: the fetched providers judge the planned instances."""
