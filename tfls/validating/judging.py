@@ -80,24 +80,18 @@ class _Judging:
         self._make_room()
         context_of = functools.cache(functools.partial(RuleContext, self._workspace))
         faults_in = functools.cache(lambda module: faulty_places(context_of(module)))
-        for_any_inputs = functools.cache(self._for_any_inputs)
+        for_any_inputs: set[object] = set()
         subjects: dict[Module, None] = {}
         for trial in trials_in(self._workspace, folder):
             for refusal in self._refusals(trial):
                 modules = dict.fromkeys((trial.subject, trial.root, trial.instance.module))
-                if any(_is_about(refusal, fault) for module in modules for fault in faults_in(module)):
-                    continue
-                if trial.circumstance and _told(refusal) in for_any_inputs(refusal.place.path.parent):
-                    refusal = refusal._replace(circumstance=None)
-                context_of(trial.subject).refusals.append(refusal)
-                subjects[trial.subject] = None
+                is_told = any(_is_about(refusal, fault) for module in modules for fault in faults_in(module))
+                if not is_told and _told(refusal) not in for_any_inputs:
+                    for_any_inputs |= set() if trial.circumstance else {_told(refusal)}
+                    context_of(trial.subject).refusals.append(refusal)
+                    subjects[trial.subject] = None
         found = (one for module in subjects for one in refusals_as_findings(context_of(module), folder))
         return without_known(self._workspace, folder, list(dict.fromkeys(found)))
-
-    def _for_any_inputs(self, folder: Path) -> set[object]:
-        """What needs no environment or call is the module's own fault. A downloaded one's is told at the call."""
-        trials = () if self._workspace.is_read_only(folder / "main.tf") else trials_in(self._workspace, folder)
-        return {_told(refusal) for trial in trials if not trial.circumstance for refusal in self._refusals(trial)}
 
     def _refusals(self, trial: Trial) -> Iterator[ProviderRefusal]:
         variants, instance = self._variants(trial), trial.instance

@@ -35,6 +35,7 @@ class Trial(NamedTuple):
 
 
 def trials_in(workspace: Workspace, folder: Path) -> Iterator[Trial]:
+    """Those for any inputs come first."""
     for module in modules_checked_in(workspace, folder)[:1]:
         if module.environment.folder == folder and not module.environment.terragrunt:
             own = ((one, unit) for one, unit in _instances(module, _ANY_INPUTS) if len(one.address) == 1)
