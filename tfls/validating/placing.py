@@ -56,10 +56,10 @@ def _cause(lines: Sequence[Line], complaint: _Complaint) -> object:
     """The same for the answers that each of several arguments gets about the others."""
     words = {*_WORD.findall(complaint.detail), *(step.name for step in complaint.path[-1:])}
     named = frozenset(line.path for line in lines if line.path[-1].name in words)
-    is_shared = (
-        len({path[-1].name for path in named}) > 1 and complaint.path[-1:] and _QUOTED_NAME.match(complaint.detail)
-    )
-    return (complaint.summary, named) if is_shared else (complaint.summary, _QUOTED_NAME.sub("", complaint.detail))
+    detail = _QUOTED_NAME.sub("", complaint.detail)
+    if detail == complaint.detail:
+        return complaint
+    return complaint.summary, named if len(named) > 1 else detail
 
 
 def _at_the_source(unit: Unit, lines: Sequence[Line], complaint: _Complaint) -> Placed:
