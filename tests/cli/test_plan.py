@@ -100,3 +100,9 @@ def test_a_terragrunt_unit_is_planned_with_its_inputs(project, tfls):
 def test_a_short_name_must_mean_one_scenario(project, tfls):
     run = tfls(project(ROOT), "plan", "--scenario", "envs")
     assert (run.status, "only: defaults, envs/dev.tfvars, envs/prod.tfvars" in run.err) == (2, True)
+
+
+def test_a_nested_block_may_have_the_name_of_a_meta_argument(project, tfls):
+    made = project('resource "aws_eks_cluster" "a" {\nencryption_config {\nprovider {\nkey_arn = "k"\n}\n}\n}\n')
+    (row,) = tfls(made, "plan", "--format", "json").json["resource_changes"]
+    assert row["change"]["after"] == {"encryption_config": [{"provider": [{"key_arn": "k"}]}]}

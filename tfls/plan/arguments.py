@@ -23,7 +23,7 @@ def as_planned(arguments: Value, items: Sequence[tree.Item], schema: Schema | No
     blocks, planned = nested_blocks(items), {}
     for name, value in arguments.attributes.items():
         declared = schema.attributes.get(name) if schema else None
-        is_for_terraform = name in STATIC_ARGUMENTS and not declared
+        is_for_terraform = name in STATIC_ARGUMENTS and not declared and name not in blocks
         if value.null is ALWAYS or is_for_terraform or (name in blocks and value.kind == "tuple" and not value.items):
             continue
         value = _as_blocks(name, value, blocks[name], schema) if name in blocks else value
