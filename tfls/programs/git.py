@@ -5,7 +5,9 @@ import subprocess
 from collections.abc import Mapping
 from pathlib import Path
 
-_PLAIN = ("--no-optional-locks", "--no-replace-objects", "-c", "core.fsmonitor=false", "-c", "protocol.allow=never")
+_PLAIN = ("--no-optional-locks", "--no-replace-objects", "-c", "core.fsmonitor=false")
+# No protocol is allowed. A checkout's own settings could outrank `protocol.allow`, but not this.
+_OFFLINE = {"GIT_ALLOW_PROTOCOL": "none", "GIT_NO_LAZY_FETCH": "1", "GIT_TERMINAL_PROMPT": "0"}
 
 
 class GitError(Exception):
@@ -19,6 +21,12 @@ def staged_files(folder: Path) -> list[Path]:
     return [top / os.fsdecode(name) for name in names if name]
 
 
+def files_that_follow_head(top: Path) -> list[Path]:
+    """One of them changes at a commit, a checkout or a reset."""
+    folder = Path(os.fsdecode(git(top, "rev-parse", "--absolute-git-dir").removesuffix(b"\n")))
+    return [folder / name for name in ("HEAD", "logs/HEAD", "index")]
+
+
 def top_of(folder: Path) -> Path:
     return Path(os.path.realpath(os.fsdecode(git(folder, "rev-parse", "--show-toplevel").removesuffix(b"\n"))))
 
@@ -26,7 +34,7 @@ def top_of(folder: Path) -> Path:
 def git(folder: Path, *arguments: str, given: bytes = b"", settings: Mapping[str, str] | None = None) -> bytes:
     """Raises `GitError`."""
     command = ["git", *_PLAIN, *arguments]
-    environment = {**os.environ, "GIT_NO_LAZY_FETCH": "1", "GIT_TERMINAL_PROMPT": "0"}
+    environment = {**os.environ, **_OFFLINE}
     for at, (name, value) in enumerate((settings or {}).items(), start=int(os.environ.get("GIT_CONFIG_COUNT") or 0)):
         environment |= {f"GIT_CONFIG_KEY_{at}": name, f"GIT_CONFIG_VALUE_{at}": value, "GIT_CONFIG_COUNT": str(at + 1)}
     try:
