@@ -11,7 +11,7 @@ from tfls.workspace.workspace_files import WorkspaceFiles
 
 GapKind = Literal[
     "module", "provider", "provider-version", "name", "legacy", "tfvars", "test", "limit", "unit", "atmos", "part",
-    "validation",
+    "validation", "block",
 ]  # fmt: skip
 
 _OF_OTHER_TOOLS: dict[str, GapKind] = {"atmos.yaml": "atmos", "atmos.yml": "atmos", "terragrunt.hcl.json": "unit"}

@@ -18,6 +18,7 @@ _CURES: dict[GapKind, str] = {
     "name": "`tfls fetch`",
     "validation": "`tfls fetch`",
     "legacy": "`terraform validate`",
+    "block": "`terraform validate`",
     "tfvars": "set `environment-files` or `var-files`",
     "test": "name them",
     "unit": "`--list-unchecked` says why",
@@ -59,6 +60,9 @@ def _described(kind: GapKind, names: list[str]) -> str:
         "provider-version": f"names in your version of {providers}",
         "name": f"{counted(count, 'name', 'names')} that only another version of a provider could have",
         "validation": f"the own checks of {providers}",
+        "block": counted(
+            count, "block that its provider could not be given", "blocks that providers could not be given"
+        ),
         "legacy": f"the blocks and types of {counted(count, 'module', 'modules')} read as Terraform 0.11",
         "tfvars": counted(count, "tfvars file", "tfvars files"),
         "test": counted(count, "test file", "test files"),

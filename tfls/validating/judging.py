@@ -1,6 +1,5 @@
 """Has the fetched providers judge the instances of some modules, and makes findings of what they refuse."""
 
-import contextlib
 import functools
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -106,11 +105,14 @@ class _Judging:
         source = self._workspace.providers.provider(folders[0], unit.provider).source
         kind, type_ = unit.declaration.name, unit.address.split(".")[-2]
         plugin, schemas = self._provider(source, folders[1], trial.home) or (None, None)
-        if plugin and schemas and (schema := schemas.get(kind, type_)):
-            with contextlib.suppress(UnfitError):
-                written = (lines_of(trial.instance.arguments, schema, omits) for omits in (False, True))
-                return [_Variant(Question(plugin, kind, type_, tuple(at.text for at in one)), one) for one in written]
-        return []
+        if not plugin or not schemas or not (schema := schemas.get(kind, type_)):
+            return []
+        try:
+            written = [lines_of(trial.instance.arguments, schema, omits) for omits in (False, True)]
+        except UnfitError:
+            self.gaps.add(Gap("block", f"{folders[0]}: {unit.address}"))
+            return []
+        return [_Variant(Question(plugin, kind, type_, tuple(line.text for line in one)), one) for one in written]
 
     def _fetched_provider(self, source: str, root: Path, home: Path) -> tuple[Plugin, ProviderSchemas] | None:
         """The version that `init` selects in `home`, or for a child the newest among those of its roots."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tfls.language.blocks import RESOURCE
+from tfls.language.blocks import RESOURCE, STATIC_ARGUMENTS
 from tfls.language.unrendered import is_placeholder
 from tfls.schemas.model import AttributeSchema, Schema
 from tfls.types import model as types
@@ -66,7 +66,9 @@ class _Writer(NamedTuple):
                 yield Line(f"{name} = {_expression(value)}", (*path, Step(name)), value)
         for name, declared in schema.attributes.items():
             if declared.is_required and name not in given:
-                yield Line(f"{name} = null", (*path, Step(name)), values.NULL)
+                # Inference passes over an argument with such a name where it has no schema.
+                value = values.DYNAMIC if name in STATIC_ARGUMENTS else values.NULL
+                yield Line(f"{name} = {_expression(value)}", (*path, Step(name)), value)
 
     def _omits(self, value: Value) -> bool:
         return self.omits_doubtful and value.null is not NEVER
