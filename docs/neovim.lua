@@ -33,6 +33,11 @@ vim.lsp.config("tfls", {
   on_attach = function(client, buffer)
     vim.lsp.completion.enable(true, client.id, buffer)
     vim.lsp.inlay_hint.enable(true, { bufnr = buffer })
+    if vim.lsp.codelens.enable then return vim.lsp.codelens.enable(true, { bufnr = buffer }) end
+    vim.api.nvim_create_autocmd({ "BufEnter", "CursorHold", "InsertLeave" }, {
+      buffer = buffer,
+      callback = function() vim.lsp.codelens.refresh({ bufnr = buffer }) end,
+    })
   end,
 })
 vim.lsp.enable("tfls")

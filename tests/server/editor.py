@@ -23,7 +23,7 @@ class Editor:
         self.folder = folder
         self.client = pytest_lsp.make_test_lsp_client()
         self.texts, self.versions, self.uris = {}, {}, {}
-        self.registrations, self.hint_refreshes = [], []
+        self.registrations, self.hint_refreshes, self.lens_refreshes = [], [], []
 
         @self.client.feature(lsp.CLIENT_REGISTER_CAPABILITY)
         def register(params):
@@ -32,6 +32,10 @@ class Editor:
         @self.client.feature(lsp.WORKSPACE_INLAY_HINT_REFRESH)
         def refresh(params):
             self.hint_refreshes.append(params)
+
+        @self.client.feature(lsp.WORKSPACE_CODE_LENS_REFRESH)
+        def refresh_lenses(params):
+            self.lens_refreshes.append(params)
 
     async def start(self, profile, options=None, roots=("",), command=COMMAND):
         capabilities = pytest_lsp.client_capabilities(profile) if isinstance(profile, str) else profile
@@ -112,6 +116,10 @@ class Editor:
         whole = lsp.Range(lsp.Position(0, 0), lsp.Position(10_000, 0))
         hints = await self.client.text_document_inlay_hint_async(lsp.InlayHintParams(self.document(name), whole))
         return [hint.label for hint in hints]
+
+    async def lenses(self, name):
+        lenses = await self.client.text_document_code_lens_async(lsp.CodeLensParams(self.document(name)))
+        return {self.covered(name, lens.range).strip('"'): lens.command.title for lens in lenses}
 
     async def actions(self, name, place, **context):
         here = lsp.Range(self.at(name, place), self.at(name, place))

@@ -31,6 +31,7 @@ def capabilities(session: Session) -> Json:
         "textDocumentSync": {"openClose": True, "change": _INCREMENTAL, "save": True},
         "workspace": {"workspaceFolders": {"supported": True, "changeNotifications": True}},
         "codeActionProvider": actions if takes_action_literals(session.client) else True,
+        "codeLensProvider": {"resolveProvider": False},
         "completionProvider": {"triggerCharacters": [".", '"', "/"]},
         "definitionProvider": True,
         "documentFormattingProvider": True,

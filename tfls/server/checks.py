@@ -18,7 +18,7 @@ from tfls.inference.examples.search import ExampleSearch
 from tfls.language import file_kinds
 from tfls.server import companion
 from tfls.server.client import Json
-from tfls.server.diagnostics import diagnostic
+from tfls.server.diagnostics import diagnostic, information
 from tfls.server.progress import SECONDS_BEFORE_PROGRESS, working
 from tfls.server.session import Session
 from tfls.server.steps import loading_steps, restarting
@@ -55,6 +55,8 @@ class Checks:
         self._settled: dict[Path, int] = {}
         # What a check of the whole workspace found, with the state of the files then. It outlasts unloading.
         self._surveyed: dict[Path, tuple[_LastCheck, list[object]]] = {}
+        # What an edit destroys. The notes of a file go with its next edit.
+        self._notes: list[Finding] = []
         self._unpublished: set[Path] = set()
         self._published: dict[Path, list[Json]] = {}
         self._owed: set[Path] = set()
@@ -73,6 +75,7 @@ class Checks:
             hook(path)
         self._edited[path] = None
         self._owed.add(path)
+        self._notes = [note for note in self._notes if note.location.path != path]
         if path not in self._settled:
             self._settled[path] = self._hash_of(path)
         self._needs_unloading |= path not in self._session.documents.opened
@@ -111,6 +114,16 @@ class Checks:
         self._publish_ready()
         if self._holds_too_much():
             self._unload()
+
+    def open_modules(self) -> list[Path]:
+        return list(dict.fromkeys(filter(None, self._homes.values())))
+
+    def show_notes(self, notes: list[Finding]) -> None:
+        """In place of the earlier ones. They must be of the present text."""
+        self._unpublished |= {note.location.path for note in (*self._notes, *notes)}
+        self._notes = notes
+        self._absorb_edits()
+        self._publish_ready()
 
     def is_behind(self, path: Path) -> bool:
         """Whether some more steps are needed before `findings_in` is of the present text."""
@@ -159,8 +172,9 @@ class Checks:
 
     def refresh_hints(self) -> None:
         self._hints_are_stale = False
-        if self._session.client.supports("workspace.inlayHint.refreshSupport"):
-            self._session.client.ask("workspace/inlayHint/refresh")
+        for kind in ("inlayHint", "codeLens"):
+            if self._session.client.supports(f"workspace.{kind}.refreshSupport"):
+                self._session.client.ask(f"workspace/{kind}/refresh")
 
     def _step(self) -> bool:
         """Checking and publishing are separate steps, so an edit that came in between is seen first."""
@@ -326,6 +340,7 @@ class Checks:
             if self._session.is_companion:
                 shown = [found for found in shown if not companion.has_too(found, documents.lines(path).text)]
             diagnostics = [diagnostic(documents, finding) for finding in shown]
+            diagnostics += [information(documents, note) for note in self._notes if note.location.path == path]
             if diagnostics != self._published.pop(path, []) or path in self._owed:
                 version = {"version": documents.version(path)} if path in documents.opened else {}
                 parameters = {"uri": documents.uri(path), "diagnostics": diagnostics, **version}

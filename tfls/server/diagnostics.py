@@ -11,6 +11,7 @@ from tfls.server.documents import Documents
 
 _TAGS = {"unused": 1, "deprecated": 2}
 _SEVERITIES = {"error": 1, "warning": 2, "hint": 4}
+_INFORMATION = 3
 
 
 def diagnostic(documents: Documents, finding: Finding) -> Json:
@@ -30,6 +31,11 @@ def diagnostic(documents: Documents, finding: Finding) -> Json:
         "relatedInformation": related,
     }
     return {name: part for name, part in parts.items() if part}
+
+
+def information(documents: Documents, note: Finding) -> Json:
+    """For what is no fault, and yet must be seen."""
+    return diagnostic(documents, note) | {"severity": _INFORMATION}
 
 
 def _range(documents: Documents, place: Location) -> Json:

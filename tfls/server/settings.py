@@ -16,6 +16,7 @@ _EXAMPLES = {
     "trusted": "true or false",
     "scenario": 'the name of one, such as "prod.tfvars"',
     "companion": "true or false",
+    "compareWithHead": "true or false",
     "suggestCommand": "the name of the client's command that opens completion",
     "inlayHints": f"true or false for any of {', '.join(_HINT_KINDS)}",
 }
@@ -27,6 +28,7 @@ class EditorSettings:
     hints: frozenset[HintKind] = frozenset(_HINT_KINDS)
     is_companion: bool = False
     is_trusted: bool = False
+    compares: bool = True
     suggest_command: str = ""
     scenario: str = ""
 
@@ -65,6 +67,8 @@ def _with(settings: EditorSettings, key: str, value: Any) -> EditorSettings | No
             return replace(settings, scenario=value)
         case "companion", bool():
             return replace(settings, is_companion=value)
+        case "compareWithHead", bool():
+            return replace(settings, compares=value)
         case "suggestCommand", str():
             return replace(settings, suggest_command=value)
         case "inlayHints", dict() if all(kind in _HINT_KINDS and isinstance(on, bool) for kind, on in value.items()):

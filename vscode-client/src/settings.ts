@@ -13,6 +13,7 @@ export function serverSettings() {
     trusted: workspace.isTrusted,
     scenario: settings.get("scenario", ""),
     companion: settings.get("companion", false),
+    compareWithHead: settings.get("compareWithHead", true),
     suggestCommand: "editor.action.triggerSuggest",
     inlayHints: {
       locals: settings.get("inlayHints.locals", true),

@@ -25,6 +25,7 @@ from tfls.server.capabilities import (
 from tfls.server.checks import Checks
 from tfls.server.client import MessageType
 from tfls.server.requests import refactorings
+from tfls.server.requests.comparing import Comparing
 from tfls.server.requests.server import Server
 from tfls.server.requests.workers import Snapshot, Workers, content_modified
 
@@ -34,8 +35,8 @@ _FETCH_TITLE = "Fetch the modules and providers that this module needs"
 _NO_TYPE_FITS = "no type fits: it is not known, or would change a value. `tfls annotate --diff` says why."
 
 
-def register(server: Server, checks: Checks, workers: Workers) -> None:
-    actions = _Actions(server, checks, workers)
+def register(server: Server, checks: Checks, workers: Workers, comparing: Comparing) -> None:
+    actions = _Actions(server, checks, workers, comparing)
 
     @server.feature(lsp.TEXT_DOCUMENT_CODE_ACTION)
     async def on_code_action(params: lsp.CodeActionParams) -> list[lsp.CodeAction] | list[lsp.Command]:
@@ -65,8 +66,9 @@ def register(server: Server, checks: Checks, workers: Workers) -> None:
 
 
 class _Actions:
-    def __init__(self, server: Server, checks: Checks, workers: Workers) -> None:
+    def __init__(self, server: Server, checks: Checks, workers: Workers, comparing: Comparing) -> None:
         self._server = server
+        self._comparing = comparing
         self._checks = checks
         self._workers = workers
         self._proof: tuple[object, asyncio.Task[list[Action]]] | None = None
@@ -80,6 +82,7 @@ class _Actions:
         # Unasked, only a selection is offered a refactoring, or else the light bulb would be on in every expression.
         extracts = EXTRACT in wanted and (is_asked_for or start < end)
         offered = await self._fixes(path, start, end) if QUICK_FIX in wanted else []
+        offered += self._moving(path, start, end) if QUICK_FIX in wanted else []
         offered += await self._fetching(path, start, end) if QUICK_FIX in wanted else []
         offered += await self._fix_all(path) if FIX_ALL in wanted else []
         offered += await self._typing(path, start, is_asked_for) if REWRITE in wanted else []
@@ -111,6 +114,11 @@ class _Actions:
                 proof = asyncio.create_task(self._workers.run("Trying fixes", work))
                 proof.add_done_callback(_has_failed)
                 self._proof = question, proof
+
+    def _moving(self, path: Path, start: int, end: int) -> list[lsp.CodeAction]:
+        fixes = {note.finding: note.fix for note in self._comparing.notes_in(path) if note.fix}
+        touched = (fixes[finding] for finding in self._touched(list(fixes), path, start, end)[:1])
+        return [self._converted(fix, QUICK_FIX) for fix in touched if self._can_apply(fix)]
 
     async def _fetching(self, path: Path, start: int, end: int) -> list[lsp.CodeAction]:
         server = self._server

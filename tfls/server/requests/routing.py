@@ -13,12 +13,14 @@ from tfls.server.requests import (
     fetching,
     formatting,
     language_features,
+    lenses,
     reading_features,
     scenario_features,
     searches,
     status,
     type_features,
 )
+from tfls.server.requests.comparing import Comparing
 from tfls.server.requests.server import Server
 from tfls.server.requests.workers import Workers
 from tfls.server.session import Session
@@ -35,10 +37,11 @@ class Router:
         reading_features.register(server)
         formatting.register(server)
         searches.register(server, workers)
-        scenario_features.register(server, workers)
+        scenario_features.register(server, checks, workers)
+        lenses.register(server, checks)
         status.register(server, checks, workers)
         fetching.register(server, checks)
-        actions.register(server, checks, workers)
+        actions.register(server, checks, workers, Comparing(session, checks))
 
     def handle(self, message: Json) -> None:
         """A request, or its cancellation."""

@@ -11,6 +11,7 @@ from tfls.ide.cursor import module_folder
 from tfls.ide.hover import whole_text
 from tfls.ide.scenarios import ScenarioChoice
 from tfls.inference.modules.module import Module
+from tfls.server.checks import Checks
 from tfls.server.requests.server import Server
 from tfls.server.requests.workers import Snapshot, Workers
 
@@ -20,7 +21,7 @@ CHOOSE_SCENARIO = "tfls/chooseScenario"
 WHOLE_VALUE = "tfls/wholeValue"
 
 
-def register(server: Server, workers: Workers) -> None:
+def register(server: Server, checks: Checks, workers: Workers) -> None:
     @server.feature(SCENARIO)
     def on_scenario(params: Any) -> dict[str, str] | None:
         module = _module_of(server, params)
@@ -42,6 +43,7 @@ def register(server: Server, workers: Workers) -> None:
         if not module or name not in names:
             raise JsonRpcInvalidParams(f"there is no scenario {name!r} here, only: {', '.join(names)}")
         server.scenarios.chosen[module.environment.folder] = str(name)
+        checks.refresh_hints()
 
     @server.feature(WHOLE_VALUE)
     def on_whole_value(params: Any) -> str | None:

@@ -5,17 +5,21 @@ import concurrent.futures
 import threading
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 
+from tfls.programs.revisions import Revision
 from tfls.server.progress import SECONDS_BEFORE_PROGRESS, working
 from tfls.server.requests.places import Places
 from tfls.server.session import Session
 from tfls.server.turns import Turns
 from tfls.syntax.document import Document
+from tfls.workspace.files import Files
+from tfls.workspace.revision_files import RevisionFiles
 from tfls.workspace.settings import Settings
 from tfls.workspace.workspace import Workspace
 
@@ -28,6 +32,7 @@ class Snapshot(NamedTuple):
 
     engine: Workspace
     places: Places
+    at: Callable[[Revision], Workspace]
 
 
 class _Abandoned(BaseException):
@@ -37,12 +42,14 @@ class _Abandoned(BaseException):
 class _Engine(Workspace):
     """No long work goes far without asking for one of these three, so that is where it waits or is stopped."""
 
-    def __init__(self, original: Workspace, turns: Turns) -> None:
+    def __init__(self, original: Workspace, turns: Turns, files: Files | None = None) -> None:
         self._turns = turns
+        self._owner = original if isinstance(original, _Engine) else None
+        self._earlier: tuple[object, Workspace] | None = None
         self.is_abandoned = False
         self.folders_read: set[Path] = set()
         self.callers_revision = -1
-        super().__init__(original.roots, original.overrides, original.rule_names)
+        super().__init__(original.roots, original.overrides, original.rule_names, files=files)
         self.own_schemas = original.own_schemas
 
     @property
@@ -59,17 +66,25 @@ class _Engine(Workspace):
         self.folders_read.add(folder)
         return super().settings(folder)
 
+    def at(self, revision: Revision) -> Workspace:
+        """The workspace as a git revision has it, which waits and is stopped with this one."""
+        premises = revision, self.roots, self.overrides, self.files.changes, self.callers_revision
+        if not self._earlier or self._earlier[0] != premises:
+            self._earlier = premises, _Engine(self, self._turns, RevisionFiles(revision.top, revision.earlier))
+        return self._earlier[1]
+
     def _give_way(self) -> None:
         self._turns.give_way()
-        if self.is_abandoned:
+        if (self._owner or self).is_abandoned:
             raise _Abandoned
 
 
 class Workers:
     """The last workspace is kept for a while, since the next request tends to be about the same modules."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, keeps_formulas: bool = False) -> None:
         self._session = session
+        self._keeps_formulas = keeps_formulas
         self._spare: _Engine | None = None
         self._last_used = 0.0
         self._running: dict[asyncio.Future[None], dict[Path, str]] = {}
@@ -77,7 +92,10 @@ class Workers:
         session.edit_hooks.append(self._edited)
 
     async def run(self, title: str, work: Callable[[Snapshot], _Answer], outlasts_edits: bool = False) -> _Answer:
-        """`work` must touch nothing of the session but its snapshot. An edit meanwhile ends it with an error."""
+        """`work` must touch nothing of the session but its snapshot. An edit meanwhile ends it with an error.
+
+        Work with an empty `title` shows no progress.
+        """
         session = self._session
         engine, self._spare = self._spare or _Engine(session.engine, session.turns), None
         snapshot = self._snapshot(engine)
@@ -88,7 +106,8 @@ class Workers:
         try:
             with working(session.client, title, asyncio.current_task()) as report:
                 while not (await _first_of(answer, overtaken)):
-                    report(f"{len(engine.folders_read)} folders read")
+                    if title:
+                        report(f"{len(engine.folders_read)} folders read")
         finally:
             self._running.pop(overtaken, None)
             engine.is_abandoned = answer.cancel()
@@ -110,15 +129,16 @@ class Workers:
 
     def _snapshot(self, engine: _Engine) -> Snapshot:
         session, original = self._session, self._session.engine
-        now = original.roots, original.overrides, session.callers_revision
+        overrides = replace(original.overrides, keeps_formulas=self._keeps_formulas)
+        now = original.roots, overrides, session.callers_revision
         if (engine.roots, engine.overrides, engine.callers_revision) != now:
-            engine.configure(original.roots, original.overrides)
+            engine.configure(original.roots, overrides)
             engine.callers_revision = session.callers_revision
         for path in {*engine.files.buffers, *original.files.buffers}:
             engine.files.set_buffer(path, original.files.buffers.get(path))
         engine.invalidate()
         engine.folders_read = set()
-        return Snapshot(engine, Places(session.documents.copy(engine.files)))
+        return Snapshot(engine, Places(session.documents.copy(engine.files)), engine.at)
 
     def _tidy(self) -> None:
         if self._session.turns.long_requests:
