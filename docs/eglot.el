@@ -5,6 +5,7 @@
   (define-derived-mode terraform-mode prog-mode "Terraform"
     (setq-local comment-start "# " indent-tabs-mode nil tab-width 2)))
 (add-to-list 'auto-mode-alist '("\\.\\(tf\\|tofu\\|tfvars\\|tftest\\.hcl\\|tfquery\\.hcl\\)\\'" . terraform-mode))
+(add-to-list 'auto-mode-alist '("/\\(terragrunt\\|terragrunt\\.stack\\|root\\)\\.hcl\\'" . terraform-mode))
 
 (with-eval-after-load 'eglot
   (add-to-list 'eglot-server-programs '(terraform-mode "tfls" "serve")))

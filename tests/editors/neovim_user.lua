@@ -100,6 +100,17 @@ function user.scenario(name)
   return offered
 end
 
+function user.lens(word)
+  local function shown()
+    for _, mark in ipairs(vim.api.nvim_buf_get_extmarks(0, -1, 0, -1, { details = true })) do
+      local text = vim.inspect(mark[4].virt_lines or mark[4].virt_text)
+      if text:find(word, 1, true) then return text end
+    end
+  end
+  wait("the lens", function() return vim.cmd.redraw() and shown() end)
+  return shown()
+end
+
 function user.whole_value(word)
   move_to(word)
   vim.cmd.TflsValue()

@@ -82,6 +82,12 @@ def test_values_for_a_chosen_tfvars_file(neovim):
     assert '"10.9.29.0/24"' in seen["whole_value"]
 
 
+def test_a_lens_follows_the_chosen_scenario(neovim):
+    main = 'variable "n" {\n  default = 1\n}\nresource "terraform_data" "a" {\n  count = var.n\n}\n'
+    seen = neovim("main.tf", {"main.tf": main, "prod.tfvars": "n = 2"}, scenario="prod.tfvars", lens="prod.tfvars")
+    assert "2 instances with prod.tfvars: [0], [1]" in seen["lens"]
+
+
 def test_a_module_is_written_from_an_empty_file(neovim, tmp_path):
     (tmp_path / "new").mkdir()
     strokes = [

@@ -60,9 +60,7 @@ def _described(kind: GapKind, names: list[str]) -> str:
         "provider-version": f"names in your version of {providers}",
         "name": f"{counted(count, 'name', 'names')} that only another version of a provider could have",
         "validation": f"the own checks of {providers}",
-        "block": counted(
-            count, "block that its provider could not be given", "blocks that providers could not be given"
-        ),
+        "block": f"{counted(count, 'block', 'blocks')} that could not be given to a provider",
         "legacy": f"the blocks and types of {counted(count, 'module', 'modules')} read as Terraform 0.11",
         "tfvars": counted(count, "tfvars file", "tfvars files"),
         "test": counted(count, "test file", "test files"),
