@@ -54,6 +54,39 @@ output "group_N" {
   value = try(aws_security_group.service_N[0].id, null)
 }
 """
+_LINES_OF_A_STACK = 700
+_TERRAGRUNT_ROOT = """\
+remote_state {
+  backend  = "s3"
+  generate = { path = "backend.tf", if_exists = "overwrite" }
+  config   = { bucket = "state", key = "${path_relative_to_include()}/terraform.tfstate" }
+}
+"""
+_UNIT = """\
+include "root" {
+  path = find_in_parent_folders("root.hcl")
+}
+
+terraform {
+  source = "../../stack"
+}
+"""
+_DEPENDENCY = """
+dependency "first" {
+  config_path = "../unit0"
+}
+"""
+_STACKS = """\
+variable "stacks" {
+  type = map(map(string))
+}
+
+module "stack" {
+  source   = "./stack"
+  for_each = var.stacks
+  tags     = each.value
+}
+"""
 
 
 def module(folder: Path, lines: int) -> Path:
@@ -68,6 +101,37 @@ def repository(folder: Path, modules: int, lines_each: int = 80) -> Path:
         if number:
             _write(main.with_name("calls.tf"), 'module "shared" {\n  source = "../module0"\n  tags   = var.tags\n}\n')
     return main
+
+
+def environments(folder: Path, count: int) -> Path:
+    """A root module, and a tfvars file for each environment."""
+    _write(folder / "backend.tf", 'terraform {\n  backend "s3" {}\n}\n')
+    for number in range(count):
+        _write(folder / f"environment{number}.tfvars", _inputs(number))
+    return module(folder, _LINES_OF_A_STACK)
+
+
+def units(folder: Path, count: int) -> Path:
+    """Terragrunt units that run one module. Each includes one root file, and all but the first depend on that one."""
+    _write(folder / "root.hcl", _TERRAGRUNT_ROOT)
+    for number in range(count):
+        inputs = _inputs(number, "dependency.first.outputs.group_0" if number else '"none"')
+        text = f"{_UNIT}{_DEPENDENCY * bool(number)}\ninputs = {{\n{inputs}}}\n"
+        _write(folder / f"live/unit{number}/terragrunt.hcl", text)
+    return module(folder / "stack", _LINES_OF_A_STACK)
+
+
+def instances(folder: Path, count: int) -> Path:
+    """A root module whose one call has an instance for each of its stacks, with ten resources in each."""
+    module(folder / "stack", 10 * _SERVICE.count("\n"))
+    stacks = "".join(f'  stack{n} = {{ Owner = "team-{n}" }}\n' for n in range(count // 10))
+    _write(folder / "terraform.tfvars", f"stacks = {{\n{stacks}}}\n")
+    return _write(folder / "main.tf", _STACKS)
+
+
+def _inputs(number: int, peer: str = '"none"') -> str:
+    tags = f'tags = {{ Environment = "environment-{number}", Peer = {peer} }}\n'
+    return tags + "".join(f'service_{n} = {{ name = "app-{number}", ports = [{8000 + number}] }}\n' for n in range(3))
 
 
 def synthesized(folder: Path, megabytes: int) -> Path:
