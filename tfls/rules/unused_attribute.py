@@ -8,6 +8,7 @@ from tfls.rule_context.directives import DIRECTIVE
 from tfls.rule_context.issues import Fix, Issue
 from tfls.rule_context.reads import is_deprecated, is_excused
 from tfls.rule_context.rule import Rule
+from tfls.rule_context.setters import gets_only_shared_values, settings_of
 from tfls.rule_context.structure.flaws import listed
 from tfls.syntax import tree
 
@@ -15,18 +16,32 @@ from tfls.syntax import tree
 def check(context: RuleContext) -> Iterator[Issue]:
     if context.is_damaged or context.versions.in_use.is_legacy:
         return
-    siblings: dict[str, list[tree.Entry]] = {}
+    siblings: dict[tuple[tree.Block, str], list[tree.Entry]] = {}
     for block, path, entry in context.unread_attributes():
         if not (is_deprecated(block) or _has_deprecating_comment(entry) or is_excused(context, block)):
-            siblings.setdefault(path, []).append(entry)
-    for path, entries in siblings.items():
+            siblings.setdefault((block, path), []).append(entry)
+    for (block, path), entries in siblings.items():
         names = [tree.string_of(entry.key) or "" for entry in entries]
         message = f"`{path}.{names[0]}` is never read, so setting it does nothing"
         if len(entries) > 1:
             message = f"{listed(names)} of `{path}` are never read, so setting them does nothing"
         issue = Issue(entries[0].key, "warning", message, fixes=partial(_removal, entries, names), names=names)
+        if not any(map(_is_optional, entries)) and _misleads_nobody(context, block):
+            issue.claim = "hint"
         issue.related += [(entry.key, "declared here") for entry in entries[1:]]
         yield issue
+
+
+def _is_optional(entry: tree.Entry) -> bool:
+    return isinstance(entry.value, tree.Call) and entry.value.name == "optional"
+
+
+def _misleads_nobody(context: RuleContext, variable: tree.Block) -> bool:
+    """Whether nobody writes its required attributes out for this module."""
+    name = variable.labels[0].name
+    default = tree.attribute_named(variable.items, "default")
+    is_left_alone = default and isinstance(default.value, tree.ObjectOf) and default.value.entries
+    return bool(is_left_alone and not settings_of(context, name)) or gets_only_shared_values(context, name)
 
 
 def _has_deprecating_comment(entry: tree.Entry) -> bool:
@@ -51,7 +66,8 @@ RULE = Rule(
     why="""\
 Whoever sets it is ignored. It is followed through locals, loops, `for_each` and `dynamic` blocks. This is quiet where
 the value is handed on whole, as to an output, a child module or `jsonencode`; where it is marked as deprecated; and in
-a file that several modules share.""",
+a file that several modules share. A required attribute is a hint where nobody writes it out for this module: callers
+hand on an object that others read too, or all leave the default alone.""",
     before="""\
 variable "disk" {
   type = object({ size = number, zone = string })

@@ -1,14 +1,12 @@
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
 from tfls.fixes import bodies
-from tfls.language.file_kinds import is_tfvars
-from tfls.language.terragrunt import UNIT_FILE
 from tfls.rule_context.context import RuleContext
 from tfls.rule_context.issues import Fix, Issue
 from tfls.rule_context.reads import is_deprecated, is_only_a_part, may_be_run, unread
 from tfls.rule_context.rule import Rule
+from tfls.rule_context.setters import settings_of
 from tfls.syntax import tree
 
 
@@ -23,7 +21,7 @@ def check(context: RuleContext) -> Iterator[Issue]:
 def _issue(context: RuleContext, address: str, block: tree.Block) -> Issue:
     name = block.labels[0].name
     issue = Issue(block.labels[0], "warning", "", fixes=partial(_removal, context, block))
-    issue.related += [(place.key, "it is set here") for place in _settings(context, name)]
+    issue.related += [(place.key, "it is set here") for place in settings_of(context, name)]
     if issue.related:
         issue.message = f"`{address}` is never read, so what it is set to is ignored"
     elif not tree.attribute_named(block.items, "default") and may_be_run(context):
@@ -31,19 +29,6 @@ def _issue(context: RuleContext, address: str, block: tree.Block) -> Issue:
     else:
         issue.message, issue.claim = f"`{address}` is never read, so setting it does nothing", "hint"
     return issue
-
-
-def _settings(context: RuleContext, name: str) -> list[tree.Attribute]:
-    """A unit's inputs from a shared file are for many modules."""
-    calls = (call.attribute(name) for _, call in context.calls_to_it())
-    given = (one.settings[name].place for one in context.choices() if name in one.settings)
-    own = (place for place in given if place.path.name == UNIT_FILE or _is_its_own(context, place.path))
-    return list(dict.fromkeys(filter(None, (*calls, *own))))
-
-
-def _is_its_own(context: RuleContext, path: Path) -> bool:
-    is_for_it = path.is_relative_to(context.folder) or path.name.startswith(f"{context.folder.name}.")
-    return is_tfvars(path.name) and is_for_it and not context.is_shared(path)
 
 
 def _removal(context: RuleContext, block: tree.Block) -> Iterator[Fix]:
