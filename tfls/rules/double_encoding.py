@@ -3,6 +3,7 @@ from functools import partial
 
 from tfls.fixes import rewriting
 from tfls.inference.facts import EncodedAgain
+from tfls.inference.functions.binary import DIGESTS
 from tfls.rule_context.context import RuleContext
 from tfls.rule_context.issues import Fix, Issue
 from tfls.rule_context.rule import Rule
@@ -12,8 +13,9 @@ from tfls.values.marks import format_path, last_name
 
 def check(context: RuleContext) -> Iterator[Issue]:
     for fact in context.facts(EncodedAgain):
-        is_in_text = not fact.path and isinstance(context.ancestors(fact.node)[0], tree.Interpolation)
-        if is_in_text and not _is_lone(context, fact):
+        around = context.ancestors(fact.node)[0]
+        is_quoting = not fact.path and isinstance(around, tree.Interpolation) and not _is_lone(context, fact)
+        if is_quoting or (isinstance(around, tree.Call) and around.function in DIGESTS):
             continue
         # Many APIs take a document as a string in some attribute, but none a list of them or one alone.
         is_attribute = bool(fact.path) and isinstance(fact.path[-1], str)
