@@ -284,6 +284,12 @@ def test_what_the_catalogue_may_lack_is_a_hint(project, case, rule):
     assert [(found.rule, found.severity) for found in project(_files(case)).findings(hints=True)] == [(rule, "hint")]
 
 
+@pytest.mark.parametrize(("argument", "severity"), [('network_mode = "awsvpc"', "hint"), ("", "warning")])
+def test_a_dropped_key_does_no_harm_where_the_task_has_that_argument(project, argument, severity):
+    text = container('networkMode = "awsvpc"').replace("  family", f"  {argument}\n  family")
+    assert [found.severity for found in project({"main.tf": text}).findings(hints=True)] == [severity]
+
+
 def test_a_caller_does_not_repeat_what_its_child_has_for_any_inputs(project):
     child = 'variable "a" {}\n' + allow('"kms:Decript"', "var.a")
     made = project({"main.tf": 'module "c" {\n  source = "./c"\n  a = "*"\n}\n', "c/main.tf": child})

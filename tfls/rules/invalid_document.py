@@ -1,3 +1,4 @@
+import re
 from collections.abc import Iterator, Mapping
 from functools import partial
 
@@ -21,7 +22,7 @@ _POLICIES: Mapping[Grammar, str] = {
 
 def check(context: RuleContext) -> Iterator[Issue]:
     yield from issues_about(context, WrongType, _wrong_type)
-    yield from issues_about(context, UnknownKey, _unknown_key)
+    yield from issues_about(context, UnknownKey, partial(_unknown_key, context))
     yield from issues_about(context, UnknownWord, _unknown_word)
     yield from issues_about(context, Ungrammatical, _ungrammatical, "compare this one")
 
@@ -40,16 +41,23 @@ def _wrong_type(spot: Spot, problem: WrongType) -> Issue:
     return issue
 
 
-def _unknown_key(spot: Spot, problem: UnknownKey) -> Issue:
+def _unknown_key(context: RuleContext, spot: Spot, problem: UnknownKey) -> Issue:
     outcome = "so the provider drops it" if problem.is_dropped else "so AWS refuses it"
     lacks = f"{'a container definition' if problem.is_dropped else 'a policy'} has no"
     return Issue(
         spot.node,
-        "warning",
+        "hint" if problem.is_dropped and _is_set_on_the_task(context, problem.key) else "warning",
         f"{lacks} key {quoted(problem.key)} here, {outcome}{_guess(problem.meant)}",
         fixes=partial(respelt, spot, problem.key, problem.meant),
         withheld_message=f"{lacks} such key here, {outcome}",
     )
+
+
+def _is_set_on_the_task(context: RuleContext, key: str) -> bool:
+    """Whether a container only repeats an argument that each task definition has, such as its `network_mode`."""
+    argument = re.sub("(?=[A-Z])", "_", key).lower()
+    tasks = [unit for address, unit in context.graph.declared.items() if address.startswith("aws_ecs_task_definition.")]
+    return bool(tasks) and all(task.attribute(argument) for task in tasks)
 
 
 def _unknown_word(spot: Spot, problem: UnknownWord) -> Issue:
@@ -99,7 +107,8 @@ RULE = Rule(
 To Terraform such a document is a string, so nothing converts `"80"` to `80` inside it. The provider refuses a
 container's wrong type, and drops a key that it does not know without a word. AWS refuses a policy at the apply: for a
 wrong key, `Effect`, `Version` or condition operator, a list inside a list, or a `Principal` or a `Resource` that its
-kind of policy requires or forbids. See [Documents](../documents.md).""",
+kind of policy requires or forbids. A dropped key that repeats an argument of the task definition is a hint.
+See [Documents](../documents.md).""",
     before=_TASK % "var.port",
     after=_TASK % "tonumber(var.port)",
     beside={"variables.tf": 'variable "port" {\n  type = string\n}\n'},
