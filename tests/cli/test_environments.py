@@ -24,6 +24,23 @@ def test_tfvars_below_a_root_are_its_environments_if_they_fit(project, tfls):
     assert [gap["name"] for gap in both["not_checked"]] == ["other/x.tfvars"]
 
 
+def test_tfvars_that_a_root_in_a_subfolder_fits_better_are_not_taken(project, tfls):
+    def root(*names):
+        return "".join(f'variable "{name}" {{}}\noutput "{name}" {{ value = var.{name} }}\n' for name in names)
+
+    made = project({
+        "main.tf": root("stage", "region", "folder"),
+        "db/main.tf": root("stage", "region", "tier"),
+        "dns/main.tf": root("stage", "region"),
+        "envs/dev.tfvars": "stage = 1\nregion = 1\nfolder = 1\n",
+        "envs/dev-db.tfvars": "stage = 1\nregion = 1\ntier = 1\n",
+        "envs/dev-dns.tfvars": "stage = 1\nregion = 1\n",
+    })  # fmt: skip
+    both = tfls(made, "check", "--format", "json", "--list-unchecked").json
+    assert both["findings"] == []
+    assert {gap["name"] for gap in both["not_checked"]} == {"envs/dev-db.tfvars", "envs/dev-dns.tfvars"}
+
+
 def test_layered_files_make_one_scenario_for_each_name(project, tfls):
     made = project({
         "tfls.toml": LAYERS,

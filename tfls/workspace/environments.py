@@ -1,7 +1,7 @@
 """The tfvars files that go on top of a module's automatic ones, by the name of each scenario."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from tfls.language import file_kinds
@@ -22,7 +22,7 @@ def environments_for(
     parse: Callable[[Path], Document],
     is_called: Callable[[Path], bool],
 ) -> dict[str, list[Document]]:
-    """A file beside the module, or listed for it, is its own. One that only lies below it must fit it too."""
+    """A file beside the module, or listed for it, is its own. One that only lies below it must fit it too, and best."""
     files, settings = workspace.files, workspace.settings(folder)
 
     def usable(paths: Sequence[Path]) -> list[Path]:
@@ -37,7 +37,9 @@ def environments_for(
     variables = _variables(configuration) if below or taken_up or layered else set()
     layered = {name: paths for name, paths in layered.items() if any(_fit(parse(at), variables) for at in paths)}
     layered = {} if layered and (is_library_folder(folder) or is_called(folder)) else layered
-    own += [path for path in below if _fit(parse(path), variables) >= 0.5]
+    below = [path for path in below if _fit(parse(path), variables) >= 0.5]
+    rivals = list(_roots_in(workspace, folder, parse, is_called)) if below else []
+    own += [path for path in below if not _is_for_another(parse(path), configuration, rivals)]
     own += [path for path in taken_up if path.parent == folder or _may_be_for(parse(path), variables)]
     taken = {folder / name for name in file_kinds.automatic_tfvars_among(names)}.union(*layered.values())
     single = {relative(path, folder): [path] for path in own if path not in taken}
@@ -56,6 +58,28 @@ def _fit(tfvars: Document, variables: set[str]) -> float:
     """The share of its names that are variables, or slips for one."""
     names = [item.name for item in tfvars.items]
     return sum(name in variables or bool(closest_name(name, sorted(variables))) for name in names) / max(len(names), 1)
+
+
+def _roots_in(
+    workspace: WorkspaceFiles, folder: Path, parse: Callable[[Path], Document], is_called: Callable[[Path], bool]
+) -> Iterator[list[Document]]:
+    """The configuration of each subfolder that nothing calls."""
+    for inner in (folder / name for name in workspace.files.searched(layout.folder_names, folder) if name[0] != "."):
+        names = [name for name in workspace.files.names_in(inner) if file_kinds.is_configuration(name)]
+        if names and not is_called(inner):
+            yield [parse(inner / name) for name in names]
+
+
+def _is_for_another(tfvars: Document, own: Sequence[Document], rivals: Sequence[Sequence[Document]]) -> bool:
+    """Whether another root declares more of its names, or as many and is left with fewer that must still be set."""
+    names = {item.name for item in tfvars.items}
+
+    def rank(configuration: Sequence[Document]) -> tuple[int, int]:
+        blocks = [block for block in tree.blocks_named(items_of(configuration), "variable") if block.labels]
+        required = {block.labels[0].name for block in blocks if not tree.attribute_named(block.items, "default")}
+        return len(names & _variables(configuration)), -len(required - names)
+
+    return any(rank(rival) > rank(own) for rival in rivals)
 
 
 def _may_be_for(tfvars: Document, variables: set[str]) -> bool:
