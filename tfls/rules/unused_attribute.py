@@ -26,7 +26,7 @@ def check(context: RuleContext) -> Iterator[Issue]:
         if len(entries) > 1:
             message = f"{listed(names)} of `{path}` are never read, so setting them does nothing"
         issue = Issue(entries[0].key, "warning", message, fixes=partial(_removal, entries, names), names=names)
-        if not any(map(_is_optional, entries)) and _misleads_nobody(context, block):
+        if not any(map(_is_optional, entries)) and _misleads_nobody(context, block, path):
             issue.claim = "hint"
         issue.related += [(entry.key, "declared here") for entry in entries[1:]]
         yield issue
@@ -36,12 +36,12 @@ def _is_optional(entry: tree.Entry) -> bool:
     return isinstance(entry.value, tree.Call) and entry.value.name == "optional"
 
 
-def _misleads_nobody(context: RuleContext, variable: tree.Block) -> bool:
+def _misleads_nobody(context: RuleContext, variable: tree.Block, path: str) -> bool:
     """Whether nobody writes its required attributes out for this module."""
-    name = variable.labels[0].name
+    name, steps = variable.labels[0].name, path.replace("[", ".[").split(".")[2:]
     default = tree.attribute_named(variable.items, "default")
     is_left_alone = default and isinstance(default.value, tree.ObjectOf) and default.value.entries
-    return bool(is_left_alone and not settings_of(context, name)) or gets_only_shared_values(context, name)
+    return bool(is_left_alone and not settings_of(context, name)) or gets_only_shared_values(context, name, steps)
 
 
 def _has_deprecating_comment(entry: tree.Entry) -> bool:
