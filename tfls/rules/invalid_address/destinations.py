@@ -33,15 +33,15 @@ def dead_end(context: RuleContext, old: Target, new: Target, node: tree.Node) ->
         moves, is_last = _moves_in(context, module), at + 1 == len(legs)
         if module.is_damaged() or context.may_be_generated(address) or _goes_on(moves, legs[at:]):
             return None
+        # A move within a call that has since gone takes nothing out of a safe place.
+        stays_within = not is_last and old.legs[: at + 1] == legs[: at + 1]
         if not (unit := module.graph.declared.get(address)):
-            if not is_last and old.legs[: at + 1] == legs[: at + 1]:
-                # A move within a call that has since been deleted takes nothing out of a safe place.
-                return None
-            return _undeclared(module, moves, address, {leg for leg, _ in old.legs} if not at else set(), node)
+            left = {leg for leg, _ in old.legs} if not at else set()
+            return None if stays_within else _undeclared(module, moves, address, left, node)
         is_whole_block = is_last and key is None and old.legs[-1][1] is None
         reason = None if is_whole_block else _unfitting_key(module, unit, key)
         if reason := reason or (_misspelt_key(context, moves, unit, key) if not at else None):
-            return Flaw("address", node, reason, _HARM, severity="warning")
+            return None if stays_within else Flaw("address", node, reason, _HARM, severity="warning")
         if is_last or not isinstance(child := module.child(unit), Module):
             return None
         module = child
