@@ -221,6 +221,8 @@ RIGHT = [
     allow('"s3:GetObject"', 'var.flag ? aws_s3_bucket.b.arn : "*"'),
     allow('"s3:GetObject"', '"arn:aws:s3:::a/$${aws:username}/*"'),
     allow('"dynamodb:Query"', '"${aws_dynamodb_table.t.arn}/index/*"'),
+    allow('"codestar-connections:UseConnection"', '"arn:aws:codeconnections:eu-west-1:123456789012:connection/a"'),
+    allow('"s3:GetObject"', '["__BUCKETS__", "{{bucket}}"]'),
     allow('"logs:PutLogEvents"', '["arn:aws:logs:*", "arn:aws:logs:${var.text}:log-group:a:*"]'),
     allow('"elasticloadbalancing:AddTags"', '"arn:aws:elasticloadbalancing:*:*:listener/net/*/*/*"'),
     allow('"arc-zonal-shift:GetManagedResource"', '"arn:aws:eks:*:*:cluster/a"'),

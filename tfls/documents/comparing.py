@@ -16,6 +16,7 @@ from tfls.documents.policy_blocks import outlines_in
 from tfls.documents.reading import documents_in, part_of, read_document
 from tfls.documents.shapes import Grammar, Role, Shape, ShapeName, identifiers_of, shape_named
 from tfls.language.spelling import closest_name
+from tfls.language.unrendered import is_placeholder
 from tfls.syntax import tree
 from tfls.syntax.json_values import is_json
 from tfls.values.marks import JsonText, Retyped
@@ -174,7 +175,7 @@ def _of_name(text: str, role: Role) -> Problem | None:
         case "action":
             return fault_of_action(text) if is_known(text) else None
         case "resource":
-            return fault_of_arn(text)
+            return None if is_placeholder(text) else fault_of_arn(text)
         case "principal" if _ARN_START.match(text):
             return fault_of_arn(text) or (BadArn("wildcard") if "*" in text else None)
         case "principal" if text.endswith(".amazonaws.com") and is_known(text):

@@ -25,6 +25,8 @@ _ELEMENTS: tuple[Element, ...] = ("Effect", "Action", "Principal", "Resource")
 _SHARED_BY_SEVERAL_APIS = (
     "apigateway", "aws-marketplace", "elasticloadbalancing", "greengrass", "kinesisanalytics", "lex", "ses",
 )  # fmt: skip
+# These were renamed, and take the ARNs of both names.
+_RENAMED = ({"codestar-connections", "codeconnections"},)
 _SID = re.compile(r"[0-9A-Za-z]*")
 
 
@@ -117,6 +119,8 @@ def _action_of(leaf: Part) -> Action | None:
 def _may_apply(action: Action, resources: Sequence[str]) -> bool:
     service = action.name.partition(":")[0]
     if service in _SHARED_BY_SEVERAL_APIS:
+        return True
+    if any(service in names and set(map(arns.service_of, resources)) & (names - {service}) for names in _RENAMED):
         return True
     if forms := [form for forms in action.resources.values() for form in forms]:
         # An action on other services' resources comes to take those of more services than are listed.
