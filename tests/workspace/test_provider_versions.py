@@ -44,6 +44,12 @@ def test_the_whole_configuration_decides_the_major_version(project, files, major
     assert made.workspace.providers.provider(made.folder, "aws").bundled.version.major == major
 
 
+@pytest.mark.parametrize(("files", "major"), [({}, 4), ({"a/terragrunt.hcl": ""}, 6)])
+def test_a_unit_does_not_take_the_lock_file_of_a_folder_above(project, files, major):
+    made = project({"a/main.tf": EIP, ".terraform.lock.hcl": locking("4.1.0"), **files})
+    assert made.workspace.providers.provider(made.folder / "a", "aws").bundled.version.major == major
+
+
 def test_names_and_types_follow_an_edit_of_a_childs_constraint(project):
     made = project({"main.tf": EIP + CALL, "c/main.tf": requiring("~> 5.0")})
     assert (unknown(made), made.type_of("aws_eip.a.vpc")) == ([], "bool")

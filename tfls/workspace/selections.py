@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from tfls.language.terragrunt import UNIT_FILE
 from tfls.schemas.sources import normal_source
 from tfls.syntax.document import Document
 from tfls.versions import allows, parse_version
@@ -62,8 +63,11 @@ class Selections:
         return self._constraints([folder], source)
 
     def locked(self, folder: Path, source: str) -> lock_file.Locked | None:
-        entries = lock.providers if (lock := lock_file.nearest_lock_file(self._files, folder)) else ()
-        return next((one for one in entries if normal_source(one.address) == source), None)
+        """The lock file of a folder above may be a caller's. Terragrunt would never take it."""
+        lock = lock_file.nearest_lock_file(self._files, folder)
+        if not lock or (lock.path.parent != folder and UNIT_FILE in self._files.names_in(folder)):
+            return None
+        return next((one for one in lock.providers if normal_source(one.address) == source), None)
 
     def _forget_if_changed(self) -> None:
         """Most edits change no call and no constraint, so the callers are not read again for them."""
