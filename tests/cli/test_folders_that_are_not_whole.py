@@ -6,6 +6,7 @@ APP = 'variable "size" {}\nresource "terraform_data" "a" {\n  input = [var.size,
 REGION = 'variable "region" {}\n'
 ALIASED = 'provider "acme" {}\nresource "acme_a" "a" {\n  provider = acme.west\n}\n'
 OTHER = {"other/main.tf": 'resource "terraform_data" "b" {}\n'}
+CALL = 'module "a" {\n  source = "../modules/state"\n}\n'
 
 
 def resource(value):
@@ -40,6 +41,7 @@ NOT_WHOLE = {
         {"app/main.tf": resource('"${NAME}-a"'), "run.sh": "fill < main.tf > out/main.tf\n"},
         "has placeholders",
     ),
+    "a script copies a call": ({"app/state.tf": CALL, "Makefile": "a:\n\tsed s/A/b/ <app/state.tf >a.tf\n"}, "copies"),
     "it makes nothing": ({"app/data.tf": "locals {\n  a = var.region\n}\n", **OTHER}, "it makes nothing"),
     "it lacks most names": ({"app/main.tf": resource("[var.a, var.b, var.c]"), **OTHER}, "lacks 3 declarations"),
 }
@@ -55,6 +57,7 @@ WHOLE = {
     },
     "git ignores overrides and settings": {"app/main.tf": APP, ".gitignore": "*_override.tf\nbackend.tf\n"},
     "the ignored file is there": {"app/main.tf": APP, "app/mine.tf": "", "app/.gitignore": "mine.tf\n"},
+    "a script only reads a call": {"app/main.tf": CALL, "run.sh": "terraform fmt app/main.tf\ncp a.tf app/main.tf\n"},
     "a backup declares it": {"app/main.tf": APP, "app/variables.tf.bak": REGION},
     "a service's own placeholders": {"app/main.tf": resource('jsondecode("{\\"text\\": \\"it is {{value}}\\",}")')},
     "an object in an object": {"app/main.tf": resource("{{ a = 1 }}")},
@@ -76,6 +79,12 @@ def test_without_evidence_it_stays_an_error(project, tfls, files):
     run = tfls(project(files), "check", "--list-unchecked", "--format", "json")
     assert ("app/main.tf", "error") in {(row["file"], row["severity"]) for row in run.json["findings"]}
     assert "part" not in {row["kind"] for row in run.json["not_checked"]}
+
+
+@pytest.mark.parametrize(("folder", "found"), [("stage-template", []), ("example", ["missing-module"])])
+def test_the_sources_of_a_template_start_from_where_it_is_copied_to(project, tfls, folder, found):
+    rows = tfls(project({f"{folder}/main.tf": CALL}), "check", "--format", "json").json
+    assert [row["rule"] for row in rows] == found
 
 
 def test_other_faults_in_such_a_folder_are_warnings(project, tfls):

@@ -107,6 +107,11 @@ def is_sample_file(name: str) -> bool:
     return not _SAMPLES.isdisjoint(_words([name]))
 
 
+def is_made_to_be_copied(folder_name: str) -> bool:
+    """An example is not: it is run where it lies."""
+    return not {"template", "skel", "skeleton", "boilerplate", "scaffold"}.isdisjoint(_words([folder_name]))
+
+
 def holds_only_settings(file_name: str) -> bool:
     """Whether a file is named for a backend, for providers or for versions."""
     return not {"backend", "provider", "providers", "version", "versions"}.isdisjoint(_words([file_name]))

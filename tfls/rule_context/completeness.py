@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from tfls.inference.failures import Failure
 from tfls.language import file_kinds
-from tfls.language.name_heuristics import holds_only_settings
+from tfls.language.name_heuristics import holds_only_settings, is_made_to_be_copied
 from tfls.language.spelling import closest_name
 from tfls.language.unrendered import declared_in_text, filled_in, has_branches, is_placeholder
 from tfls.rule_context.context import RuleContext
@@ -19,6 +19,7 @@ from tfls.rule_context.issues import Issue
 from tfls.rule_context.reads import is_only_a_part
 from tfls.rule_context.severity import Doubt
 from tfls.rule_context.structure.aliases import unknown_aliases
+from tfls.syntax import tree
 from tfls.syntax.document import Document, parse
 from tfls.values.problems import Undeclared, UnknownName
 from tfls.workspace import checkout, scripts
@@ -31,12 +32,16 @@ _FEWEST_FOR_A_PART = 3
 
 
 class Evidence(NamedTuple):
-    """It accounts for these `names`, or for any. Nothing can be said of the text of an `unrendered` file."""
+    """It accounts for these `names`, or for any. Nothing can be said of the text of an `unrendered` file.
+
+    Where the folder `is_copied` before it is run, the local sources in it start from somewhere else.
+    """
 
     why: str
     names: frozenset[str] = frozenset()
     has_any_name: bool = False
     unrendered: Path | None = None
+    is_copied: bool = False
 
 
 def evidence_of_missing_parts(context: RuleContext) -> list[Evidence]:
@@ -53,6 +58,8 @@ def as_far_as_known(context: RuleContext, issue: Issue, needs_every_file: bool) 
     is_unrendered = any(one.unrendered == issue.node.path for one in evidence)
     if any(address in one.names for one in evidence) or (issue.failure and _is_about_a_placeholder(issue.failure)):
         return None
+    if issue.failure and issue.failure.kind == "module" and any(one.is_copied for one in evidence):
+        return None
     if address:
         is_likely = _is_a_slip(context, address) or not any(one.has_any_name for one in evidence)
     else:
@@ -66,6 +73,7 @@ def _evidence(context: RuleContext) -> Iterator[Evidence]:
     for path in unrendered:
         is_damaged = any(one.path == path and one.is_damaged for one in context.configuration)
         yield Evidence(f"`{path.name}` has placeholders", has_any_name=is_damaged, unrendered=path)
+    yield from _being_copied(context)
     missing = {address for address in _missing(context) if not _is_a_slip(context, address)}
     if missing:
         yield from _files_to_come(context, missing)
@@ -169,6 +177,22 @@ def _being_a_fragment(context: RuleContext, missing: set[str]) -> Iterator[Evide
         yield Evidence("it makes nothing, and has no outputs", has_any_name=True)
     elif len(missing) >= max(_FEWEST_FOR_A_PART, len(context.inputs)) and context.role is not Role.DEPLOYED:
         yield Evidence(f"nothing calls it, and it lacks {len(missing)} declarations", has_any_name=True)
+
+
+def _being_copied(context: RuleContext) -> Iterator[Evidence]:
+    failures = (one for one in context.facts(Failure) if one.kind == "module" and not context.circumstance(one))
+    leaving = [one.node.path for one in failures if (tree.string_of(one.node) or "").startswith("../")]
+    if not leaving or context.workspace.is_called(context.folder):
+        return
+    if is_made_to_be_copied(context.folder.name):
+        yield Evidence("it is named as a template", is_copied=True)
+    elif copied := [path.name for path in leaving if _is_copied(context, path)]:
+        yield Evidence(f"a script copies `{copied[0]}`", is_copied=True)
+
+
+def _is_copied(context: RuleContext, path: Path) -> bool:
+    copied = context.workspace.files.searched(scripts.copied_by_scripts, *context.workspace.roots)
+    return any(f"{path.parent.name}/{name}" in copied for name in (path.name, "*.tf", "*"))
 
 
 def _lacks(context: RuleContext, document: Document) -> bool:

@@ -14,6 +14,7 @@ SCRIPTS = (".sh", ".bash", ".ps1", ".py", ".yml", ".yaml", ".env", ".envrc", ".m
 _SETTING = re.compile(r"""(?:TF_VAR_|-var[= ]+['"\\]*)([\w-]+)""")
 _ASSIGNMENT = re.compile(r'(?m)^(?:([\w-]+)[ \t]*=|[ \t]{0,4}"([\w-]+)":)')
 _HANDLING = re.compile(r"(?i)\b(?:cp|ln|rsync|copy\w*|symlink)\b|\.tf\b")
+_COPYING = re.compile(r"""(?:\b(?:cp|ln|rsync|cat|sed)\b.*?|<)([\w.-]+/(?:[\w.*-]+\.tf|\*))["']? +[^\s|;&]""")
 _STEP = re.compile(r"[\w.*-]+")
 _COPIES = (".git", ".terraform", ".terragrunt-cache", "node_modules")
 
@@ -38,6 +39,12 @@ def handled_by_scripts(*roots: Path) -> list[str]:
     texts = (text for _, text in _texts(roots, is_script) if ".tf" in text or "terraform" in text or "tofu" in text)
     lines = (line for text in texts for line in text.splitlines() if _HANDLING.search(line))
     return sorted({step for line in lines for step in _STEP.findall(line)})
+
+
+@search
+def copied_by_scripts(*roots: Path) -> list[str]:
+    """The Terraform files that are sent somewhere else, each as its folder's name and its own, or a pattern."""
+    return sorted({name for _, text in _texts(roots, is_script) for name in _COPYING.findall(text)})
 
 
 @search
