@@ -1,7 +1,5 @@
 """What has a state of its own: a root module in one environment, or a Terragrunt unit."""
 
-from tfls.values.model import Value
-from tfls.values import model as values
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +9,8 @@ from tfls.plan.planning import Plan, plan_of
 from tfls.scenarios.listing import choices_for, exactly, is_for
 from tfls.scenarios.scenario import Scenario
 from tfls.scenarios.units import inputs_of
+from tfls.values import model as values
+from tfls.values.model import Value
 from tfls.workspace.call_graph import Role
 from tfls.workspace.other_roots import backends_in
 from tfls.workspace.terragrunt.config import Config
@@ -29,7 +29,7 @@ class Deployment(NamedTuple):
         unit = workspace.terragrunt.unit_at(self.folder)
         if not self.scenario:
             why = "its module cannot be read; `tfls check --list-unchecked` says why"
-            return plan_of(self.module.generic, why, unit and _given_by(workspace, unit))
+            return plan_of(self.module.generic, why, _given_by(workspace, unit) if unit else None)
         configs = workspace.terragrunt.configs_of(unit) if unit else []
         files = (*self.scenario.files, *(config.document for config in configs))
         why = next((f"`{file.path.name}` cannot be read" for file in files if file.is_damaged), "")

@@ -1,10 +1,9 @@
 """`tfls diff`."""
 
-from tfls.workspace.revision_files import RevisionFiles
-from typing import cast
 import argparse
 from collections.abc import Sequence
 from pathlib import Path
+from typing import cast
 
 from tfls.changes.comparing import Compared, compare, workspace_at
 from tfls.changes.suggested_moves import Proposal, proposal_for
@@ -17,6 +16,7 @@ from tfls.cli.text_report import counted
 from tfls.cli.usage import UsageError
 from tfls.programs.git import GitError
 from tfls.programs.revisions import Revision, read_revision
+from tfls.workspace.revision_files import RevisionFiles
 from tfls.workspace.workspace import Workspace
 from tfls.workspace.writing import WriteRefusedError, replace_texts
 

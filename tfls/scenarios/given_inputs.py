@@ -1,7 +1,7 @@
 """The values that Terraform gives a root module's variables, from all the places where it looks for them."""
 
-import sys
 import os
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
