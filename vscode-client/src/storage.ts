@@ -3,14 +3,7 @@
 //   current                 The name of the environment to start.
 //   claim-<pid>-<purpose>   The name of an environment that a window builds or runs.
 import { createHash, randomBytes } from "node:crypto";
-import {
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import type { Host } from "./environment";
 
