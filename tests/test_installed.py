@@ -1,16 +1,16 @@
 """The built wheel, in a fresh environment outside the checkout."""
 
-from tests.cli.repositories import committed
-from types import SimpleNamespace
 import json
 import os
 import shutil
 import subprocess
 import sys
 import venv
+from types import SimpleNamespace
 
 import pytest
 
+from tests.cli.repositories import committed
 from tests.tools import ROOT
 
 MODULE = 'resource "aws_vpc" "main" {}\nlocals {\n  same = aws_vpc.main.tags == {}\n}\n'

@@ -205,8 +205,14 @@ def test_a_unit_with_a_remote_source_differs_only_by_that_and_its_inputs(project
 
 def test_a_unit_that_reads_another_output_of_its_dependency_changes(project, tfls):
     unit = 'dependency "net" {\n  config_path = "../net"\n}\ninputs = {\n  id = dependency.net.outputs.%s\n}\n'
-    outputs = "".join(BLOCK % (name, 1) + f'output "{name}" {{\n  value = terraform_data.{name}.id\n}}\n' for name in "ab")
-    files = {"net/terragrunt.hcl": "", "net/main.tf": outputs, "app/main.tf": 'variable "id" {}\n' + BLOCK % ("c", "var.id")}
+    outputs = "".join(
+        BLOCK % (name, 1) + f'output "{name}" {{\n  value = terraform_data.{name}.id\n}}\n' for name in "ab"
+    )
+    files = {
+        "net/terragrunt.hcl": "",
+        "net/main.tf": outputs,
+        "app/main.tf": 'variable "id" {}\n' + BLOCK % ("c", "var.id"),
+    }
     made = committed(project(files | {"app/terragrunt.hcl": unit % "a"}))
     made.write("app/terragrunt.hcl", "\n" + unit % "a")
     assert diff(tfls, made) == set()

@@ -1,9 +1,9 @@
 """`tfls eval`."""
 
-from types import SimpleNamespace
-import sys
 import json
 import subprocess
+import sys
+from types import SimpleNamespace
 
 import pytest
 
