@@ -5,7 +5,7 @@ from tfls.inference.modules.units import Unit
 from tfls.language.name_heuristics import is_library_folder
 from tfls.scenarios.listing import choices_for, defaults_of
 from tfls.scenarios.scenario import Scenario
-from tfls.values.model import ALWAYS, Value
+from tfls.values.model import ALWAYS
 from tfls.workspace.call_graph import Role
 from tfls.workspace.scripts import variables_set_in_tfvars
 from tfls.workspace.workspace import Workspace
@@ -43,14 +43,10 @@ def has_replaced_default(workspace: Workspace, module: Module, unit: Unit) -> bo
             return True
         if is_empty and _may_be_set_from_outside(workspace, module, name):
             return True
-        may_stand_in = is_empty or default.null is ALWAYS or _holds_text(default)
+        may_stand_in = is_empty or default.null is ALWAYS or default.kind == "string"
         if may_stand_in and is_always_replaced(workspace, module, name):
             return True
     return False
-
-
-def _holds_text(value: Value) -> bool:
-    return value.kind == "string" or any(map(_holds_text, value.parts))
 
 
 def _may_be_set_from_outside(workspace: Workspace, module: Module, name: str) -> bool:

@@ -57,7 +57,8 @@ RULE = Rule(
     why="""\
 The last value wins without a word, so a copied entry whose key was not changed replaces its original. In an object
 type, Terraform 1.5 does the same, and 1.15 refuses it. The same value twice is only a hint.""",
-    before='output "ports" {\n  value = { web = 80, web = 80, dns = 53 }\n}\n',
-    after='output "ports" {\n  value = { web = 80, dns = 53 }\n}\n',
+    before='output "ports" {\n  value = { web = 80, web = 443, dns = 53 }\n}\n',
+    after='output "ports" {\n  value = { web = 80, tls = 443, dns = 53 }\n}\n',
+    after_is_by_hand=True,
     risk="Removing one of two equal entries is safe. Where they differ, only you know which key was meant.",
 )
