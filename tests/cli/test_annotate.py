@@ -89,6 +89,28 @@ def test_terraform_gives_the_same_for_callers_that_tfls_never_saw(project, tfls)
     assert applied(made, "pools/main.tf", after) == applied(made, "pools/main.tf", before)
 
 
+def test_strings_whose_keys_are_read_stay_any_so_that_a_set_keeps_its_keys(project, tfls):
+    made = project({"m/main.tf": """
+        variable "hosts" { default = { a = { aliases = ["x"] } } }
+        output "all" {
+          value = [for host in values(var.hosts) : [
+            try(host.port + 1, 0), [for key, alias in lookup(host, "aliases", []) : "${key}=${upper(alias)}"]
+          ]]
+        }
+        """})  # fmt: skip
+    before = made.read("m/main.tf")
+    tfls(made, "annotate")
+    after = made.read("m/main.tf")
+    assert "aliases = optional(any, [])" in after and "optional(number)" in after
+    given = (
+        '{ a = { aliases = ["x", "y"] }, b = {}, c = { aliases = ["z"] } }',
+        '{ a = { aliases = toset(["x"]) }, b = {} }',
+    )
+    calls = (f'module "m{at}" {{\nsource = "./m"\nhosts = {text}\n}}\n' for at, text in enumerate(given))
+    made.write("main.tf", "".join(calls) + 'output "all" { value = [module.m0, module.m1] }\n')
+    assert applied(made, "m/main.tf", after) == applied(made, "m/main.tf", before)
+
+
 def test_what_is_flattened_becomes_a_list_if_all_known_values_are(project, tfls):
     made = project({"m/main.tf": """
         variable "settings" { default = [{ name = "a" }] }

@@ -12,7 +12,10 @@ from tfls.syntax import tree
 class LeftOpenError(Exception):
     """Why a part must stay `any`."""
 
-    def __init__(self, part: Part, reason: str, node: tree.Node | None = None) -> None:
+    def __init__(
+        self, part: Part, reason: str, node: tree.Node | None = None, is_sequence_of_strings: bool = False
+    ) -> None:
+        self.part, self.is_sequence_of_strings = part, is_sequence_of_strings
         line = f" ({node.path.name}:{node.anchor.file.lines.position(node.start)[0] + 1})" if node else ""
         super().__init__(f"`{part.path}` {reason}{line}")
 

@@ -102,9 +102,8 @@ def _collection(typist: Typist, part: Part, known: list[Value]) -> Shape:
     if not known and takes_a_set:
         raise LeftOpenError(part, "may be a set or a map", repeater)
     if kind == "list" and part.has_keys_read and not element.attributes:
-        raise LeftOpenError(
-            part, "has its keys read, which differ between a list and a set; `tolist` would settle that"
-        )
+        reason = "has its keys read, which differ between a list and a set; `tolist` would settle that"
+        raise LeftOpenError(part, reason, is_sequence_of_strings=element.kind == "string")
     other = "set" if takes_a_set else "map" if kind == "list" else "list"
     narrowing = f"`{part.path}` becomes a {kind}, as its known values are, and no longer takes a {other}"
     narrowing = narrowing if takes_a_set or not part.wanted else ""
@@ -161,7 +160,9 @@ def _attribute(typist: Typist, owner: Part, name: str, known: list[Value], is_in
         shape = shape_of(typist, part, [*given, *fallbacks], is_in_collection)
     except LeftOpenError as error:
         # Terraform would give that attribute one type in all the elements.
-        if is_in_collection and not (is_required and part.takes_any_primitive and not any(one.depth for one in given)):
+        is_primitive = is_required and part.takes_any_primitive and not any(one.depth for one in given)
+        is_sequence = error.part is part and error.is_sequence_of_strings and _falls_to_empty(owner, part)
+        if is_in_collection and not (is_primitive or is_sequence):
             raise
         shape = Shape("any", reasons=[str(error)])
     if is_required:
@@ -169,6 +170,12 @@ def _attribute(typist: Typist, owner: Part, name: str, known: list[Value], is_in
     shape.is_optional = True
     _keep_fallbacks(typist, part, shape, given, may_have_default=not owner.counts)
     return shape
+
+
+def _falls_to_empty(owner: Part, part: Part) -> bool:
+    """Whether its default will be `[]`, which takes the type of its neighbours, be they lists or sets."""
+    telling = (read for read in part.reads if read.kind not in ("plain", "branch"))
+    return not owner.counts and set(map(_default_of, telling)) == {"[]"}
 
 
 def _keep_fallbacks(typist: Typist, part: Part, shape: Shape, given: list[Value], may_have_default: bool) -> None:
