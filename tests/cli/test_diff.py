@@ -67,6 +67,19 @@ def test_a_change_is_followed_to_each_root_and_environment(project, tfls, name, 
     assert diff(tfls, made) == expected
 
 
+def test_a_type_for_an_input_changes_no_value_that_is_not_known(project, tfls):
+    typed = "type = map(object({ arn = string, port = optional(number, 1) }))"
+    child = 'variable "v" {\n  %s\n}\n' + BLOCK % ("a", 'var.v["a"].arn')
+    call = (
+        'module "far" { source = "a/b/c" }\nmodule "m" {\n  source = "./m"\n  v = { a = { arn = module.far.%s } }\n}\n'
+    )
+    made = committed(project({"main.tf": call % "one", "m/main.tf": child % ""}))
+    made.write("m/main.tf", child % typed)
+    assert diff(tfls, made) == set()
+    made.write("main.tf", call % "other")
+    assert diff(tfls, made) == {(".", "defaults", "module.m.terraform_data.a", "update")}
+
+
 def test_a_path_narrows_the_roots(project, tfls):
     made = committed(project(STACKS))
     made.write("stacks/web/prod.tfvars", "size = 1\n")

@@ -83,7 +83,7 @@ def _convert(context: Context, node: tree.Call) -> Value:
     if not value.type.is_concrete:
         context.may_fail(UNCERTAIN_TYPE)
     try:
-        return context.convert(constraint.with_defaults(value), constraint.type)
+        return constraint.applied_to(context, value)
     except FaultError as fault:
         return context.fail(node.arguments[0], fault, EXPRESSION, value)
 

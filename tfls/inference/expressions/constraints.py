@@ -14,6 +14,7 @@ from tfls.values import terms
 from tfls.values.conditions import UNDECIDED, not_
 from tfls.values.convert import without_optionals
 from tfls.values.faults import FaultError
+from tfls.values.formulas import inherited
 from tfls.values.join import join, join_all, keyed
 from tfls.values.marks import Bypassed, Cause, ValuePath
 from tfls.values.model import ALWAYS, MAYBE, NEVER, Value
@@ -77,6 +78,11 @@ class Constraint:
         """The innermost constraint on the way to a part of a value."""
         inner = (self.parts.get(path[0]) or self.parts.get(None)) if path else None
         return inner.at(path[1:]) if inner else self
+
+    def applied_to(self, context: Context, value: Value, cause: Cause | None = None) -> Value:
+        """Raises `FaultError`."""
+        filled = self.with_defaults(value)
+        return context.convert(inherited(filled, value) if context.keeps_formulas else filled, self.type, cause)
 
     def with_defaults(self, value: Value) -> Value:
         """Fills in optional attributes, as Terraform does before it converts."""

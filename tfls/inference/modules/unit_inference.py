@@ -262,7 +262,7 @@ class _UnitInference:
         if type_ := unit.attribute("type"):
             constraint = read_constraint(context, type_.value)
             try:
-                value = context.convert(constraint.with_defaults(value), constraint.type)
+                value = constraint.applied_to(context, value)
             except FaultError as fault:
                 context.fail(attribute.value, fault, Use("output", unit.address), value, declaration=type_.value)
                 return constraint.value

@@ -66,7 +66,7 @@ def assigned(context: Context, variable: Input, attribute: tree.Attribute, given
     operand = Operand(attribute.value, secrets.public(given).type)
     cause = Cause("variable", attribute.value, (operand,), constraint.node, variable.name)
     try:
-        value = context.convert(constraint.with_defaults(given), constraint.type, cause)
+        value = constraint.applied_to(context, given, cause)
     except FaultError as fault:
         place = fault.place if fault.place and _is_within(fault.place, attribute) else attribute.value
         declaration = constraint.at(fault.path).node
