@@ -72,6 +72,8 @@ def test_a_bad_pattern_is_named(project, tfls, patterns):
         ({"dev.tfvars": "a = 1\n", "prod.tfvars": "a = 1\n"}, []),
         ({"dev.tfvars": "a = 1\n", "network.tfvars": "b = 1\n"}, []),
         ({"dev.tfvars": "a = 1\n", "common.tfvars": "a = 1\nb = 1\n"}, []),
+        ({"dev.tfvars": "a = 1\nb = 1\n", "prod.tfvars": "a = 1\n", "base.tfvars": 'b = "<%= env %>"\n'}, []),
+        ({"dev.tfvars": "a = 1\nb = 1\n", "qa.tfvars": "a = 1\n", "base.tfvars": 'a = "<%= env %>"\n'}, ["qa.tfvars"]),
         ({"dev.tfvars": "a = 1\nb = 1\n", "prod.tfvars": "a = 1\n", "Makefile": "terraform plan -var b=2\n"}, []),
     ],
 )

@@ -80,7 +80,8 @@ RULE = Rule(
     summary="A required variable that a Terragrunt unit lacks, or that one environment sets and another does not.",
     why="""\
 The plan of that environment fails, or waits for an answer. This is quiet for a sensitive variable, for one that a
-script in the workspace sets with `TF_VAR_*` or `-var`, and where some inputs are not known.""",
+script in the workspace sets with `TF_VAR_*` or `-var`, for one in a shared tfvars file that a tool is still to fill in,
+and where some inputs are not known.""",
     file="prod.tfvars",
     before="size = 2\n",
     after='size = 2\ntier = "large"\n',

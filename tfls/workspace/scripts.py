@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from tfls.language import file_kinds
-from tfls.language.unrendered import declared_in_text
+from tfls.language.name_heuristics import is_sample_file, is_shared_layer
+from tfls.language.unrendered import declared_in_text, is_unrendered
 from tfls.workspace.files import read_text
 from tfls.workspace.searches import search
 
@@ -31,6 +32,15 @@ def variables_set_in_tfvars(*roots: Path) -> list[str]:
     """For whichever module."""
     found = (names for _, text in _texts(roots, file_kinds.is_tfvars) for names in _ASSIGNMENT.findall(text))
     return sorted({"".join(names) for names in found})
+
+
+@search
+def variables_set_in_unrendered_layers(*roots: Path) -> list[str]:
+    """In the tfvars files that go with every environment, once some tool has filled them in."""
+    texts = _texts(
+        roots, lambda name: file_kinds.is_tfvars(name) and is_shared_layer(name) and not is_sample_file(name)
+    )
+    return sorted({"".join(names) for _, text in texts if is_unrendered(text) for names in _ASSIGNMENT.findall(text)})
 
 
 @search

@@ -16,7 +16,7 @@ from tfls.workspace.caller_index import CallerIndex
 from tfls.workspace.file_sets import matching_files
 from tfls.workspace.files import Files, Question, Unreadable, read_bytes, read_text
 from tfls.workspace.installed_modules import is_downloaded
-from tfls.workspace.scripts import variables_set_in_scripts
+from tfls.workspace.scripts import variables_set_in_scripts, variables_set_in_unrendered_layers
 from tfls.workspace.searches import is_entry, is_folder, is_link, search
 from tfls.workspace.settings import FILE_NAME, Overrides, Settings, read_settings
 from tfls.workspace.tfvars_files import layered_for, listed_for
@@ -101,7 +101,8 @@ class WorkspaceFiles:
 
     def is_set_by_a_script(self, variable: str) -> bool:
         """This reads much of the workspace, so ask only about a likely finding."""
-        return variable in self.files.searched(variables_set_in_scripts, *self.roots)
+        searches = (variables_set_in_scripts, variables_set_in_unrendered_layers)
+        return any(variable in self.files.searched(search, *self.roots) for search in searches)
 
     def tfvars_for(self, folder: Path) -> list[Path]:
         """Those elsewhere that the settings give to a module."""
