@@ -80,3 +80,20 @@ def test_a_block_with_a_switch_of_its_own_is_not_left_out_in_bulk(project, condi
     assert [finding.rule for finding in made.findings()] == ["missing-instance"]
     fix_module(made.workspace, made.folder, unsafe=True, may_edit=lambda finding, path: True)
     assert bool(made.workspace.files.buffers) == is_applied
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "severity"),
+    [
+        ("stage", ["local.a"] * 3, "hint"),
+        ("stage", ["local.a"] * 2, "warning"),
+        ("stage", ["local.a", "local.a", '"b"'], "warning"),
+        ("tags", ["local.a"] * 3, "warning"),
+    ],
+)
+def test_an_input_that_several_modules_are_given_alike_is_a_convention(project, name, values, severity):
+    calls = [f'module "m{at}" {{\n  source = "./m{at}"\n  {name} = {value}\n}}\n' for at, value in enumerate(values)]
+    children = {f"m{at}/main.tf": f'variable "{name}" {{}}\noutput "o" {{ value = {at} }}\n' for at in range(3)}
+    made = project({"main.tf": "locals { a = {} }\n" + "".join(calls), **children})
+    [finding] = made.findings(hints=True, unused=True, folder=made.folder / "m0")
+    assert (finding.rule, finding.severity) == ("unused-variable", severity)

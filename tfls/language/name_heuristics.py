@@ -31,8 +31,11 @@ _ADDRESSES = {"terraform", "tf", "managed", "source", "message", "error", "comme
 
 
 def holds_only_strings(name: str) -> bool:
-    words = _words([name])
-    return words in (["env"], ["environment"]) or words[-1:] in (["tags"], ["labels"], ["annotations"])
+    return _words([name]) in (["env"], ["environment"]) or is_for_tagging(name)
+
+
+def is_for_tagging(name: str) -> bool:
+    return _words([name])[-1:] in (["tags"], ["labels"], ["annotations"])
 
 
 def is_name_value_pair(attribute: object) -> bool:

@@ -53,6 +53,10 @@ def unread(context: RuleContext, prefix: str) -> Iterator[tuple[str, tree.Item]]
                 yield address, unit.declaration
 
 
+def is_unread_in(module: Module, address: str) -> bool:
+    return not module.is_damaged() and Key(address) in module.kept(_Reads).unread_in(module)
+
+
 def is_excused(context: RuleContext, node: tree.Node) -> bool:
     """Whether a declaration is in a file that is not this module's alone, or has tflint's comment for the purpose."""
     document = context.document_of(node)

@@ -6,8 +6,11 @@ from tfls.rule_context.context import RuleContext
 from tfls.rule_context.issues import Fix, Issue
 from tfls.rule_context.reads import is_deprecated, is_only_a_part, may_be_run, unread
 from tfls.rule_context.rule import Rule
-from tfls.rule_context.setters import settings_of
+from tfls.rule_context.setters import is_given_to_all_alike, settings_of
+from tfls.rule_context.severity import Doubt
 from tfls.syntax import tree
+
+_A_CONVENTION = Doubt("hint", "its caller gives the same to several modules that do not need it")
 
 
 def check(context: RuleContext) -> Iterator[Issue]:
@@ -24,6 +27,7 @@ def _issue(context: RuleContext, address: str, block: tree.Block) -> Issue:
     issue.related += [(place.key, "it is set here") for place in settings_of(context, name)]
     if issue.related:
         issue.message = f"`{address}` is never read, so what it is set to is ignored"
+        issue.doubts += [_A_CONVENTION] * is_given_to_all_alike(context, name)
     elif not tree.attribute_named(block.items, "default") and may_be_run(context):
         issue.message = f"`{address}` must be set, and is never read"
     else:
@@ -44,8 +48,9 @@ RULE = Rule(
     summary="A variable that the module never reads.",
     why="""\
 Whoever sets it is ignored, and most often it was meant to be passed to a resource. It is a warning where a call, a
-tfvars file or a Terragrunt unit sets it, or where it has no default. A leftover that nobody sets is a hint. This is
-quiet for a variable that is deprecated, and in a file that several modules share as a link or an exact copy.""",
+tfvars file or a Terragrunt unit sets it, or where it has no default. A leftover that nobody sets is a hint. So is a
+value, other than tags, that a caller gives alike to three or more modules which ignore it: they share one interface.
+This is quiet for a deprecated variable, and in a file that several modules share as a link or an exact copy.""",
     before='variable "size" {}\n\nresource "terraform_data" "disk" {\n  input = 10\n}\n',
     after='variable "size" {}\n\nresource "terraform_data" "disk" {\n  input = var.size\n}\n',
     risk="Removing it breaks any caller that sets it, so only an editor offers that, and not if it knows of one.",
