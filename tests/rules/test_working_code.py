@@ -287,6 +287,16 @@ UNPLANNED = {
         ("main.tf", "type = list(string)", "\ntype = list(string)\ndefault = []\n"),
         "missing-instance",
     ),
+    "a required list in an object": Working(
+        "",
+        {
+            "main.tf": 'variable "net" { type = object({ zones = list(string), nat = bool }) }\n'
+            'resource "terraform_data" "a" { count = length(var.net.zones) }\n'
+            'output "o" { value = var.net.nat ? terraform_data.a[0].id : null }\n'
+        },
+        ("main.tf", "list(string)", "optional(list(string), [])"),
+        "missing-instance",
+    ),
     "a module in a repository beside this one": Working(
         "", {"main.tf": 'module "m" { source = "../other/m" }\n'}, ("main.tf", "../", "./"), "missing-module"
     ),

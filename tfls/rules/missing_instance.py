@@ -2,6 +2,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from tfls.fixes import rewriting
+from tfls.inference.expressions.constraints import Constraint
 from tfls.inference.failures import Failure
 from tfls.inference.flow.assumptions import NOTHING_ASSUMED
 from tfls.inference.modules.units import Unit
@@ -16,7 +17,7 @@ from tfls.values import terms
 from tfls.values.conditions import FALSE
 from tfls.values.describing import excerpt
 from tfls.values.problems import Empty, MissingKey, OutOfRange
-from tfls.values.terms import variables_in
+from tfls.values.terms import parts_in, variables_in
 
 
 def check(context: RuleContext) -> Iterator[Issue]:
@@ -58,13 +59,20 @@ def _demands_elements(context: RuleContext, case: FailingCase) -> bool:
     """Whether a required list, such as one of zones, alone decides the instances. Nothing offers it empty."""
     if not case.example:
         return False
-    inputs, risk = context.inputs, case.example.risk
-    deciding = [
-        inputs[name] for name in (variables_in(risk.when) - variables_in(risk.assumptions.since())) & inputs.keys()
-    ]
-    return bool(deciding) and all(
-        not given.default and given.value.kind in ("list", "set", "map") for given in deciding
-    )
+    risk = case.example.risk
+    deciding = parts_in(risk.when) - parts_in(risk.assumptions.since())
+    parts = [_required(context, part) for part in deciding if part.variable in context.inputs]
+    return bool(parts) and all(part and part.value.kind in ("list", "set", "map") for part in parts)
+
+
+def _required(context: RuleContext, part: terms.Given) -> Constraint | None:
+    """A variable with no default, or an attribute of one that cannot be left out."""
+    if not isinstance(part.owner, terms.Given):
+        given = context.inputs[part.variable]
+        return None if given.default else given.constraint
+    owner = _required(context, part.owner)
+    constraint = owner.parts.get(part.step) if owner else None
+    return None if constraint and constraint.entry else constraint
 
 
 def _fixes(context: RuleContext, case: FailingCase, block: Unit) -> Iterator[Fix]:

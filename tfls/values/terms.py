@@ -205,7 +205,11 @@ def is_above(term: Term, bound: Number) -> Condition:
 
 
 def variables_in(condition: Condition) -> set[str]:
-    return {test.subject.variable for test in tests_in(condition) if isinstance(test.subject, Given)}
+    return {part.variable for part in parts_in(condition)}
+
+
+def parts_in(condition: Condition) -> set[Given]:
+    return {test.subject for test in tests_in(condition) if isinstance(test.subject, Given)}
 
 
 def only_nullness(term: Term) -> Term:
