@@ -297,6 +297,12 @@ UNPLANNED = {
         ("main.tf", "list(string)", "optional(list(string), [])"),
         "missing-instance",
     ),
+    "a file's permission as a bare number": Working(
+        "",
+        {"main.tf": 'resource "local_file" "a" {\nfilename = "a"\ncontent = "a"\nfile_permission = 0640\n}\n'},
+        ("main.tf", "0640", "0040"),
+        "lost-zeros",
+    ),
     "a module in a repository beside this one": Working(
         "", {"main.tf": 'module "m" { source = "../other/m" }\n'}, ("main.tf", "../", "./"), "missing-module"
     ),

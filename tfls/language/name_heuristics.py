@@ -56,6 +56,10 @@ def is_version(names: Iterable[object]) -> bool:
     return not {"version", "versions"}.isdisjoint(_words(names))
 
 
+def is_permission(name: str) -> bool:
+    return _words([name])[-1:] in (["permission"], ["permissions"])
+
+
 def is_identifier(name: str) -> bool:
     return not {"id", "arn", "name", "key", "email", "link", "url"}.isdisjoint(_words([name])[-1:])
 

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from tfls.fixes import rewriting
-from tfls.language.name_heuristics import is_version
+from tfls.language.name_heuristics import is_permission, is_version
 from tfls.rule_context.context import RuleContext
 from tfls.rule_context.issues import Fix, Issue
 from tfls.rule_context.rule import Rule
@@ -16,7 +16,7 @@ def check(context: RuleContext) -> Iterator[Issue]:
     uses = dict(context.uses(Respelled))
     for change in {**dict.fromkeys(context.changes(Respelled)), **uses}:
         cause, use = change.cause, uses.get(change)
-        if cause.by == "literal" and (not use or use.sink != "text"):
+        if (cause.by == "literal" and (not use or use.sink != "text")) or _is_a_permission(change):
             continue
         # `0.50` is as good as `0.5`, but version `1.10` is not `1.1`.
         is_harm = "." not in change.before or is_version([cause.name, last_name(change.path)])
@@ -30,6 +30,11 @@ def check(context: RuleContext) -> Iterator[Issue]:
         issue.related += [(use.node, "used here")] if use else []
         issue.fixes = partial(_fixes, context, change)
         yield issue
+
+
+def _is_a_permission(change: Respelled) -> bool:
+    """`"644"` is read as octal, just as `"0644"` is."""
+    return len(change.after) == 3 and not change.to_number and is_permission(change.cause.name)
 
 
 def _fixes(context: RuleContext, change: Respelled) -> Iterator[Fix]:
