@@ -303,6 +303,16 @@ UNPLANNED = {
         ("main.tf", "0640", "0040"),
         "lost-zeros",
     ),
+    "a file that must exist, and that git ignores": Working(
+        "",
+        {
+            "main.tf": 'variable "key" {\nvalidation {\ncondition = fileexists(var.key)\nerror_message = "No key."\n}\n}\n',
+            "prod.tfvars": 'key = "deploy.pem"\n',
+            ".gitignore": "*.pem\n",
+        },
+        (".gitignore", "pem", "log"),
+        "failed-validation",
+    ),
     "a module in a repository beside this one": Working(
         "", {"main.tf": 'module "m" { source = "../other/m" }\n'}, ("main.tf", "../", "./"), "missing-module"
     ),

@@ -101,6 +101,9 @@ class Host(Protocol):
     def file_exists(self, path: Path, folder: Path) -> bool | None:
         """None where it may not be read, or is something other than a file."""
 
+    def lacks(self, path: Path, folder: Path) -> bool:
+        """Whether it is absent, and not one that may yet be put there."""
+
     def is_folder(self, path: Path, folder: Path) -> bool: ...
 
     def file_set(self, path: Path, pattern: str, folder: Path) -> tuple[str, ...] | Limit | None:

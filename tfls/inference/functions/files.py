@@ -42,7 +42,7 @@ def same_path(call: Invocation) -> Value:
 def fileexists(call: Invocation) -> Value:
     host, folder, path = call.context.host, call.context.environment.folder, _path(call)
     exists = call.context.observe(lambda: host.file_exists(path, folder)) if path else None
-    if exists or (exists is False and _trusts_absence(call)):
+    if exists or (path and exists is False and _trusts_absence(call) and not _may_be_made_first(call, path)):
         return values.boolean(exists)
     if path and exists is None and call.context.observe(lambda: host.is_folder(path, folder)):
         raise refusal("the path is that of a folder; `fileset` tells whether one has files")
@@ -160,6 +160,12 @@ def _trusts_absence(call: Invocation) -> bool:
     context = call.context
     is_top = context.working_folder == context.environment.folder
     return context.is_scenario and (is_top or context.is_exact or call.arguments[0].string is not None)
+
+
+def _may_be_made_first(call: Invocation, path: Path) -> bool:
+    """A file that git ignores is absent from a fresh checkout, and may well be there when Terraform runs."""
+    context = call.context
+    return not context.is_exact and not context.observe(lambda: context.host.lacks(path, context.environment.folder))
 
 
 def _path(call: Invocation) -> Path | None:
