@@ -313,6 +313,15 @@ UNPLANNED = {
         (".gitignore", "pem", "log"),
         "failed-validation",
     ),
+    "a deployed root's list with elements by default": Working(
+        "",
+        {
+            "main.tf": 'terraform {\nbackend "local" {}\n}\nvariable "zones" {\ntype = list(string)\ndefault = ["a"]\n}\n'
+            'resource "terraform_data" "a" { count = length(var.zones) }\noutput "o" { value = terraform_data.a[0].id }\n'
+        },
+        ("main.tf", '["a"]', "[]"),
+        "missing-instance",
+    ),
     "a module in a repository beside this one": Working(
         "", {"main.tf": 'module "m" { source = "../other/m" }\n'}, ("main.tf", "../", "./"), "missing-module"
     ),

@@ -18,6 +18,7 @@ from tfls.values.conditions import FALSE
 from tfls.values.describing import excerpt
 from tfls.values.problems import Empty, MissingKey, OutOfRange
 from tfls.values.terms import parts_in, variables_in
+from tfls.workspace.call_graph import Role
 
 
 def check(context: RuleContext) -> Iterator[Issue]:
@@ -66,10 +67,11 @@ def _demands_elements(context: RuleContext, case: FailingCase) -> bool:
 
 
 def _required(context: RuleContext, part: terms.Given) -> Constraint | None:
-    """A variable with no default, or an attribute of one that cannot be left out."""
+    """A variable with no default or with a deployed root's own elements, or an attribute that cannot be left out."""
     if not isinstance(part.owner, terms.Given):
         given = context.inputs[part.variable]
-        return None if given.default else given.constraint
+        is_filled_in = given.default and given.default.length and context.role is Role.DEPLOYED
+        return None if given.default and not is_filled_in else given.constraint
     owner = _required(context, part.owner)
     constraint = owner.parts.get(part.step) if owner else None
     return None if constraint and constraint.entry else constraint
@@ -135,7 +137,8 @@ RULE = Rule(
     why="""\
 `resource[0]`, `resource["key"]` and `element(resource[*].id, 0)` fail once the `count` or `for_each` gives no such
 instance, as when the module is switched off. Where an input supplies the key, the lookup is the module's way to
-demand a valid one, and the finding is a hint. So it is where only an empty required list leaves no instance.""",
+demand a valid one, and the finding is a hint. So it is where only an empty list leaves no instance, if that list is
+required, or is a deployed root's and has elements by default.""",
     before='output "journal" {\n  value = terraform_data.journal[0].id\n}\n',
     after='output "journal" {\n  value = one(terraform_data.journal[*].id)\n}\n',
     beside={
