@@ -322,6 +322,16 @@ UNPLANNED = {
         ("main.tf", '["a"]', "[]"),
         "missing-instance",
     ),
+    "an input that one mode is said to require": Working(
+        "",
+        {
+            "main.tf": 'variable "mode" { type = string }\n'
+            'variable "task" {\ndefault = null\ndescription = "Required if the mode is ecs."\n}\n'
+            'output "o" { value = var.mode == "ecs" ? upper(var.task) : "" }\n'
+        },
+        ("main.tf", "Required", "Not required"),
+        "null-access",
+    ),
     "a module in a repository beside this one": Working(
         "", {"main.tf": 'module "m" { source = "../other/m" }\n'}, ("main.tf", "../", "./"), "missing-module"
     ),

@@ -138,6 +138,11 @@ def says_deprecated(text: str) -> bool:
     return not {"deprecated", "obsolete", "unused", "not used", "longer used", "no effect"}.isdisjoint([*words, *pairs])
 
 
+def says_required(description: str) -> bool:
+    words = _words([description])
+    return any(word == "required" and before != "not" for before, word in itertools.pairwise(["", *words]))
+
+
 def adds_a_word(longer: str, name: str) -> bool:
     """As `names` does not, and `name_prefix` does, to `name`."""
     return set(_words([name])) < set(_words([longer]))

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from tfls.inference.failures import Use
-from tfls.language.name_heuristics import is_library_folder
+from tfls.language.name_heuristics import is_library_folder, says_required
 from tfls.rule_context.absences import FailingCase, cases, issue_for, spelt
 from tfls.rule_context.context import RuleContext
 from tfls.rule_context.issues import Issue
@@ -37,6 +37,7 @@ def check(context: RuleContext) -> Iterator[Issue]:
     ):
         cause = _cause(case)
         is_a_demand = _demands_one_of_two(context, case, cause) or _is_placeholder(context, case, cause)
+        is_a_demand = is_a_demand or _is_said_to_be_required(context, case, cause)
         issue = issue_for(case, _message(case, cause), not is_a_demand, partial(null_repairs, context, case, cause))
         issue.help = "test it for null first, give it a default, or make it required"
         if cause and cause.place:
@@ -106,6 +107,16 @@ def _demands_one_of_two(context: RuleContext, case: FailingCase, cause: NullCaus
     )
 
 
+def _is_said_to_be_required(context: RuleContext, case: FailingCase, cause: NullCause | None) -> bool:
+    """As with "Required if `mode` is ecs", where it is read only under a condition on another input."""
+    if not case.example or not cause:
+        return False
+    owner = next((one for one in context.inputs.values() if cause.place in one.unit.items), None)
+    if not owner or not says_required(tree.string_of(owner.unit.attribute("description")) or ""):
+        return False
+    return bool(terms.variables_in(case.example.risk.assumptions.since()) - {owner.name})
+
+
 def _has_cause(cause: NullCause | None, value: Value) -> bool:
     own = value.null_cause
     return bool(cause and own and own.place is cause.place and own.passed_by is cause.passed_by)
@@ -146,7 +157,7 @@ names such inputs, which tfls has evaluated, or the caller or the tfvars file th
 `required_version` allows has short circuits. A null that a caller passes takes the place of the child's default.
 It is only a hint where the null is a default that every caller or tfvars file in the workspace replaces, or an
 optional attribute that every caller writes out, outside a library of modules. So is one that is needed only
-while another input is null.""",
+while another input is null, or only for some values of another input if its description says that it is required.""",
     before='output "ports" {\n  value = [for port in var.service.ports : port + 1000]\n}\n',
     after='output "ports" {\n  value = [for port in coalesce(var.service.ports, []) : port + 1000]\n}\n',
     beside={"variables.tf": 'variable "service" {\n  type = object({ ports = optional(list(number)) })\n}\n'},
