@@ -83,17 +83,21 @@ def test_a_block_with_a_switch_of_its_own_is_not_left_out_in_bulk(project, condi
 
 
 @pytest.mark.parametrize(
-    ("name", "values", "severity"),
+    ("name", "reading", "others", "severity"),
     [
-        ("stage", ["local.a"] * 3, "hint"),
-        ("stage", ["local.a"] * 2, "warning"),
-        ("stage", ["local.a", "local.a", '"b"'], "warning"),
-        ("tags", ["local.a"] * 3, "warning"),
+        ("stage", 5, "abc", "hint"),
+        ("stage", 4, "abc", "warning"),
+        ("stage", 5, "ab", "warning"),
+        ("stage", 5, "aaa", "warning"),
+        ("tags", 5, "abc", "warning"),
     ],
 )
-def test_an_input_that_several_modules_are_given_alike_is_a_convention(project, name, values, severity):
-    calls = [f'module "m{at}" {{\n  source = "./m{at}"\n  {name} = {value}\n}}\n' for at, value in enumerate(values)]
-    children = {f"m{at}/main.tf": f'variable "{name}" {{}}\noutput "o" {{ value = {at} }}\n' for at in range(3)}
-    made = project({"main.tf": "locals { a = {} }\n" + "".join(calls), **children})
+def test_an_input_that_many_modules_take_is_a_convention(project, name, reading, others, severity):
+    module = 'variable "%s" {}\nvariable "%s" {}\noutput "o%d" { value = var.%s }\n'
+    files = {f"reads{at}/main.tf": module % (name, "z", at, name) for at in range(reading)}
+    files |= {
+        f"m{at}/main.tf": module % (name, other, at, other) + f"# var.{name}\n" for at, other in enumerate(others)
+    }
+    made = project(files)
     [finding] = made.findings(hints=True, unused=True, folder=made.folder / "m0")
     assert (finding.rule, finding.severity) == ("unused-variable", severity)

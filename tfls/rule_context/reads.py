@@ -8,7 +8,7 @@ from tfls.inference.modules.module import Module
 from tfls.inference.modules.patching import GraphVersion
 from tfls.inference.modules.units import Key
 from tfls.language.addresses import address_of
-from tfls.language.name_heuristics import says_deprecated
+from tfls.language.name_heuristics import is_for_tagging, says_deprecated
 from tfls.language.scopes import addresses_read
 from tfls.language.static_references import split_address, steps_of, unquoted
 from tfls.rule_context.context import RuleContext
@@ -53,10 +53,6 @@ def unread(context: RuleContext, prefix: str) -> Iterator[tuple[str, tree.Item]]
                 yield address, unit.declaration
 
 
-def is_unread_in(module: Module, address: str) -> bool:
-    return not module.is_damaged() and Key(address) in module.kept(_Reads).unread_in(module)
-
-
 def is_excused(context: RuleContext, node: tree.Node) -> bool:
     """Whether a declaration is in a file that is not this module's alone, or has tflint's comment for the purpose."""
     document = context.document_of(node)
@@ -79,6 +75,11 @@ def may_be_run(context: RuleContext) -> bool:
     """Among deployed roots, a child module that nothing calls is a leftover."""
     is_idle = context.role is Role.CHILD and not any(context.calls_to_it())
     return not is_idle or not context.workspace.ask_index(CallerIndex.has_backend_outside, context.folder)
+
+
+def is_taken_by_convention(context: RuleContext, variable: str) -> bool:
+    """Such as a `region` or an `environment` with which every module starts. Tags are meant for every resource."""
+    return not is_for_tagging(variable) and context.workspace.ask_index(CallerIndex.is_common_input, variable)
 
 
 def is_deprecated(variable: tree.Block) -> bool:

@@ -7,14 +7,11 @@ from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import Key, Unit
 from tfls.language.addresses import address_read_by
 from tfls.language.file_kinds import is_tfvars
-from tfls.language.name_heuristics import is_for_tagging
 from tfls.language.terragrunt import UNIT_FILE
 from tfls.rule_context.context import RuleContext
-from tfls.rule_context.reads import is_unread_in
 from tfls.syntax import tree
 
 _EVERY = "[*]"
-_FEWEST_FOR_A_CONVENTION = 3
 _Seen = frozenset[Unit]
 
 
@@ -22,20 +19,6 @@ def settings_of(context: RuleContext, name: str) -> list[tree.Attribute]:
     """The arguments of calls, and what the module's own tfvars files and Terragrunt units set."""
     arguments = (argument for _, argument in _arguments(context, context.module, name))
     return list(dict.fromkeys((*arguments, *_own_settings(context, context.module, name))))
-
-
-def is_given_to_all_alike(context: RuleContext, name: str) -> bool:
-    """Whether each call that sets an unread variable hands the same value to several more modules that ignore it."""
-    arguments = _arguments(context, context.module, name)
-    if not arguments or is_for_tagging(name) or _own_settings(context, context.module, name):
-        return False
-    return all(len(_ignoring(caller, argument)) >= _FEWEST_FOR_A_CONVENTION for caller, argument in arguments)
-
-
-def _ignoring(caller: Module, argument: tree.Attribute) -> set[Module]:
-    given = ((call.attribute(argument.name), child) for call, child in caller.children())
-    alike = (child for other, child in given if other and other.value.text == argument.value.text)
-    return {child for child in alike if is_unread_in(child, f"var.{argument.name}")}
 
 
 def gets_only_shared_values(context: RuleContext, name: str, steps: Sequence[str]) -> bool:

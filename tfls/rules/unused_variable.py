@@ -4,13 +4,13 @@ from functools import partial
 from tfls.fixes import bodies
 from tfls.rule_context.context import RuleContext
 from tfls.rule_context.issues import Fix, Issue
-from tfls.rule_context.reads import is_deprecated, is_only_a_part, may_be_run, unread
+from tfls.rule_context.reads import is_deprecated, is_only_a_part, is_taken_by_convention, may_be_run, unread
 from tfls.rule_context.rule import Rule
-from tfls.rule_context.setters import is_given_to_all_alike, settings_of
+from tfls.rule_context.setters import settings_of
 from tfls.rule_context.severity import Doubt
 from tfls.syntax import tree
 
-_A_CONVENTION = Doubt("hint", "its caller gives the same to several modules that do not need it")
+_A_CONVENTION = Doubt("hint", "many modules here take this input, whether they need it or not")
 
 
 def check(context: RuleContext) -> Iterator[Issue]:
@@ -27,11 +27,12 @@ def _issue(context: RuleContext, address: str, block: tree.Block) -> Issue:
     issue.related += [(place.key, "it is set here") for place in settings_of(context, name)]
     if issue.related:
         issue.message = f"`{address}` is never read, so what it is set to is ignored"
-        issue.doubts += [_A_CONVENTION] * is_given_to_all_alike(context, name)
     elif not tree.attribute_named(block.items, "default") and may_be_run(context):
         issue.message = f"`{address}` must be set, and is never read"
     else:
         issue.message, issue.claim = f"`{address}` is never read, so setting it does nothing", "hint"
+    if issue.claim == "warning" and is_taken_by_convention(context, name):
+        issue.doubts.append(_A_CONVENTION)
     return issue
 
 
@@ -48,8 +49,8 @@ RULE = Rule(
     summary="A variable that the module never reads.",
     why="""\
 Whoever sets it is ignored, and most often it was meant to be passed to a resource. It is a warning where a call, a
-tfvars file or a Terragrunt unit sets it, or where it has no default. A leftover that nobody sets is a hint. So is a
-value, other than tags, that a caller gives alike to three or more modules which ignore it: they share one interface.
+tfvars file or a Terragrunt unit sets it, or where it has no default. A leftover that nobody sets is a hint. So is an
+input, other than tags, that is a convention: five modules in the workspace read it, and three different ones do not.
 This is quiet for a deprecated variable, and in a file that several modules share as a link or an exact copy.""",
     before='variable "size" {}\n\nresource "terraform_data" "disk" {\n  input = 10\n}\n',
     after='variable "size" {}\n\nresource "terraform_data" "disk" {\n  input = var.size\n}\n',

@@ -2,7 +2,10 @@
 
 import os
 import re
+from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from tfls.language import file_kinds
 from tfls.workspace.files import Files
@@ -14,6 +17,17 @@ _BACKEND = re.compile(r'(?m)^\s*(?:backend\s+"?\w+"?|cloud)\s*\{((?:[^{}]|\{[^{}
 _MAKING = re.compile(r"(?m)^(?:resource|module) ")
 _REACHING_OUT = re.compile(r"(?m)^(?![ \t]*(?:source\b|#|//)).*?\.\./")
 _QUOTED = re.compile(r'"([^"\n]+)"')
+_VARIABLE = re.compile(r'(?m)^[ \t]*(?:#|//).*|^variable +"?([\w-]+)|\bvar\.([\w-]+)')
+
+
+class Spread(NamedTuple):
+    """How many modules that declare a variable are `reading` it, and how many different ones are `ignoring` it."""
+
+    reading: int
+    ignoring: int
+
+
+_FEWEST = Spread(reading=5, ignoring=3)
 
 
 class CallerIndex:
@@ -27,6 +41,8 @@ class CallerIndex:
         self._state_readers: set[Path] = set()
         self._making: set[Path] = set()
         self._links: dict[Path, set[Path]] = {}
+        self._variables: dict[Path, list[tuple[str, str]]] = {}
+        self._spreads: dict[str, Spread] | None = None
 
     def scan(self, folder: Path) -> None:
         for name in file_kinds.configuration_among(self._files.listed(folder)):
@@ -93,7 +109,25 @@ class CallerIndex:
     def has_backend_outside(self, folder: Path) -> bool:
         return any(not path.is_relative_to(folder) for path in self._backends)
 
+    @search
+    def is_common_input(self, name: str) -> bool:
+        """Whether many modules read a variable of this name, and several others that differ declare it in vain."""
+        if self._spreads is None:
+            self._spreads = _spreads(self._variables_by_folder())
+        reading, ignoring = self._spreads.get(name, (0, 0))
+        return reading >= _FEWEST.reading and ignoring >= _FEWEST.ignoring
+
+    def _variables_by_folder(self) -> Iterable[list[tuple[str, str]]]:
+        found: dict[Path, list[tuple[str, str]]] = {}
+        for path in self._contents:
+            if path not in self._variables:
+                self._variables[path] = list(set(_VARIABLE.findall(str(self._files.stored(path)))))
+            found.setdefault(path.parent, []).extend(self._variables[path])
+        return found.values()
+
     def _scan(self, path: Path) -> None:
+        self._variables.pop(path, None)
+        self._spreads = None
         text = self._files.stored(path)
         if path.is_symlink():
             self._links.setdefault(Path(os.path.realpath(path)), set()).add(path)
@@ -116,3 +150,14 @@ class CallerIndex:
 
 def _named_in(path: Path, text: str) -> set[Path]:
     return {folder for source in set(_LOCAL_SOURCE.findall(text)) if (folder := local_folder(path.parent, source))}
+
+
+def _spreads(modules: Iterable[list[tuple[str, str]]]) -> dict[str, Spread]:
+    """Modules with the same variables are taken for copies, which repeat one slip."""
+    reading, ignoring = Counter[str](), dict[str, set[frozenset[str]]]()
+    for mentions in modules:
+        declared, read = frozenset(name for name, _ in mentions if name), {name for _, name in mentions}
+        reading.update(declared & read)
+        for name in declared - read:
+            ignoring.setdefault(name, set()).add(declared)
+    return {name: Spread(reading[name], len(others)) for name, others in ignoring.items()}
