@@ -332,6 +332,9 @@ UNPLANNED = {
         ("main.tf", "Required", "Not required"),
         "null-access",
     ),
+    "a backend's settings in a file that is named as code": Working(
+        "", {"backend.tf": 'bucket = "a"\n', "main.tf": "\n"}, ("main.tf", "\n", "locals {}\n"), "unknown-argument"
+    ),
     "a module in a repository beside this one": Working(
         "", {"main.tf": 'module "m" { source = "../other/m" }\n'}, ("main.tf", "../", "./"), "missing-module"
     ),
