@@ -175,3 +175,8 @@ def test_the_hook_checks_all_that_a_staged_change_can_affect(project, tfls, name
     files = {one["file"] for one in tfls(made, "check", "--staged", "--format", "json").json}
     assert files & {UNIT, name}
     assert "other/main.tf" not in files
+
+
+def test_a_source_that_leads_nowhere_is_no_empty_module(project, tfls):
+    run = tfls(project(unit("1", generate("locals {}"))), "check", "--format", "json")
+    assert found(run) == [(UNIT, "error", "dangling-path")]

@@ -151,7 +151,8 @@ class Terragrunt:
     def module_of(self, unit: Config) -> Module | None:
         """With the files that the unit adds."""
         folder, added = self._folder(unit), self.additions(unit).files
-        return self.host.completed(folder, added) if folder and (added or self.host.is_module(folder)) else None
+        is_there = folder and (self.host.is_module(folder) or (added and self._files.names_in(folder)))
+        return self.host.completed(folder, added) if folder and is_there else None
 
     def generated(self, module: Path, known: Collection[Path] = ()) -> Generated:
         """All that any unit may add to a module, but for the files that are `known`."""
