@@ -154,3 +154,9 @@ def test_terraform_reads_the_state_that_tfls_matches(project, tfls):
     applied_outputs(made.folder / "base")
     assert applied_outputs(made.folder / "app") == {"o": ["a"]}
     assert tfls(made, "type", "-C", "app", "output.o").out == "tuple([string])\n"
+
+
+@pytest.mark.parametrize(("folder", "findings"), [("_templates", 0), ("web", 1)])
+def test_a_template_for_modules_may_lack_names(project, tfls, folder, findings):
+    files = {"main.tf": "locals {}\n", f"{folder}/main.tf": 'output "o" {\n  value = var.filled_in_later\n}\n'}
+    assert len(found(tfls(project(files), "check", "--format", "json"))) == findings

@@ -180,3 +180,15 @@ def test_the_hook_checks_all_that_a_staged_change_can_affect(project, tfls, name
 def test_a_source_that_leads_nowhere_is_no_empty_module(project, tfls):
     run = tfls(project(unit("1", generate("locals {}"))), "check", "--format", "json")
     assert found(run) == [(UNIT, "error", "dangling-path")]
+
+
+@pytest.mark.parametrize(("folder", "is_quiet"), [("__stage__", True), ("_templates", True), ("stage", False)])
+def test_a_unit_that_is_made_to_be_copied_finds_its_parents_elsewhere(project, tfls, folder, is_quiet):
+    shared = 'locals {\n  a = read_terragrunt_config(find_in_parent_folders("account.hcl"))\n}\n'
+    files = {
+        "root.hcl": shared,
+        f"{folder}/app/terragrunt.hcl": SOURCE + INCLUDE + DEPENDENCY + shared,
+        **app("default = 1"),
+    }
+    run = tfls(project(files), "check", "--format", "json")
+    assert (not found(run), f"`{folder}/app`" in run.err) == (is_quiet, is_quiet)

@@ -116,7 +116,9 @@ def is_sample_file(name: str) -> bool:
 
 def is_made_to_be_copied(folder_name: str) -> bool:
     """An example is not: it is run where it lies."""
-    return not {"template", "skel", "skeleton", "boilerplate", "scaffold"}.isdisjoint(_words([folder_name]))
+    words = (word.removesuffix("s") for word in _words([folder_name]))
+    is_a_blank = bool(re.fullmatch(r"__\w+__", folder_name))
+    return is_a_blank or not {"template", "skel", "skeleton", "boilerplate", "scaffold"}.isdisjoint(words)
 
 
 def holds_only_settings(file_name: str) -> bool:

@@ -45,7 +45,7 @@ class Evidence(NamedTuple):
 
 
 def evidence_of_missing_parts(context: RuleContext) -> list[Evidence]:
-    return context.remembered("missing parts", lambda: [] if context.terragrunt else list(_evidence(context)))
+    return context.remembered("missing parts", lambda: list((_of_a_unit if context.terragrunt else _evidence)(context)))
 
 
 def as_far_as_known(context: RuleContext, issue: Issue, needs_every_file: bool) -> Issue | None:
@@ -53,6 +53,8 @@ def as_far_as_known(context: RuleContext, issue: Issue, needs_every_file: bool) 
     evidence = evidence_of_missing_parts(context)
     if not evidence:
         return issue
+    if context.terragrunt:
+        return replace(issue, doubts=[*issue.doubts, Doubt("hint", f"this may run elsewhere: {evidence[0].why}")])
     problem = issue.failure and issue.failure.problem
     address = problem.address if isinstance(problem, Undeclared) else None
     is_unrendered = any(one.unrendered == issue.node.path for one in evidence)
@@ -80,6 +82,17 @@ def _evidence(context: RuleContext) -> Iterator[Evidence]:
     if missing and not context.workspace.is_called(context.folder):
         yield from _fragments(context, missing)
         yield from _being_a_fragment(context, missing)
+
+
+def _of_a_unit(context: RuleContext) -> Iterator[Evidence]:
+    """One that is copied or linked into each environment finds its parents and its source only from there."""
+    assert context.terragrunt
+    if not (folder := context.units.template_around(context.terragrunt.folder)):
+        return
+    source = context.unit and context.units.source(context.unit).folder
+    searches = (one.node for one in context.facts(Failure) if isinstance(one.node, tree.Call))
+    if (source and not context.names_in(source)) or any(call.function == "find_in_parent_folders" for call in searches):
+        yield Evidence(f"`{folder}` is named as a template", is_copied=True)
 
 
 def _missing(context: RuleContext) -> set[str]:
@@ -173,6 +186,8 @@ def _being_a_fragment(context: RuleContext, missing: set[str]) -> Iterator[Evide
         workspace.ask_index(CallerIndex.links_to, one.path) for one in context.configuration if _lacks(context, one)
     ):
         yield Evidence("other folders link to its files", has_any_name=True)
+    elif is_made_to_be_copied(context.folder.name) and context.role is not Role.DEPLOYED:
+        yield Evidence("it is named as a template", has_any_name=True)
     elif is_only_a_part(context):
         yield Evidence("it makes nothing, and has no outputs", has_any_name=True)
     elif len(missing) >= max(_FEWEST_FOR_A_PART, len(context.inputs)) and context.role is not Role.DEPLOYED:

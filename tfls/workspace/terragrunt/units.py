@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol, TypeVar, cast
 
 from tfls.inference.modules.module import Module
 from tfls.language.file_kinds import may_be_for_terragrunt
+from tfls.language.name_heuristics import is_made_to_be_copied
 from tfls.language.scopes import addresses_read
 from tfls.language.terragrunt import GENERATED_STACK, STACK_FILE, UNIT_FILE
 from tfls.syntax import tree
@@ -132,6 +133,13 @@ class Terragrunt:
             config.module.generic.memos()
             found += [other for other in config.reads if other not in found]
         return found
+
+    def template_around(self, folder: Path) -> str | None:
+        """The name of a folder in the workspace, at or above this one, that is made to be copied."""
+        steps = (
+            step for root in self.host.roots if folder.is_relative_to(root) for step in folder.relative_to(root).parts
+        )
+        return next(filter(is_made_to_be_copied, steps), None)
 
     def source(self, unit: Config) -> Source:
         return self._files.remembered(("source", unit), functools.partial(source_of, unit, self.host.fetched))
