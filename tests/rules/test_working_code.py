@@ -335,6 +335,16 @@ UNPLANNED = {
     "a backend's settings in a file that is named as code": Working(
         "", {"backend.tf": 'bucket = "a"\n', "main.tf": "\n"}, ("main.tf", "\n", "locals {}\n"), "unknown-argument"
     ),
+    "a list that a later provider makes a set": Working(
+        "",
+        {
+            "main.tf": 'terraform {\nrequired_providers {\naws = { version = "~> 2.0" }\n}\n}\n'
+            'resource "aws_acm_certificate" "a" {}\n'
+            'output "o" { value = aws_acm_certificate.a.domain_validation_options[0] }\n'
+        },
+        ("main.tf", "2.0", "6.0"),
+        "indexed-set",
+    ),
     "a module in a repository beside this one": Working(
         "", {"main.tf": 'module "m" { source = "../other/m" }\n'}, ("main.tf", "../", "./"), "missing-module"
     ),

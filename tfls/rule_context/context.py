@@ -300,6 +300,8 @@ class RuleContext:
             yield severity.NEWER_PROGRAM
         if rests_on_bundled_schema(failure):
             yield severity.BUNDLED_SCHEMAS
+            if failure.kind == "set-index" and self.trust_in(failure.node) is Trust.NONE:
+                yield severity.OTHER_PROVIDER_VERSION
         if failure.kind in ("attribute", "type", "value", "repetition") and self._reads_state(failure.node):
             yield severity.OTHER_ROOT
 
