@@ -345,6 +345,17 @@ UNPLANNED = {
         ("main.tf", "2.0", "6.0"),
         "indexed-set",
     ),
+    "a null default that a pipeline replaces": Working(
+        "",
+        {
+            "main.tf": 'terraform {\nbackend "local" {}\n}\nvariable "size" {}\nvariable "tenant" { default = null }\n'
+            'output "o" { value = [var.size, upper(var.tenant)] }\n',
+            "prod.tfvars": "size = 1\n",
+            "deploy.sh": "export TF_VAR_tenant=a\n",
+        },
+        ("deploy.sh", "TF_VAR_", ""),
+        "null-access",
+    ),
     "a module in a repository beside this one": Working(
         "", {"main.tf": 'module "m" { source = "../other/m" }\n'}, ("main.tf", "../", "./"), "missing-module"
     ),

@@ -14,7 +14,7 @@ def rests_on_a_placeholder(context: RuleContext, circumstance: Circumstance, fai
     """Whether what fails depends on a blank default of the module, which its own callers are there to replace."""
     graph, call = context.graph, circumstance.call
     if not call or circumstance.tfvars:
-        return False
+        return _is_left_to_a_script(context, circumstance, call or failing)
     inner = context.module_of(failing.declaration).graph
     needed = {key.address for key in inner.upstream_of(failing.key)} if failing.key in inner.units else set()
     arguments = [item for item in call.items if len(circumstance.calls) > 1 or f"var.{item.name}" in needed]
@@ -25,6 +25,16 @@ def rests_on_a_placeholder(context: RuleContext, circumstance: Circumstance, fai
     if len(blank) == len(circumstance.calls) == 1 and not call.repetition and _fails_inside(blank[0], failure):
         return context.is_always_replaced(blank[0].name)
     return bool(blank)
+
+
+def _is_left_to_a_script(context: RuleContext, circumstance: Circumstance, unit: Unit) -> bool:
+    """A pipeline gives with `TF_VAR_*` what the tfvars files leave out."""
+    graph, scenario = context.graph, circumstance.scenario
+    if not scenario or scenario.origin == "run" or unit.key not in graph.units:
+        return False
+    upstream = {key.address for key in graph.upstream_of(unit.key)}
+    unset = (one for one in context.inputs.values() if one.name not in scenario.settings and _is_blank(one.default))
+    return any(one.unit.address in upstream and context.is_set_by_a_script(one.name) for one in unset)
 
 
 def reads_a_blank_default(context: RuleContext, unit: Unit) -> bool:

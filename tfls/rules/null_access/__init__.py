@@ -15,6 +15,7 @@ from tfls.values import terms
 from tfls.values.model import NEVER, Value
 from tfls.values.problems import Null
 from tfls.values.provenance import NullCause
+from tfls.workspace.call_graph import Role
 
 _HARMS = {
     "condition": "it is used as a condition",
@@ -63,7 +64,10 @@ def _is_placeholder(context: RuleContext, case: FailingCase, cause: NullCause | 
     around = context.ancestors(cause.place)
     owners = (name for name, variable in context.inputs.items() if variable.unit.declaration in around)
     if isinstance(cause.place, tree.Attribute):
-        return any(context.is_always_replaced(name) for name in owners)
+        is_root = context.role in (Role.DEPLOYED, Role.ROOT)
+        return any(
+            context.is_always_replaced(name) or (is_root and context.is_set_by_a_script(name)) for name in owners
+        )
     # A library has more callers than the workspace shows.
     attribute = None if is_library_folder(context.folder) else tree.string_of(cause.place.key)
     return any(attribute and _is_always_given(context, name, attribute) for name in owners)
