@@ -356,6 +356,15 @@ UNPLANNED = {
         ("deploy.sh", "TF_VAR_", ""),
         "null-access",
     ),
+    "a `can` beside a test for null": Working(
+        "",
+        {
+            "main.tf": 'variable "net" { type = object({ zone = optional(string) }) }\n'
+            'output "o" { value = can(var.net.zone) && var.net.zone != null }\n'
+        },
+        ("main.tf", "var.net.zone != null", "true"),
+        "bypassed-fallback",
+    ),
     "a module in a repository beside this one": Working(
         "", {"main.tf": 'module "m" { source = "../other/m" }\n'}, ("main.tf", "../", "./"), "missing-module"
     ),

@@ -1,6 +1,7 @@
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import takewhile
 
 from tfls.fixes import rewriting
 from tfls.inference.facts import Reached
@@ -27,7 +28,8 @@ _HARMS = {
 def check(context: RuleContext) -> Iterator[Issue]:
     by_read: dict[tree.Node, list[tuple[Bypassed, Reached]]] = {}
     for mark, use in context.uses(Bypassed):
-        by_read.setdefault(mark.read, []).append((mark, use))
+        if mark.fallback is not mark.call or not _is_tested_for_null_too(context, mark):
+            by_read.setdefault(mark.read, []).append((mark, use))
     reported: set[tree.Node] = set()
     for uses in by_read.values():
         # To a provider, an argument that is null is much like one that is empty or false.
@@ -49,6 +51,15 @@ def check(context: RuleContext) -> Iterator[Issue]:
                 filter(None, (context.example_at(use.node) for _, use in harms if use.sink == "required")), None
             ),
         )
+
+
+def _is_tested_for_null_too(context: RuleContext, mark: Bypassed) -> bool:
+    """As in `can(x.a) && x.a != null`."""
+    around = context.ancestors(mark.call)
+    chain = takewhile(lambda node: isinstance(node, tree.Binary) and node.operator == "&&", around)
+    operands = (tree.unwrap(operand) for node in chain for operand in node.children())
+    tests = (node.children() for node in operands if isinstance(node, tree.Binary) and node.operator == "!=")
+    return any({left.text, right.text} == {mark.read.text, "null"} for left, right in tests)
 
 
 def _message(mark: Bypassed) -> str:
