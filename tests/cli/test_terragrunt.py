@@ -192,3 +192,9 @@ def test_a_unit_that_is_made_to_be_copied_finds_its_parents_elsewhere(project, t
     }
     run = tfls(project(files), "check", "--format", "json")
     assert (not found(run), f"`{folder}/app`" in run.err) == (is_quiet, is_quiet)
+
+
+@pytest.mark.parametrize(("folder", "findings"), [("examples", 0), ("prod", 1)])
+def test_an_example_may_leave_its_values_blank(project, tfls, folder, findings):
+    files = {**app(), f"live/{folder}/terragrunt.hcl": SOURCE + "inputs = {\n  v =\n}\n"}
+    assert len(found(tfls(project(files), "check", "--format", "json"))) == findings

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from tfls.inference.failures import Failure
 from tfls.language import file_kinds
-from tfls.language.name_heuristics import holds_only_settings, is_made_to_be_copied
+from tfls.language.name_heuristics import holds_only_settings, is_made_to_be_copied, is_sample_file
 from tfls.language.spelling import closest_name
 from tfls.language.unrendered import declared_in_text, filled_in, has_branches, is_placeholder
 from tfls.rule_context.context import RuleContext
@@ -28,6 +28,7 @@ from tfls.workspace.caller_index import CallerIndex
 
 _ALIAS = "alias."
 _NAMED_FILE = re.compile(r"(?<![\w/.*$})-])(?:\./)?(\w[\w.-]*\.tf(?:\.json)?)(?![\w.])")
+_BLANK = re.compile(r"(?m)^[ \t]*[\w-]+[ \t]*=[ \t\r]*$")
 _FEWEST_FOR_A_PART = 3
 
 
@@ -54,7 +55,9 @@ def as_far_as_known(context: RuleContext, issue: Issue, needs_every_file: bool) 
     if not evidence:
         return issue
     if context.terragrunt:
-        return replace(issue, doubts=[*issue.doubts, Doubt("hint", f"this may run elsewhere: {evidence[0].why}")])
+        return replace(
+            issue, doubts=[*issue.doubts, Doubt("hint", f"this may not be run as it stands: {evidence[0].why}")]
+        )
     problem = issue.failure and issue.failure.problem
     address = problem.address if isinstance(problem, Undeclared) else None
     is_unrendered = any(one.unrendered == issue.node.path for one in evidence)
@@ -87,12 +90,18 @@ def _evidence(context: RuleContext) -> Iterator[Evidence]:
 def _of_a_unit(context: RuleContext) -> Iterator[Evidence]:
     """One that is copied or linked into each environment finds its parents and its source only from there."""
     assert context.terragrunt
+    if is_sample_file(context.terragrunt.folder.name.removesuffix("s")) and _has_blanks(context.terragrunt.document):
+        yield Evidence("it is an example whose values are to be filled in")
     if not (folder := context.units.template_around(context.terragrunt.folder)):
         return
     source = context.unit and context.units.source(context.unit).folder
     searches = (one.node for one in context.facts(Failure) if isinstance(one.node, tree.Call))
     if (source and not context.names_in(source)) or any(call.function == "find_in_parent_folders" for call in searches):
         yield Evidence(f"`{folder}` is named as a template", is_copied=True)
+
+
+def _has_blanks(document: Document) -> bool:
+    return document.is_damaged and bool(_BLANK.search(document.text))
 
 
 def _missing(context: RuleContext) -> set[str]:
