@@ -11,6 +11,7 @@ from tfls.plan.json_parts import parts_of_json
 from tfls.plan.planning import Instance
 from tfls.plan.sources import described
 from tfls.syntax import tree
+from tfls.syntax.masking import MARK
 from tfls.types.printing import format_key, quote
 from tfls.values.formulas import is_open
 from tfls.values.model import ALWAYS, Value
@@ -54,7 +55,7 @@ def difference_lines(differences: Sequence[Difference], sign: str, shows_secrets
     for one in differences:
         before, after = shown_pair(one, shows_secrets)
         text = f"{after}  # {one.note}" if one.note else f"{before} -> {after}"
-        text += "  # in another way" * (before == after and not one.note and before.startswith("(worked"))
+        text += "  # in another way" * (before == after and not one.note and before != MARK)
         yield from (f"{sign}{_STEP} {line}" for line in f"{path_text(one.path)}: {text}".split("\n"))
 
 
