@@ -56,6 +56,18 @@ def test_layered_files_make_one_scenario_for_each_name(project, tfls):
     assert found(tfls(made, "check", "--with-callers", "vars/live/db.tfvars", "--format", "json")) == found(run)
 
 
+@pytest.mark.parametrize(("default", "rules"), [("", []), ("default = { live = 1 }", ["type-error"])])
+def test_a_root_that_cannot_run_without_its_own_layer_is_not_tried_there(project, tfls, default, rules):
+    made = project({
+        "tfls.toml": LAYERS,
+        "app/main.tf": SIZES.replace("type = map(number)", default) + 'output "o" { value = index(["live"], var.stage) }\n' * (not default),
+        "vars/live/common.tfvars": 'stage = "live"\n',
+        "vars/live/app.tfvars": "sizes = { live = 1 }\n",
+        "vars/test/common.tfvars": 'stage = "test"\n',
+    })  # fmt: skip
+    assert [rule for _, _, rule in found(tfls(made, "check", "--format", "json"))] == rules
+
+
 @pytest.mark.parametrize(
     "patterns", ['["vars/a.tfvars"]', '["vars/{env}/{stack}.tfvars"]', '["{env}.yaml"]', '"{env}.tfvars"']
 )

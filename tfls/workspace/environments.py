@@ -37,6 +37,7 @@ def environments_for(
     variables = _variables(configuration) if below or taken_up or layered else set()
     layered = {name: paths for name, paths in layered.items() if any(_fit(parse(at), variables) for at in paths)}
     layered = {} if layered and (is_library_folder(folder) or is_called(folder)) else layered
+    layered = _that_deploy(layered, configuration, parse)
     below = [path for path in below if _fit(parse(path), variables) >= 0.5]
     rivals = list(_roots_in(workspace, folder, parse, is_called)) if below else []
     own += [path for path in below if not _is_for_another(parse(path), configuration, rivals)]
@@ -52,6 +53,22 @@ def relative(path: Path, folder: Path) -> str:
 
 def _variables(configuration: Sequence[Document]) -> set[str]:
     return {block.labels[0].name for block in tree.blocks_named(items_of(configuration), "variable") if block.labels}
+
+
+def _required(configuration: Sequence[Document]) -> set[str]:
+    blocks = (block for block in tree.blocks_named(items_of(configuration), "variable") if block.labels)
+    return {block.labels[0].name for block in blocks if not tree.attribute_named(block.items, "default")}
+
+
+def _that_deploy(
+    layered: dict[str, list[Path]], configuration: Sequence[Document], parse: Callable[[Path], Document]
+) -> dict[str, list[Path]]:
+    """Not an environment that lacks a layer, and with it a required variable that every whole one sets."""
+    most = max(map(len, layered.values()), default=0)
+    given = {name: {item.name for path in paths for item in parse(path).items} for name, paths in layered.items()}
+    whole = (given[name] for name, paths in layered.items() if len(paths) == most)
+    needed = _required(configuration).intersection(*whole) if layered else set()
+    return {name: paths for name, paths in layered.items() if needed <= given[name]}
 
 
 def _fit(tfvars: Document, variables: set[str]) -> float:
@@ -75,9 +92,7 @@ def _is_for_another(tfvars: Document, own: Sequence[Document], rivals: Sequence[
     names = {item.name for item in tfvars.items}
 
     def rank(configuration: Sequence[Document]) -> tuple[int, int]:
-        blocks = [block for block in tree.blocks_named(items_of(configuration), "variable") if block.labels]
-        required = {block.labels[0].name for block in blocks if not tree.attribute_named(block.items, "default")}
-        return len(names & _variables(configuration)), -len(required - names)
+        return len(names & _variables(configuration)), -len(_required(configuration) - names)
 
     return any(rank(rival) > rank(own) for rival in rivals)
 
