@@ -40,10 +40,12 @@ class _Arguments(NamedTuple):
 
 def inputs_of(workspace: Workspace, unit: Config) -> UnitInputs | None:
     """None where its module cannot be read."""
-    module = workspace.terragrunt.module_of(unit)
-    if not module:
-        return None
-    return workspace.files.remembered(("unit inputs", unit), lambda: _inputs(workspace, unit, module))
+
+    def find() -> UnitInputs | None:
+        module = workspace.terragrunt.module_of(unit)
+        return module and _inputs(workspace, unit, module)
+
+    return workspace.files.remembered(("unit inputs", unit), find)
 
 
 def _inputs(workspace: Workspace, unit: Config, module: Module) -> UnitInputs:
