@@ -198,3 +198,23 @@ def test_a_unit_that_is_made_to_be_copied_finds_its_parents_elsewhere(project, t
 def test_an_example_may_leave_its_values_blank(project, tfls, folder, findings):
     files = {**app(), f"live/{folder}/terragrunt.hcl": SOURCE + "inputs = {\n  v =\n}\n"}
     assert len(found(tfls(project(files), "check", "--format", "json"))) == findings
+
+
+@pytest.mark.parametrize(("folder", "findings"), [("parts", 0), ("live", 1)])
+def test_a_file_among_included_ones_need_not_run_where_it_lies(project, tfls, folder, findings):
+    reading = 'locals {\n  region = file(find_in_parent_folders("region.txt"))\n}\ninputs = {\n  v = local.region\n}\n'
+    files = {
+        **app(),
+        "parts/app/terragrunt.hcl": SOURCE + reading,
+        f"{folder}/spare/terragrunt.hcl": SOURCE + reading.replace("region.txt", "zone.txt"),
+        "live/region.txt": "a",
+        UNIT: 'include "app" {\n  path = "../../parts/app/terragrunt.hcl"\n}\n',
+    }
+    assert len(found(tfls(project(files), "check", "--format", "json"))) == findings
+
+
+@pytest.mark.parametrize(("name", "findings"), [("GITHUB_PAT", 0), ("vendor_api_key", 0), ("token_ttl", 1), ("key", 1)])
+def test_a_unit_need_not_write_down_a_secret(project, tfls, name, findings):
+    module = f'variable "{name}" {{}}\noutput "o" {{\n  value = var.{name}\n}}\n'
+    run = tfls(project({"modules/app/main.tf": module, UNIT: SOURCE}), "check", "--format", "json")
+    assert len(found(run)) == findings

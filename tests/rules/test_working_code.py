@@ -345,6 +345,21 @@ UNPLANNED = {
         ("main.tf", "2.0", "6.0"),
         "indexed-set",
     ),
+    "two files of which a script deletes one": Working(
+        "",
+        {"a.tf": 'output "o" { value = 1 }\n', "b.tf": 'output "o" { value = 2 }\n', "ci.sh": 'rm -f "$dir/b.tf"\n'},
+        ("ci.sh", "b.tf", "c.tf"),
+        "duplicate-declaration",
+    ),
+    "an optional attribute that another one chooses by name": Working(
+        "",
+        {
+            "main.tf": 'variable "action" {\ntype = object({ kind = string, fixed_reply = optional(list(string)) })\n}\n'
+            'output "o" { value = var.action.kind == "fixed-reply" ? length(var.action.fixed_reply) : 0 }\n'
+        },
+        ("main.tf", "==", "!="),
+        "null-access",
+    ),
     "a null default that a pipeline replaces": Working(
         "",
         {

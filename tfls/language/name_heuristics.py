@@ -27,6 +27,8 @@ _WORDS = {"country", "countries", "code", "codes", "language", "languages", "loc
 _SAMPLES = {"example", "sample", "template", "tmpl", "tpl", "dist", "skel", "skeleton", "jinja"}
 _COUNTS = {"count", "index", "limit", "total", "suffix", "offset"}
 _SUFFIXES = {"suffix", "domain", "extension", "zone"}
+_SECRETS = {"password", "passphrase", "secret", "token", "pat", "credentials", "license", "licence"}
+_SECRETS |= {"apikey", "accesskey", "secretkey", "privatekey", "licensekey"}
 _ADDRESSES = {"terraform", "tf", "managed", "source", "message", "error", "comment"}
 
 
@@ -62,6 +64,17 @@ def is_permission(name: str) -> bool:
 
 def is_identifier(name: str) -> bool:
     return not {"id", "arn", "name", "key", "email", "link", "url"}.isdisjoint(_words([name])[-1:])
+
+
+def is_secret(name: str) -> bool:
+    words = _words([name])
+    return not _SECRETS.isdisjoint([*words[-1:], "".join(words[-2:])])
+
+
+def names_the_same(first: str, second: str) -> bool:
+    """As `fixed-response` and `fixed_response_config` do."""
+    words = _words([first])
+    return bool(words) and _words([second])[: len(words)] == words
 
 
 def is_account(name: str) -> bool:

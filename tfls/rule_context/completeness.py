@@ -73,6 +73,10 @@ def as_far_as_known(context: RuleContext, issue: Issue, needs_every_file: bool) 
     return replace(issue, doubts=[*issue.doubts, doubt])
 
 
+def is_removed_by_a_script(context: RuleContext, path: Path) -> bool:
+    return path.name in context.workspace.files.searched(scripts.removed_by_scripts, *context.workspace.roots)
+
+
 def _evidence(context: RuleContext) -> Iterator[Evidence]:
     unrendered = _unrendered(context)
     for path in unrendered:
@@ -88,16 +92,19 @@ def _evidence(context: RuleContext) -> Iterator[Evidence]:
 
 
 def _of_a_unit(context: RuleContext) -> Iterator[Evidence]:
-    """One that is copied or linked into each environment finds its parents and its source only from there."""
+    """One that is copied, linked or included into each environment finds its parents and its source only from there."""
     assert context.terragrunt
     if is_sample_file(context.terragrunt.folder.name.removesuffix("s")) and _has_blanks(context.terragrunt.document):
         yield Evidence("it is an example whose values are to be filled in")
-    if not (folder := context.units.template_around(context.terragrunt.folder)):
-        return
     source = context.unit and context.units.source(context.unit).folder
     searches = (one.node for one in context.facts(Failure) if isinstance(one.node, tree.Call))
-    if (source and not context.names_in(source)) or any(call.function == "find_in_parent_folders" for call in searches):
+    has_no_source = source and not context.names_in(source)
+    if not has_no_source and all(call.function != "find_in_parent_folders" for call in searches):
+        return
+    if folder := context.units.template_around(context.terragrunt.folder):
         yield Evidence(f"`{folder}` is named as a template", is_copied=True)
+    elif folder := context.units.included_files_around(context.terragrunt.folder):
+        yield Evidence(f"the other files of its kind in `{folder}` are there to be included", is_copied=True)
 
 
 def _has_blanks(document: Document) -> bool:

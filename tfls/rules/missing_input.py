@@ -2,7 +2,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from tfls.inference.modules.variables import Input
-from tfls.language.name_heuristics import is_shared_layer
+from tfls.language.name_heuristics import is_secret, is_shared_layer
 from tfls.language.spelling import closest_name
 from tfls.rule_context.context import RuleContext
 from tfls.rule_context.issues import Issue
@@ -60,6 +60,8 @@ def _issue(
     """A secret is seldom written down, and a script may set any variable."""
     required = [one for name, one in variables.items() if name in wanted and not one.unit.attribute("default")]
     missing = [one for one in required if not one.taints and not context.is_set_by_a_script(one.name)]
+    is_written = {name for one in peers for name in one.settings}
+    missing = [one for one in missing if one.name in is_written or not is_secret(one.name)]
     if not missing:
         return
     names = [one.name for one in missing]
@@ -79,9 +81,9 @@ RULE = Rule(
     check=check,
     summary="A required variable that a Terragrunt unit lacks, or that one environment sets and another does not.",
     why="""\
-The plan of that environment fails, or waits for an answer. This is quiet for a sensitive variable, for one that a
-script in the workspace sets with `TF_VAR_*` or `-var`, for one in a shared tfvars file that a tool is still to fill in,
-and where some inputs are not known.""",
+The plan of that environment fails, or waits for an answer. This is quiet for a sensitive variable, for a unit's
+input that is named as a secret, for one that a script in the workspace sets with `TF_VAR_*` or `-var`, for one in a
+shared tfvars file that a tool is still to fill in, and where some inputs are not known.""",
     file="prod.tfvars",
     before="size = 2\n",
     after='size = 2\ntier = "large"\n',

@@ -16,6 +16,7 @@ _SETTING = re.compile(r"""(?:TF_VAR_|-var[= ]+['"\\]*)([\w-]+)""")
 _ASSIGNMENT = re.compile(r'(?m)^(?:([\w-]+)[ \t]*=|[ \t]{0,4}"([\w-]+)":)')
 _HANDLING = re.compile(r"(?i)\b(?:cp|ln|rsync|copy\w*|symlink)\b|\.tf\b")
 _COPYING = re.compile(r"""(?:\b(?:cp|ln|rsync|cat|sed)\b.*?|<)([\w.-]+/(?:[\w.*-]+\.tf|\*))["']? +[^\s|;&]""")
+_REMOVING = re.compile(r"\b(?:rm|unlink|Remove-Item) .*")
 _STEP = re.compile(r"[\w.*-]+")
 _COPIES = (".git", ".terraform", ".terragrunt-cache", "node_modules")
 
@@ -55,6 +56,13 @@ def handled_by_scripts(*roots: Path) -> list[str]:
 def copied_by_scripts(*roots: Path) -> list[str]:
     """The Terraform files that are sent somewhere else, each as its folder's name and its own, or a pattern."""
     return sorted({name for _, text in _texts(roots, is_script) for name in _COPYING.findall(text)})
+
+
+@search
+def removed_by_scripts(*roots: Path) -> list[str]:
+    """The names of the Terraform files on the lines that delete something."""
+    lines = (line for _, text in _texts(roots, is_script) for line in _REMOVING.findall(text))
+    return sorted({step for line in lines for step in _STEP.findall(line) if step.endswith(".tf")})
 
 
 @search

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from tfls.inference.failures import Use
-from tfls.language.name_heuristics import is_library_folder, says_required
+from tfls.language.name_heuristics import is_library_folder, names_the_same, says_required
 from tfls.rule_context.absences import FailingCase, cases, issue_for, spelt
 from tfls.rule_context.context import RuleContext
 from tfls.rule_context.issues import Issue
@@ -12,6 +12,7 @@ from tfls.rules.null_access.repairs import null_repairs
 from tfls.syntax import tree
 from tfls.syntax.queries import key_read_by
 from tfls.values import terms
+from tfls.values.conditions import tests_in
 from tfls.values.model import NEVER, Value
 from tfls.values.problems import Null
 from tfls.values.provenance import NullCause
@@ -38,7 +39,7 @@ def check(context: RuleContext) -> Iterator[Issue]:
     ):
         cause = _cause(case)
         is_a_demand = _demands_one_of_two(context, case, cause) or _is_placeholder(context, case, cause)
-        is_a_demand = is_a_demand or _is_said_to_be_required(context, case, cause)
+        is_a_demand = is_a_demand or _is_said_to_be_required(context, case, cause) or _is_chosen_by_name(case, cause)
         issue = issue_for(case, _message(case, cause), not is_a_demand, partial(null_repairs, context, case, cause))
         issue.help = "test it for null first, give it a default, or make it required"
         if cause and cause.place:
@@ -121,6 +122,16 @@ def _is_said_to_be_required(context: RuleContext, case: FailingCase, cause: Null
     return bool(terms.variables_in(case.example.risk.assumptions.since()) - {owner.name})
 
 
+def _is_chosen_by_name(case: FailingCase, cause: NullCause | None) -> bool:
+    """As the attribute `redirect` is, where it is read only if another one equals "redirect"."""
+    if not case.example or not cause or not isinstance(cause.place, tree.Entry):
+        return False
+    assumptions, name = case.example.risk.assumptions, tree.string_of(cause.place.key) or ""
+    tests = (test for test in tests_in(assumptions.since()) if test.question == "equals" and assumptions.holds(test))
+    choices = (test.argument.value for test in tests if isinstance(test.argument, terms.Constant))
+    return any(isinstance(choice, str) and names_the_same(choice, name) for choice in choices)
+
+
 def _has_cause(cause: NullCause | None, value: Value) -> bool:
     own = value.null_cause
     return bool(cause and own and own.place is cause.place and own.passed_by is cause.passed_by)
@@ -161,7 +172,8 @@ names such inputs, which tfls has evaluated, or the caller or the tfvars file th
 `required_version` allows has short circuits. A null that a caller passes takes the place of the child's default.
 It is only a hint where the null is a default that every caller or tfvars file in the workspace replaces, or an
 optional attribute that every caller writes out, outside a library of modules. So is one that is needed only
-while another input is null, or only for some values of another input if its description says that it is required.""",
+while another input is null, or only for some values of another input if its description says that it is required.
+So is an optional attribute that is read only where another one names it, as `type == "redirect"` does.""",
     before='output "ports" {\n  value = [for port in var.service.ports : port + 1000]\n}\n',
     after='output "ports" {\n  value = [for port in coalesce(var.service.ports, []) : port + 1000]\n}\n',
     beside={"variables.tf": 'variable "service" {\n  type = object({ ports = optional(list(number)) })\n}\n'},

@@ -141,6 +141,17 @@ class Terragrunt:
         )
         return next(filter(is_made_to_be_copied, steps), None)
 
+    def included_files_around(self, folder: Path) -> str | None:
+        """The name of a folder above this one with a `terragrunt.hcl` that only units outside of it include."""
+
+        def find() -> set[Path]:
+            pairs = [(path, unit) for unit in self.units() for path in self._entry(unit).included]
+            around = {above for path, _ in pairs if path.name == UNIT_FILE for above in path.parents}
+            return around.difference(*(unit.path.parents for _, unit in pairs))
+
+        libraries = self._lasting("folders of included files", find)
+        return next((above.name for above in reversed(folder.parents) if above in libraries), None)
+
     def source(self, unit: Config) -> Source:
         return self._files.remembered(("source", unit), functools.partial(source_of, unit, self.host.fetched))
 
