@@ -218,3 +218,10 @@ def test_a_unit_need_not_write_down_a_secret(project, tfls, name, findings):
     module = f'variable "{name}" {{}}\noutput "o" {{\n  value = var.{name}\n}}\n'
     run = tfls(project({"modules/app/main.tf": module, UNIT: SOURCE}), "check", "--format", "json")
     assert len(found(run)) == findings
+
+
+@pytest.mark.parametrize(("source", "findings"), [("", 0), (SOURCE, 1)])
+def test_a_parent_that_has_no_units_yet_is_none_itself(project, tfls, source, findings):
+    parent = 'inputs = {\n  v = [path_relative_to_include(), find_in_parent_folders("account.yaml")]\n}\n'
+    files = {**app("type = list(string)"), "live/account/terragrunt.hcl": source + parent}
+    assert len(found(tfls(project(files), "check", "--format", "json"))) == findings

@@ -241,7 +241,8 @@ class Terragrunt:
         used = {path for unit in (*written, *of_stacks) for path in self._entry(unit).included}
         used |= {unit.path for unit in of_stacks}
         above = {folder for path in paths for folder in path.parent.parents}
-        used |= {unit.path for unit in written if _reads_values(unit) or (unit.folder in above and self._is_bare(unit))}
+        parents = (unit for unit in written if unit.folder in above or _asks_who_includes_it(unit))
+        used |= {unit.path for unit in (*filter(_reads_values, written), *filter(self._is_bare, parents))}
         return [*(unit for unit in written if unit.path not in used), *of_stacks]
 
     def _is_bare(self, unit: Config) -> bool:
@@ -279,6 +280,10 @@ def home_of_unit(unit: Config) -> Path:
 
 def _stacks_above(config: Config) -> list[Config]:
     return [config.place.stack, *_stacks_above(config.place.stack)] if config.place.stack else []
+
+
+def _asks_who_includes_it(config: Config) -> bool:
+    return not config.blocks("include") and "path_relative_to_include(" in config.document.text
 
 
 def _reads_values(unit: Config) -> bool:
