@@ -43,7 +43,7 @@ def inputs_of(workspace: Workspace, unit: Config) -> UnitInputs | None:
 
     def find() -> UnitInputs | None:
         module = workspace.terragrunt.module_of(unit)
-        return module and _inputs(workspace, unit, module)
+        return _inputs(workspace, unit, module) if module else None
 
     return workspace.files.remembered(("unit inputs", unit), find)
 
