@@ -380,6 +380,16 @@ UNPLANNED = {
         ("main.tf", "var.net.zone != null", "true"),
         "bypassed-fallback",
     ),
+    "a null default that a script's tfvars file replaces": Working(
+        "",
+        {
+            "main.tf": 'terraform {\nbackend "local" {}\n}\nvariable "tenant" { default = null }\n'
+            'output "o" { value = upper(var.tenant) }\n',
+            "deploy.sh": 'cat >"$TFVARS" <<EOF\ntenant = "$1"\nEOF\n',
+        },
+        ("deploy.sh", "tenant", "other"),
+        "null-access",
+    ),
     "a module in a repository beside this one": Working(
         "", {"main.tf": 'module "m" { source = "../other/m" }\n'}, ("main.tf", "../", "./"), "missing-module"
     ),

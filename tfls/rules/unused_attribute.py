@@ -11,6 +11,7 @@ from tfls.rule_context.rule import Rule
 from tfls.rule_context.setters import gets_only_shared_values, settings_of
 from tfls.rule_context.structure.flaws import listed
 from tfls.syntax import tree
+from tfls.workspace.call_graph import Role
 
 
 def check(context: RuleContext) -> Iterator[Issue]:
@@ -26,7 +27,8 @@ def check(context: RuleContext) -> Iterator[Issue]:
         if len(entries) > 1:
             message = f"{listed(names)} of `{path}` are never read, so setting them does nothing"
         issue = Issue(entries[0].key, "warning", message, fixes=partial(_removal, entries, names), names=names)
-        if not any(map(_is_optional, entries)) and _misleads_nobody(context, block, path):
+        is_required = not any(map(_is_optional, entries))
+        if _is_a_leftover(context, block) or (is_required and _misleads_nobody(context, block, path)):
             issue.claim = "hint"
         issue.related += [(entry.key, "declared here") for entry in entries[1:]]
         yield issue
@@ -34,6 +36,16 @@ def check(context: RuleContext) -> Iterator[Issue]:
 
 def _is_optional(entry: tree.Entry) -> bool:
     return isinstance(entry.value, tree.Call) and entry.value.name == "optional"
+
+
+def _is_a_leftover(context: RuleContext, variable: tree.Block) -> bool:
+    """Whether nobody sets it, in a root module, whose users are all in the workspace."""
+    name = variable.labels[0].name
+    if not tree.attribute_named(variable.items, "default") or settings_of(context, name):
+        return False
+    has_provider = any(tree.blocks_named(document.items, "provider") for document in context.documents)
+    is_root = context.role is Role.DEPLOYED or (context.role is Role.ROOT and has_provider)
+    return is_root and not context.is_set_by_a_script(name)
 
 
 def _misleads_nobody(context: RuleContext, variable: tree.Block, path: str) -> bool:
@@ -67,7 +79,8 @@ RULE = Rule(
 Whoever sets it is ignored. It is followed through locals, loops, `for_each` and `dynamic` blocks. This is quiet where
 the value is handed on whole, as to an output, a child module or `jsonencode`; where it is marked as deprecated; and in
 a file that several modules share. A required attribute is a hint where nobody writes it out for this module: callers
-hand on an object that others read too, or all leave the default alone.""",
+hand on an object that others read too, or all leave the default alone. So is any attribute of a root module's variable
+that has a default and that nobody sets.""",
     before="""\
 variable "disk" {
   type = object({ size = number, zone = string })

@@ -13,6 +13,8 @@ from tfls.workspace.searches import search
 
 SCRIPTS = (".sh", ".bash", ".ps1", ".py", ".yml", ".yaml", ".env", ".envrc", ".mk", "Makefile", "Jenkinsfile", ".md")
 _SETTING = re.compile(r"""(?:TF_VAR_|-var[= ]+['"\\]*)([\w-]+)""")
+_HEREDOC = re.compile(r"""(?ms)<<-? ?['"]?(\w++)(.*?)^[ \t]*\1\r?$""")
+_WRITTEN = re.compile(r"(?m)^[ \t]*([\w-]+)[ \t]+=[ \t]")
 _ASSIGNMENT = re.compile(r'(?m)^(?:([\w-]+)[ \t]*=|[ \t]{0,4}"([\w-]+)":)')
 _HANDLING = re.compile(r"(?i)\b(?:cp|ln|rsync|copy\w*|symlink)\b|\.tf\b")
 _COPYING = re.compile(r"""(?:\b(?:cp|ln|rsync|cat|sed)\b.*?|<)([\w.-]+/(?:[\w.*-]+\.tf|\*))["']? +[^\s|;&]""")
@@ -23,9 +25,15 @@ _COPIES = (".git", ".terraform", ".terragrunt-cache", "node_modules")
 
 @search
 def variables_set_in_scripts(*roots: Path) -> list[str]:
-    """By `TF_VAR_*` or `-var`. Documents count too, since they tell people what to type."""
-    texts = (text for _, text in _texts(roots, lambda name: name.endswith(SCRIPTS)))
-    return sorted({name for text in texts if "TF_VAR_" in text or "-var" in text for name in _SETTING.findall(text)})
+    """By `TF_VAR_*`, `-var` or a tfvars file that they write. Documents count too: they tell people what to type."""
+    return sorted({name for _, text in _texts(roots, lambda name: name.endswith(SCRIPTS)) for name in _set_in(text)})
+
+
+def _set_in(script: str) -> Iterator[str]:
+    if "TF_VAR_" in script or "-var" in script:
+        yield from _SETTING.findall(script)
+    if "<<" in script and "tfvars" in script.lower():
+        yield from (name for _, heredoc in _HEREDOC.findall(script) for name in _WRITTEN.findall(heredoc))
 
 
 @search
