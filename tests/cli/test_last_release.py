@@ -8,7 +8,7 @@ import pytest
 RECORDED = json.loads((Path(__file__).parent / "released/0.2.0.json").read_text("utf-8"))
 EACH_RULE = pytest.mark.parametrize("example", RECORDED, ids=lambda example: example["rule"])
 # See docs/upgrading.md.
-NOW_HINTS = {"duplicate-key"}
+NOW_HINTS = {"duplicate-key", "identical-branches"}
 SCHEMAS = {
     "provider_schemas": {
         "example.com/a/own": {
