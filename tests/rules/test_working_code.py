@@ -169,6 +169,15 @@ CASES = {
         ("m/main.tf", 'zone = "a"', 'zone = "b"'),
         "type-error",
     ),
+    "a default that asks to be replaced": Working(
+        "1.15.5",
+        {
+            "main.tf": 'module "m" {\n  source = "./m"\n  pool = { size = "2" }\n}\n',
+            "m/main.tf": 'variable "pool" { default = { size = "CHANGE_ME" } }\noutput "o" { value = var.pool.size + 1 }\n',
+        },
+        ("m/main.tf", "CHANGE_ME", "large"),
+        "type-error",
+    ),
     "an optional attribute that the caller gives": Working(
         "1.15.5",
         {

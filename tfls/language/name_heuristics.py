@@ -29,6 +29,8 @@ _COUNTS = {"count", "index", "limit", "total", "suffix", "offset"}
 _SUFFIXES = {"suffix", "domain", "extension", "zone"}
 _SECRETS = {"password", "passphrase", "secret", "token", "pat", "credentials", "license", "licence"}
 _SECRETS |= {"apikey", "accesskey", "secretkey", "privatekey", "licensekey"}
+_STAND_INS = {"fill", "fillme", "change", "changeme", "replace", "replaceme", "override", "overridden", "todo", "tbd"}
+_STAND_INS |= {"fixme", "dummy", "placeholder", "xxx", "unset", "set", "undefined", "none", "required", "your"}
 _ADDRESSES = {"terraform", "tf", "managed", "source", "message", "error", "comment"}
 
 
@@ -151,6 +153,11 @@ def says_deprecated(text: str) -> bool:
     words = _words([text])
     pairs = map(" ".join, itertools.pairwise(words))
     return not {"deprecated", "obsolete", "unused", "not used", "longer used", "no effect"}.isdisjoint([*words, *pairs])
+
+
+def is_a_stand_in(text: str) -> bool:
+    """Such as "CHANGE_ME", "<size>" or nothing at all."""
+    return text[:1] + text[-1:] in ("", "<>") or not _STAND_INS.isdisjoint(_words([text]))
 
 
 def says_required(description: str) -> bool:

@@ -2,10 +2,10 @@
 
 from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import Unit
-from tfls.language.name_heuristics import is_library_folder
+from tfls.language.name_heuristics import is_a_stand_in, is_library_folder
 from tfls.scenarios.listing import choices_for, defaults_of
 from tfls.scenarios.scenario import Scenario
-from tfls.values.model import ALWAYS
+from tfls.values.model import ALWAYS, Value
 from tfls.workspace.call_graph import Role
 from tfls.workspace.scripts import variables_set_in_tfvars
 from tfls.workspace.workspace import Workspace
@@ -43,10 +43,14 @@ def has_replaced_default(workspace: Workspace, module: Module, unit: Unit) -> bo
             return True
         if is_empty and _may_be_set_from_outside(workspace, module, name):
             return True
-        may_stand_in = is_empty or default.null is ALWAYS or default.kind == "string"
+        may_stand_in = is_empty or default.null is ALWAYS or default.kind == "string" or _holds_a_stand_in(default)
         if may_stand_in and is_always_replaced(workspace, module, name):
             return True
     return False
+
+
+def _holds_a_stand_in(value: Value) -> bool:
+    return is_a_stand_in(value.string) if value.string is not None else any(map(_holds_a_stand_in, value.parts))
 
 
 def _may_be_set_from_outside(workspace: Workspace, module: Module, name: str) -> bool:

@@ -15,7 +15,7 @@ RULE = Rule(
     check=check,
     summary="An attribute that only the provider sets, given a value or named in `ignore_changes`.",
     why="""\
-Terraform refuses the value; a bundled schema gives a warning. The `ignore_changes` does no harm, and is a hint.""",
+Terraform refuses the value, and warns that the `ignore_changes` does nothing. A bundled schema gives a warning.""",
     before='resource "aws_sns_topic" "alerts" {\n  arn = "alerts"\n}\n',
     after='resource "aws_sns_topic" "alerts" {\n  name = "alerts"\n}\n',
     risk="There is no automatic fix.",

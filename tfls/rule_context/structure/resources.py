@@ -59,7 +59,7 @@ def _ignored_path(node: tree.Node, title: str, schema: Schema) -> Iterator[Flaw]
     attribute = schema.attributes.get(str(steps[0])) if steps else None
     if attribute and not attribute.is_argument:
         message = f"`{steps[0]}` is decided by the provider alone, so ignoring its changes does nothing"
-        yield Flaw("read-only", node, message, severity="hint")
+        yield Flaw("read-only", node, message, severity="warning")
 
 
 def check_reads(block: tree.Block, version: Version) -> Iterator[Flaw]:
