@@ -131,6 +131,7 @@ def is_selected_by(release: str, constraint: str | None) -> bool:
     return not version or allows(version, constraint or "")
 
 
+@functools.lru_cache(maxsize=1024)
 def newest_allowed(known: Version, *constraints: str) -> Version | None:
     """The newest version of a provider that could meet the constraints, whether or not it has been released."""
     bounds = [known, *map(_version_in, _clauses(constraints))]

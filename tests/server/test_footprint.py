@@ -77,6 +77,27 @@ def test_a_save_checks_only_the_callers_of_its_module(project, monkeypatch):
     assert checked == ["calls_a"]
 
 
+def test_a_keystroke_looks_at_the_disk_in_its_own_folder_and_a_pause_everywhere(project):
+    text = 'module "m" {\n  source = "../child"\n  name   = local.name\n}\n'
+    made = project(
+        {"a/main.tf": text, "a/locals.tf": "locals {\n  name = 1\n}\n", "child/main.tf": 'variable "name" {}\n'}
+    )
+    session, path = Session(made.folder), made.folder / "a/main.tf"
+
+    def errors_after_typing(comment):
+        session.write(path, f"{text}# {comment}\n")
+        session.settle()
+        return sum(finding.severity == "error" for finding in session.checks.findings_in(path))
+
+    assert errors_after_typing(1) == 0
+    (made.folder / "a/locals.tf").write_text("")
+    assert errors_after_typing(2) == 1
+    (made.folder / "child/main.tf").write_text('variable "other" {\n  default = 1\n}\n')
+    assert errors_after_typing(3) == 1
+    session.checks.idle()
+    assert errors_after_typing(4) == 2
+
+
 def test_memory_is_flat_over_many_edits(project):
     folder = project(VARIABLES).folder
     session, path = Session(folder), folder / "disks.tf"

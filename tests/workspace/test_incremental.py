@@ -15,9 +15,11 @@ from tfls.checking.checker import check_module, inference_steps, search_steps
 from tfls.checking.drafts import Draft
 from tfls.inference import context, pausing
 from tfls.inference.expressions.handlers import HANDLERS
+from tfls.inference.facts import Failure
 from tfls.inference.modules import evaluation
 from tfls.inference.modules.module import Module
 from tfls.input_uses.unread_attributes import unread_attributes
+from tfls.rule_context.context import RuleContext
 from tfls.syntax import tree
 from tfls.workspace.files import Files
 
@@ -255,6 +257,16 @@ def test_a_pause_ends_a_step_inside_a_call_and_loses_no_work(project, monkeypatc
     whole, paused = calls_in_each_step(False), calls_in_each_step(True)
     assert (max(whole), max(paused)) == (20, 1)
     assert sum(whole) == sum(paused)
+
+
+def test_the_rules_infer_nothing_that_the_steps_before_them_could_have(project, monkeypatch):
+    child = 'variable "v" {}\nresource "terraform_data" "d" {\n  input = tonumber(var.v)\n}\n'
+    made = project({"main.tf": 'module "m" {\n  source = "./m"\n  v = "x"\n}\n', "m/main.tf": child})
+    called, infer_call = [], HANDLERS[tree.Call]
+    list(inference_steps(made.workspace, made.folder))
+    monkeypatch.setitem(HANDLERS, tree.Call, lambda *given: called.append(given[1]) or infer_call(*given))
+    assert RuleContext(made.workspace, made.workspace.module(made.folder)).facts(Failure)
+    assert not called
 
 
 def test_an_argument_whose_reads_are_the_same_is_not_inferred_again(project, monkeypatch):

@@ -88,9 +88,13 @@ def inference_steps(workspace: Workspace, folder: Path) -> Iterator[None]:
 
 
 def _steps_through(evaluation: Evaluation) -> Iterator[None]:
+    steps_of = evaluation.module.host.pauses.steps_of
     for key in evaluation.stale_keys():
-        yield from evaluation.module.host.pauses.steps_of(functools.partial(evaluation.result, key))
+        yield from steps_of(functools.partial(evaluation.result, key))
     for memo in evaluation.noteworthy():
+        # The rules leave out the facts that the module has for any inputs.
+        if memo.facts and evaluation.base:
+            yield from steps_of(functools.partial(evaluation.base.result, memo.unit.key))
         for child in evaluation.children(memo.unit.key) if memo.specialized else ():
             yield from _steps_through(child)
 

@@ -64,11 +64,12 @@ def is_excused(context: RuleContext, node: tree.Node) -> bool:
 
 def is_only_a_part(context: RuleContext) -> bool:
     """A folder that makes and gives nothing is a start, or is there to be linked or copied from."""
-    kinds = {address.partition(".")[0] for address in context.graph.declared}
-    is_one_of_many = kinds <= {"var", "local", "data"} and not context.workspace.ask_index(
-        CallerIndex.is_alone, context.folder
-    )
-    return kinds <= {"var"} or (is_one_of_many and not any(context.calls_to_it()))
+    declared = context.graph.declared
+    if not all(address.startswith(("var.", "local.", "data.")) for address in declared):
+        return False
+    if all(address.startswith("var.") for address in declared):
+        return True
+    return not context.workspace.ask_index(CallerIndex.is_alone, context.folder) and not any(context.calls_to_it())
 
 
 def may_be_run(context: RuleContext) -> bool:

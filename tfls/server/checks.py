@@ -30,6 +30,7 @@ _log = logging.getLogger(__name__)
 # Closed callers stay loaded up to this much text, so that the next save need not read them again.
 _MOST_SPARE_CHARACTERS = 500_000
 _SECONDS_FOR_REQUESTS = 0.05
+_SHARE_FOR_POLLING = 0.05
 
 
 class _LastCheck(NamedTuple):
@@ -64,7 +65,7 @@ class Checks:
         self._under_way: list[Path] = []
         self._caller_check: Iterator[None] | None = None
         self._searches: dict[Path, Iterator[None]] = {}
-        self._resumes_at = 0.0
+        self._resumes_at = self._next_idle_poll = 0.0
         self._needs_unloading = False
         self._needed_characters = 0
         self._hints_are_stale = False
@@ -158,7 +159,9 @@ class Checks:
     def idle(self) -> None:
         if self._session.phase != "running":
             return
-        self.poll()
+        if (started := time.monotonic()) >= self._next_idle_poll:
+            self.poll()
+            self._next_idle_poll = started + (time.monotonic() - started) / _SHARE_FOR_POLLING
         self._stale |= {
             folder: None
             for folder, (checked, stamps) in self._surveyed.items()
@@ -224,7 +227,8 @@ class Checks:
         edited, self._edited = list(self._edited), {}
         if edited:
             self._stale_check = None
-            self.poll()
+            if not all(map(self._is_only_typed_in, edited)):
+                self.poll()
         opened = self._session.documents.opened
         # A template that no module renders may be rendered after any edit.
         for path in opened if edited or not self._homes else ():
@@ -246,6 +250,13 @@ class Checks:
             # An editor that reloads a file, as after `git checkout`, reports an edit and no save.
             if home and self._session.documents.is_saved(path) and self._settled[path] != self._hash_of(path):
                 self._saved[home] = None
+
+    def _is_only_typed_in(self, path: Path) -> bool:
+        """A keystroke does not wait for a look at all that was ever read. The next pause takes that."""
+        home, documents = self._homes.get(path), self._session.documents
+        if not home or path not in documents.opened:
+            return False
+        return not documents.has_changed_on_disk(path) and not self._engine.files.has_changed_in(home)
 
     def _check(self, folder: Path) -> Iterator[None]:
         """Goes in steps, and begins again if anything changes between two of them."""

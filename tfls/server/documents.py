@@ -105,6 +105,10 @@ class Documents:
                 moved.append(path)
         return moved
 
+    def has_changed_on_disk(self, path: Path) -> bool:
+        """Since the last `follow_disk`."""
+        return path in self._on_disk and stamp_of(path) != self._on_disk[path][0]
+
     def is_saved(self, path: Path) -> bool:
         """Whether its module has it as the disk does, as of the last `follow_disk`."""
         return path not in self._files.buffers or self._on_disk[path][1] == self._files.buffers[path]

@@ -154,6 +154,13 @@ class Files:
             for path in {*before, *self.buffers}:
                 self.set_buffer(path, before.get(path))
 
+    def has_changed_in(self, folder: Path) -> bool:
+        """Whether `poll` would find a change among a folder's own files. It costs no more in a larger workspace."""
+        if (names := self._listings.get(folder)) is None:
+            return False
+        read = (path for name in names if (path := folder / name) in self._texts)
+        return file_names(folder) != names or any(stamp_of(path) != self._texts[path][0] for path in read)
+
     def poll(self) -> bool:
         """Forgets whatever has changed on disk, and says whether anything has."""
         texts = [path for path, (stamp, _) in self._texts.items() if stamp_of(path) != stamp]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from enum import IntEnum
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -91,7 +91,7 @@ class ProviderChoice:
 
     def _from_fetch(self, folder: Path, source: str) -> Provider | None:
         """Where the roots differ, that of the newest version. One that was not fetched for them all does not count."""
-        selections = self._selections.of(folder, source) if self._fetched.has_any(source) else []
+        selections = self._selections.distinct(folder, source) if self._fetched.has_any(source) else []
         entries = [entry for one in selections if (entry := self._fetched.entry(one.request))]
         if not entries or len(entries) < len(selections):
             return None
@@ -117,7 +117,7 @@ class ProviderChoice:
     def _find_deciding(self, folder: Path, source: str) -> list[Selection]:
         """A root that takes any version gives way to those that hold on to an earlier major one."""
         releases = releases_of(source)
-        selections = self._selections.of(folder, source, lambda *texts: len(_fitting(releases, *texts)) < 2)
+        selections = self._selections.distinct(folder, source, lambda *texts: len(_fitting(releases, *texts)) < 2)
         newest = {one: _newest(one, releases[-1].version) for one in selections}
         bounded = {one: version for one, version in newest.items() if version and version.major < _UNRELEASED}
         held = _release_for(releases, max(bounded.values())) if bounded else releases[-1]
@@ -126,7 +126,6 @@ class ProviderChoice:
         ]
 
 
-@lru_cache(maxsize=1024)
 def _newest(selection: Selection, known: Version) -> Version | None:
     """With no lock, `init` takes the newest version allowed."""
     locked = selection.locked
@@ -141,7 +140,6 @@ def _fitting(releases: Sequence[Bundled], *constraints: str) -> Sequence[Bundled
     return [release for release in releases if _allows_major(release, *constraints)]
 
 
-@lru_cache(maxsize=1024)
 def _allows_major(release: Bundled, *constraints: str) -> bool:
     return newest_allowed(release.version, f"~> {release.version.major}.0", *constraints) is not None
 

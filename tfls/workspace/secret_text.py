@@ -1,6 +1,7 @@
 """Where a secret is written in a file, so that whatever quotes the file can leave it out."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -27,7 +28,8 @@ def secret_ranges(module: Module, document: Document, start: int, end: int) -> l
     if file_kinds.is_tfvars(document.path.name):
         ranges = list(_in_tfvars(module, document, start, end))
     else:
-        items = (item for item in document.items if item.start <= end and start <= item.end)
+        first = bisect_left(document.items, start, key=lambda item: item.end)
+        items = document.items[first : bisect_right(document.items, end, key=lambda item: item.start)]
         expressions = [node for item in items for node in secret_expressions(module, item)]
         ranges = [(node.start, node.end) for expression in expressions for node in _literals(expression)]
         broken = (remark.string for remark in document.remarks if remark.is_fault and remark.string)

@@ -59,6 +59,13 @@ class Selections:
             self._kept[key] = list(self._selections(folder, source, suffice))
         return self._kept[key]
 
+    def distinct(self, folder: Path, source: str, suffice: Callable[..., bool] | None = None) -> list[Selection]:
+        """One for all the roots that have the same constraints and the same locked version."""
+        every = self.of(folder, source, suffice)
+        if (key := (folder, source, bool(suffice), "distinct")) not in self._kept:
+            self._kept[key] = [*{(one.constraints, one.locked and one.locked.version): one for one in every}.values()]
+        return self._kept[key]
+
     def own_constraints(self, folder: Path, source: str) -> list[str]:
         return self._constraints([folder], source)
 
