@@ -178,6 +178,16 @@ CASES = {
         ("m/main.tf", "CHANGE_ME", "large"),
         "type-error",
     ),
+    "a default that asks to be replaced, beside settings that are off": Working(
+        "1.15.5",
+        {
+            "main.tf": 'module "m" {\n  source = "./m"\n  pool = { size = "2" }\n}\n',
+            "m/main.tf": 'variable "pool" { default = { size = "<size>", name = "", mode = "none" } }\n'
+            'output "o" { value = var.pool.size + 1 }\n',
+        },
+        ("m/main.tf", "<size>", "large"),
+        "type-error",
+    ),
     "an optional attribute that the caller gives": Working(
         "1.15.5",
         {

@@ -30,7 +30,7 @@ _SUFFIXES = {"suffix", "domain", "extension", "zone"}
 _SECRETS = {"password", "passphrase", "secret", "token", "pat", "credentials", "license", "licence"}
 _SECRETS |= {"apikey", "accesskey", "secretkey", "privatekey", "licensekey"}
 _STAND_INS = {"fill", "fillme", "change", "changeme", "replace", "replaceme", "override", "overridden", "todo", "tbd"}
-_STAND_INS |= {"fixme", "dummy", "placeholder", "xxx", "unset", "set", "undefined", "none", "required", "your"}
+_STAND_INS |= {"fixme", "dummy", "placeholder", "xxx", "unset", "undefined", "your"}
 _ADDRESSES = {"terraform", "tf", "managed", "source", "message", "error", "comment"}
 
 
@@ -156,8 +156,8 @@ def says_deprecated(text: str) -> bool:
 
 
 def is_a_stand_in(text: str) -> bool:
-    """Such as "CHANGE_ME", "<size>" or nothing at all."""
-    return text[:1] + text[-1:] in ("", "<>") or not _STAND_INS.isdisjoint(_words([text]))
+    """Such as "CHANGE_ME" or "<size>". An empty text, like "none", is how a setting is turned off."""
+    return text[:1] + text[-1:] == "<>" or not _STAND_INS.isdisjoint(_words([text]))
 
 
 def says_required(description: str) -> bool:
