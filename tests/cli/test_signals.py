@@ -24,3 +24,19 @@ def test_the_workers_end_with_the_command(project, number):
         # The pipes close only once no worker holds them.
         out, _ = run.communicate(timeout=120)
     assert (out, run.returncode) == (b"", -number if number == signal.SIGKILL else 128 + number)
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
+def test_a_signal_that_comes_while_the_workers_start_ends_the_command(project, number):
+    made = project({f"m{n}/main.tf": "" for n in range(4)})
+    script = f"""
+import multiprocessing, os, signal, sys
+from tfls.cli.main import main
+multiprocessing.set_start_method("fork")
+signal.signal(signal.SIGINT, signal.default_int_handler)
+os.register_at_fork(after_in_parent=lambda: signal.raise_signal({number.value}))
+sys.exit(main(["check", "--jobs", "2", "--no-cache"]))
+"""
+    run = subprocess.run([sys.executable, "-c", script], cwd=made.folder, capture_output=True, timeout=120)
+    assert (run.stdout, run.returncode) == (b"", 128 + number)
+    assert b"Traceback" not in run.stderr

@@ -1,7 +1,6 @@
 """Checks many modules, on all cores when that pays."""
 
 import contextlib
-import itertools
 import multiprocessing
 import os
 import signal
@@ -86,15 +85,32 @@ def check_modules(task: Task, folders: Sequence[Path], jobs: int | None) -> list
             first = _largest(folders, jobs)
             rest = [folder for folder in folders if folder not in first]
             chunk = max(1, len(rest) // (jobs * _CHUNKS_FOR_A_WORKER))
-            checked = itertools.chain(
-                pool.map(_check_in_worker, first), pool.map(_check_in_worker, rest, chunksize=chunk)
-            )
+            batches = [*([folder] for folder in first), *(rest[at : at + chunk] for at in range(0, len(rest), chunk))]
+            # `pool.map` cancels what is left when it is interrupted, which has Python 3.11 print a traceback.
+            with _signals_held():
+                futures = [pool.submit(_check_in_worker, batch) for batch in batches]
+            checked = (result for future in futures for result in future.result())
             results = dict(zip([*first, *rest], _with_progress(checked, len(folders)), strict=True))
             return [results[folder] for folder in folders]
         finally:
             # They have nothing to save, and would be slow to finish their modules or to free their memory.
             for worker in multiprocessing.active_children():
                 worker.kill()
+
+
+@contextlib.contextmanager
+def _signals_held() -> Iterator[None]:
+    """Python drops an exception that is raised while it forks, and a pool that is half started cannot be shut down."""
+    held: list[int] = []
+    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    handlers = {number: signal.signal(number, lambda number, _: held.append(number)) for number in numbers}
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        if held:
+            signal.raise_signal(held[0])
 
 
 def _largest(folders: Sequence[Path], jobs: int) -> list[Path]:
@@ -127,8 +143,8 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _check_in_worker(folder: Path) -> ModuleResult:
-    return _worker.check(folder)
+def _check_in_worker(folders: Sequence[Path]) -> list[ModuleResult]:
+    return [_worker.check(folder) for folder in folders]
 
 
 def _with_progress(results: Iterable[ModuleResult], total: int) -> Iterator[ModuleResult]:
