@@ -5,9 +5,13 @@ import gc
 import logging
 import sys
 import traceback
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from tfls import limits
+
+_Answer = TypeVar("_Answer")
+_FRAME_SLOTS = 2**17
 
 
 class _WithoutValues(logging.Formatter):
@@ -26,3 +30,16 @@ def prepare_interpreter() -> None:
     gc.set_threshold(2_000_000, 2, 20)
     # Or else Python would take every module apart before it exits, which adds a quarter to a check.
     atexit.register(gc.freeze)
+
+
+def with_room_for_frames(work: Callable[[], _Answer]) -> _Answer:
+    """Runs `work` under one huge frame, which has Python reserve as much again for the frames above it.
+
+    Or else it maps and unmaps 16 KB each time that a recursion crosses a boundary, a tenth of the time of a check.
+    """
+
+    def run() -> _Answer:
+        return work()
+
+    run.__code__ = run.__code__.replace(co_stacksize=_FRAME_SLOTS)
+    return run()

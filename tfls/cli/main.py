@@ -14,7 +14,7 @@ from typing import Any
 from tfls import __version__
 from tfls.cli.output import warn
 from tfls.cli.usage import UsageError
-from tfls.runtime import prepare_interpreter
+from tfls.runtime import prepare_interpreter, with_room_for_frames
 from tfls.versions import Version, parse_version
 
 _RULE_LIST: dict[str, Any] = {
@@ -34,7 +34,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         # An exit, unlike the default, stops the workers and removes a half-written draft.
         signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
-        status = _run(options)
+        status = with_room_for_frames(lambda: _run(options))
         sys.stdout.flush()
     except UsageError as error:
         warn(str(error))

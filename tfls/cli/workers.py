@@ -19,7 +19,7 @@ from tfls.checking.findings import Finding
 from tfls.cli.reported_fixes import FixesForReports
 from tfls.cli.result_cache import ModuleResult, ResultCache, WantedFixes
 from tfls.cli.setup import Setup
-from tfls.runtime import prepare_interpreter
+from tfls.runtime import prepare_interpreter, with_room_for_frames
 from tfls.syntax.outlines import prepare_for_workers
 from tfls.workspace.files import read_bytes
 
@@ -144,7 +144,7 @@ def _end_with_parent() -> None:
 
 
 def _check_in_worker(folders: Sequence[Path]) -> list[ModuleResult]:
-    return [_worker.check(folder) for folder in folders]
+    return with_room_for_frames(lambda: [_worker.check(folder) for folder in folders])
 
 
 def _with_progress(results: Iterable[ModuleResult], total: int) -> Iterator[ModuleResult]:

@@ -13,6 +13,7 @@ from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 
 from tfls.programs.revisions import Revision
+from tfls.runtime import with_room_for_frames
 from tfls.server.progress import SECONDS_BEFORE_PROGRESS, working
 from tfls.server.requests.places import Places
 from tfls.server.session import Session
@@ -165,7 +166,7 @@ def _in_thread(work: Callable[[], _Answer]) -> concurrent.futures.Future[_Answer
 
     def run() -> None:
         try:
-            future.set_result(work())
+            future.set_result(with_room_for_frames(work))
         except _Abandoned:
             pass
         except Exception as error:
