@@ -1,6 +1,7 @@
 """What the server loads and keeps, counted in this process."""
 
 import gc
+import math
 import weakref
 
 import pytest
@@ -13,7 +14,7 @@ from tfls.checking.checker import check_steps
 from tfls.ide.cursor import cursor_at
 from tfls.ide.hover import hover
 from tfls.interning import sweep_interned
-from tfls.server import checks
+from tfls.server import checks, garbage
 from tfls.server.capabilities import capabilities
 from tfls.server.requests.routing import Router
 from tfls.workspace.caller_index import CallerIndex
@@ -124,6 +125,30 @@ def test_a_module_that_is_closed_is_collected_without_waiting_for_python(project
     session.close(path)
     session.settle()
     assert module() is None
+
+
+@pytest.mark.parametrize(
+    ("seconds", "spare_blocks", "is_collected"),
+    [(math.inf, 10**9, False), (0, 10**9, True), (math.inf, -(10**9), True)],
+)
+def test_a_collection_waits_for_the_client_to_be_silent_unless_there_is_too_much_garbage(
+    project, monkeypatch, seconds, spare_blocks, is_collected
+):
+    collections = []
+    monkeypatch.setattr(garbage, "collect_garbage", lambda: collections.append(None))
+    monkeypatch.setattr(garbage, "_SILENT_SECONDS", seconds)
+    monkeypatch.setattr(garbage, "_MOST_PUT_OFF_BLOCKS", spare_blocks)
+    folder = project(VARIABLES).folder
+    session, path = Session(folder), folder / "disks.tf"
+    session.server.garbage.put_off()
+    session.write(path, LOSSY)
+    session.settle()
+    session.close(path)
+    session.settle()
+    assert bool(collections) == is_collected
+    monkeypatch.setattr(garbage, "_SILENT_SECONDS", 0)
+    session.checks.idle()
+    assert collections
 
 
 def test_a_changed_file_has_only_its_own_module_searched_for_calls_again(project):

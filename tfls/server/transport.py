@@ -88,7 +88,7 @@ class Loop:
 
     async def run(self) -> None:
         """Until the client says `exit` or goes away."""
-        inbox, checks = Inbox(self._checks.hurry), self._checks
+        inbox, checks = Inbox(self._make_way), self._checks
         # Python aborts at exit if a thread is still blocked in `sys.stdin` itself.
         stream = open(sys.stdin.fileno(), "rb", closefd=False)  # noqa: SIM115
         threading.Thread(target=inbox.read, args=[stream], daemon=True).start()
@@ -108,6 +108,10 @@ class Loop:
             elif not checks.step() and not await inbox.wait(_IDLE_SECONDS):
                 checks.idle()
             await asyncio.sleep(0)
+
+    def _make_way(self) -> None:
+        self._checks.hurry()
+        self._session.garbage.put_off()
 
     def _has_published(self) -> bool:
         session = self._session
