@@ -119,6 +119,7 @@ def is_constraint(text: str) -> bool:
     return all(_ANY_CLAUSE.fullmatch(part) for part in text.split(","))
 
 
+@functools.lru_cache(maxsize=1024)
 def allows(version: Version, *constraints: str) -> bool:
     return all(_meets(version.of(Program.TERRAFORM), clause) for clause in _clauses(constraints))
 

@@ -61,11 +61,14 @@ class ResultCache:
         stored = {module: entry for module, entry in entries if entry}.items()
         return {module: result for module, (asked, result) in stored if all(digest_now(q) == a for q, a in asked)}
 
-    def store(self, module: Path, asked: Mapping[Question, object], result: ModuleResult) -> None:
+    def store(self, module: Path, digests: Mapping[str, str], result: ModuleResult) -> None:
         """A problem is told once to whoever meets it first, so a result with one is not kept."""
         if not result.problems:
-            answers = [(_question_text(question), digest(answer)) for question, answer in asked.items()]
-            cache_folder.store("results", (self._circumstances, module), [answers, _tagged(result)])
+            cache_folder.store("results", (self._circumstances, module), [[*digests.items()], _tagged(result)])
+
+
+def digests_of(asked: Mapping[Question, object]) -> dict[str, str]:
+    return {_question_text(question): digest(answer) for question, answer in asked.items()}
 
 
 @functools.lru_cache(maxsize=16_384)

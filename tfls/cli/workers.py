@@ -17,7 +17,7 @@ from tfls.checking.checker import check_module
 from tfls.checking.coverage import coverage_of
 from tfls.checking.findings import Finding
 from tfls.cli.reported_fixes import FixesForReports
-from tfls.cli.result_cache import ModuleResult, ResultCache, WantedFixes
+from tfls.cli.result_cache import ModuleResult, ResultCache, WantedFixes, digests_of
 from tfls.cli.setup import Setup
 from tfls.runtime import prepare_interpreter, with_room_for_frames
 from tfls.syntax.outlines import prepare_for_workers
@@ -44,8 +44,9 @@ class _Worker:
         self._task = task
         self._workspace = task.setup.workspace(task.buffers)
         # Which units there are is worked out once, and every result rests on that.
-        with self._workspace.files.noting() as self._asked_for_units:
+        with self._workspace.files.noting() as asked:
             self._workspace.terragrunt.units()
+        self._asked_for_units = digests_of(asked) if task.cache else {}
 
     def check(self, folder: Path) -> ModuleResult:
         workspace, cache = self._workspace, self._task.cache
@@ -65,7 +66,7 @@ class _Worker:
             reported = [for_a_report(finding) for finding in findings if self._is_wanted(finding)]
         result = ModuleResult(reported, list(workspace.problems), coverage)
         if cache:
-            cache.store(folder, {**self._asked_for_units, **asked}, result)
+            cache.store(folder, self._asked_for_units | digests_of(asked), result)
         return result
 
     def _is_wanted(self, finding: Finding) -> bool:

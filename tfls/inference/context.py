@@ -61,6 +61,7 @@ _MARKS_HARMED: dict[Sink, tuple[type[Mark], ...]] = {
 _CHARACTERS_WORTH_REUSE = 100
 # Beside the values of a failure, only a key or an index can matter, and that is among the last operands.
 _MOST_OPERANDS = 4
+_NONE_BOUND: Mapping[str, Value] = {}
 _SHALLOW_SINKS = ("required", "order", "count", "number")
 
 
@@ -157,7 +158,7 @@ class Context:
         tainted = self._tainted
         earlier = len(tainted)
         if node.high - node.low > _CHARACTERS_WORTH_REUSE and may_reuse and self.reusable:
-            value = self.reused(node, lambda: self.infer(node, may_reuse=False))
+            value = self.reused(node, functools.partial(self.infer, node, False))
             del tainted[earlier:]
         else:
             self.steps += 1
@@ -184,7 +185,8 @@ class Context:
                 self.steps += inferred.steps
                 self.facts += inferred.facts
                 self.risks += inferred.risks
-                self._bound_read += ((name, self.scope[name]) for name in inferred.bound)
+                for name in inferred.bound:
+                    self._bound_read.append((name, self.scope[name]))
                 break
         else:
             observations = len(self.observations)
@@ -202,8 +204,10 @@ class Context:
         facts, risks, steps, reads = len(self.facts), len(self.risks), self.steps, len(self._bound_read)
         self.fails, self.asked, self._declared_read = False, {}, {}
         value, scope = compute(), self.scope
-        bound = {name: read for name, read in self._bound_read[reads:] if scope.get(name) is read}
-        self._bound_read[reads:] = bound.items()
+        bound: Mapping[str, Value] = _NONE_BOUND
+        if len(self._bound_read) > reads:
+            bound = {name: read for name, read in self._bound_read[reads:] if scope.get(name) is read}
+            self._bound_read[reads:] = bound.items()
         noted = self.facts[facts:] or (), self.risks[risks:] or ()
         inferred = Inferred(
             premises, value, self.fails, *noted, self.steps - steps, self._declared_read, bound, self.asked
@@ -223,15 +227,16 @@ class Context:
             self.trace[node] = join(self.trace[node], value) if node in self.trace else value
 
     def attempt(self, node: Node, assuming: Condition = TRUE) -> Outcome:
-        return self.isolated(lambda: self.infer(node), assuming)
+        return self.isolated(functools.partial(self.infer, node), assuming)
 
     def isolated(
         self, compute: Callable[[], Value], assuming: Condition = TRUE, needs_short_circuit: bool = False
     ) -> Outcome:
         outer = self.fails, self.facts, self.risks, self.assumptions
         self.fails, self.facts, self.risks = False, [], []
-        self.assumptions = assumptions = self.assumptions.assume(assuming, True, needs_short_circuit)
-        value = compute()
+        if assuming is not TRUE:
+            self.assumptions = self.assumptions.assume(assuming, True, needs_short_circuit)
+        assumptions, value = self.assumptions, compute()
         outcome = Outcome(value, self.fails, self.facts, self.risks, assumptions)
         self.fails, self.facts, self.risks, self.assumptions = outer
         return outcome
@@ -240,7 +245,8 @@ class Context:
         """Takes over what was inferred in isolation. `is_sure` says that Terraform does evaluate it."""
         self.risks += outcome.risks
         self.fails |= outcome.fails and is_sure
-        self.facts += outcome.facts if is_sure else [_reached(fact, Reach.IN_BRANCH) for fact in outcome.facts]
+        for fact in outcome.facts:
+            self.facts.append(fact if is_sure else _reached(fact, Reach.IN_BRANCH))
         return outcome.value
 
     def keep_block(self, outcome: Outcome, is_sure: bool, checked_anyway: Collection[FailureKind] = ()) -> Value:

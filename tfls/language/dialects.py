@@ -150,7 +150,8 @@ def _is_for_opentofu(item: tree.Item, outer: BlockKind) -> bool:
     # A `lifecycle` in a module call is a common mistake in Terraform, so there only its `enabled` tells.
     if _is_exclusive(kind.feature) and item.name != "lifecycle":
         return True
-    return any(_is_for_opentofu(inner, kind) for inner in item.items)
+    listed = (inner for inner in item.items if inner.name in kind.arguments or inner.name in kind.blocks)
+    return any(_is_for_opentofu(inner, kind) for inner in listed)
 
 
 def _names_a_provider_instance(node: tree.Node) -> bool:

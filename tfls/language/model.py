@@ -35,7 +35,7 @@ class Form(Enum):
 
     @property
     def is_static(self) -> bool:
-        return self.value >= Form.NAME.value
+        return self._value_ >= Form.NAME._value_
 
 
 @dataclass(frozen=True)

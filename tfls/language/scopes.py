@@ -1,7 +1,7 @@
 """The names that loops and blocks bind, read from the tree alone."""
 
 import itertools
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from tfls.cache import recent
 from tfls.language.addresses import referenced
@@ -32,17 +32,23 @@ def variables_in(nodes: Sequence[tree.Node]) -> Iterator[tuple[tree.Variable, di
             pending.append((child, bound | inner if inner else bound))
 
 
-def addresses_read(items: Sequence[tree.Item], bound: Collection[str] = ()) -> Iterator[str]:
+def addresses_read(items: Sequence[tree.Item]) -> list[str]:
     """The addresses that a body refers to. A name that a loop or a `dynamic` block binds starts none."""
+    found: list[str] = []
     for item in items:
-        if isinstance(item, tree.Attribute):
-            found = _addresses_in(item) if item.references else ()
-            yield from [address for address in found if address.partition(".")[0] not in bound] if bound else found
-        elif is_dynamic(item):
-            for inner in item.items:
-                yield from addresses_read([inner], {*bound, *bound_for(item, inner)})
-        else:
-            yield from addresses_read(item.items, bound)
+        if isinstance(item, tree.Block):
+            found += _addresses_in_block(item)
+        elif item.references:
+            found += _addresses_in(item)
+    return found
+
+
+@recent
+def _addresses_in_block(block: tree.Block) -> list[str]:
+    if not is_dynamic(block):
+        return addresses_read(block.items)
+    each = ((addresses_read([item]), bound_for(block, item)) for item in block.items)
+    return [address for found, bound in each for address in found if address.partition(".")[0] not in bound]
 
 
 @recent

@@ -19,6 +19,7 @@ _TEXT_FUNCTIONS = frozenset(
     {"replace", "split", "regex", "regexall", "startswith", "endswith", "strcontains", "trimprefix", "trimsuffix"}
 )
 _JUDGED_BY_ARGUMENTS = frozenset({"trim", "coalesce", "format", "formatlist"})
+_MAY_BE_NOTABLE = frozenset({tree.Literal, tree.Call, tree.ObjectOf, tree.Conditional, tree.Index, tree.Binary})
 _NOTABLE_TEXT = re.compile(
     r"\$\$|(?<![^\W_])(?:var|local|each|count|path|module|data)\.\w|\w_\w+\.[\w-]+[.\[]"
     r"|Token\[|[eE]\+?2[89]\d|\[object |object at 0x"
@@ -60,7 +61,17 @@ def text_literal(context: RuleContext, node: tree.Node) -> tree.Literal | None:
 
 
 def _search(part: tree.Item) -> list[tree.Node]:
-    return [node for attribute in _attributes([part]) for node in filter(_is_notable, tree.walk(attribute.value))]
+    """Most nodes are steps of a reference, which have nothing of note inside."""
+    found, pending = [], [attribute.value for attribute in _attributes([part])][::-1]
+    while pending:
+        node = pending.pop()
+        while type(node) is tree.GetAttr:
+            node = node.base
+        if type(node) is not tree.Variable:
+            if type(node) in _MAY_BE_NOTABLE and _is_notable(node):
+                found.append(node)
+            pending += node.children()[::-1]
+    return found
 
 
 def _attributes(items: Sequence[tree.Item]) -> Iterator[tree.Attribute]:
@@ -73,8 +84,6 @@ def _attributes(items: Sequence[tree.Item]) -> Iterator[tree.Attribute]:
 
 def _is_notable(node: tree.Node) -> bool:
     match node:
-        case tree.GetAttr() | tree.Variable():
-            return False
         case tree.Literal():
             return bool(_NOTABLE_TEXT.search(node.value if isinstance(node.value, str) else node.digits))
         case tree.Call(arguments=[argument]):

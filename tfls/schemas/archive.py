@@ -10,6 +10,7 @@ from typing import Any
 from tfls.schemas.model import AttributeSchema, FunctionSchema, NestedBlock, Schema
 from tfls.schemas.packing import FLAGS, SOURCES_MEMBER
 from tfls.types.encoding import constraint_from_json
+from tfls.types.model import Type
 
 # The encoded schemas of one provider, by names such as `resource/aws_vpc` and `function/arn_parse`.
 Members = Mapping[str, Any]
@@ -85,5 +86,10 @@ def _decoded(encoded: dict[str, Any], is_bundled: bool) -> Schema:
 
 
 def _attribute(type_: Any, flags: str, description: str = "") -> AttributeSchema:
+    return _attribute_of(constraint_from_json(type_), flags, description)
+
+
+@functools.lru_cache(maxsize=1024)
+def _attribute_of(type_: Type, flags: str, description: str) -> AttributeSchema:
     said: dict[str, Any] = {f"is_{word}": True for word, letter in FLAGS.items() if letter in flags}
-    return AttributeSchema(constraint_from_json(type_), description=description, **said)
+    return AttributeSchema(type_, description=description, **said)

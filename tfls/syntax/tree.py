@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
 from typing import Literal as OneOf
@@ -295,10 +295,10 @@ class Attribute(Node):
     references: tuple[GetAttr, ...]
     remarks: tuple[Remark, ...]
     functions: tuple[str, ...] = ()
+    name: str = field(init=False)
 
-    @property
-    def name(self) -> str:
-        return self.key.name
+    def __post_init__(self) -> None:
+        self.name = self.key.name
 
     @property
     def has_loop(self) -> bool:
@@ -315,10 +315,10 @@ class Block(Node):
     labels: tuple[Word, ...]
     items: tuple["Attribute | Block", ...]
     remarks: tuple[Remark, ...]
+    name: str = field(init=False)
 
-    @property
-    def name(self) -> str:
-        return self.keyword.name
+    def __post_init__(self) -> None:
+        self.name = self.keyword.name
 
     def children(self) -> Sequence[Node]:
         return (self.keyword, *self.labels, *self.items)
@@ -342,7 +342,7 @@ def walk(root: Node) -> Iterator[Node]:
     while pending:
         node = pending.pop()
         yield node
-        pending.extend(reversed(node.children()))
+        pending += node.children()[::-1]
 
 
 def enclosing(roots: Sequence[Node], start: int, end: int) -> list[Node]:
@@ -366,13 +366,13 @@ def unwrap(node: Node) -> Node:
 
 def attribute_named(items: Sequence[Item], name: str) -> Attribute | None:
     for item in items:
-        if isinstance(item, Attribute) and item.key.name == name:
+        if item.name == name and isinstance(item, Attribute):
             return item
     return None
 
 
 def blocks_named(items: Sequence[Item], name: str) -> list[Block]:
-    return [item for item in items if isinstance(item, Block) and item.keyword.name == name]
+    return [item for item in items if item.name == name and isinstance(item, Block)]
 
 
 def string_of(node: Node | None) -> str | None:

@@ -46,7 +46,7 @@ def unified_if_empty(value: Value, other: Value) -> Value | None:
 def _barest(value: Value) -> Value:
     if may_lack_type(value):
         return values.NULL
-    if value.kind not in ("tuple", "sequence", "object", "mapping"):
+    if not value.holds_null_cause or value.kind not in ("tuple", "sequence", "object", "mapping"):
         return value
     items, attributes = [*map(_barest, value.items)], {name: _barest(part) for name, part in value.attributes.items()}
     rest = value.rest and _barest(value.rest)

@@ -23,8 +23,14 @@ class Interned:
     is_exact: bool = field(init=False)
     is_fixed: bool = field(init=False)
 
-    def settle(self) -> None:
-        """Corrects the three fields above, which were worked out from the parts alone."""
+    def settle(self, fields: tuple[object, ...]) -> None:
+        """Works out the three fields above from the others."""
+        size, is_exact, is_fixed = 1, True, True
+        for given in fields:
+            for part in given if type(given) is tuple else (given,):
+                if isinstance(part, Interned):
+                    size, is_exact, is_fixed = size + part.size, is_exact and part.is_exact, is_fixed and part.is_fixed
+        self.size, self.is_exact, self.is_fixed = size, is_exact, is_fixed
 
 
 @recent
@@ -32,13 +38,7 @@ def interned(kind: type[_Made], *fields: Any) -> _Made:
     made: _Made | None = _interned.find(key := (kind, *fields))
     if made is None:
         made = kind(*fields)
-        size, is_exact, is_fixed = 1, True, True
-        for given in fields:
-            for part in given if type(given) is tuple else (given,):
-                if isinstance(part, Interned):
-                    size, is_exact, is_fixed = size + part.size, is_exact and part.is_exact, is_fixed and part.is_fixed
-        made.size, made.is_exact, made.is_fixed = size, is_exact, is_fixed
-        made.settle()
+        made.settle(fields)
         made = _interned.add(key, made)
     return made
 
@@ -61,7 +61,7 @@ class Test(Interned):
     meaning: "Condition | None"
     is_equivalent: bool
 
-    def settle(self) -> None:
+    def settle(self, fields: tuple[object, ...]) -> None:
         self.is_exact = self.subject.is_exact and (self.argument is None or self.argument.is_exact)
         self.is_fixed = self.subject.is_fixed and (self.argument is None or self.argument.is_fixed)
         self.size = 1 + (self.meaning.size if self.meaning else 0)
@@ -88,8 +88,8 @@ class Undecided(Interned):
 
     is_a_choice: bool
 
-    def settle(self) -> None:
-        self.is_exact = False
+    def settle(self, fields: tuple[object, ...]) -> None:
+        self.size, self.is_exact, self.is_fixed = 1, False, True
 
 
 Condition = Test | Not | AllOf | AnyOf | Undecided

@@ -32,6 +32,7 @@ ALWAYS: Final = Nullness.ALWAYS
 
 _MOST_LISTED_MEMBERS = 64
 _MOST_MARKS = 8
+_COLLECTIONS = frozenset({*types.ORDERED, *types.KEYED})
 _PLAIN_CONSTANTS = (str, int, Fraction)
 _NO_ATTRIBUTES: Mapping[str, "Value"] = MappingProxyType({})
 _NO_ENTRIES: Mapping[str, Entry] = MappingProxyType({})
@@ -151,8 +152,7 @@ class Value:
     @property
     def length(self) -> int | None:
         """How many elements a collection has, where that is known."""
-        is_collection = self.kind in types.ORDERED or self.kind in types.KEYED
-        known = is_collection and self.rest is None and not self.optional and self.null != ALWAYS
+        known = self.rest is None and self.kind in _COLLECTIONS and not self.optional and self.null is not ALWAYS
         return len(self.items) + len(self.attributes) if known else None
 
     @property
@@ -177,7 +177,7 @@ class Value:
         """Its term, or else as much as its shape and its constant say."""
         if self.null is ALWAYS:
             return terms.NULL
-        if self.is_tainted and any(taint.kind == "withheld" for part in (self, *self.items) for taint in part.taints):
+        if self.is_tainted and self._is_withheld():
             # An example is made of the constants in conditions.
             return self.term or (terms.ANYTHING if self.null is MAYBE else terms.PRESENT)
         if self.constant is not None and self.null is NEVER and isinstance(self.constant, _PLAIN_CONSTANTS):
@@ -222,7 +222,7 @@ class Value:
         """With these taints in place of its own."""
         if not taints and not self.taints:
             return self
-        copy = self._with_members(lambda member: member.with_taints(taints))
+        copy = self._copy() if self.kind != "union" else self._with_members(lambda one: one.with_taints(taints))
         copy.taints = merged(taints)
         copy.is_tainted = bool(copy.taints) or any(part.is_tainted for part in copy.parts)
         return copy
@@ -280,7 +280,7 @@ class Value:
 
     def in_place_of(self, other: "Value") -> "Value":
         """The same value as the other one in a new shape, so with all that was known of that as a whole."""
-        copy = self._with_members(lambda member: member.in_place_of(other))
+        copy = self._copy() if self.kind != "union" else self._with_members(lambda one: one.in_place_of(other))
         copy.null, copy.null_cause, copy.term, copy.declared = other.null, other.null_cause, other.term, other.declared
         copy.has_terms |= bool(other.term)
         return copy.marked(*other.marks).tainted(*other.taints) if other.marks or other.taints else copy
@@ -300,6 +300,13 @@ class Value:
         element = elements.pop() if len(elements) == 1 else types.DYNAMIC
         copy._type = types.collection(self.kind, element) if self.kind in ("list", "set", "map") else None
         return copy
+
+    def _is_withheld(self) -> bool:
+        for part in (self, *self.items):
+            for taint in part.taints:
+                if taint.kind == "withheld":
+                    return True
+        return False
 
     def _with_members(self, change: Callable[["Value"], "Value"]) -> "Value":
         """A copy. A union's members repeat what is known of it as a whole, so that each can stand alone."""

@@ -23,11 +23,14 @@ class Taint(NamedTuple):
     when: Condition = TRUE
     is_refined: bool = False
 
+    def under(self, when: Condition) -> "Taint":
+        return Taint(self.kind, self.name, self.folder, self.address, when, self.is_refined)
+
 
 def only_when(taints: Iterable[Taint], condition: Condition) -> list[Taint]:
     if condition is TRUE:
         return list(taints)
-    return [taint._replace(when=all_of(condition, taint.when)) for taint in taints]
+    return [taint.under(all_of(condition, taint.when)) for taint in taints]
 
 
 def merged(taints: Iterable[Taint]) -> tuple[Taint, ...]:
@@ -36,9 +39,7 @@ def merged(taints: Iterable[Taint]) -> tuple[Taint, ...]:
     for taint in taints:
         earlier = by_kind.get(taint.kind)
         if earlier and earlier.when is not TRUE:
-            by_kind[taint.kind] = (
-                taint if taint.when is TRUE else earlier._replace(when=any_of(earlier.when, taint.when))
-            )
+            by_kind[taint.kind] = taint if taint.when is TRUE else earlier.under(any_of(earlier.when, taint.when))
         elif not earlier and taint.when is not FALSE:
             by_kind[taint.kind] = taint
     return tuple(by_kind.values())

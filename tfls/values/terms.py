@@ -37,10 +37,9 @@ class Given(Term):
     def variable(self) -> str:
         return self.owner.variable if isinstance(self.owner, Given) else str(self.step)
 
-    def settle(self) -> None:
-        self.size = 1
-        if self.step is None:
-            self.is_exact = self.is_fixed = False
+    def settle(self, fields: tuple[object, ...]) -> None:
+        is_one_value = self.step is not None and (not isinstance(self.owner, Given) or self.owner.is_exact)
+        self.size, self.is_exact, self.is_fixed = 1, is_one_value, is_one_value
 
 
 @dataclass(eq=False, slots=True)
@@ -56,7 +55,7 @@ class Named(Term):
     is_equivalent: bool
     is_in_loop: bool
 
-    def settle(self) -> None:
+    def settle(self, fields: tuple[object, ...]) -> None:
         self.size = 1 + (self.meaning.size if self.meaning else 0)
         self.is_exact, self.is_fixed = True, not self.is_in_loop
 
@@ -92,7 +91,8 @@ class Length(Term):
 class Description(Term):
     """Says something of a value, but not enough to tell it from another."""
 
-    def settle(self) -> None:
+    def settle(self, fields: tuple[object, ...]) -> None:
+        Term.settle(self, fields)
         self.is_exact = False
 
 
@@ -126,8 +126,8 @@ class LikeAny(Description):
 
     meaning: Term
 
-    def settle(self) -> None:
-        self.is_exact, self.is_fixed = False, True
+    def settle(self, fields: tuple[object, ...]) -> None:
+        self.size, self.is_exact, self.is_fixed = 1 + self.meaning.size, False, True
 
 
 ANYTHING: Term = interned(Description)

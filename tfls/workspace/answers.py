@@ -34,8 +34,8 @@ class Answers:
         self._buffers |= known[1]
         return cast(_Answer, known[0])
 
-    def follow_edit(self, path: Path) -> None:
-        """Goes on to the next revision, in which only this buffer has another text."""
+    def follow_edit(self, path: Path | None) -> None:
+        """Goes on to the next revision, in which at most this buffer has another text."""
         self.revision += 1
         for question in (*self._resting_on.pop(path, ()), *self._resting_on.pop(None, ())):
             _, buffers = self._known.pop(question, (None, ()))

@@ -122,7 +122,11 @@ class Files:
 
     @contextlib.contextmanager
     def noting(self) -> Iterator[Mapping[Question, object]]:
-        """Gathers what is asked of the disk meanwhile. A new revision has all that is remembered ask again."""
+        """Gathers what is asked of the disk meanwhile. A new revision has all that is remembered ask again.
+
+        Only what is `derived` outlasts that, since it keeps its questions.
+        """
+        self._current_answers().follow_edit(None)
         self.revision += 1
         self.disk_revision += 1
         self._asked = asked = dict[Question, object]()
@@ -183,7 +187,19 @@ class Files:
 
     def derived(self, question: Hashable, answer: Callable[[], _Answer]) -> _Answer:
         """An answer that goes by files and other answers alone. It outlasts edits of buffers that it did not read."""
-        return self._current_answers().get(question, answer)
+        if self._asked is None:
+            return self._current_answers().get(question, answer)
+        found, asked = self._current_answers().get((question,), lambda: self._with_questions(answer))
+        self._asked |= asked
+        return found
+
+    def _with_questions(self, answer: Callable[[], _Answer]) -> tuple[_Answer, dict[Question, object]]:
+        outer, asked = self._asked, dict[Question, object]()
+        self._asked = asked
+        try:
+            return answer(), asked
+        finally:
+            self._asked = outer
 
     def forget(self) -> None:
         self._texts.clear()

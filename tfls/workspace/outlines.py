@@ -56,7 +56,11 @@ class Outlines:
 
     def below(self, *folders: Path) -> list[Path]:
         """The modules themselves, and all that they call through any others, as far as those are at hand."""
-        return reachable(folders, lambda at: filter(None, (self.child(at, call) for call in self.calls(at))))
+        return reachable(folders, self._children)
+
+    def _children(self, folder: Path) -> list[Path]:
+        children = (self.child(folder, call) for call in self.calls(folder))
+        return self._files.derived(("outline children", folder), lambda: [*dict.fromkeys(filter(None, children))])
 
     def sources(self, folder: Path) -> dict[str, str]:
         """Those that `required_providers` gives, by local name."""

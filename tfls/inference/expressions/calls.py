@@ -139,7 +139,7 @@ def _expanded(context: Context, node: tree.Call, function: Function, arguments: 
 
 def _cases(function: Function, lists: list[list[Value]]) -> list[list[Value]]:
     """The argument lists with their unions taken apart."""
-    if not function.compute or function.takes_unions or all(a.kind != "union" for case in lists for a in case):
+    if not function.compute or function.takes_unions or "union" not in [one.kind for case in lists for one in case]:
         return lists
     if sum(math.prod(len(argument.members) for argument in case) for case in lists) > _MOST_CASES:
         return [[DYNAMIC if argument.kind == "union" else argument for argument in case] for case in lists]

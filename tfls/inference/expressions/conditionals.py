@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from tfls.cache import recent
 from tfls.inference.context import Context, Outcome
 from tfls.inference.facts import Guarded
 from tfls.inference.failures import CONDITION, Reach, Risk, Use
@@ -187,11 +188,8 @@ class _Unification:
 
     def _stands_alone(self, branch: _Branch) -> bool:
         """As in `create ? aws_vpc.own[0] : data.aws_vpc.given[0]`, where the branch not taken has nothing to read."""
-        indexed = (
-            referenced(node.base) for node in tree.walk(self._other(branch).node) if isinstance(node, tree.Index)
-        )
-        blocks = (found[0] for found in indexed if found and found[0].partition(".")[0] not in ("var", "local"))
-        return any(value.rest for address in blocks if (value := self.context.declared(address)))
+        blocks = _indexed_blocks(self._other(branch).node)
+        return bool(blocks) and any(value.rest for address in blocks if (value := self.context.declared(address)))
 
     def _other_may_fail(self, branch: _Branch) -> bool:
         """A `[]` or `{}` hardly differs from an empty list or map, so for it only a guard is evidence enough."""
@@ -202,6 +200,12 @@ class _Unification:
         if branch.value.length == 0 and branch.value.kind in ("tuple", "object"):
             return not isinstance(written, _KEEP_THEIR_SHAPE) and _is_guarded_by(other.outcome, other.condition)
         return _needs_its_condition(other.outcome, other.condition)
+
+
+@recent
+def _indexed_blocks(expression: tree.Node) -> list[str]:
+    indexed = (referenced(node.base) for node in tree.walk(expression) if isinstance(node, tree.Index))
+    return [found[0] for found in indexed if found and found[0].partition(".")[0] not in ("var", "local")]
 
 
 def _has_no_type(branch: _Branch) -> bool:

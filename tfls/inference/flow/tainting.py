@@ -37,8 +37,10 @@ def spread(node: tree.Node, result: Value, operands: Sequence[TaintedOperand], a
         if (passed := _passed_on(node, operand, result))
         for taint in only_when(passed, operand.assumptions.since(assumptions))
     ]
+    if not taints:
+        return result
     unknown = [taint for taint in taints if taint.kind == "unknown"]
-    result = result.tainted(*(taint for taint in taints if taint.kind != "unknown"))
+    result = result.tainted(*[taint for taint in taints if taint.kind != "unknown"])
     if unknown and isinstance(node, tree.Call) and node.function in ("try", "can"):
         # Neither can tell whether a failure is still to come.
         return (values.BOOL if node.function == "can" else result).tainted(*unknown)

@@ -64,6 +64,8 @@ class Invocation:
     def expect(self, position: int, *kinds: str) -> Value:
         """The argument, which is unknown or of one of these kinds."""
         value = self.arguments[position]
+        if value.kind in kinds:
+            return value
         families = {_FAMILIES.get(member.kind, member.kind) for member in value.members}
         if value.kind != "dynamic" and families.isdisjoint(kinds):
             raise FaultError(WrongKind(value, kinds), place=self.place(position))

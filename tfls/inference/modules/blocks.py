@@ -171,7 +171,7 @@ class _Body:
 
     def _argument(self, attribute: tree.Attribute, schema: Schema | None) -> Value:
         context, node, name = self.context, attribute.value, attribute.name
-        value, use = context.infer(node), Use("resource-argument", name)
+        value = context.infer(node)
         declared = schema.attributes.get(name) if schema else None
         wanted = declared and declared.type
         if context.is_legacy:
@@ -181,8 +181,9 @@ class _Body:
             return value
         is_untyped = wanted is types.ANY and value.kind not in types.PRIMITIVE
         context.use(value, "untyped-argument" if is_untyped else "argument", node, name)
-        if declared is None or schema is None:
+        if declared is None or schema is None or (value.type is wanted and _is_plain(value)):
             return value
+        use = Use("resource-argument", name)
         for taint in taints_in(value) if self.is_stored and not declared.is_write_only else ():
             if taint.kind == "ephemeral":
                 context.refuse_taint(taint, node, use, value)
@@ -191,6 +192,10 @@ class _Body:
             return context.convert(value, declared.type, cause)
         except FaultError as fault:
             return context.fail(node, fault, use, value, is_by_bundled_schema=schema.is_bundled)
+
+
+def _is_plain(value: Value) -> bool:
+    return value.type.is_concrete and not value.is_marked and not value.is_tainted
 
 
 def _blocks(context: Context, groups: list[Value], declared: NestedBlock | None) -> Value:

@@ -92,7 +92,7 @@ class Graph:
 
         def before(later: Key) -> Iterable[Key]:
             reads = self._reads_of_block(later)
-            wholes = (one._replace(part=part) for one in reads if one.address != key.address for part in _LATER_PARTS)
+            wholes = (one.of_part(part) for one in reads if one.address != key.address for part in _LATER_PARTS)
             return filter(self.units.__contains__, (*reads, *wholes))
 
         if key not in self._upstream:
@@ -101,7 +101,7 @@ class Graph:
 
     def _reads_of_block(self, key: Key) -> Sequence[Key]:
         """Terraform starts on a block's `count` or `for_each` only when it has all that the arguments read."""
-        parts = (key._replace(part=part) for part in ("value", "body") if key.part == "instances")
+        parts = (key.of_part(part) for part in ("value", "body") if key.part == "instances")
         arguments = (read for part in parts if part in self.units for read in self.units[part].reads)
         return [*self.units[key].reads, *(read for read in arguments if read.address != key.address)]
 
@@ -120,7 +120,7 @@ class Graph:
         units = dict(self.units)
         for body in self.of_kind("body"):
             if body not in self._with_arguments:
-                own = units[body.key._replace(part="value")]
+                own = units[body.key.of_part("value")]
                 self._with_arguments[body] = replace(own, reads=tuple(key for key in body.reads if key != own.key))
             units[self._with_arguments[body].key] = self._with_arguments[body]
         return units
@@ -245,7 +245,7 @@ class Graph:
         edges: dict[Key, Sequence[Key]] = {unit.key: unit.reads for unit in units}
         for body in (unit for unit in units if unit.kind == "body"):
             # Terraform orders whole resources, so a cycle through their arguments is one too.
-            own = body.key._replace(part="value")
+            own = body.key.of_part("value")
             edges[own] = (*edges.get(own, ()), *(key for key in reads_in_order(body) if key != own))
         return edges
 

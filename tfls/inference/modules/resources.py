@@ -65,6 +65,7 @@ def _mode_and_type(unit: Unit) -> tuple[str, str]:
     return block.name, block.labels[0].name
 
 
+@functools.lru_cache(maxsize=2048)
 def _by_bundled_schema(value: Value) -> Value:
     return (value.with_parts(_by_bundled_schema) if value.depth else value).by_bundled_schema()
 

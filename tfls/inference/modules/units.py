@@ -35,6 +35,9 @@ class Key(NamedTuple):
     part: Part = "value"
     copy: int | Path = 0
 
+    def of_part(self, part: Part) -> "Key":
+        return Key(self.address, part, self.copy)
+
 
 WORKSPACE = Key("terraform.workspace")
 
@@ -64,12 +67,12 @@ class Unit:
 
     @cached_property
     def instances_key(self) -> Key:
-        return self.key._replace(part="instances")
+        return self.key.of_part("instances")
 
     @property
     def arguments_key(self) -> Key:
         """That of the unit which evaluates all the arguments of its block."""
-        return self.key._replace(part="body") if self.kind in ("resource", "detached-call") else self.key
+        return self.key.of_part("body") if self.kind in ("resource", "detached-call") else self.key
 
     @property
     def name(self) -> str:
@@ -130,7 +133,7 @@ def units_of(declaration: Item, key: Key, overrides: Sequence[Item] = ()) -> lis
     body = _overridden(declaration, overrides)
 
     def unit(kind: UnitKind, part: Part, items: Sequence[Item], *also_reads: Key) -> Unit:
-        return Unit(kind, key._replace(part=part), declaration, body, (*reads_of(items), *also_reads))
+        return Unit(kind, key.of_part(part), declaration, body, (*reads_of(items), *also_reads))
 
     if isinstance(declaration, Attribute):
         return [unit("local", "value", body)]

@@ -59,7 +59,8 @@ class Walk:
 
     def _body(self, body: Body) -> None:
         schema = body.schema if body.schema and not body.schema.is_truncated else None
-        body = body._replace(schema=schema, items=with_blocks(body.items, schema))
+        if (items := with_blocks(body.items, schema)) is not body.items or schema is not body.schema:
+            body = body._replace(schema=schema, items=items)
         meant = {self._item(item, body) for item in body.items}
         if body.block and body.supplied is not None:
             given = {*body.supplied, *filter(None, meant)}
@@ -144,7 +145,8 @@ class Walk:
         elif schema:
             meant = self._unknown(label, True, body, tuple(uses_of(label, [block])))
         items = block.items
-        if not any(item.name == "content" or near_miss(item.name, ["content"]) for item in items):
+        names = [item.name for item in items]
+        if "content" not in names and not any(near_miss(name, ["content"]) for name in names):
             # The rest is what belongs in the missing block.
             items = tuple(item for item in items if item.name in DYNAMIC.arguments)
         self._dynamic_body(Body(f"`{label.name}`", block, items, DYNAMIC, outer=body), inner)

@@ -47,7 +47,7 @@ class _Order:
             names = _BEFORE_THE_CHILD | self._arguments_behind(module, unit, output)
             items = [item for item in unit.items if item.name in names]
             return _with_outputs(items, set(addresses_read(items)))
-        body = module.graph.units.get(unit.key._replace(part="body"))
+        body = module.graph.units.get(unit.key.of_part("body"))
         instances = module.graph.units.get(unit.instances_key)
         reads = (*(reads_in_order(body) if body else unit.reads), *(instances.reads if instances else ()))
         return _with_outputs(unit.items, {key.address for key in reads} - {unit.address})
