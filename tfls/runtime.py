@@ -27,7 +27,7 @@ def prepare_interpreter() -> None:
     logging.basicConfig(handlers=[handler], level=logging.WARNING)
     sys.setrecursionlimit(limits.PYTHON_FRAMES)
     # Trees and values are many, long-lived and free of cycles, so the default collector would scan them in vain.
-    gc.set_threshold(2_000_000, 2, 20)
+    gc.set_threshold(5_000_000, 2, 20)
     # Or else Python would take every module apart before it exits, which adds a quarter to a check.
     atexit.register(gc.freeze)
 

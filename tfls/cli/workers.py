@@ -1,6 +1,7 @@
 """Checks many modules, on all cores when that pays."""
 
 import contextlib
+import itertools
 import multiprocessing
 import os
 import signal
@@ -16,17 +17,14 @@ from tfls.cache import collect_garbage
 from tfls.checking.checker import check_module
 from tfls.checking.coverage import coverage_of
 from tfls.checking.findings import Finding
+from tfls.cli.batches import batches_of
 from tfls.cli.reported_fixes import FixesForReports
 from tfls.cli.result_cache import ModuleResult, ResultCache, WantedFixes, digests_of
 from tfls.cli.setup import Setup
 from tfls.runtime import prepare_interpreter, with_room_for_frames
 from tfls.syntax.outlines import prepare_for_workers
-from tfls.workspace.files import read_bytes
 
 _FEWEST_MODULES_FOR_WORKERS = 8
-_CHUNKS_FOR_A_WORKER = 32
-# A call has its child inferred again, which takes about as long as this much text of the module's own.
-_BYTES_FOR_A_CALL = 20_000
 
 
 class Task(NamedTuple):
@@ -83,15 +81,12 @@ def check_modules(task: Task, folders: Sequence[Path], jobs: int | None) -> list
     prepare_for_workers()
     with ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=(task,)) as pool:
         try:
-            first = _largest(folders, jobs)
-            rest = [folder for folder in folders if folder not in first]
-            chunk = max(1, len(rest) // (jobs * _CHUNKS_FOR_A_WORKER))
-            batches = [*([folder] for folder in first), *(rest[at : at + chunk] for at in range(0, len(rest), chunk))]
+            batches = batches_of(folders, jobs)
             # `pool.map` cancels what is left when it is interrupted, which has Python 3.11 print a traceback.
             with _signals_held():
                 futures = [pool.submit(_check_in_worker, batch) for batch in batches]
             checked = (result for future in futures for result in future.result())
-            results = dict(zip([*first, *rest], _with_progress(checked, len(folders)), strict=True))
+            results = dict(zip(itertools.chain(*batches), _with_progress(checked, len(folders)), strict=True))
             return [results[folder] for folder in folders]
         finally:
             # They have nothing to save, and would be slow to finish their modules or to free their memory.
@@ -112,17 +107,6 @@ def _signals_held() -> Iterator[None]:
             signal.signal(number, handler)
         if held:
             signal.raise_signal(held[0])
-
-
-def _largest(folders: Sequence[Path], jobs: int) -> list[Path]:
-    """Those that would keep one worker busy after the others had finished, were they to start late."""
-    sizes = dict.fromkeys(folders, 0)
-    for folder in folders:
-        with contextlib.suppress(OSError):
-            texts = filter(None, map(read_bytes, folder.glob("*.tf")))
-            sizes[folder] = sum(len(text) + _BYTES_FOR_A_CALL * text.count(b'module "') for text in texts)
-    share = sum(sizes.values()) / (jobs * _CHUNKS_FOR_A_WORKER)
-    return sorted((folder for folder in folders if sizes[folder] > share), key=lambda folder: -sizes[folder])
 
 
 def _cores() -> int:

@@ -17,7 +17,10 @@ _BACKEND = re.compile(r'(?m)^\s*(?:backend\s+"?\w+"?|cloud)\s*\{((?:[^{}]|\{[^{}
 _MAKING = re.compile(r"(?m)^(?:resource|module) ")
 _REACHING_OUT = re.compile(r"(?m)^(?![ \t]*(?:source\b|#|//)).*?\.\./")
 _QUOTED = re.compile(r'"([^"\n]+)"')
-_VARIABLE = re.compile(r'(?m)^[ \t]*(?:#|//).*|^variable +"?([\w-]+)|\bvar\.([\w-]+)')
+# Each starts with plain text, which is found ten times as fast as `^` or `\b`.
+_COMMENT_LINE = re.compile(r"\n[ \t]*(?:#|//).*")
+_DECLARED = re.compile(r'\nvariable +"?([\w-]+)')
+_READ = re.compile(r"var\.(?<!\wvar\.)([\w-]+)")
 
 
 class Spread(NamedTuple):
@@ -25,6 +28,11 @@ class Spread(NamedTuple):
 
     reading: int
     ignoring: int
+
+
+class _Variables(NamedTuple):
+    declared: frozenset[str]
+    read: frozenset[str]
 
 
 _FEWEST = Spread(reading=5, ignoring=3)
@@ -41,7 +49,7 @@ class CallerIndex:
         self._state_readers: set[Path] = set()
         self._making: set[Path] = set()
         self._links: dict[Path, set[Path]] = {}
-        self._variables: dict[Path, list[tuple[str, str]]] = {}
+        self._variables: dict[Path, _Variables] = {}
         self._spreads: dict[str, Spread] | None = None
 
     def scan(self, folder: Path) -> None:
@@ -117,12 +125,12 @@ class CallerIndex:
         reading, ignoring = self._spreads.get(name, (0, 0))
         return reading >= _FEWEST.reading and ignoring >= _FEWEST.ignoring
 
-    def _variables_by_folder(self) -> Iterable[list[tuple[str, str]]]:
-        found: dict[Path, list[tuple[str, str]]] = {}
+    def _variables_by_folder(self) -> Iterable[list[_Variables]]:
+        found: dict[Path, list[_Variables]] = {}
         for path in self._contents:
             if path not in self._variables:
-                self._variables[path] = list(set(_VARIABLE.findall(str(self._files.stored(path)))))
-            found.setdefault(path.parent, []).extend(self._variables[path])
+                self._variables[path] = _variables_in(str(self._files.stored(path)))
+            found.setdefault(path.parent, []).append(self._variables[path])
         return found.values()
 
     def _scan(self, path: Path) -> None:
@@ -131,7 +139,7 @@ class CallerIndex:
         text = self._files.stored(path)
         if path.is_symlink():
             self._links.setdefault(Path(os.path.realpath(path)), set()).add(path)
-        self._children[path] = _named_in(path, text) if isinstance(text, str) else set()
+        self._children[path] = folders_named_in(path, text) if isinstance(text, str) else set()
         for child in self._children[path]:
             self._parents.setdefault(child, set()).add(path)
         (self._state_readers.add if '"terraform_remote_state"' in str(text) else self._state_readers.discard)(path)
@@ -145,18 +153,23 @@ class CallerIndex:
 
     def _named_in_buffers(self) -> dict[Path, set[Path]]:
         buffers = self._files.buffers.items()
-        return {path: _named_in(path, text) for path, text in buffers if file_kinds.is_configuration(path.name)}
+        return {path: folders_named_in(path, text) for path, text in buffers if file_kinds.is_configuration(path.name)}
 
 
-def _named_in(path: Path, text: str) -> set[Path]:
+def folders_named_in(path: Path, text: str) -> set[Path]:
     return {folder for source in set(_LOCAL_SOURCE.findall(text)) if (folder := local_folder(path.parent, source))}
 
 
-def _spreads(modules: Iterable[list[tuple[str, str]]]) -> dict[str, Spread]:
+def _variables_in(text: str) -> _Variables:
+    code = _COMMENT_LINE.sub("", f"\n{text}")
+    return _Variables(frozenset(_DECLARED.findall(code)), frozenset(_READ.findall(code)))
+
+
+def _spreads(modules: Iterable[list[_Variables]]) -> dict[str, Spread]:
     """Modules with the same variables are taken for copies, which repeat one slip."""
     reading, ignoring = Counter[str](), dict[str, set[frozenset[str]]]()
-    for mentions in modules:
-        declared, read = frozenset(name for name, _ in mentions if name), {name for _, name in mentions}
+    for files in modules:
+        declared, read = (frozenset[str]().union(*names) for names in zip(*files, strict=True))
         reading.update(declared & read)
         for name in declared - read:
             ignoring.setdefault(name, set()).add(declared)

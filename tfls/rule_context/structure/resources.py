@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from tfls.cache import recent
 from tfls.language import features
 from tfls.language.addresses import address_of, referenced
 from tfls.language.blocks import RESOURCE_MODES
@@ -28,19 +29,22 @@ def check_type(block: tree.Block, schemas: ProviderSchemas | None, schema: Schem
         if schema.is_deprecated:
             yield Flaw("deprecated", label, f"`{label.name}` is deprecated")
         return
-
-    def names(mode: str) -> list[str]:
-        return schemas.names(mode) if schemas else [name for its_mode, name in BUILT_IN if its_mode == mode]
-
     message = f"there is no {_NOUNS[mode]} `{label.name}`"
-    other = next((other for other in RESOURCE_MODES if label.name in names(other)), None)
-    meant = near_miss(label.name, names(mode))
+    other, meant = _other_mode_and_near_miss(schemas, mode, label.name)
     # A provider often gains a data source for a resource that it has, and one that lists many for one that finds one.
     is_likely = (meant and not (mode == "data" and label.name == f"{meant}s")) or (other and mode == "resource")
     help_ = f"it is the type of a `{other}` block" if other else ""
     message += f"; did you mean `{meant}`?" if meant and not other else ""
     flaw = Flaw("unknown-type", label, message, help_, None if other else meant, path=(mode, label.name))
     yield replace(flaw, may_be_newer=not is_likely)
+
+
+@recent
+def _other_mode_and_near_miss(schemas: ProviderSchemas | None, mode: str, type_: str) -> tuple[str | None, str | None]:
+    def names(mode: str) -> list[str]:
+        return schemas.names(mode) if schemas else [name for its_mode, name in BUILT_IN if its_mode == mode]
+
+    return next((other for other in RESOURCE_MODES if type_ in names(other)), None), near_miss(type_, names(mode))
 
 
 def check_ignored_changes(block: tree.Block, schema: Schema) -> Iterator[Flaw]:
