@@ -19,14 +19,12 @@ from tfls.syntax.grammar import load_grammar
 _STACK_BYTES = 16 * 2**20
 # How long a thread waits for its turn. A message needs several turns before long work has given way to it.
 _TURN_SECONDS = 0.001
-# A collection holds up every request. These keep the young ones short, and leave the full ones to `Garbage`.
-_GENERATIONS = 10_000, 2, 600
 
 
 def serve() -> int:
     session = Session(Client(sys.stdout.buffer))
     checks = Checks(session)
-    # What the imports made lives to the end, so no collection before the first diagnostics need look at it.
+    # What the imports made lives to the end, so no collection need look at it.
     gc.freeze()
     threading.stack_size(_STACK_BYTES)
     sys.setswitchinterval(_TURN_SECONDS)
@@ -38,7 +36,6 @@ def serve() -> int:
 
 
 def _load_requests(session: Session, checks: Checks) -> Callable[[Json], None]:
-    gc.freeze()
     from tfls.server.requests.routing import Router
 
     router = Router(session, checks)
@@ -46,8 +43,4 @@ def _load_requests(session: Session, checks: Checks) -> Callable[[Json], None]:
     linecache.clearcache()
     # Or else the first half-typed expression would wait for it.
     session.idle_hooks.append(load_grammar)
-    # All that there is becomes old without being looked at. It cannot stay frozen, as a module is among it.
-    gc.freeze()
-    gc.unfreeze()
-    gc.set_threshold(*_GENERATIONS)
     return router.handle

@@ -1,4 +1,4 @@
-"""Why Terraform refuses something, as records. `review/wording.py` puts them into words."""
+"""Why Terraform refuses something, as records. `inference/wording.py` puts them into words."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
