@@ -301,6 +301,12 @@ class Context:
         is_secret = any(taint.kind != "unknown" for taint in taints) and not self.host.shows_secrets
         return (secrets.withheld(value, declared) if is_secret else value).tainted(*taints)
 
+    def spread_secrets(self, operand: Node, outcome: Outcome, *values: Value) -> None:
+        """For values that make the result a secret although they are not taken, unless evaluating them fails."""
+        for value in values if not outcome.risks else ():
+            if marks := [taint for taint in value.taints if taint.kind in ("sensitive", "ephemeral")]:
+                self._tainted.append(tainting.TaintedOperand(operand, DYNAMIC.tainted(*marks), self.assumptions))
+
     def may_fail(self, problem: Problem, when: Condition = UNDECIDED, site: Node | None = None) -> None:
         self.risks.append(Risk(problem, when, self.assumptions, site))
 

@@ -8,6 +8,7 @@ from tfls.inference.facts import Guarded
 from tfls.inference.failures import CONDITION, Reach, Risk, Use
 from tfls.inference.flow.access import as_taken
 from tfls.inference.operations.reading import condition_of, count_walks, operand
+from tfls.language import features
 from tfls.language.addresses import referenced
 from tfls.syntax import tree
 from tfls.types import model as types
@@ -49,6 +50,9 @@ def conditional(context: Context, node: tree.Conditional) -> Value:
     ]
     if context.trace is not None:
         context.facts += [Guarded(branch.node) for branch in branches if _is_unsafe_out_of_turn(branch)]
+    for branch in branches:
+        if branch.value.taints and context.versions.has(features.SECRETS_OF_BOTH_BRANCHES):
+            context.spread_secrets(node.condition, branch.outcome, branch.value)
     taken = branches if truth is None else [branches[0 if truth else 1]]
     for branch in taken:
         context.keep(branch.outcome, is_sure=truth is not None)

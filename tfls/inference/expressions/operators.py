@@ -98,6 +98,7 @@ def _logic(context: Context, node: tree.Binary) -> Value:
     left = context.attempt(node.left)
     goes_on = not_(_condition(left)) if deciding else _condition(left)
     right = context.isolated(lambda: context.infer(node.right), goes_on, needs_short_circuit=True)
+    context.spread_secrets(node.right, right, right.value)
     if context.short_circuits:
         truths = _keep_what_is_needed(context, node, left, right)
     else:

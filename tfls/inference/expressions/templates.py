@@ -9,6 +9,7 @@ from tfls.inference.facts import Interpolated, SeveralLines
 from tfls.inference.failures import COLLECTION, CONDITION, Use
 from tfls.inference.operations.reading import condition_of, operand
 from tfls.inference.operations.strings import STARTS_LIKE_JSON, concatenated
+from tfls.language import features
 from tfls.language.name_heuristics import holds_several_lines
 from tfls.syntax import tree
 from tfls.syntax.queries import key_read_by
@@ -78,6 +79,8 @@ def _choose(context: Context, node: tree.TemplateIf, interpolated: dict[tree.Nod
 
     def branch(parts: Sequence[tree.Node], assuming: Condition, is_taken: bool) -> Value:
         outcome = context.isolated(lambda: concatenated(_render(context, parts, interpolated), node), assuming)
+        if context.versions.has(features.SECRETS_OF_BOTH_BRANCHES):
+            context.spread_secrets(node, outcome, *filter(None, map(interpolated.get, parts)))
         return context.keep(outcome, is_sure=truth is not None) if is_taken else outcome.value
 
     then, otherwise = (

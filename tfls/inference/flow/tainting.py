@@ -17,8 +17,8 @@ _KEEP_ELEMENTS = frozenset(
     {"chunklist", "concat", "element", "flatten", "keys", "length", "merge", "one", "reverse", "setproduct", "slice"}
     | {"sensitive", "tolist", "tomap", "values", "zipmap", "convert"}
 )
-# These give one of their arguments or a part of one, which brings its own taints, or say nothing of its contents.
-_CHOOSE = frozenset({"coalesce", "coalescelist", "nonsensitive", "issensitive", "ephemeralasnull"})
+# These give their argument, which brings its own taints, or say nothing of its contents.
+_ABOUT_MARKS = frozenset({"nonsensitive", "issensitive", "ephemeralasnull"})
 _NEED_EVERY_ELEMENT = frozenset({"compact", "distinct", "join"})
 
 
@@ -109,10 +109,15 @@ def _passed_on(node: tree.Node, operand: TaintedOperand, result: Value) -> Itera
 
 def _through_function(call: tree.Call, operand: TaintedOperand, result: Value) -> Iterable[Taint]:
     name, value = call.function, operand.value
-    if name in ("coalesce", "coalescelist") and operand.node is call.arguments[0] and not call.expands:
-        return [taint for taint in value.taints if taint.kind == "unknown"]
-    if name in _CHOOSE or operand.node not in call.arguments:
+    if name in _ABOUT_MARKS or operand.node not in call.arguments:
         return ()
+    if name in ("coalesce", "coalescelist"):
+        is_first = operand.node is call.arguments[0] and not call.expands
+        marks = [taint for taint in taints_in(value) if taint.kind in ("sensitive", "ephemeral")]
+        return [*marks, *(taint for taint in value.taints if is_first and taint.kind == "unknown")]
+    if name == "can":
+        # Terraform gives a plain bool, which may still tell something of a secret.
+        return [taint for taint in taints_in(value) if taint.kind in ("unknown", "withheld")]
     if name in ("length", "keys") and value.kind in ("tuple", "object") and _is_foreseen(value):
         # The type alone tells these.
         return [taint for taint in value.taints if taint.kind != "unknown"]

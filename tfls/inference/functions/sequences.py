@@ -180,6 +180,21 @@ def chunklist(call: Invocation) -> Value:
     )
 
 
+def alltrue(call: Invocation) -> Value:
+    """Terraform stops at the first element that is not true, also where that is not known until the apply."""
+    truths = _truths_in(call.arguments[0])
+    return values.boolean(next((truth for truth in truths if truth is not True), True))
+
+
+def anytrue(call: Invocation) -> Value:
+    truths = _truths_in(call.arguments[0])
+    return values.boolean(True if True in truths else None if None in truths else False)
+
+
+def _truths_in(given: Value) -> list[bool | None]:
+    return [None] if given.length is None else [False if item.null is ALWAYS else item.truth for item in given.items]
+
+
 def coalescelist(call: Invocation) -> Value:
     candidates: list[tuple[Condition, Value]] = []
     for position, argument in enumerate(call.arguments):

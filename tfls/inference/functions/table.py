@@ -64,8 +64,8 @@ _ROWS = [
     Function("trimsuffix(str: string, suffix: string) -> string", fold=str.removesuffix),
     Function("upper(str: string) -> string", fold=texts.upper),
     # Lists and tuples
-    Function("alltrue(list: list(bool)) -> bool", fold=all),
-    Function("anytrue(list: list(bool)) -> bool", fold=any),
+    Function("alltrue(list: list(bool)) -> bool", sequences.alltrue),
+    Function("anytrue(list: list(bool)) -> bool", sequences.anytrue),
     Function("chunklist(list: list(any), size: number) -> list(list(any))!", sequences.chunklist),
     Function("coalesce(vals...: any?) -> any!", casts.coalesce),
     Function("coalescelist(vals...: any?) -> any!", sequences.coalescelist),
