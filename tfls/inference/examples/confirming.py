@@ -40,6 +40,7 @@ class Confirmer:
         self._values: dict[tuple[str, str], Value] = {}
         self._last_given: dict[str, tuple[object, Value]] = {}
         self._passed: set[Memo] = set()
+        self._general_preconditions: dict[Unit, list[Check]] = {}
         self._scenario = Evaluation(module, module.generic, Mode(True, short_circuits))
         self._scenario.allowance = 0
         self._with_children = Evaluation(module, module.generic, Mode(True, short_circuits))
@@ -114,9 +115,10 @@ class Confirmer:
 
     def _unmet_in_children(self, scenario: Evaluation) -> Iterator[Condition]:
         for call in self._module.graph.of_kind("call"):
-            for check in self._preconditions_below(scenario, call):
-                if check.holds is FALSE:
-                    yield _passing(check, self._preconditions_below(self._module.generic, call))
+            for check in (check for check in self._preconditions_below(scenario, call) if check.holds is FALSE):
+                if call not in self._general_preconditions:
+                    self._general_preconditions[call] = self._preconditions_below(self._module.generic, call)
+                yield _passing(check, self._general_preconditions[call])
 
     def _preconditions_below(self, caller: Evaluation, call: Unit) -> list[Check]:
         """Those of the module that is called, in terms of the caller's variables."""

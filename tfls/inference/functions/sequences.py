@@ -232,7 +232,9 @@ def index(call: Invocation) -> Value:
 
 
 def _search(call: Invocation, given: Value, wanted: Value) -> list[bool | None]:
-    if candidate := join_all(filter(None, map(element_of, given.members))):
+    is_among_strings = wanted.kind == "string" and {part.kind for part in given.parts} == {"string"}
+    may_mismatch = call.context.is_legacy or not is_among_strings
+    if may_mismatch and (candidate := join_all(filter(None, map(element_of, given.members)))):
         note_comparison(call.context, call.node, (call.place(0), call.place(1)), (candidate, wanted))
     is_known = given.length is not None and not call.context.is_legacy
     # What stands for any element has the attributes of them all, and would be walked once for each.

@@ -1,5 +1,6 @@
 """What more is known where a scenario stands for one run of Terraform, and its values are shown."""
 
+import functools
 import os
 from pathlib import Path
 
@@ -14,10 +15,14 @@ from tfls.values.model import NEVER, Value
 
 def make_exact(context: Context) -> None:
     context.is_exact = True
-    root, folder = context.working_folder, context.environment.folder
+    context.scope["path"] = _paths(context.working_folder, context.environment.folder)
+
+
+@functools.lru_cache(maxsize=256)
+def _paths(root: Path, folder: Path) -> Value:
     paths = {"module": Path(os.path.relpath(folder, root)).as_posix() if folder.drive == root.drive else str(folder)}
     paths |= {"root": ".", "cwd": root.as_posix()}
-    context.scope["path"] = values.object_of({name: values.string(path) for name, path in paths.items()})
+    return values.object_of({name: values.string(path) for name, path in paths.items()})
 
 
 def quiet_arguments(context: Context, unit: Unit, schema: Schema | None, instance: Value) -> dict[str, Value]:
