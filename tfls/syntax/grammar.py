@@ -1,7 +1,9 @@
 """Parses a skeleton with python-hcl2. No other module uses it."""
 
 import functools
+import re
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from tfls import cache_folder
@@ -26,25 +28,24 @@ _SPELLINGS = {
     "N": "in",
     "I": "if",
 }
+# A skeleton has none, and the places where the grammar allows one make its tables take ten times as long to build.
+_LINE_BREAK = re.compile(r"new_line_or_comment\?")
 _POSTFIX_TERMS = {"get_attr_expr_term", "index_expr_term", "attr_splat_expr_term", "full_splat_expr_term"}
 
 
 @functools.cache
 def load_grammar() -> Callable[[str], Any]:
-    """Building its tables takes seconds. python-hcl2 would keep them in a pickle, so they are kept here as JSON."""
+    """python-hcl2 would keep its tables in a pickle, so they are kept here as JSON."""
     import hcl2.version
     import lark
-    from hcl2.postlexer import PostLexer
 
-    key = hcl2.version.__version__, lark.__version__
+    key = hcl2.version.__version__, lark.__version__, _LINE_BREAK.pattern
     if tables := cache_folder.load("grammar", key, _with_numbers_as_keys):
-        parser = lark.Lark._load_from_dict(*tables, postlex=PostLexer())  # type: ignore[no-untyped-call]
-    else:
-        options: dict[str, Any] = {"parser": "lalr", "propagate_positions": True, "postlex": PostLexer()}
-        parser = lark.Lark.open("hcl2.lark", rel_to=hcl2.__file__, **options)
-        data, memo = parser.memo_serialize([lark.lexer.TerminalDef, lark.grammar.Rule])
-        cache_folder.store("grammar", key, [data | {"options": data["options"] | {"postlex": None}}, memo])
-    return lambda text: parser.parse(text + "\n")
+        return lark.Lark._load_from_dict(*tables).parse  # type: ignore[no-any-return, no-untyped-call]
+    text = _LINE_BREAK.sub("", Path(hcl2.__file__).with_name("hcl2.lark").read_text("utf-8"))
+    parser = lark.Lark(text, parser="lalr", propagate_positions=True)
+    cache_folder.store("grammar", key, parser.memo_serialize([lark.lexer.TerminalDef, lark.grammar.Rule]))
+    return parser.parse
 
 
 def _with_numbers_as_keys(table: dict[str, Any]) -> dict[Any, Any]:
