@@ -237,3 +237,13 @@ def test_the_examples_each_show_their_fault():
         "legacy-nested-map",
         "lossy-conversion",
     ]
+
+
+@pytest.mark.parametrize(
+    ("folder", "settings"), [("app/envs", ""), ("vars", 'environment-files = ["vars/{env}.tfvars"]\n')]
+)
+def test_a_folder_of_tfvars_files_is_checked_against_their_modules(project, tfls, folder, settings):
+    root = 'variable "n" { type = number }\noutput "o" { value = [var.n, local.gone] }\n'
+    made = project({"app/main.tf": root, f"{folder}/prod.tfvars": 'n = "x"\n', "tfls.toml": settings})
+    run = tfls(made, "check", folder, "--format", "json")
+    assert ([one["file"] for one in run.json], run.err) == ([f"{folder}/prod.tfvars"], "")

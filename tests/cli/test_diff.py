@@ -87,6 +87,48 @@ def test_a_path_narrows_the_roots(project, tfls):
     assert {module for module, *_ in diff(tfls, made, "stacks/dns")} == {"stacks/dns"}
 
 
+def test_a_path_brings_in_the_roots_that_a_change_there_reaches(project, tfls):
+    made = committed(project(STACKS))
+    made.write("modules/app/main.tf", STACKS["modules/app/main.tf"].replace("var.size", "0"))
+    made.write("stacks/dns/zone.txt", "b")
+    assert {module for module, *_ in diff(tfls, made, "modules/app")} == {"stacks/web"}
+    assert tfls(made, "diff", "modules", "--fail-on", "delete").status == 1
+
+
+@pytest.mark.parametrize(
+    ("body", "is_replaced"),
+    [
+        ("input = local.n", False),
+        ("triggers_replace = local.n", True),
+        ("triggers_replace = local.n\nlifecycle { ignore_changes = [triggers_replace] }", False),
+        ("lifecycle { replace_triggered_by = [terraform_data.a] }", True),
+    ],
+)
+def test_a_replacement_that_no_provider_decides_counts_as_a_destroy(project, tfls, body, is_replaced):
+    blocks = BLOCK % ("a", "local.n") + f'resource "terraform_data" "b" {{\n{body}\n}}\n'
+    made = committed(project({"main.tf": blocks, "n.tf": "locals { n = 1 }"}))
+    made.write("n.tf", "locals { n = 2 }")
+    run = tfls(made, "diff", "--fail-on", "delete")
+    assert (run.status, "terraform_data.b will be replaced" in run.out) == (is_replaced, is_replaced)
+
+
+@pytest.mark.parametrize("text", ['size = "x"\n', "size = [\n", "size = max(1)\n", "size = 1\nsize = 1\n"])
+def test_a_tfvars_file_that_terraform_refuses_fails_its_own_plan(project, tfls, text):
+    made = committed(project(STACKS | {"stacks/web/main.tf": CALL.replace("{}", "{ type = number }")}))
+    made.write("stacks/web/prod.tfvars", text)
+    assert [entry["scenario"] for entry in tfls(made, "diff", "--format", "json").json if entry["errors"]] == [
+        "prod.tfvars"
+    ]
+    assert "it is new" not in tfls(made, "diff").out
+
+
+def test_an_input_that_a_units_module_refuses_fails_its_plan(project, tfls):
+    files = {"app/main.tf": 'variable "n" { type = number }\n', "app/terragrunt.hcl": "inputs = { n = 1 }\n"}
+    made = committed(project(files))
+    made.write("app/terragrunt.hcl", 'inputs = { n = "x" }\n')
+    assert "! the plan would fail: app/terragrunt.hcl:1" in tfls(made, "diff").out
+
+
 def test_a_shared_terragrunt_file_reaches_its_units(project, tfls):
     unit = 'include "root" {\n  path = find_in_parent_folders("root.hcl")\n}\nterraform {\n  source = "../../modules/app"\n}\n'
     files = {"live/a/terragrunt.hcl": unit, "live/b/terragrunt.hcl": unit + "inputs = { size = 2 }\n"}

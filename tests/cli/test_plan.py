@@ -1,8 +1,12 @@
 """`tfls plan`."""
 
 import json
+import subprocess
 
-from tests.tools import run_terraform
+import pytest
+
+from tests.cli.repositories import committed
+from tests.tools import ENVIRONMENT, run_terraform, tool
 
 ROOT = {
     "main.tf": """
@@ -99,7 +103,49 @@ def test_a_terragrunt_unit_is_planned_with_its_inputs(project, tfls):
 
 def test_a_short_name_must_mean_one_scenario(project, tfls):
     run = tfls(project(ROOT), "plan", "--scenario", "envs")
-    assert (run.status, "only: defaults, envs/dev.tfvars, envs/prod.tfvars" in run.err) == (2, True)
+    assert (run.status, "several scenarios: envs/dev.tfvars, envs/prod.tfvars" in run.err) == (2, True)
+    assert "only: defaults, envs/dev.tfvars" in tfls(project(ROOT), "plan", "--scenario", "rod.tfvars").err
+    runs = [tfls(project(ROOT), "plan", "--scenario", name) for name in ("envs/prod.tfvars", "prod.tfvars", "prod")]
+    assert runs == [runs[0]] * 3 and runs[0].status == 0
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'resource "terraform_data" "a" {}',
+        'resource "terraform_data" "b" {\n  count = 0\n  inptu = 1\n}',
+        'resource "terraform_data" "b" { depends_on = [terraform_data.gone] }',
+        'resource "terraform_data" "b" {\n  count    = 1\n  for_each = {}\n}',
+        'resource "terraform_data" "b" {}\nmoved {\n  from = terraform_data.a\n  to   = terraform_data.b\n}',
+        'module "m" {\n  source = "./m"\n  count  = 0\n}',
+        'module "n" { source = "./n" }',
+    ],
+)
+def test_a_plan_fails_once_for_what_terraform_refuses_to_load(project, tfls, text):
+    files = {
+        "main.tf": 'resource "terraform_data" "a" {}\n',
+        "m/main.tf": 'output "o" {}\n',
+        "n/main.tf": 'variable "v" {}\n',
+    }
+    made = committed(project(files | {"a.tftest.hcl": 'run "r" { comand = plan }\n'}))
+    assert tfls(made, "plan").status == 0
+    made.write("more.tf", text)
+    run = tfls(made, "plan")
+    assert (run.status, run.err.count("the plan would fail")) == (1, 1)
+    assert tfls(made, "diff").out.count("! the plan would fail") == 1
+    (made.folder / "a.tftest.hcl").unlink()
+    commands = ([tool("terraform-1.15.5", "terraform"), step] for step in ("init", "plan"))
+    assert any(
+        subprocess.run(one, cwd=made.folder, env=ENVIRONMENT, capture_output=True).returncode for one in commands
+    )
+
+
+@pytest.mark.parametrize("command", ["check", "plan", "diff", "eval", "type", "fmt", "annotate"])
+def test_a_bad_setting_fails_every_command(project, tfls, command):
+    made = committed(project({"main.tf": "locals {\n  a = 1\n}\n", "tfls.toml": "environment-files = 1\n"}))
+    made.write("main.tf", "locals {\n  a = 2\n}\n")
+    run = tfls(made, command)
+    assert (run.status, "environment-files" in run.err) == (2, True)
 
 
 def test_a_nested_block_may_have_the_name_of_a_meta_argument(project, tfls):

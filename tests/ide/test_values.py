@@ -95,3 +95,9 @@ def test_a_long_value_is_cut_and_can_be_had_whole(project, shown):
     made, place = marked(project, text)
     whole = whole_text(cursor_at(*place), ScenarioChoice(made.workspace))
     assert "k39 = 39\n" in whole and "k39 = number\n" in whole
+
+
+def test_the_setting_may_name_a_scenario_by_its_end(project):
+    made = project({"main.tf": 'variable "n" {}\n', "envs/prod.tfvars": "n = 1\n", "envs/preprod.tfvars": "n = 2\n"})
+    chosen = ScenarioChoice(made.workspace, "prod.tfvars").current(made.workspace.module(made.folder))
+    assert chosen.name == "envs/prod.tfvars"

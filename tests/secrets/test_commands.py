@@ -110,3 +110,18 @@ def test_an_internal_error_is_logged_without_its_message(project):
     script = "import logging, tfls.runtime as r\nr.prepare_interpreter()\ntry: int('ope' + 'n')\nexcept ValueError: logging.exception('failed')"
     log = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr
     assert ("ValueError" in log, "open" in log) == (True, False)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'provider "aws" {\n  region = "r"\n  secret_key="hunter2"\n}\n',
+        'provider "vault" {\n  address = "r"\n  auth_login {\n    parameters={ password = "hunter2" }\n  }\n}\n',
+        'terraform {\n  backend "s3" {\n    region = "r"\n    access_key="hunter2"\n  }\n}\n',
+        'terraform {\n  cloud {\n    organization = "r"\n    token="hunter2"\n  }\n}\n',
+    ],
+)
+def test_the_credentials_of_a_provider_or_a_backend_are_secrets_by_their_names(project, tfls, text):
+    run = tfls(project(text), "fmt", "--diff")
+    assert '"r"' in run.out and "hunter2" not in run.out
+    assert "hunter2" in tfls(project(text), "fmt", "--diff", "--show-sensitive").out

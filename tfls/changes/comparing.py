@@ -1,6 +1,6 @@
 """Plans each deployment that a change can reach, before and after it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -33,10 +33,9 @@ def workspace_at(revision: Revision, now: Workspace) -> Workspace:
 def compare(
     now: Workspace, revision: Revision, paths: Sequence[Path], then: Workspace | None = None
 ) -> Iterator[Compared]:
-    """For the deployments at or below some paths. `now` must keep formulas."""
+    """For the deployments at or below some paths, and those that a change there reaches. `now` must keep formulas."""
     then = then or workspace_at(revision, now)
-    reached = sorted({folder for side in (now, then) for folder in _reached(side, revision)})
-    wanted = [folder for folder in reached if any(folder.is_relative_to(path) for path in paths)]
+    wanted = sorted({folder for side in (now, then) for folder in _wanted(side, revision, paths)})
     olds, news = (
         {(one.folder, one.name): one for at in wanted for one in deployments_in(side, at)} for side in (then, now)
     )
@@ -51,11 +50,20 @@ def compare(
         yield Compared(folder, name, before, after, changes)
 
 
-def _reached(workspace: Workspace, revision: Revision) -> list[Path]:
+def _wanted(workspace: Workspace, revision: Revision, paths: Sequence[Path]) -> list[Path]:
+    def among_paths(places: Iterable[Path]) -> list[Path]:
+        return [place for place in places if any(map(place.is_relative_to, paths))]
+
     files = [path for path in revision.earlier if workspace.root_of(path) and not _is_hidden(path, revision.top)]
+    submodules = list(revision.submodules)
+    reached, own = _reached(workspace, files, submodules), (among_paths(files), among_paths(submodules))
+    return reached if own == (files, submodules) else [*among_paths(reached), *_reached(workspace, *own)]
+
+
+def _reached(workspace: Workspace, files: list[Path], submodules: list[Path]) -> list[Path]:
     shared = [path for path in files if file_kinds.is_tfvars(path.name) or file_kinds.may_be_for_terragrunt(path.name)]
     readers = [folder for path in shared for folder in readers_of(workspace, path)]
-    inside = [folder for submodule in revision.submodules for folder in workspace.module_folders(submodule)]
+    inside = [folder for submodule in submodules for folder in workspace.module_folders(submodule)]
     return affected_by(workspace, [*readers, *inside], files)
 
 

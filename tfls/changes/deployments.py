@@ -5,7 +5,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tfls.inference.modules.module import Module
-from tfls.plan.planning import Plan, plan_of
+from tfls.inference.wording import message_of
+from tfls.plan.planning import Plan, Refusal, plan_of
+from tfls.scenarios.given_inputs import InputError, with_options
 from tfls.scenarios.listing import choices_for, exactly, is_for
 from tfls.scenarios.scenario import Scenario
 from tfls.scenarios.units import inputs_of
@@ -33,7 +35,9 @@ class Deployment(NamedTuple):
         configs = workspace.terragrunt.configs_of(unit) if unit else []
         files = (*self.scenario.files, *(config.document for config in configs))
         why = next((f"`{file.path.name}` cannot be read" for file in files if file.is_damaged), "")
-        return plan_of(exactly(workspace, self.module, self.scenario), why)
+        plan = plan_of(exactly(workspace, self.module, self.scenario), why)
+        plan.refusals += _refused_inputs(workspace, self.scenario.completed or self.module, self.scenario, unit)
+        return plan
 
     def backend(self) -> object:
         """By which one that has moved to another folder is known again."""
@@ -50,6 +54,19 @@ def deployments_in(workspace: Workspace, folder: Path) -> Iterator[Deployment]:
     module = workspace.module(folder)
     if not workspace.is_called(folder) or workspace.calls.role(module) is Role.DEPLOYED:
         yield from (Deployment(folder, one.name, module, one) for one in _environments(workspace, module))
+
+
+def _refused_inputs(workspace: Workspace, module: Module, scenario: Scenario, unit: Config | None) -> list[Refusal]:
+    """Terraform may well be given in the clear a file that tfls cannot read."""
+    if not all(isinstance(workspace.files.read(file.path), str) for file in scenario.files):
+        return []
+    try:
+        with_options(module, scenario, [], {})
+    except InputError as error:
+        return [Refusal("", str(error), None)]
+    memos = inputs.memos if unit and (inputs := inputs_of(workspace, unit)) else []
+    failing = ((memo.unit, failure) for memo in memos if (failure := memo.sure_failure))
+    return [Refusal(given.address, message_of(failure), given.name_place, failure) for given, failure in failing]
 
 
 def _given_by(workspace: Workspace, unit: Config) -> Value | None:

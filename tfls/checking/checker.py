@@ -3,7 +3,7 @@
 import contextlib
 import functools
 import logging
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -111,10 +111,13 @@ def search_steps(workspace: Workspace, folder: Path) -> Iterator[None]:
 
 def refusals_as_findings(context: RuleContext, folder: Path) -> list[Finding]:
     """For the context's `refusals`, before the baseline."""
-    settings = context.workspace.settings(folder)
-    rules = (rule for rule in RULES.values() if rule.needs_providers and settings.rules.get(rule.name) != "off")
-    found = (_finding(context, folder, rule, issue) for rule in rules for issue in _issues(rule, context))
-    return [one[0] for one in found if one]
+    return [finding for finding, _ in found_by((one for one in RULES.values() if one.needs_providers), context, folder)]
+
+
+def found_by(rules: Iterable[Rule], context: RuleContext, folder: Path) -> Iterator[tuple[Finding, Issue]]:
+    """Before the baseline."""
+    chosen = (rule for rule in rules if context.workspace.settings(folder).rules.get(rule.name) != "off")
+    return filter(None, (_finding(context, folder, rule, issue) for rule in chosen for issue in _issues(rule, context)))
 
 
 def faulty_places(context: RuleContext) -> list[Node]:

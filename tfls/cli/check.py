@@ -1,6 +1,7 @@
 """`tfls check`."""
 
 import argparse
+import itertools
 import json
 import os
 import sys
@@ -79,6 +80,7 @@ class _Check:
         self.setup = _setup(options, [*paths, *gone], self.files)
         self.workspace = self.setup.files()
         self.whole = {folder: None for tree in self.trees for folder in self.workspace.module_folders(tree)}
+        self.files |= set(self._tfvars_of_others())
         homes = {home: None for path in sorted(self.files) for home in self._modules_of(path)}
         if options.with_callers:
             from tfls.workspace.affected import affected_by
@@ -167,6 +169,15 @@ class _Check:
         walks = (layout.walk(tree, lambda folder: settings(folder.parent).excludes(folder)) for tree in self.trees)
         paths = [*self.files, *(folder / name for walk in walks for folder, names in walk for name in names)]
         yield from (path for path in paths if kind_of_unread(path) and not settings(path.parent).excludes(path))
+
+    def _tfvars_of_others(self) -> Iterator[Path]:
+        """Those in the folders that were asked for, of modules that lie elsewhere."""
+        workspace = self.workspace
+        if set(workspace.roots) <= set(self.trees):
+            return
+        for folder in itertools.filterfalse(workspace.is_module, self.whole):
+            paths = (folder / name for name in workspace.files.names_in(folder) if file_kinds.is_tfvars(name))
+            yield from (path for path in paths if workspace.home_of(path) not in self.whole)
 
     def _modules_of(self, path: Path) -> list[Path]:
         """A template, a tfvars file or a test file may lie in a folder below its module, or apart from several."""

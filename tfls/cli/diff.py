@@ -8,9 +8,10 @@ from typing import cast
 from tfls.changes.comparing import Compared, compare, workspace_at
 from tfls.changes.suggested_moves import Proposal, proposal_for
 from tfls.checking.edits import edited_texts
+from tfls.checking.refusals import refusals_of, sure_among
 from tfls.cli import diff_report
 from tfls.cli.output import warn
-from tfls.cli.plan import refusal_text, sure_refusals
+from tfls.cli.plan import refusal_text
 from tfls.cli.setup import Setup, existing, shown
 from tfls.cli.text_report import counted
 from tfls.cli.usage import UsageError
@@ -30,7 +31,7 @@ def diff(options: argparse.Namespace) -> int:
     if lacking := cast(RevisionFiles, then.files).read_in_vain:
         cure = "`git diff` against that revision gets it"
         raise UsageError(f"this clone is partial, and lacks {shown(min(lacking))} as of `{options.base}`; {cure}")
-    entries = [diff_report.Entry(one, _new_refusals(workspace, one)) for one in compared]
+    entries = [diff_report.Entry(one, _new_refusals(workspace, then, one)) for one in compared]
     proposal = proposal_for(workspace, compared)
     if proposal and options.write_moves:
         _write(workspace, proposal)
@@ -39,8 +40,9 @@ def diff(options: argparse.Namespace) -> int:
     print(diff_report.report(options, workspace, told, len(entries), proposal))
     for problem in workspace.problems:
         warn(problem)
-    destroys = any(one.changes.of("delete") or any(at.is_gone for at in one.changes.not_compared) for one in compared)
-    return int(bool(told) if options.fail_on == "any" else destroys and options.fail_on == "delete")
+    destroys = any(one.changes.destroys for one in compared)
+    fails = bool(told) if options.fail_on == "any" else destroys and options.fail_on == "delete"
+    return 2 if workspace.problems else int(fails)
 
 
 def revision_for(name: str, paths: Sequence[Path]) -> Revision:
@@ -53,11 +55,11 @@ def revision_for(name: str, paths: Sequence[Path]) -> Revision:
     return revision
 
 
-def _new_refusals(workspace: Workspace, compared: Compared) -> list[str]:
-    old = {one[:2] for one in compared.before.refusals} if compared.before else set()
-    if not compared.after or all(one[:2] in old for one in compared.after.refusals):
+def _new_refusals(now: Workspace, then: Workspace, compared: Compared) -> list[str]:
+    if not compared.after or not (refusals := refusals_of(now, compared.after)):
         return []
-    return [refusal_text(one) for one in sure_refusals(workspace, compared.after) if one[:2] not in old]
+    old = {one[:2] for one in refusals_of(then, compared.before)} if compared.before else set()
+    return list(map(refusal_text, sure_among(now, compared.after, [one for one in refusals if one[:2] not in old])))
 
 
 def _write(workspace: Workspace, proposal: Proposal) -> None:

@@ -31,7 +31,7 @@ def evaluate(options: argparse.Namespace) -> int:
             print("\n" * bool(results) + "\n".join(instances))
     for problem in workspace.problems:
         warn(problem)
-    return int(any(result.error for result in results.values()))
+    return 2 if workspace.problems else int(any(result.error for result in results.values()))
 
 
 def _unit(module: Module, text: str) -> Unit:

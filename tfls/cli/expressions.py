@@ -12,7 +12,7 @@ from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import Unit, expression_unit
 from tfls.plan.results import unmet_validations
 from tfls.scenarios.given_inputs import Assignment, InputError, environment_as_spelt, tfvars_name, with_options
-from tfls.scenarios.listing import choices_for, defaults_of, exactly
+from tfls.scenarios.listing import choices_for, defaults_of, exactly, meant_by
 from tfls.scenarios.scenario import Scenario
 from tfls.scenarios.units import inputs_of
 from tfls.syntax.document import Document, parse, parse_expression
@@ -68,15 +68,13 @@ def _scenario(workspace: Workspace, module: Module, options: argparse.Namespace)
         unit = unit_in(workspace, existing(options.folder))
         inputs = unit and inputs_of(workspace, unit)
         return inputs.scenario if inputs else defaults_of(module)
-    choices = {scenario.name: scenario for scenario in choices_for(workspace, module)}
-    named = [one for name, one in choices.items() if options.scenario in _short_names(name)]
-    if scenario := choices.get(options.scenario) or (len(named) == 1 and named[0]):
-        return scenario
-    raise UsageError(f"there is no scenario `{options.scenario}` here, only: {', '.join(choices)}")
-
-
-def _short_names(name: str) -> list[str]:
-    return name.removeprefix("workspace.").partition(".tfvars")[0].split("/")
+    choices = choices_for(workspace, module)
+    if len(meant := meant_by(options.scenario, choices)) == 1:
+        return meant[0]
+    names = ", ".join(one.name for one in meant or choices)
+    if meant:
+        raise UsageError(f"`{options.scenario}` may mean several scenarios: {names}")
+    raise UsageError(f"there is no scenario `{options.scenario}` here, only: {names}")
 
 
 def unit_for(module: Module, text: str) -> Unit:

@@ -3,6 +3,7 @@
 import argparse
 from collections.abc import Iterator
 
+from tfls.checking.refusals import refusals_of, sure_among
 from tfls.cli.expressions import chosen_evaluation, chosen_module
 from tfls.cli.output import printable, printable_lines, warn
 from tfls.cli.setup import shown
@@ -11,9 +12,6 @@ from tfls.markdown import code_block, code_span, prose
 from tfls.plan import json_format, text_format
 from tfls.plan.changes import Change
 from tfls.plan.planning import Instance, Plan, Refusal, plan_of
-from tfls.rule_context.completeness import evidence_of_missing_parts
-from tfls.rule_context.context import RuleContext
-from tfls.values.problems import Undeclared
 from tfls.workspace.workspace import Workspace
 
 
@@ -22,7 +20,7 @@ def plan(options: argparse.Namespace) -> int:
     planned = plan_of(chosen_evaluation(workspace, module, options))
     known = (one for one in planned.instances.values() if one.is_known)
     instances = sorted(known, key=lambda one: order_of(one.address))
-    refusals = sure_refusals(workspace, planned)
+    refusals = sure_among(workspace, planned, refusals_of(workspace, planned))
     if options.format == "json":
         print(_json(workspace, planned, instances, bool(refusals)))
     else:
@@ -30,22 +28,12 @@ def plan(options: argparse.Namespace) -> int:
         print(*_report(planned, len(instances), printable_lines("\n\n".join(blocks)), options.format), sep="\n")
     for problem in (*workspace.problems, *(f"the plan would fail: {refusal_text(one)}" for one in refusals)):
         warn(problem)
-    return int(bool(refusals))
-
-
-def sure_refusals(workspace: Workspace, planned: Plan) -> list[Refusal]:
-    """None in a folder that a tool may yet complete."""
-    if not planned.refusals:
-        return []
-    context = RuleContext(workspace, planned.root)
-    if evidence := evidence_of_missing_parts(context):
-        planned.not_planned.setdefault((), f"its folder may not be whole: {evidence[0].why}")
-        return []
-    problems = ((one, one.failure and one.failure.problem) for one in planned.refusals)
-    return [one for one, why in problems if not (isinstance(why, Undeclared) and context.may_be_generated(why.address))]
+    return 2 if workspace.problems else int(bool(refusals))
 
 
 def refusal_text(refusal: Refusal) -> str:
+    if not refusal.place:
+        return refusal.message
     line = refusal.place.anchor.file.lines.position(refusal.place.start)[0] + 1
     return f"{shown(refusal.place.path)}:{line}: {f'`{refusal.address}`: ' * bool(refusal.address)}{refusal.message}"
 

@@ -24,7 +24,7 @@ def show_types(options: argparse.Namespace) -> int:
     else:
         for text, type_ in types.items():
             print(printable_lines(f"{text}: " * (len(options.expressions) != 1) + layout_type(type_)))
-    return 0
+    return 2 if workspace.problems else 0
 
 
 def _value(module: Module, text: str) -> Value:

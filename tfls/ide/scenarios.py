@@ -9,7 +9,7 @@ from tfls.inference.modules.evaluation import Evaluation
 from tfls.inference.modules.module import Module
 from tfls.inference.modules.units import Unit
 from tfls.scenarios.given_inputs import with_options
-from tfls.scenarios.listing import choices_for, exactly
+from tfls.scenarios.listing import choices_for, exactly, meant_by
 from tfls.scenarios.scenario import Scenario
 from tfls.workspace.environments import relative
 from tfls.workspace.workspace import Workspace
@@ -40,6 +40,8 @@ class ScenarioChoice:
         """The defaults, once the chosen file or call is gone. It does not search the workspace for callers."""
         folder, offers = module.environment.folder, self._own(module)
         name = self.chosen.get(folder, self.preferred)
+        meant = meant_by(name, choices_for(self.workspace, module)) if name and folder not in self.chosen else []
+        name = meant[0].name if len(meant) == 1 else name
         _, is_call, caller = name.partition(" in ")
         place = Path(os.path.normpath(folder / caller))
         if is_call and any(map(place.is_relative_to, self.workspace.roots)):

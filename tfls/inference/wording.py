@@ -42,6 +42,7 @@ _WITHHELD_REASONS: dict[type, str] = {
     problems.MissingKey: f"there is no key or attribute {MARK}",
     problems.OutOfRange: f"index {MARK} is past the end",
     problems.DuplicateKey: f"two elements give the key {MARK}; add `...` to group them",
+    problems.UnknownName: f"{MARK} names nothing here; a string needs its quotes",
     problems.NoCommonType: "the values have no common type",
 }
 TAINTS = {"unknown": "known only after apply", "sensitive": "sensitive", "ephemeral": "ephemeral"}

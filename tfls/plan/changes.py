@@ -10,10 +10,12 @@ from tfls.plan.differences import Comparison, Difference
 from tfls.plan.fingerprints import Fingerprints
 from tfls.plan.moves import Configuration, Move, after_moves
 from tfls.plan.planning import Instance, Plan
+from tfls.schemas.model import BUILT_IN
 from tfls.versions import Program
 
 Action = Literal["delete", "forget", "update", "create", "no-op"]
 ACTIONS: tuple[Action, ...] = ("delete", "forget", "update", "create", "no-op")
+_TRIGGERS = "triggers_replace"
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,12 @@ class Change:
     @property
     def previous_address(self) -> Address | None:
         return self.before.address if self.before and self.before.address != self.address else None
+
+    @property
+    def replaces(self) -> bool:
+        """Where no provider has a say in that."""
+        is_built_in = self.instance.schema is BUILT_IN["resource", "terraform_data"]
+        return bool(self.triggered_by) or (is_built_in and any(one.path[0] == _TRIGGERS for one in self.differences))
 
     @property
     def instance(self) -> Instance:
@@ -57,6 +65,11 @@ class Changes:
 
     def __bool__(self) -> bool:
         return bool(self.changes or self.not_compared)
+
+    @property
+    def destroys(self) -> bool:
+        is_destroyed = any(change.action == "delete" or change.replaces for change in self.changes)
+        return is_destroyed or any(one.is_gone for one in self.not_compared)
 
     def of(self, action: Action) -> list[Change]:
         return [change for change in self.changes if change.action == action]
@@ -136,9 +149,9 @@ class _Comparing:
         has_successor = any(may_hold(change.address, other) or may_hold(other, change.address) for other in self.new)
         if change.action == "delete" and not cover and not has_successor:
             return NotCompared(change.address, f"any instances that it had are destroyed; {reason}", True)
-        what = {"create": "it is new", "forget": "it is forgotten"}.get(
-            change.action if not cover else "", "it changes"
-        )
+        was_there = change.action == "create" and any(may_hold(change.address, other) for other in self.old)
+        words = {} if cover or was_there else {"create": "it is new", "forget": "it is forgotten"}
+        what = words.get(change.action, "it changes")
         return NotCompared(address, f"{what}, and {reason}", False, change.differences if subject.is_opaque else ())
 
     def _triggered(self, changes: list[Change]) -> Iterator[Change]:
@@ -174,7 +187,7 @@ def _touches(change: Change, part: Sequence[object]) -> bool:
     if not part or change.triggered_by:
         return True
     own = "input" if part[0] == "output" and spelt(change.address[-1:]).startswith("terraform_data.") else part[0]
-    return any(one.path[0] in (own, "triggers_replace" if own == "id" else own) for one in change.differences)
+    return any(one.path[0] in (own, _TRIGGERS if own == "id" else own) for one in change.differences)
 
 
 def _destroys_first(change: Change) -> tuple[object, ...]:

@@ -48,11 +48,11 @@ class Instance(NamedTuple):
 
 
 class Refusal(NamedTuple):
-    """Why Terraform's plan would fail."""
+    """Why Terraform's plan would fail. With no `place`, the message says where."""
 
     address: str
     message: str
-    place: tree.Node
+    place: tree.Node | None
     failure: Failure | None = None
 
 

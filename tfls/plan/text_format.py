@@ -43,7 +43,7 @@ def changed(change: Change, shows_secrets: bool) -> Iterator[str]:
         yield f"  {spelt(earlier)} has moved to {address}" if earlier else f"  {address} will be imported"
         return
     sign, outcome = _OUTCOMES[change.action]
-    yield f"{sign} {address} {'will be replaced' if change.triggered_by else outcome}"
+    yield f"{sign} {address} {'will be replaced' if change.replaces else outcome}"
     remarks = [_GUARDS[change.guard]] if change.guard else []
     remarks += [f"it has moved here from {spelt(earlier)}"] if earlier else []
     remarks += [f"its `replace_triggered_by` names {spelt(change.triggered_by)}"] if change.triggered_by else []

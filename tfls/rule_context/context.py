@@ -62,9 +62,12 @@ _Mark = TypeVar("_Mark", bound=Mark)
 
 
 class RuleContext:
-    """Rules ask it, and leave `workspace` and `module` to the files beside this one."""
+    """Rules ask it, and leave `workspace` and `module` to the files beside this one.
 
-    def __init__(self, workspace: Workspace, module: Module) -> None:
+    Unless it `infers`, it has no facts, and only serves rules that go by the text.
+    """
+
+    def __init__(self, workspace: Workspace, module: Module, infers: bool = True) -> None:
         self.workspace = workspace
         self.module = module
         self.folder, self.versions, *_ = module.environment
@@ -79,17 +82,13 @@ class RuleContext:
         self._facts: dict[type, list[Fact]] = {}
         self._origins: dict[int, tuple[Unit, Circumstance | None]] = {}
         self._remembered: dict[str, Any] = {}
-        self._gather(module.generic, None)
-        for scenario in scenarios_of(workspace, module):
-            if not scenario.is_damaged:
-                self._gather(evaluation_of(module, scenario), Circumstance(scenario))
         config = module.environment.terragrunt
         self.terragrunt = config if isinstance(config, Config) else None
         self.unit = self.terragrunt if self.terragrunt and workspace.terragrunt.is_unit(self.terragrunt) else None
         self.unit_inputs = inputs_of(workspace, self.unit) if self.unit else None
-        if self.unit_inputs:
-            self._gather_unit(self.unit_inputs)
-        self.examples = module.kept(ExampleSearch).examples()
+        if infers:
+            self._gather_all()
+        self.examples = module.kept(ExampleSearch).examples() if infers else []
         # The checker notes these for the rule about stale ignores.
         self.rules_run: set[str] = set()
         self.used_ignores: set[tuple[Path, int]] = set()
@@ -345,6 +344,14 @@ class RuleContext:
             fact = copy.copy(shared) if id(shared) in self._origins else shared
             self._facts.setdefault(type(fact), []).append(fact)
             self._origins[id(fact)] = unit, circumstance
+
+    def _gather_all(self) -> None:
+        self._gather(self.module.generic, None)
+        for scenario in scenarios_of(self.workspace, self.module):
+            if not scenario.is_damaged:
+                self._gather(evaluation_of(self.module, scenario), Circumstance(scenario))
+        if self.unit_inputs:
+            self._gather_unit(self.unit_inputs)
 
     def _gather_unit(self, inputs: UnitInputs) -> None:
         """What a shared file gives may be wider than one module's type. What has become text is one fault."""

@@ -38,6 +38,16 @@ def choices_for(workspace: Workspace, module: Module) -> list[Scenario]:
     return [defaults_of(module), *own, *(unit.scenario for unit in units if unit)]
 
 
+def meant_by(name: str, choices: Sequence[Scenario]) -> list[Scenario]:
+    """The one with that name, or else all that have it as their end or as one of their words."""
+
+    def is_meant(whole: str) -> bool:
+        words = whole.removeprefix("workspace.").partition(".tfvars")[0].split("/")
+        return name in words or whole.endswith(f"/{name}")
+
+    return [one for one in choices if one.name == name] or [one for one in choices if is_meant(one.name)]
+
+
 def defaults_of(module: Module) -> Scenario:
     files = tuple(module.sources.automatic_tfvars)
     return Scenario(DEFAULTS, "defaults", settings_from(module, items_of(files)), files)

@@ -8,6 +8,7 @@ from pathlib import Path
 from tfls.inference.modules.module import Module
 from tfls.language import file_kinds
 from tfls.language.addresses import address_of
+from tfls.language.name_heuristics import is_secret
 from tfls.language.scopes import is_dynamic
 from tfls.language.spelling import closest_name
 from tfls.schemas.model import Schema
@@ -59,10 +60,10 @@ def _in_tfvars(module: Module, document: Document, start: int, end: int) -> Iter
         return
     shown: list[Range] = []
     for one in _attributes(document.items):
-        is_secret = (
+        is_withheld = (
             any(remark.is_fault for remark in one.remarks) if one.name not in inputs else inputs[one.name].taints
         )
-        shown.append((one.start - one.anchor.file.is_json, one.value.start if is_secret else one.end))
+        shown.append((one.start - one.anchor.file.is_json, one.value.start if is_withheld else one.end))
         if one.name not in inputs and one.start <= end and start <= one.end:
             keys = {node.key for node in tree.walk(one) if isinstance(node, tree.Entry)}
             leaves = (node for node in tree.walk(one.value) if not node.children() and node not in keys)
@@ -106,8 +107,24 @@ def _in_block(module: Module, block: tree.Block) -> Iterator[tree.Node]:
         yield from (one.value for one in _attributes(block.items) if one.name in inputs and inputs[one.name].taints)
     elif block.labels and block.name == "provider":
         yield from _by_schema(block.items, module.schema("provider", "configuration", block.labels[0].name))
+        yield from _credentials(block)
+    elif block.name == "terraform":
+        yield from (
+            value
+            for name in ("backend", "cloud")
+            for one in tree.blocks_named(block.items, name)
+            for value in _credentials(one)
+        )
     else:
         yield from _by_schema(block.items, module.schema_of(block))
+
+
+def _credentials(block: tree.Block) -> Iterator[tree.Node]:
+    """Few providers mark theirs, and backends have no schema here."""
+    for node in tree.walk(block):
+        if isinstance(node, tree.Attribute | tree.Entry):
+            name = node.name if isinstance(node, tree.Attribute) else tree.string_of(node.key)
+            yield from [node.value] if name and is_secret(name) else ()
 
 
 def _is_flagged(items: Sequence[tree.Item]) -> bool:
