@@ -36,6 +36,8 @@ def main() -> None:
     options = _parser().parse_args()
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
+        # What the user has fetched would add modules that tflint does not read.
+        os.environ["TFLS_CACHE_DIR"] = str(scratch / "cache")
         if not any(value for name, value in vars(options).items() if name != "runs"):
             options.edit = [generate.module(scratch / "generated", 4000)]
             options.check = [generate.repository(scratch / "generated-repository", 100, 700).parent.parent]
@@ -112,12 +114,18 @@ def _compare_checking(folders: list[Path], tflint: str, runs: int, scratch: Path
         copy = _copied(folder, scratch)
         files = (path for path in copy.rglob("*.tf") if not path.is_symlink() and path.is_file())
         lines = sum(path.read_bytes().count(b"\n") for path in files)
-        cold, theirs = _median_costs([[*TFLS, "check", "--no-cache"], [tflint, "--recursive"]], copy, runs)
-        cost_of([*TFLS, "check"], copy)
+        rounds = [[_first_check(copy, scratch), cost_of([tflint, "--recursive"], copy)] for _ in range(runs)]
+        cold, theirs = _medians(rounds)
         (again,) = _median_costs([[*TFLS, "check"]], copy, _RUNS)
         ratios = [seconds / theirs.seconds for seconds in (cold.seconds, again.seconds)]
         cells = " | ".join(f"{ratio:.2f}" for ratio in (*ratios, cold.megabytes / theirs.megabytes))
         print(f"| {folder.name} | {lines:,} | {theirs.seconds:.1f} | {cold.seconds:.1f} | {cells} |", flush=True)
+
+
+def _first_check(folder: Path, scratch: Path) -> Cost:
+    """It finds no results, and has to write them."""
+    shutil.rmtree(scratch / "cache/results", ignore_errors=True)
+    return cost_of([*TFLS, "check"], folder)
 
 
 def _compare_planning(repository: Path, folder: Path, runs: int, scratch: Path) -> None:
