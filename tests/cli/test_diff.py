@@ -100,6 +100,9 @@ def test_a_path_brings_in_the_roots_that_a_change_there_reaches(project, tfls):
     [
         ("input = local.n", False),
         ("triggers_replace = local.n", True),
+        ('triggers_replace = local.n == 1 ? "k" : nonsensitive(sensitive("k"))', False),
+        ('triggers_replace = [["k"], [sensitive("k")]][local.n - 1]', False),
+        ("triggers_replace = [uuid(), lower(uuid())][local.n - 1]", False),
         ("triggers_replace = local.n\nlifecycle { ignore_changes = [triggers_replace] }", False),
         ("lifecycle { replace_triggered_by = [terraform_data.a] }", True),
     ],
@@ -119,7 +122,73 @@ def test_a_tfvars_file_that_terraform_refuses_fails_its_own_plan(project, tfls, 
     assert [entry["scenario"] for entry in tfls(made, "diff", "--format", "json").json if entry["errors"]] == [
         "prod.tfvars"
     ]
-    assert "it is new" not in tfls(made, "diff").out
+    assert "would fail: stacks/web/prod.tfvars:" in (out := tfls(made, "diff").out) and "it is new" not in out
+    committed(made).write("stacks/web/prod.tfvars", f"# Moved down.\n{text}")
+    assert "would fail" not in tfls(made, "diff").out
+
+
+def test_terraform_0_11_takes_more_in_a_tfvars_file(project, tfls):
+    made = committed(
+        project({"main.tf": 'variable "n" {}\n', ".terraform-version": "0.11.14", "terraform.tfvars": "n = 1\n"})
+    )
+    made.write("terraform.tfvars", 'n = "${a}"\n')
+    assert tfls(made, "diff", "--fail-on", "any").status == 0
+
+
+def test_a_replacement_is_counted_and_its_protection_called_out(project, tfls):
+    block = 'resource "terraform_data" "a" {\n  triggers_replace = %s\n  lifecycle { prevent_destroy = true }\n}\n'
+    made = committed(project(block % 1))
+    made.write("main.tf", block % 2)
+    assert "will refuse this plan" in (out := tfls(made, "diff").out) and ": 1 to replace, in" in out
+
+
+COUNTED = 'resource "terraform_data" "a" {\n  count = %s\n}\n'
+SIZED = 'variable "k" { default = 1 }\n' + COUNTED % "var.k"
+
+
+@pytest.mark.parametrize(
+    ("files", "old", "new", "scenario"),
+    [
+        (
+            {"main.tf": "locals { n = { prod = 2 } }\n" + COUNTED % "lookup(local.n, terraform.workspace, 1)"},
+            "prod",
+            "live",
+            "workspace.prod",
+        ),
+        ({"main.tf": COUNTED % 'terraform.workspace == "prod" ? 2 : 1'}, "prod", "live", "workspace.prod"),
+        ({"main.tf": SIZED, "prod.tfvars": "k = 2\n"}, "k", "size", "prod.tfvars"),
+        ({"main.tf": SIZED, "envs/prod.tfvars": "k = 2\n"}, "k", "size", "envs/prod.tfvars"),
+    ],
+)
+def test_an_environment_is_still_there_when_the_code_no_longer_names_it(project, tfls, files, old, new, scenario):
+    made = committed(project(files))
+    made.write("main.tf", files["main.tf"].replace(old, new))
+    found = {one for one in diff(tfls, made) if one[1] != f"workspace.{new}"}
+    assert found == {(".", scenario, "terraform_data.a[1]", "delete")}
+
+
+@pytest.mark.parametrize(
+    ("link", "target", "text"),
+    [
+        ("terraform.tfvars", "data/n.tfvars", SIZED),
+        ("n.txt", "data/n.tfvars", COUNTED % 'substr(file("n.txt"), 4, 1)'),
+        ("linked", "data", COUNTED % 'substr(file("linked/n.tfvars"), 4, 1)'),
+    ],
+)
+def test_a_change_is_followed_through_a_link(project, tfls, link, target, text):
+    made = project({"app/main.tf": text, "data/n.tfvars": "k = 2\n"})
+    (made.folder / "app" / link).symlink_to(f"../{target}")
+    committed(made).write("data/n.tfvars", "k = 1\n")
+    assert diff(tfls, made) == {("app", "defaults", "terraform_data.a[1]", "delete")}
+
+
+def test_a_root_that_has_moved_into_a_path_is_known_by_its_backend(project, tfls):
+    backend = 'terraform {\n  backend "s3" { key = "db" }\n}\n'
+    made = committed(project({"db/main.tf": backend + COUNTED % 2, "other/main.tf": COUNTED % 1}))
+    for name in ("db", "other"):
+        shutil.rmtree(made.folder / name)
+    made.write("database/main.tf", backend + COUNTED % 1)
+    assert diff(tfls, made, "database") == {("database", "defaults", "terraform_data.a[1]", "delete")}
 
 
 def test_an_input_that_a_units_module_refuses_fails_its_plan(project, tfls):
@@ -272,6 +341,10 @@ def test_a_unit_that_reads_another_output_of_its_dependency_changes(project, tfl
     made.write("app/terragrunt.hcl", "\n" + unit % "a")
     assert diff(tfls, made) == set()
     made.write("app/terragrunt.hcl", unit % "b")
+    assert diff(tfls, made) == {("app", "app", "terraform_data.c", "update")}
+    for name in ("terragrunt.hcl", "main.tf"):
+        made.write(f"lan/{name}", files[f"net/{name}"])
+    committed(made).write("app/terragrunt.hcl", (unit % "b").replace("../net", "../lan"))
     assert diff(tfls, made) == {("app", "app", "terraform_data.c", "update")}
 
 

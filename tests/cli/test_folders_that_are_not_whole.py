@@ -127,3 +127,15 @@ def test_an_empty_default_that_tfvars_elsewhere_replace_is_a_stand_in(project, t
 def test_a_description_must_escape_what_it_quotes(project):
     text = 'variable "a" {\n  description = "Defaults to $${var.a} here"\n}\noutput "a" {\n  value = var.a\n}\n'
     assert project({"main.tf": text}).findings() == []
+
+
+def test_a_root_that_links_to_a_shared_file_is_whole(project, tfls):
+    made = project(
+        {
+            "shared/common.tf": 'output "o" { value = var.region }\n',
+            "prod/main.tf": 'resource "terraform_data" "a" {}\n',
+        }
+    )
+    (made.folder / "prod/common.tf").symlink_to("../shared/common.tf")
+    found = tfls(made, "check", "--format", "json").json
+    assert [(one["file"], one["severity"]) for one in found] == [("prod/common.tf", "error")]

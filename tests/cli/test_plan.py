@@ -152,3 +152,10 @@ def test_a_nested_block_may_have_the_name_of_a_meta_argument(project, tfls):
     made = project('resource "aws_eks_cluster" "a" {\nencryption_config {\nprovider {\nkey_arn = "k"\n}\n}\n}\n')
     (row,) = tfls(made, "plan", "--format", "json").json["resource_changes"]
     assert row["change"]["after"] == {"encryption_config": [{"provider": [{"key_arn": "k"}]}]}
+
+
+def test_only_the_roots_backend_can_fail_a_plan(project, tfls):
+    made = project(
+        {"main.tf": 'module "m" { source = "./m" }\n', "m/main.tf": 'terraform {\n  backend "local" { bogus = 1 }\n}\n'}
+    )
+    assert [tfls(made, "plan", "-C", folder).status for folder in (".", "m")] == [0, 1]

@@ -7,6 +7,7 @@ from tests.tools import applied_outputs, run_terraform
 from tfls.checking.edits import apply
 from tfls.ide.refactoring.rename import RenameRefusedError, prepare_rename, rename
 
+SHARED_TFVARS = {"app/main.tf": 'variable "‸a" {}', "vars/p.tfvars": "a = 1", "tfls.toml": 'var-files = ["../vars/*"]'}
 OUTPUT = 'output "‸old" { value = 1 }\n'
 
 
@@ -158,6 +159,9 @@ def test_a_module_used_whole_stops_the_rename_of_its_output(project, repetition,
         ('variable "‸a" {}', "count", "reserves `count`"),
         ({"main.tf": 'variable "‸a" {}', "a.tfvars": "b = 1"}, "b", "already set"),
         ({"main.tf": 'variable "‸a" {}', "a.tftest.hcl": "variables { b = 1 }"}, "b", "already set"),
+        ({"main.tf": 'variable "‸a" {}', "terragrunt.hcl": "inputs = { b = 1 }"}, "b", "already set"),
+        (SHARED_TFVARS | {"db/main.tf": 'variable "a" {}'}, "b", "also meant for another module"),
+        (SHARED_TFVARS | {"db/main.tf": 'variable "b" {}'}, "b", "also meant for another module"),
         ('resource "x" "‸a" {}\nremoved { from = x.b }', "b", "says that `x.b` is gone"),
         ("locals { a = [for ‸x in [] : x] }", "null", "keyword"),
         ("locals { a = [for k, ‸x in [] : x] }", "k", "the other variable"),

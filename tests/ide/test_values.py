@@ -101,3 +101,18 @@ def test_the_setting_may_name_a_scenario_by_its_end(project):
     made = project({"main.tf": 'variable "n" {}\n', "envs/prod.tfvars": "n = 1\n", "envs/preprod.tfvars": "n = 2\n"})
     chosen = ScenarioChoice(made.workspace, "prod.tfvars").current(made.workspace.module(made.folder))
     assert chosen.name == "envs/prod.tfvars"
+
+
+def test_the_inputs_of_a_unit_are_shown_without_the_secret_ones(shown):
+    variables = 'variable "pw" { sensitive = true }\nvariable "n" {}\n'
+    unit = 'locals { pw = "hunter2" }\n‸inputs = merge({ n = 12 }, { pw = local.pw })\n'
+    assert shown({"main.tf": variables, "terragrunt.hcl": unit})[1].split() == [
+        "{",
+        "n",
+        "=",
+        "12",
+        "pw",
+        "=",
+        "(sensitive)",
+        "}",
+    ]

@@ -125,3 +125,17 @@ def test_the_credentials_of_a_provider_or_a_backend_are_secrets_by_their_names(p
     run = tfls(project(text), "fmt", "--diff")
     assert '"r"' in run.out and "hunter2" not in run.out
     assert "hunter2" in tfls(project(text), "fmt", "--diff", "--show-sensitive").out
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'remote_state {\n  config = { secret_key = "hunter2", bucket = local.gone }\n}\n',
+        'terraform {\n  extra_arguments "a" {\n    arguments = ["-var", "pw=hunter2", local.gone]\n  }\n}\n',
+        'terraform {\n  extra_arguments "a" {\n    arguments = ["-var=pw=hunter2", local.gone]\n  }\n}\n',
+        'terraform {\n  extra_arguments "a" {\n    env_vars = { TF_VAR_pw = "hunter2", b = local.gone }\n  }\n}\n',
+    ],
+)
+def test_a_secret_in_a_units_settings_is_in_no_excerpt(project, tfls, text):
+    run = tfls(project({"main.tf": 'variable "pw" { sensitive = true }\n', "terragrunt.hcl": text}), "check")
+    assert "(sensitive)" in run.out and "local.gone" in run.out and "hunter2" not in run.out

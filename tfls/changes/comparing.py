@@ -9,6 +9,7 @@ from tfls.language import file_kinds
 from tfls.plan.changes import Changes, NotCompared, changes_between
 from tfls.plan.planning import Plan
 from tfls.programs.revisions import Revision
+from tfls.scenarios.scenario import DEFAULTS
 from tfls.workspace.affected import affected_by, readers_of
 from tfls.workspace.revision_files import RevisionFiles
 from tfls.workspace.workspace import Workspace
@@ -39,6 +40,8 @@ def compare(
     olds, news = (
         {(one.folder, one.name): one for at in wanted for one in deployments_in(side, at)} for side in (then, now)
     )
+    news = _with_continued(now, olds, news)
+    olds |= _moved_from_elsewhere(then, olds, news)
     for (folder, name), old, new in _paired(olds, news):
         before, after = old and old.plan(then), new and new.plan(now)
         if old and not new and any(at == folder for at, _ in news):
@@ -72,6 +75,27 @@ def _is_hidden(path: Path, top: Path) -> bool:
 
 
 _Name = tuple[Path, str]
+
+
+def _with_continued(
+    now: Workspace, olds: dict[_Name, Deployment], news: dict[_Name, Deployment]
+) -> dict[_Name, Deployment]:
+    """The defaults do not take the place of tfvars files that are still there."""
+    roots = {folder for folder, _ in news}
+    lost = (old.continued(now) for name, old in olds.items() if name not in news and old.folder in roots)
+    continued = {(one.folder, one.name): one for one in lost if one}
+    with_tfvars = {one.folder for one in continued.values() if one.scenario and one.scenario.origin == "tfvars"}
+    stand_ins = {(folder, DEFAULTS) for folder in with_tfvars} - olds.keys()
+    return {name: one for name, one in news.items() if name not in stand_ins} | continued
+
+
+def _moved_from_elsewhere(
+    then: Workspace, olds: dict[_Name, Deployment], news: dict[_Name, Deployment]
+) -> dict[_Name, Deployment]:
+    """Those that are gone from outside the paths, and whose backend a new one has."""
+    backends = {backend for name, new in news.items() if name not in olds and (backend := new.backend())}
+    gone = (one for folder in then.files.folders_that_are_gone() if backends for one in deployments_in(then, folder))
+    return {(one.folder, one.name): one for one in gone if one.backend() and one.backend() in backends}
 
 
 def _paired(

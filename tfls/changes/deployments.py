@@ -1,6 +1,7 @@
 """What has a state of its own: a root module in one environment, or a Terragrunt unit."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,8 +10,10 @@ from tfls.inference.wording import message_of
 from tfls.plan.planning import Plan, Refusal, plan_of
 from tfls.scenarios.given_inputs import InputError, with_options
 from tfls.scenarios.listing import choices_for, exactly, is_for
-from tfls.scenarios.scenario import Scenario
+from tfls.scenarios.scenario import Scenario, settings_from
 from tfls.scenarios.units import inputs_of
+from tfls.syntax import tree
+from tfls.syntax.document import items_of
 from tfls.values import model as values
 from tfls.values.model import Value
 from tfls.workspace.call_graph import Role
@@ -39,6 +42,20 @@ class Deployment(NamedTuple):
         plan.refusals += _refused_inputs(workspace, self.scenario.completed or self.module, self.scenario, unit)
         return plan
 
+    def continued(self, workspace: Workspace) -> "Deployment | None":
+        """The same environment of a root whose code no longer names it. Its state is there all the same."""
+        old = self.scenario
+        if not old or old.origin not in ("tfvars", "workspace") or not workspace.is_module(self.folder):
+            return None
+        module = workspace.module(self.folder)
+        own = [file.path for file in old.files if file not in self.module.sources.automatic_tfvars]
+        if not all(isinstance(workspace.files.read(path), str) for path in own):
+            return None
+        parsed = (workspace.document(path, module.environment.versions.in_use.dialect) for path in own)
+        files = (*module.sources.automatic_tfvars, *parsed)
+        scenario = replace(old, settings=settings_from(module, items_of(files)), files=files)
+        return Deployment(self.folder, self.name, module, scenario)
+
     def backend(self) -> object:
         """By which one that has moved to another folder is known again."""
         found = [backend for document in self.module.sources.documents for backend in backends_in(document)]
@@ -57,13 +74,14 @@ def deployments_in(workspace: Workspace, folder: Path) -> Iterator[Deployment]:
 
 
 def _refused_inputs(workspace: Workspace, module: Module, scenario: Scenario, unit: Config | None) -> list[Refusal]:
-    """Terraform may well be given in the clear a file that tfls cannot read."""
-    if not all(isinstance(workspace.files.read(file.path), str) for file in scenario.files):
+    """Terraform may well be given in the clear a file that tfls cannot read, and 0.11 takes more in one."""
+    is_readable = all(isinstance(workspace.files.read(file.path), str) for file in scenario.files)
+    if not is_readable or module.environment.versions.in_use.is_legacy:
         return []
     try:
         with_options(module, scenario, [], {})
     except InputError as error:
-        return [Refusal("", str(error), None)]
+        return [Refusal("", error.reason, error.source)] if isinstance(error.source, tree.Node) else []
     memos = inputs.memos if unit and (inputs := inputs_of(workspace, unit)) else []
     failing = ((memo.unit, failure) for memo in memos if (failure := memo.sure_failure))
     return [Refusal(given.address, message_of(failure), given.name_place, failure) for given, failure in failing]

@@ -10,6 +10,7 @@ from tfls.plan.planning import Plan, Refusal
 from tfls.rule_context.completeness import evidence_of_missing_parts
 from tfls.rule_context.context import RuleContext
 from tfls.rule_context.severity import severity_of
+from tfls.syntax import tree
 from tfls.values.problems import Undeclared
 from tfls.workspace.workspace import Workspace
 
@@ -25,8 +26,8 @@ _ABOUT_THE_TEXT = (
 def refusals_of(workspace: Workspace, plan: Plan) -> list[Refusal]:
     met = {one.place for one in plan.refusals}
     each = (
-        workspace.files.remembered(("refused text", module), partial(_of_the_text, workspace, module))
-        for module in workspace.descendants(plan.root)
+        workspace.files.remembered(("refused text", *asked), partial(_of_the_text, workspace, *asked))
+        for asked in ((module, module is plan.root) for module in workspace.descendants(plan.root))
     )
     return [*plan.refusals, *(one for refusals in each for one in refusals if one.place not in met)]
 
@@ -43,8 +44,16 @@ def sure_among(workspace: Workspace, plan: Plan, refusals: list[Refusal]) -> lis
     return [one for one, why in problems if not (isinstance(why, Undeclared) and context.may_be_generated(why.address))]
 
 
-def _of_the_text(workspace: Workspace, module: Module) -> list[Refusal]:
-    return [] if module.environment.terragrunt else list(_errors(RuleContext(workspace, module, infers=False)))
+def _of_the_text(workspace: Workspace, module: Module, is_root: bool) -> list[Refusal]:
+    """Terraform passes over the backend of a child."""
+    if module.environment.terragrunt:
+        return []
+    context = RuleContext(workspace, module, infers=False)
+    return [one for one in _errors(context) if is_root or not any(map(_is_a_backend, context.ancestors(one.place)))]
+
+
+def _is_a_backend(node: tree.Node) -> bool:
+    return isinstance(node, tree.Block) and node.name in ("backend", "cloud")
 
 
 def _errors(context: RuleContext) -> Iterator[Refusal]:

@@ -20,7 +20,10 @@ from tfls.syntax.tree import Node
 from tfls.workspace.workspace import Workspace
 
 _CAVEAT = "This compares code. It knows no state or drift, and only a provider knows whether an update replaces."
-_VERBS = {"delete": "destroy", "forget": "forget", "update": "update", "create": "create", "no-op": "move or import"}
+_VERBS = {
+    "delete": "destroy", "replace": "replace", "forget": "forget", "update": "update", "create": "create",
+    "no-op": "move or import",
+}  # fmt: skip
 # GitHub refuses a comment of more than 65,536 characters.
 _LONGEST_COMMENT = 60_000
 _MOST_NAMED = 12
@@ -121,8 +124,9 @@ def _some_of(names: list[str], separator: str) -> str:
 
 
 def _totals(entries: Sequence[Entry]) -> str:
-    counts = Counter(change.action for entry in entries for change in entry.compared.changes.changes)
-    parts = [f"{counts[action]} to {_VERBS[action]}" for action in ACTIONS if counts[action]]
+    changes = (change for entry in entries for change in entry.compared.changes.changes)
+    counts = Counter("replace" if change.replaces else change.action for change in changes)
+    parts = [f"{counts[action]} to {verb}" for action, verb in _VERBS.items() if counts[action]]
     parts += (
         [f"{count} not compared"] if (count := sum(len(one.compared.changes.not_compared) for one in entries)) else []
     )

@@ -32,8 +32,6 @@ def plan(options: argparse.Namespace) -> int:
 
 
 def refusal_text(refusal: Refusal) -> str:
-    if not refusal.place:
-        return refusal.message
     line = refusal.place.anchor.file.lines.position(refusal.place.start)[0] + 1
     return f"{shown(refusal.place.path)}:{line}: {f'`{refusal.address}`: ' * bool(refusal.address)}{refusal.message}"
 

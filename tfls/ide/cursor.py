@@ -57,7 +57,17 @@ class Cursor:
                 low <= given.start < high for low, high in ranges
             )
             value = secrets.withheld(value, types.ANY if is_written_out else None)
+        elif any(given.start <= one.start and one.end <= given.end for one in self._secret_expressions):
+            value = self._with_parts_withheld(value)
         return secrets.public(value)
+
+    def _with_parts_withheld(self, value: Value) -> Value:
+        if value.origin in self._secret_expressions:
+            return secrets.withheld(value, types.ANY)
+        for name, entry in value.written.items():
+            if entry.value in self._secret_expressions and name in value.attributes:
+                value = value.with_parts(lambda part: secrets.withheld(part, types.ANY), only=name)
+        return value.with_parts(self._with_parts_withheld) if value.depth else value
 
     def writes_a_secret(self, node: tree.Node) -> bool:
         return any(

@@ -37,9 +37,10 @@ class Change:
 
     @property
     def replaces(self) -> bool:
-        """Where no provider has a say in that."""
+        """Where that is sure, with no provider to ask."""
         is_built_in = self.instance.schema is BUILT_IN["resource", "terraform_data"]
-        return bool(self.triggered_by) or (is_built_in and any(one.path[0] == _TRIGGERS for one in self.differences))
+        triggers = (one for one in self.differences if is_built_in and one.path[0] == _TRIGGERS)
+        return bool(self.triggered_by) or any(one.is_sure for one in triggers)
 
     @property
     def instance(self) -> Instance:
@@ -109,7 +110,7 @@ class _Comparing:
             else:
                 doubt = self._doubt(change, cover)
                 doubts.setdefault(doubt.address, doubt)
-        changes = [*result.changes, *self._triggered(result.changes)]
+        changes = map(_guarded, [*result.changes, *self._triggered(result.changes)])
         result.changes = sorted({one.address: one for one in changes}.values(), key=_destroys_first)
         result.not_compared = list(doubts.values())
         return result
@@ -170,6 +171,12 @@ class _Comparing:
                     )
                     triggers.clear()
                     yield updates[-1]
+
+
+def _guarded(change: Change) -> Change:
+    return (
+        replace(change, guard="refuses") if change.replaces and lifecycles.prevents_destroy(change.instance) else change
+    )
 
 
 def _unknown_among(instances: Mapping[Address, Instance]) -> list[Instance]:

@@ -11,6 +11,7 @@ from tfls.plan.showing import is_marked_secret
 from tfls.schemas.model import Schema
 from tfls.types import model as types
 from tfls.values import model as values
+from tfls.values.constants import identity
 from tfls.values.formulas import is_open, is_wholly_closed
 from tfls.values.model import ALWAYS, NULL, Value
 
@@ -26,6 +27,12 @@ class Difference(NamedTuple):
     before: Value
     after: Value
     note: str = ""
+
+    @property
+    def is_sure(self) -> bool:
+        """Whether the values differ, and not only their marks or how they are worked out."""
+        sides = self.before, self.after
+        return all(map(is_wholly_closed, sides)) and identity(self.before) != identity(self.after)
 
 
 class Comparison(NamedTuple):

@@ -48,11 +48,11 @@ class Instance(NamedTuple):
 
 
 class Refusal(NamedTuple):
-    """Why Terraform's plan would fail. With no `place`, the message says where."""
+    """Why Terraform's plan would fail."""
 
     address: str
     message: str
-    place: tree.Node | None
+    place: tree.Node
     failure: Failure | None = None
 
 

@@ -24,7 +24,11 @@ _BAD_ESCAPE = "its escaping is not valid"
 
 
 class InputError(Exception):
-    """Terraform would refuse an input. The message names it."""
+    """Terraform would refuse an input. Its `source` is a flag, an environment variable or a place in a file."""
+
+    def __init__(self, source: str | tree.Node, reason: str) -> None:
+        super().__init__(f"{source if isinstance(source, str) else _at(source)}: {reason}")
+        self.source, self.reason = source, reason
 
 
 class Assignment(NamedTuple):
@@ -36,7 +40,7 @@ class Assignment(NamedTuple):
 
 class _Given(NamedTuple):
     attribute: tree.Attribute
-    source: str
+    source: str | tree.Node
 
 
 class _Text(NamedTuple):
@@ -73,7 +77,7 @@ def with_options(
         elif option.name in variables:
             given[option.name] = _Text(option.text, f"--var {option.name}")
         else:
-            raise InputError(f"--var {option.name}: {_undeclared(module, option.name)}")
+            raise InputError(f"--var {option.name}", _undeclared(module, option.name))
     winners = (
         _from_text(module, variables[name], *one) if isinstance(one, _Text) else one for name, one in given.items()
     )
@@ -90,7 +94,7 @@ def _from_text(module: Module, variable: Input, text: str, source: str) -> _Give
     is_literal = not variable.unit.attribute("type") or variable.constraint.type.kind in types.PRIMITIVE
     document = parse_expression(quote(text) if is_literal else text, module.environment.versions.in_use.is_legacy)
     if fault := document.first_fault:
-        raise InputError(f"{source}: {fault.unquoting_message or _BAD_ESCAPE}")
+        raise InputError(source, fault.unquoting_message or _BAD_ESCAPE)
     return _constant(replace(document.whole, key=replace(document.whole.key, name=variable.name)), source)
 
 
@@ -102,27 +106,27 @@ def _from_file(module: Module, document: Document, warnings: list[str]) -> Itera
     if fault := document.first_fault:
         is_secret = secret_ranges(module, document, fault.place.start, fault.place.end)
         message = fault.unquoting_message if is_secret else fault.message
-        raise InputError(f"{_at(fault.place)}: {message or _BAD_ESCAPE}")
+        raise InputError(fault.place, message or _BAD_ESCAPE)
     seen = set()
     for item in document.items:
         if isinstance(item, tree.Block):
-            raise InputError(f"{_at(item)}: a tfvars file holds only `NAME = VALUE`, and no `{item.name}` block")
+            raise InputError(item, f"a tfvars file holds only `NAME = VALUE`, and no `{item.name}` block")
         if item.name in seen:
-            raise InputError(f"{_at(item)}: `{item.name}` is set twice")
+            raise InputError(item, f"`{item.name}` is set twice")
         seen.add(item.name)
         if item.name in module.inputs():
-            yield _constant(item, _at(item))
+            yield _constant(item, item)
         else:
             warnings.append(f"{_at(item)}: {_undeclared(module, item.name)}")
 
 
-def _constant(attribute: tree.Attribute, source: str) -> _Given:
+def _constant(attribute: tree.Attribute, source: str | tree.Node) -> _Given:
     nodes = list(tree.walk(attribute.value))
     bound = {name.name for node in nodes if isinstance(node, tree.Loop) for name in node.names}
     if any(isinstance(node, tree.Call) for node in nodes):
-        raise InputError(f"{source}: an input cannot call a function")
+        raise InputError(source, "an input cannot call a function")
     if any(isinstance(node, tree.Variable) and node.name not in bound for node in nodes):
-        raise InputError(f"{source}: an input cannot refer to a name; a string needs its quotes")
+        raise InputError(source, "an input cannot refer to a name; a string needs its quotes")
     return _Given(attribute, source)
 
 
@@ -130,7 +134,7 @@ def _value(module: Module, given: _Given) -> Value:
     memo = inferred(module.generic, given.attribute, True)
     if failure := memo.sure_failure:
         is_secret = module.inputs()[given.attribute.name].taints and not module.host.shows_secrets
-        raise InputError(f"{given.source}: {(withheld_message_of if is_secret else message_of)(failure)}")
+        raise InputError(given.source, (withheld_message_of if is_secret else message_of)(failure))
     return memo.result.value
 
 

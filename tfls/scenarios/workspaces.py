@@ -52,7 +52,9 @@ def _named_in(unit: Unit, address: str) -> Iterator[str | tree.Node]:
                 yield from filter(None, map(tree.string_of, (left, right)))
             case tree.Call(function="contains", arguments=[tree.TupleOf(items=items), key]) if is_it(key):
                 yield from filter(None, map(tree.string_of, items))
-            case tree.Index(base=table, key=key) | tree.Call(function="lookup", arguments=[table, key]) if is_it(key):
+            case tree.Index(base=table, key=key) | tree.Call(function="lookup", arguments=[table, key, *_]) if is_it(
+                key
+            ):
                 yield table
 
 

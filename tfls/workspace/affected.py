@@ -5,6 +5,7 @@ from pathlib import Path
 
 from tfls.language import file_kinds
 from tfls.reachability import reachable
+from tfls.workspace import layout
 from tfls.workspace.caller_index import CallerIndex
 from tfls.workspace.other_roots import backends_in
 from tfls.workspace.settings import FILE_NAME
@@ -15,7 +16,8 @@ from tfls.workspace.workspace import Workspace
 
 def affected_by(workspace: Workspace, folders: Iterable[Path], files: Iterable[Path]) -> list[Path]:
     """The `files` need no longer be there."""
-    changed = [*folders, *(folder for path in files for folder in _near(workspace, path))]
+    paths = (alias for path in files for alias in (path, *_through_links(workspace, path)))
+    changed = [*folders, *(folder for path in paths for folder in _near(workspace, path))]
     running = reachable(changed, lambda folder: runners_of(workspace, folder))
     return [*filter(workspace.is_checkable, dict.fromkeys([*running, *_dependents(workspace, running)]))]
 
@@ -29,8 +31,13 @@ def readers_of(workspace: Workspace, path: Path) -> list[Path]:
     return [*dict.fromkeys([*listing, *map(home_of_unit, terragrunt.units_naming(path))])]
 
 
+def _through_links(workspace: Workspace, path: Path) -> list[Path]:
+    """The other paths that lead to a file."""
+    links = workspace.files.searched(layout.links_in, *workspace.roots)
+    return [link / path.relative_to(target) for link, target in links if path.is_relative_to(target)]
+
+
 def _near(workspace: Workspace, path: Path) -> Iterator[Path]:
-    yield from (link.parent for link in workspace.ask_index(CallerIndex.links_to, path))
     if file_kinds.is_configuration(path.name):
         yield path.parent
         return

@@ -73,7 +73,7 @@ class CallerIndex:
 
     @search
     def links_to(self, path: Path) -> list[Path]:
-        return sorted(self._links.get(Path(os.path.realpath(path)), ()))
+        return sorted(self._links.get(path, ()))
 
     @search
     def is_shared(self, path: Path) -> bool:

@@ -1,5 +1,6 @@
 """Which folders are modules."""
 
+import contextlib
 import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -65,6 +66,16 @@ def terragrunt_files(*roots: Path) -> list[Path]:
     """Those of units and stacks."""
     listings = (listing for root in roots for listing in walk(root, lambda _: False))
     return [folder / name for folder, names in listings for name in sorted(_MARKS_OF_A_UNIT.intersection(names))]
+
+
+@search
+def links_in(*roots: Path) -> list[tuple[Path, Path]]:
+    """Each link to a file or a folder, with where it leads."""
+    links: list[Path] = []
+    for folder, _ in (listing for root in roots for listing in walk(root, lambda _: False)):
+        with contextlib.suppress(OSError), os.scandir(folder) as entries:
+            links += (folder / entry.name for entry in entries if entry.is_symlink())
+    return [(link, Path(os.path.realpath(link))) for link in sorted(links)]
 
 
 def _is_skipped(parent: Path, name: str) -> bool:

@@ -19,6 +19,7 @@ from tfls.workspace.terragrunt.config import Config
 from tfls.workspace.workspace import Workspace
 
 _FLAGS = ("sensitive", "ephemeral")
+_VAR_FLAG = re.compile(r'"(?:--?var=)?([\w-]+)=')
 _WORDS_OF_A_LINE = re.compile(r"[^\s{},][^\r\n]*")
 
 
@@ -45,7 +46,8 @@ def secret_expressions(module: Module, item: tree.Item) -> Iterator[tree.Node]:
     if isinstance(item, tree.Attribute) and file_kinds.is_tfvars(item.path.name):
         yield from [item.value] if _may_be_secret(module, item.name) else ()
     elif isinstance(config := module.environment.terragrunt, Config):
-        yield from _in_inputs(config, item) if item.name == "inputs" else ()
+        yield from _in_inputs(config, item) if item.name in ("inputs", "terraform") else ()
+        yield from _credentials(item) if item.name == "remote_state" else ()
     elif isinstance(item, tree.Block):
         yield from _in_block(module, item)
     if item.anchor.file.holds("sensitive"):
@@ -75,16 +77,19 @@ def _in_tfvars(module: Module, document: Document, start: int, end: int) -> Iter
 
 
 def _in_inputs(config: Config, inputs: tree.Item) -> Iterator[tree.Node]:
+    """In `inputs`, or in the flags and `TF_VAR_*` of `extra_arguments`."""
     host = config.module.host
     assert isinstance(host, Workspace)
     modules = [host.terragrunt.module_of(unit) for unit in host.terragrunt.units_reading(config.path)]
     secret = {name for module in modules if module for name, variable in module.inputs().items() if variable.taints}
-    entries = (node for node in tree.walk(inputs) if isinstance(node, tree.Entry)) if secret else ()
+    nodes = list(tree.walk(inputs)) if secret else []
     known = {name for module in modules if module for name in module.inputs()}
-    for entry in entries:
-        name = tree.string_of(entry.key) or ""
+    for entry in (node for node in nodes if isinstance(node, tree.Entry)):
+        name = (tree.string_of(entry.key) or "").removeprefix("TF_VAR_")
         if name in secret or (name not in known and closest_name(name, secret)):
             yield entry.value
+    for word in (item for node in nodes if isinstance(node, tree.TupleOf) for item in node.items):
+        yield from [word] if (flag := _VAR_FLAG.match(word.text)) and flag[1] in secret else ()
 
 
 def _may_be_secret(module: Module, name: str) -> bool:
@@ -119,7 +124,7 @@ def _in_block(module: Module, block: tree.Block) -> Iterator[tree.Node]:
         yield from _by_schema(block.items, module.schema_of(block))
 
 
-def _credentials(block: tree.Block) -> Iterator[tree.Node]:
+def _credentials(block: tree.Item) -> Iterator[tree.Node]:
     """Few providers mark theirs, and backends have no schema here."""
     for node in tree.walk(block):
         if isinstance(node, tree.Attribute | tree.Entry):

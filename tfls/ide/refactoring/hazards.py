@@ -13,6 +13,7 @@ from tfls.language.blocks import STATIC_ARGUMENTS
 from tfls.language.terragrunt import UNIT_FILE
 from tfls.syntax import tree
 from tfls.syntax.document import Document
+from tfls.workspace.affected import readers_of
 from tfls.workspace.files import read_text
 from tfls.workspace.scripts import SCRIPTS
 from tfls.workspace.terragrunt.output_reads import output_reads_in
@@ -51,10 +52,23 @@ def hazards(searched: SearchScope, cursor: Cursor, symbol: Symbol, found: Occurr
         yield f"`{node.text}` is used whole at {where(node)}, so the uses of its output cannot all be followed"
     for node in found.shared:
         yield f"`{symbol.name}` at {where(node)} is also meant for another module"
+    yield from set_for_others(searched, edited, symbol.name) if kind == "var" else ()
     yield from _replaced_files(workspace, symbol, documents)
     yield from _elsewhere(searched, symbol, edited, is_root=not found.calls)
     yield from _in_unread_units(searched, symbol) if kind in ("var", "output") else ()
     yield from _of_unknown_dependencies(searched, symbol) if kind == "output" else ()
+
+
+def set_for_others(searched: SearchScope, edited: Iterable[Path], name: str) -> Iterator[str]:
+    """Where a file that sets the variable also counts for another module with a variable of this name."""
+    workspace = searched.workspace
+    for path in sorted(edited):
+        is_shared = file_kinds.is_tfvars(path.name) or file_kinds.may_be_for_terragrunt(path.name)
+        for folder in readers_of(workspace, path) if is_shared else ():
+            units = filter(None, map(workspace.terragrunt.module_of, workspace.terragrunt.units_in(folder)))
+            others = (one for one in (*units, workspace.module(folder)) if one.environment.folder != searched.folder)
+            if any(name in module.inputs() for module in others):
+                yield f"{_short(path)} is also meant for another module with a variable `{name}`, in `{folder.name}`"
 
 
 def doubts(searched: SearchScope, symbol: Declared, is_root: bool) -> Iterator[str]:

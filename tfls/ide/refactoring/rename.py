@@ -8,11 +8,12 @@ from pathlib import Path
 from tfls.checking.edits import final_edits
 from tfls.checking.findings import Location
 from tfls.ide.cursor import cursor_at
-from tfls.ide.refactoring.hazards import doubts, hazards, where
+from tfls.ide.refactoring.hazards import doubts, hazards, set_for_others, where
 from tfls.ide.refactoring.moves import clashing_moves, is_in_state, move_edits, unsupported_move
 from tfls.ide.refactoring.proof import change_by
 from tfls.ide.search_scope import SearchScope, WholeWorkspace
 from tfls.ide.symbols import Bound, Declared, Occurrences, Symbol, assignments, occurrences, search_scope, symbol_at
+from tfls.ide.terragrunt import variable_mentions
 from tfls.ide.uses_in_tests import uses_in_test
 from tfls.language.scopes import variables_in
 from tfls.rule_context.issues import Edit
@@ -94,8 +95,11 @@ def _clashes(searched: SearchScope, symbol: Declared, found: Occurrences, new_na
     in_tests = (
         place for test in tests for place in uses_in_test(searched.workspace, test, searched.folder, address).places
     )
-    for key in (*assignments(searched, symbol.module, found.calls, new_name), *in_tests):
+    in_units = variable_mentions(searched.workspace, searched.folder, new_name)
+    in_files = assignments(searched, symbol.module, found.calls, new_name)
+    for key in (*in_files, *in_tests, *in_units.places, *in_units.escapes):
         yield f"`{new_name}` is already set at {where(key)}, and would become this variable's value"
+    yield from set_for_others(searched, {place.path for place in found.uses}, new_name)
 
 
 def _captures(symbol: Bound, new_name: str) -> Iterator[str]:

@@ -14,8 +14,10 @@ from tfls.language import file_kinds
 from tfls.language.terragrunt import GENERATED_STACK
 from tfls.syntax import tree
 from tfls.syntax.document import Document
+from tfls.types.printing import quote
+from tfls.values import formulas
 from tfls.values import model as values
-from tfls.values.model import ALWAYS, DYNAMIC, Value
+from tfls.values.model import ALWAYS, DYNAMIC, Formula, Value
 from tfls.versions import LATEST, Version, Versions
 from tfls.workspace.files import Files
 from tfls.workspace.searches import is_entry, is_folder
@@ -265,6 +267,9 @@ class Config:
         if not folder or may_be_set("skip_outputs", False) or may_be_set("enabled", True):
             return DYNAMIC
         outputs = self._configs.outputs_of(folder)
+        if self._host.keeps_formulas:
+            unit = Path(os.path.relpath(folder, self.folder)).as_posix()
+            outputs = formulas.labelled(outputs, Formula("outputs", (folder,), f"outputs({quote(unit)})"))
         if may_be_set("mock_outputs_merge_with_state", False) or may_be_set(_MERGE_STRATEGY, "no_merge"):
             mocked = as_object(mocks and mocks.value)
             attributes = {**dict.fromkeys(mocked.attributes, DYNAMIC), **outputs.attributes}
