@@ -96,4 +96,10 @@ def _built(tagged: dict[str, Any]) -> object:
 
 def _own_source() -> list[str]:
     """A checkout of tfls changes with no new version, and a new installation of one version changes nothing."""
-    return sorted(digest(path.read_bytes()) for path in Path(__file__).parents[1].rglob("*.py"))
+    digests = []
+    for folder, inner, names in os.walk(Path(__file__).parents[1]):
+        inner[:] = set(inner) - {"__pycache__"}
+        for name in (name for name in names if name.endswith(".py")):
+            with open(os.path.join(folder, name), "rb", buffering=0) as file:
+                digests.append(digest(file.readall()))
+    return sorted(digests)

@@ -174,9 +174,8 @@ class _Comparing:
 
 
 def _guarded(change: Change) -> Change:
-    return (
-        replace(change, guard="refuses") if change.replaces and lifecycles.prevents_destroy(change.instance) else change
-    )
+    is_refused = change.replaces and lifecycles.prevents_destroy(change.instance)
+    return replace(change, guard="refuses") if is_refused else change
 
 
 def _unknown_among(instances: Mapping[Address, Instance]) -> list[Instance]:

@@ -52,10 +52,8 @@ def _named_in(unit: Unit, address: str) -> Iterator[str | tree.Node]:
                 yield from filter(None, map(tree.string_of, (left, right)))
             case tree.Call(function="contains", arguments=[tree.TupleOf(items=items), key]) if is_it(key):
                 yield from filter(None, map(tree.string_of, items))
-            case tree.Index(base=table, key=key) | tree.Call(function="lookup", arguments=[table, key, *_]) if is_it(
-                key
-            ):
-                yield table
+            case tree.Index(base=table, key=key) | tree.Call(function="lookup", arguments=[table, key, *_]):
+                yield from [table] if is_it(key) else ()
 
 
 def _keys_of(module: Module, table: tree.Node) -> Iterable[str]:

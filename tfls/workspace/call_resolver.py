@@ -83,9 +83,12 @@ class CallResolver:
 
     def _initialized_roots(self, caller: Path) -> list[Path]:
         """`terraform init` was run in some root module, which for a child is seldom a folder above it."""
-        others = (root for root in self._likely_roots(caller) if not is_downloaded(self._files, root))
-        roots = dict.fromkeys([caller, *caller.parents, *others])
-        return [root for root in roots if isinstance(self._files.read(manifest_of(root)), str)]
+        others = (root for root in self._likely_roots(caller) if self._is_initialized(root))
+        own = filter(self._is_initialized, (caller, *caller.parents))
+        return [*dict.fromkeys([*own, *(root for root in others if not is_downloaded(self._files, root))])]
+
+    def _is_initialized(self, root: Path) -> bool:
+        return self._files.derived(("initialized", root), lambda: isinstance(self._files.read(manifest_of(root)), str))
 
     def _local_folder(self, caller: Path, source: str) -> Path | Unavailable:
         local = self._files.real(caller / source)

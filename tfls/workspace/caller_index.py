@@ -17,7 +17,7 @@ _BACKEND = re.compile(r'(?m)^\s*(?:backend\s+"?\w+"?|cloud)\s*\{((?:[^{}]|\{[^{}
 _MAKING = re.compile(r"(?m)^(?:resource|module) ")
 _REACHING_OUT = re.compile(r"(?m)^(?![ \t]*(?:source\b|#|//)).*?\.\./")
 _QUOTED = re.compile(r'"([^"\n]+)"')
-# Each starts with plain text, which is found ten times as fast as `^` or `\b`.
+# Each starts with plain text, which is found much faster than `^` or `\b`.
 _COMMENT_LINE = re.compile(r"\n[ \t]*(?:#|//).*")
 _DECLARED = re.compile(r'\nvariable +"?([\w-]+)')
 _READ = re.compile(r"var\.(?<!\wvar\.)([\w-]+)")
